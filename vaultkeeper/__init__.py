@@ -1,0 +1,41 @@
+"""Continuum: one memory and one desk for AI coding agents, kept as Markdown.
+
+from vaultkeeper import Continuum
+
+with Continuum.open(project=".") as memory:
+    memory.remember("Staging Postgres listens on 6543", tags=["db"])
+    hits = memory.recall("which port does staging use?")
+"""
+
+__version__ = "0.1.0"
+
+# Every command imports this module first, so it loads nothing, `typing` included, until a name is used.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from vaultkeeper.api import Continuum as Continuum
+    from vaultkeeper.errors import ContinuumError as ContinuumError
+    from vaultkeeper.reporting import Reporter as Reporter
+    from vaultkeeper.search.recall import Hit as Hit
+    from vaultkeeper.vault.note import Category as Category
+    from vaultkeeper.vault.note import Note as Note
+    from vaultkeeper.vault.note import NoteType as NoteType
+    from vaultkeeper.vault.note import Scope as Scope
+else:
+    _MODULES = {
+        "Continuum": "api",
+        "ContinuumError": "errors",
+        "Reporter": "reporting",
+        "Hit": "search.recall",
+        "Category": "vault.note",
+        "Note": "vault.note",
+        "NoteType": "vault.note",
+        "Scope": "vault.note",
+    }
+    __all__ = list(_MODULES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

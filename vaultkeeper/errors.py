@@ -1,0 +1,82 @@
+"""Errors that a user can act on. Each has a stable code, an exit status and usually a remedy."""
+
+
+class ContinuumError(Exception):
+    """Base of every error that Continuum raises on purpose."""
+
+    code = "failed"
+    exit_status = 1
+
+    def __init__(self, message: str, remedy: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.remedy = remedy
+
+
+class InvalidInput(ContinuumError):
+    """An argument is malformed or past a limit."""
+
+    code = "invalid_input"
+    exit_status = 2
+
+
+class InvalidSettings(ContinuumError):
+    """A settings, bindings or exclusion file cannot be understood."""
+
+    code = "invalid_settings"
+
+
+class NotFound(ContinuumError):
+    """No such note, heading, version or folder."""
+
+    code = "not_found"
+
+
+class Ambiguous(ContinuumError):
+    """A name fits several notes."""
+
+    code = "ambiguous"
+
+
+class VaultOffline(ContinuumError):
+    """The environment's marker is not where it was: an unmounted drive, or a moved vault."""
+
+    code = "vault_offline"
+
+
+class CannotBind(ContinuumError):
+    """The project cannot join that environment."""
+
+    code = "cannot_bind"
+
+
+class CannotWrite(ContinuumError):
+    """The file system, or the way the vault was opened, does not allow the write."""
+
+    code = "cannot_write"
+
+
+class SecretRefused(ContinuumError):
+    """New text holds something that looks like a credential."""
+
+    code = "secret_refused"
+
+
+class BrokenHeader(ContinuumError):
+    """A property edit was refused because the header cannot be changed safely."""
+
+    code = "broken_header"
+
+
+class NoteChanged(ContinuumError):
+    """Someone else changed the note after it was read."""
+
+    code = "note_changed"
+    exit_status = 3
+
+
+class Busy(ContinuumError):
+    """A lock is held by a process that has stopped running."""
+
+    code = "busy"
+    exit_status = 3

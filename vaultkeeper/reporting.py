@@ -1,0 +1,19 @@
+"""How work tells its caller about warnings and progress."""
+
+
+class Reporter:
+    """Logs warnings to the `vaultkeeper` logger and ignores progress. Subclass it to show them."""
+
+    def warn(self, message: str) -> None:
+        """Take something that the user should know, but that did not stop the work."""
+        import logging
+
+        logging.getLogger("vaultkeeper").warning("%s", message)
+
+    def progress(self, activity: str, done: int, total: int) -> None:
+        """Take a step of long work. The last call has `done == total`."""
+
+
+def counted(count: int, noun: str) -> str:
+    """Say "1 note" or "1,200 notes"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

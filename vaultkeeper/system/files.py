@@ -1,0 +1,94 @@
+"""Writing a file so that a crash leaves either the old content or the new."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from vaultkeeper.errors import CannotWrite
+
+
+@contextmanager
+def staged(data: bytes, temporary: Path, *, like: Path | None = None) -> Iterator[Path]:
+    """Put `data` durably in `temporary`, with the permissions and owner of `like`, and clear up afterwards.
+
+    The caller holds a lock that makes the temporary name its own.
+    """
+    # A writer killed in `publish` leaves this name as a second link to a real note, so never truncate it.
+    temporary.unlink(missing_ok=True)
+    try:
+        with temporary.open("xb") as stream:
+            if like is not None:
+                _copy_permissions(like, temporary)
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        yield temporary
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def publish(temporary: Path, file: Path) -> None:
+    """Give a staged file its name. Raises FileExistsError rather than overwrite."""
+    try:
+        os.link(temporary, file)
+    except OSError:  # the name is taken, or the file system has no hard links (exFAT, Android)
+        if os.path.lexists(file):
+            raise FileExistsError(file) from None
+        os.rename(temporary, file)
+    flush_folder(file.parent)
+
+
+def replace(temporary: Path, file: Path) -> None:
+    """Put a staged file in the place of `file`."""
+    os.replace(temporary, file)
+    flush_folder(file.parent)
+
+
+def write_atomically(file: Path, data: bytes) -> None:
+    """Create or replace one of Continuum's own files. The caller holds the write lock."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with staged(data, file.with_name(f".{file.name}.tmp")) as temporary:
+        replace(temporary, file)
+
+
+def flush_folder(folder: Path) -> None:
+    """Make the names in a folder survive a power cut, where the platform can."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def make_private_folder(folder: Path) -> None:
+    """Make a folder that only this user can enter, unless it exists."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    """Turn the operating system's refusal to write in `folder` into CannotWrite, with the remedy."""
+    try:
+        yield
+    except OSError as error:
+        import errno
+
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            remedy = "Free some space on that disk, then try again."
+        else:
+            remedy = (
+                f"Allow writing to {folder}. In an agent's sandbox, add it as a writable folder "
+                "(Codex: --add-dir) or use Continuum's MCP tools, which run outside the sandbox."
+            )
+        raise CannotWrite(f"Cannot write in {folder}: {error.strerror or error}.", remedy) from error
+
+
+def _copy_permissions(source: Path, target: Path) -> None:
+    status = source.stat()
+    with suppress(OSError):  # not every file system has modes, and only root may give a file away
+        target.chmod(stat.S_IMODE(status.st_mode))
+        if hasattr(os, "chown"):
+            os.chown(target, status.st_uid, status.st_gid)

@@ -1,0 +1,59 @@
+"""A lock between processes that waits for a busy holder but not for a frozen one."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import portalocker
+
+from vaultkeeper.errors import Busy
+
+_BEAT_SECONDS = 0.25
+_POLL_SECONDS = 0.004
+
+
+@contextmanager
+def locked(file: Path, *, patience: float) -> Iterator[None]:
+    """Hold the lock on `file`, which is never replaced or deleted. The system frees it if the holder dies.
+
+    The holder touches the file several times a second. Raises Busy after `patience` seconds without a
+    touch, which means that the holder is suspended.
+    """
+    with file.open("ab") as stream:
+        _acquire(stream, file, patience)
+        released = threading.Event()
+        threading.Thread(target=_beat, args=(file, released), daemon=True).start()
+        try:
+            _touch(file)
+            yield
+        finally:
+            released.set()
+            portalocker.unlock(stream)
+
+
+def _acquire(stream: BinaryIO, file: Path, patience: float) -> None:
+    last_beat, deadline = None, 0.0
+    while True:
+        with suppress(portalocker.AlreadyLocked):
+            portalocker.lock(stream, portalocker.LockFlags.EXCLUSIVE | portalocker.LockFlags.NON_BLOCKING)
+            return
+        beat = os.fstat(stream.fileno()).st_mtime_ns
+        if beat != last_beat:
+            last_beat, deadline = beat, time.monotonic() + patience
+        elif time.monotonic() > deadline:
+            raise Busy(f"A suspended Continuum process holds {file}.", "Resume or end that process, then try again.")
+        time.sleep(_POLL_SECONDS)
+
+
+def _beat(file: Path, released: threading.Event) -> None:
+    while not released.wait(_BEAT_SECONDS):
+        _touch(file)
+
+
+def _touch(file: Path) -> None:
+    with suppress(OSError):
+        os.utime(file)

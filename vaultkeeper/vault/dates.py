@@ -1,0 +1,122 @@
+"""Dates as people type them, in properties, file names, filters and questions."""
+
+import re
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from vaultkeeper.errors import InvalidInput
+
+_MONTH_NAMES = (
+    "january jan januar janvier enero janeiro gennaio januari январь января январе",
+    "february feb februar février febrero fevereiro febbraio februari февраль февраля феврале",
+    "march mar märz mars marzo março maart март марта марте",
+    "april apr avril abril aprile апрель апреля апреле",
+    "may mai mayo maio maggio mei май мая мае",
+    "june jun juni juin junio junho giugno июнь июня июне",
+    "july jul juli juillet julio julho luglio июль июля июле",
+    "august aug août agosto augustus август августа августе",
+    "september sep sept septembre septiembre setembro settembre сентябрь сентября сентябре",
+    "october oct oktober octobre octubre outubro ottobre октябрь октября октябре",
+    "november nov novembre noviembre novembro ноябрь ноября ноябре",
+    "december dec dezember décembre diciembre dezembro dicembre декабрь декабря декабре",
+)
+_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_YEAR_FIRST = r"(?<!\d)(\d{4})[-/.年] ?(\d\d?)(?:[-/.月] ?(\d\d?))?(?!\d)"
+_YEAR_LAST = r"(?<![\d.])(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)"
+_TIME = r"(?<!\d)(\d\d?):(\d\d)(?::(\d\d))? ?([ap]m)?"
+_DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
+
+
+class DateMention(NamedTuple):
+    """A date of which some parts may be unsaid: "June", "3 June", "2026"."""
+
+    year: int | None
+    month: int | None
+    day: int | None
+
+
+class AmbiguousDate(ValueError):
+    """Day and month could be either way round."""
+
+
+def mentioned_dates(text: str) -> list[DateMention]:
+    """Find the dates in a text. One like 03/04/2026 gives both readings."""
+    found = [
+        DateMention(int(year), int(month), int(day) if day else None)
+        for year, month, day in re.findall(_YEAR_FIRST, text)
+    ]
+    for first, separator, second, year in re.findall(_YEAR_LAST, text):
+        found.append(DateMention(int(year), int(second), int(first)))
+        if separator != "." and first != second:
+            found.append(DateMention(int(year), int(first), int(second)))
+    found = [date for date in found if 1 <= (date.month or 0) <= 12]
+    return found or _dates_in_words(re.findall(r"\w+", text.lower()))
+
+
+def parse_date(text: str) -> datetime | None:
+    """Read a date, with a time and an offset if it has them. Returns None if it is not a whole date.
+
+    Raises AmbiguousDate for one like 03/04/2026.
+    """
+    if not re.search(r"\d{4}", text):
+        return None
+    try:
+        moment = datetime.fromisoformat(text.strip())
+    except ValueError:
+        dates = [date for date in mentioned_dates(text[:200]) if all(date)]
+        if len(dates) > 1 and not re.search(_YEAR_FIRST, text):
+            raise AmbiguousDate(text) from None
+        if not dates:
+            return None
+        try:
+            moment = datetime(dates[0].year or 0, dates[0].month or 0, dates[0].day or 0, *_time_in(text))
+        except ValueError:
+            return None
+    return moment if 1 < moment.year < 9999 else None  # the first and last year have no local time
+
+
+def parse_bound(text: str) -> datetime:
+    """Read the value of --after or --before. Raises InvalidInput."""
+    text = text.strip()
+    midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
+    relative = {"today": "0d", "yesterday": "1d"}.get(text.lower(), text.lower())
+    if match := re.fullmatch(r"(\d{1,3}) ?([dwmy])", relative):
+        return midnight - timedelta(days=int(match[1]) * _DAYS_IN[match[2]])
+    remedy = "Write it like 2026-03-09, 2026-03, yesterday or 7d."
+    try:
+        moment = parse_date(f"{text}-01-01"[:10] if re.fullmatch(r"\d{4}(-\d\d)?", text) else text)
+    except AmbiguousDate:
+        raise InvalidInput(f"In {text!r}, day and month could be either way round.", remedy) from None
+    if moment is None:
+        raise InvalidInput(f"{text!r} is not a date.", remedy)
+    return moment
+
+
+def _dates_in_words(words: list[str]) -> list[DateMention]:
+    words = ["", "", *(word for word in words if word not in ("of", "de")), "", ""]
+    found = []
+    for at, word in enumerate(words):
+        if word in _MONTHS:
+            day = _day(words[at + 1]) or _day(words[at - 1])
+            year = _year(words[at + 1]) or (_year(words[at + 2]) if _day(words[at + 1]) else None)
+            # "may", "mar" and "mars" are more often ordinary words than months.
+            if day or year or words[at - 1] in ("in", "im", "en") or (len(word) > 3 and word != "mars"):
+                found.append(DateMention(year, _MONTHS[word], day))
+    return found or [DateMention(year, None, None) for word in words if (year := _year(word))]
+
+
+def _day(word: str) -> int | None:
+    match = re.fullmatch(r"([0-3]?\d)(?:st|nd|rd|th|er)?", word)
+    return int(match[1]) if match and 1 <= int(match[1]) <= 31 else None
+
+
+def _year(word: str) -> int | None:
+    return int(word) if re.fullmatch(r"(?:1[89]|2[01])\d\d", word) else None
+
+
+def _time_in(text: str) -> tuple[int, int, int]:
+    match = re.search(_TIME, text.lower())
+    if not match:
+        return 0, 0, 0
+    hour = int(match[1]) % 12 + 12 * (match[4] == "pm") if match[4] else int(match[1])
+    return hour, int(match[2]), int(match[3] or 0)

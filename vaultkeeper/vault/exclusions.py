@@ -1,0 +1,74 @@
+"""Which paths the user has put out of reach: Obsidian's excluded files and `.continuumignore`."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from vaultkeeper.errors import InvalidSettings
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.text import caseless, decode
+
+IGNORE_FILE = ".continuumignore"
+OBSIDIAN_SETTINGS = ".obsidian/app.json"
+
+Rule = Callable[[str], object]
+"""Takes a path from the vault's root, which ends in a slash for a folder, and is true if it is excluded."""
+
+
+def read_rules(vault: Vault) -> list[Rule]:
+    """Read the vault's exclusions.
+
+    Raises InvalidSettings if they cannot be understood: going on without them would show hidden notes.
+    """
+    rules: list[Rule] = []
+    for prefix in {"", vault.own or ""}:
+        for name, read in ((IGNORE_FILE, _ignore_rule), (OBSIDIAN_SETTINGS, _obsidian_rule)):
+            if rule := _load(vault.root / prefix / name, read):
+                rules.append(_under(prefix, rule) if prefix else rule)
+    return rules
+
+
+def is_excluded(path: str, rules: list[Rule]) -> bool:
+    """Tell whether a path, or a folder above it, is hidden or excluded."""
+    steps = [path[: match.end()] for match in re.finditer(r"[^/]+/?", path)]
+    return "/." in f"/{path}" or any(rule(step) for rule in rules for step in steps)
+
+
+def _load(file: Path, read: Callable[[str], Rule | None]) -> Rule | None:
+    try:
+        text = decode(file.read_bytes())
+        if "\0" in text or "\ufffd" in text:
+            raise ValueError("it is not UTF-8")
+        return read(text)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValueError, TypeError, AttributeError, re.error) as error:
+        raise InvalidSettings(
+            f"Cannot tell which notes are excluded, because {file} cannot be read: {error}.",
+            "Correct or remove that file.",
+        ) from error
+
+
+def _under(prefix: str, rule: Rule) -> Rule:
+    return lambda path: path.startswith(prefix) and path != prefix and rule(path[len(prefix) :])
+
+
+def _ignore_rule(text: str) -> Rule:
+    from pathspec import GitIgnoreSpec
+
+    spec = GitIgnoreSpec.from_lines(line.strip() for line in caseless(text).split("\n"))
+    return lambda path: spec.match_file(caseless(path))
+
+
+def _obsidian_rule(text: str) -> Rule | None:
+    import json
+
+    filters = json.loads(text.strip() or "{}").get("userIgnoreFilters") or []
+    filters = [entry.strip() for entry in ([filters] if isinstance(filters, str) else filters) if entry.strip()]
+    expressions = [entry for entry in filters if len(entry) > 2 and entry[0] == entry[-1] == "/"]
+    prefixes = tuple(caseless(entry).lstrip("/") for entry in filters if entry not in expressions)
+    # JavaScript names a group (?<name>…); Python wants a P there.
+    patterns = [re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", entry[1:-1]), re.IGNORECASE) for entry in expressions]
+    if not filters:
+        return None
+    return lambda path: caseless(path).startswith(prefixes) or any(pattern.search(path) for pattern in patterns)

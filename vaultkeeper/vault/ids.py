@@ -1,0 +1,39 @@
+"""Note ids: a kind letter and eight Crockford base-32 characters."""
+
+import hashlib
+import os
+import re
+import unicodedata
+
+_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+_ID = rf"[A-Z]-[{_ALPHABET}]{{8}}"
+_WHOLE = re.compile(_ID, re.IGNORECASE)
+_IN_NAME = re.compile(rf" ?\(({_ID})\)", re.IGNORECASE)
+
+
+def new_id(letter: str) -> str:
+    """Return a random id."""
+    return _spell(letter, os.urandom(8))
+
+
+def derived_id(letter: str, path: str) -> str:
+    """Return the id of a note that states none. It is the same on every machine."""
+    return _spell(letter, hashlib.sha256(unicodedata.normalize("NFC", path).encode()).digest()[:8])
+
+
+def as_id(text: str) -> str | None:
+    """Return the id in its usual letter case, or None if `text` is not one."""
+    return text.capitalize() if _WHOLE.fullmatch(text) else None
+
+
+def split_name(name: str) -> tuple[str, str | None]:
+    """Split `Pond log (K-k3f9x2ab)` into the title and the id, which may be absent."""
+    found = list(_IN_NAME.finditer(name)) if "(" in name else []
+    if not found:
+        return name, None
+    last = found[-1]
+    return (name[: last.start()] + name[last.end() :]).strip() or name, last[1].capitalize()
+
+
+def _spell(letter: str, data: bytes) -> str:
+    return f"{letter}-{''.join(_ALPHABET[byte % 32] for byte in data)}"

@@ -1,0 +1,39 @@
+"""A folder that is searched, and the part of it that is Continuum's own."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from vaultkeeper.vault.text import digest
+
+OWN_FOLDER = "Continuum"
+MARKER = "Environment.md"
+
+
+@dataclass(frozen=True)
+class Vault:
+    """A tree of notes.
+
+    `own` is the path prefix under which notes are records: "" for all of it, "Continuum/" in a user's vault,
+    None in a plain folder. `identity` outlives a move, and files previous versions. `skip` holds folders
+    inside `root` that belong to another vault.
+    """
+
+    root: Path
+    own: str | None
+    identity: str
+    personal: bool = False
+    skip: tuple[Path, ...] = ()
+
+    @property
+    def folder(self) -> Path:
+        """The folder that Continuum writes in."""
+        return self.root / (self.own or "")
+
+    @property
+    def cache_name(self) -> str:
+        """A folder name for this vault's index."""
+        return digest(ascii((str(self.root), self.own, self.personal)).encode())[:16]
+
+    def within_own(self, path: str) -> str | None:
+        """Return the path from the environment folder, or None for a note in the user's part."""
+        return path[len(self.own) :] if self.own is not None and path.startswith(self.own) else None

@@ -1,0 +1,49 @@
+"""`Environment.md`, the note that makes a folder an environment."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from vaultkeeper.vault.location import MARKER
+from vaultkeeper.vault.text import decode
+
+FORMAT = 1
+_BODY = """\
+This note marks the folder as a Continuum environment. Keep it, and keep its `id`: without them,
+Continuum takes the vault to be offline and neither reads nor writes it."""
+
+
+class Marker(NamedTuple):
+    """An environment's id, and the version of its file format."""
+
+    id: str
+    format: int
+
+
+def read_marker(folder: Path) -> Marker | None:
+    """Return the folder's marker, or None if it has none.
+
+    Every command reads this, so it looks for its two lines without loading a YAML parser.
+    """
+    try:
+        with (folder / MARKER).open("rb") as stream:
+            text = decode(stream.read(65536))
+    except OSError:
+        return None
+    found = re.search(r"(?im)^id *:[ \t]*[\"']?(E-[0-9a-z]{8})\b", text)
+    version = re.search(r"(?im)^format *:[ \t]*[\"']?(\d{1,6})", text)
+    return Marker(found[1].capitalize(), int(version[1]) if version else FORMAT) if found else None
+
+
+def marker_name(folder: Path) -> str | None:
+    """Return the name that the folder's marker gives its environment."""
+    from vaultkeeper.vault.header import read_header
+
+    return read_header(decode((folder / MARKER).read_bytes())).properties.first("name")
+
+
+def new_marker(environment_id: str, name: str) -> bytes:
+    """Return the bytes of a marker."""
+    from vaultkeeper.vault.splice import new_note
+
+    return new_note({"id": environment_id, "type": "environment", "name": name, "format": FORMAT}, _BODY)

@@ -1,0 +1,57 @@
+"""Titles and the file names made from them."""
+
+import re
+import unicodedata
+
+from vaultkeeper.vault.ids import split_name
+from vaultkeeper.vault.text import caseless
+
+_NAME_BYTES = 120
+_TITLE_CHARACTERS = 70
+_UNFIT = re.compile(r'[\x00-\x1f\x7f-\x9f/\\:*?"<>|#^\[\]\u202a-\u202e\u2066-\u2069]|%%')
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\s*\.", re.IGNORECASE)
+# What Syncthing, Dropbox, Nextcloud and Obsidian Sync add to the name of the copy that lost.
+_CONFLICT_SUFFIX = re.compile(r"\.sync-conflict-\d{8}-\d{6}(-\w+)?| ?\([^()]*conflicted copy[^()]*\)", re.I)
+
+
+def portable(name: str) -> str:
+    """Return as much of `name` as every platform, and a wikilink, can hold."""
+    name = " ".join(_UNFIT.sub(" ", unicodedata.normalize("NFC", name)).split()).lstrip(". ")
+    name = name.encode()[:_NAME_BYTES].decode(errors="ignore").rstrip(". ")
+    return f"_{name}" if _WINDOWS_DEVICE.match(name) else name or "Untitled"
+
+
+def file_name(title: str, note_id: str) -> str:
+    """Return the name of a record's file."""
+    return f"{portable(title)} ({note_id}).md"
+
+
+def stem(path: str) -> str:
+    """Return a path's file name without `.md`."""
+    name = path.rpartition("/")[2]
+    return name[:-3] if name[-3:].lower() == ".md" else name
+
+
+def link_key(target: str) -> str:
+    """Return what a link must share with the note it leads to: the id in it, or else its last part."""
+    name = stem(target)
+    return caseless(split_name(name)[1] or name)
+
+
+def title_for(text: str) -> str:
+    """Make a title from the opening words of a text."""
+    line = next((line for line in text.splitlines() if re.search(r"\w", line) and line[:3] != "```"), text)
+    line = re.sub(r"^\s*(?:(?:#+|>|[-*+]|\[.\])\s+)*|`|\*\*", "", line[:1000])
+    sentence = portable(re.split(r"(?<=\w{3}[.!?])\s|[。！？]", line, maxsplit=1)[0])
+    if len(sentence) > _TITLE_CHARACTERS:
+        sentence = sentence[: _TITLE_CHARACTERS + 1].rsplit(" ", 1)[0][:_TITLE_CHARACTERS]
+    return sentence.rstrip(".,; ") or "Untitled"
+
+
+def conflict_original(path: str) -> str | None:
+    """Return the path that `path` is a sync tool's conflict copy of, or None if it is not one."""
+    if "onflict" not in path:
+        return None
+    folder, slash, name = path.rpartition("/")
+    original = _CONFLICT_SUFFIX.sub("", name)
+    return folder + slash + original if original != name else None

@@ -1,0 +1,102 @@
+"""The note as callers see it, and the closed sets that describe it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+Value: TypeAlias = "str | list[Value] | dict[str, Value] | None"
+"""A property's value. Scalars stay as they were typed, so `007` and `no` are text."""
+
+
+class NoteType(StrEnum):
+    """What a note is. Everything but NOTE is a record, and lies in an environment or personal folder."""
+
+    NOTE = "note"
+    KNOWLEDGE = "knowledge"
+    TASK = "task"
+    CLAIM = "claim"
+    HANDOFF = "handoff"
+    ENTRY = "entry"
+    DIGEST = "digest"
+    MESSAGE = "message"
+    TEAM = "team"
+    WORKFLOW = "workflow"
+    CONFLICT = "conflict"
+
+
+class RecordKind(NamedTuple):
+    """The id letter and the folder of one type of record."""
+
+    letter: str
+    folder: str
+
+
+RECORD_KINDS = {
+    NoteType.KNOWLEDGE: RecordKind("K", "Knowledge"),
+    NoteType.TASK: RecordKind("T", "Tasks"),
+    NoteType.CLAIM: RecordKind("C", "Claims"),
+    NoteType.HANDOFF: RecordKind("H", "Handoffs"),
+    NoteType.ENTRY: RecordKind("J", "Journal"),
+    NoteType.DIGEST: RecordKind("D", "Journal"),
+    NoteType.MESSAGE: RecordKind("M", "Messages"),
+    NoteType.TEAM: RecordKind("G", "Teams"),
+    NoteType.WORKFLOW: RecordKind("W", "Workflows"),
+    NoteType.CONFLICT: RecordKind("X", "Conflicts"),
+}
+
+
+class Scope(StrEnum):
+    """Who a memory is for."""
+
+    PROJECT = "project"
+    ENVIRONMENT = "environment"
+    PERSONAL = "personal"
+
+
+class Category(StrEnum):
+    """What kind of knowledge a note holds."""
+
+    FACT = "fact"
+    DECISION = "decision"
+    PATTERN = "pattern"
+    PREFERENCE = "preference"
+    FEEDBACK = "feedback"
+    PROFILE = "profile"
+    ENTITY = "entity"
+    EVENT = "event"
+    CASE = "case"
+    REFERENCE = "reference"
+    MOMENT = "moment"
+
+
+@dataclass(frozen=True)
+class Note:
+    """One Markdown file. `path` is relative to its vault, with forward slashes; `file` is absolute."""
+
+    id: str
+    title: str
+    type: NoteType
+    path: str
+    file: Path
+    hash: str
+    tags: tuple[str, ...]
+    category: str | None
+    scope: Scope | None
+    project: str | None
+    status: str | None
+    created: str | None
+    conflict: bool
+
+    def marks(self) -> list[str]:
+        """Return a few words that set the note apart: a record's kind, state and owner, and any conflict."""
+        owner = {Scope.PERSONAL: "personal", Scope.PROJECT: self.project}.get(self.scope) if self.scope else None
+        record = [] if self.type is NoteType.NOTE else [self.category or self.type.value, self.status]
+        return [mark for mark in (*record, owner, "in conflict" if self.conflict else None) if mark]
+
+
+class Problem(NamedTuple):
+    """Something wrong with a file, and the line where it is, if it has one."""
+
+    message: str
+    line: int | None = None

@@ -1,0 +1,140 @@
+"""From a file's bytes to everything that Continuum knows about the note."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from vaultkeeper.vault import ids, names
+from vaultkeeper.vault.dates import AmbiguousDate, parse_date
+from vaultkeeper.vault.header import Header, read_header
+from vaultkeeper.vault.location import MARKER, Vault
+from vaultkeeper.vault.markup import Link, Markup, scan_markup, wikilinks_in
+from vaultkeeper.vault.note import RECORD_KINDS, Category, Note, NoteType, Problem, Scope
+from vaultkeeper.vault.properties import Properties, link_name, texts_in, value_form
+from vaultkeeper.vault.template import template_files
+from vaultkeeper.vault.text import caseless, decode, digest
+
+_TYPE_IN_FOLDER = {kind.folder.lower(): type_ for type_, kind in reversed(RECORD_KINDS.items())}
+_RETIRED = ("superseded", "retracted", "archived")
+
+
+class ParsedNote(NamedTuple):
+    """A note with its content. `scaffold` marks the marker and template files that nobody has edited."""
+
+    note: Note
+    text: str
+    header: Header
+    markup: Markup
+    links: list[Link]
+    date: datetime | None
+    problem: Problem | None
+    scaffold: bool
+
+    @property
+    def body(self) -> str:
+        """The text after the header, or all of it where the header does not parse."""
+        return self.text[self.header.size :]
+
+    @property
+    def live(self) -> bool:
+        """False for knowledge that has been superseded, retracted or archived."""
+        return not (self.note.type is NoteType.KNOWLEDGE and self.note.status in _RETIRED)
+
+
+def parse_note(vault: Vault, path: str, data: bytes) -> ParsedNote:
+    """Parse a note. Never raises: what is wrong with it is in `problem`."""
+    text = decode(data)
+    header = read_header(text)
+    properties = header.properties
+    markup = scan_markup(text[header.size :], header.lines + 1)
+    own_path = vault.within_own(path)
+    is_copy = names.conflict_original(path) is not None
+    type_ = NoteType.NOTE if own_path is None or is_copy else _record_type(own_path, properties)
+    title, id_in_name = ids.split_name(names.stem(path))
+    date, date_problem = _date(properties, title)
+    project = link_name(properties.first("project") or "") or None
+    note = Note(
+        id=(None if is_copy else _stated_id(properties, type_) or id_in_name)
+        or ids.derived_id(RECORD_KINDS[type_].letter if type_ in RECORD_KINDS else "N", own_path or f"/{path}"),
+        title=properties.first("title") or title,
+        type=type_,
+        path=path,
+        file=vault.root / path,
+        hash=digest(data),
+        tags=_distinct([*properties.tags(), *markup.tags]),
+        category=_form(properties, "category") or (Category.FACT.value if type_ is NoteType.KNOWLEDGE else None),
+        scope=_scope(vault, type_, properties, project),
+        project=project,
+        status=_form(properties, "status"),
+        created=date.isoformat() if date else None,
+        conflict=is_copy or markup.merge_marker_line is not None,
+    )
+    links = [
+        link
+        for item in (properties.items if header.lines else ())
+        for value in texts_in(item.value)
+        if "[[" in value
+        for link in wikilinks_in(value, item.first + 1)
+    ]
+    problem = _merge_problem(markup) or header.problem or _encoding_problem(text, data) or date_problem
+    scaffold = own_path is not None and (own_path == MARKER or template_files().get(own_path) == data)
+    return ParsedNote(note, text, header, markup, [*links, *markup.links], date, problem, scaffold)
+
+
+def _record_type(own_path: str, properties: Properties) -> NoteType:
+    folder = own_path.partition("/")[0].lower()
+    stated = _form(properties, "type")
+    if folder == "templates":
+        return NoteType.NOTE
+    return NoteType(stated) if stated and stated in RECORD_KINDS else _TYPE_IN_FOLDER.get(folder, NoteType.NOTE)
+
+
+def _stated_id(properties: Properties, type_: NoteType) -> str | None:
+    """A record may have any one-word id. In other notes `id` is the user's own business, unless it is ours."""
+    stated = properties.first("id") or ""
+    usable = type_ is not NoteType.NOTE and len(stated) <= 64 and stated.replace("-", "").replace("_", "").isalnum()
+    return ids.as_id(stated) or (stated if usable else None)
+
+
+def _scope(vault: Vault, type_: NoteType, properties: Properties, project: str | None) -> Scope | None:
+    if vault.personal:
+        return Scope.PERSONAL
+    if type_ is NoteType.NOTE:
+        return None
+    return Scope.PROJECT if project and _form(properties, "scope") != Scope.ENVIRONMENT else Scope.ENVIRONMENT
+
+
+def _date(properties: Properties, title: str) -> tuple[datetime | None, Problem | None]:
+    for key in ("created", "date", None):
+        text = properties.first(key) if key else title
+        try:
+            if text and (date := parse_date(text)):
+                return date, None
+        except AmbiguousDate:
+            line = next((item.first + 1 for item in properties.items if caseless(item.key) == key), None)
+            message = f"in the date {text!r}, day and month could be either way round; write it like 2026-03-09"
+            return None, Problem(message, line) if key else None
+    return None, None
+
+
+def _merge_problem(markup: Markup) -> Problem | None:
+    line = markup.merge_marker_line
+    return Problem("it holds git conflict markers", line) if line else None
+
+
+def _encoding_problem(text: str, data: bytes) -> Problem | None:
+    if "\ufffd" not in text or text.count("\ufffd") == data.count("\ufffd".encode()):
+        return None
+    line = text.count("\n", 0, text.index("\ufffd")) + 1
+    return Problem("some letters are not UTF-8 and cannot be searched; save the note as UTF-8", line)
+
+
+def _form(properties: Properties, key: str) -> str | None:
+    text = properties.first(key)
+    return value_form(key, text) if text else None
+
+
+def _distinct(tags: list[str]) -> tuple[str, ...]:
+    first_spellings: dict[str, str] = {}
+    for tag in tags:
+        first_spellings.setdefault(caseless(tag), tag)
+    return tuple(first_spellings.values())

@@ -1,0 +1,112 @@
+"""A header's properties, read in any letter case and usual spelling."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from vaultkeeper.errors import InvalidInput
+from vaultkeeper.vault.note import Value
+from vaultkeeper.vault.text import caseless, storable
+
+_OTHER_KEYS = {"tag": "tags", "alias": "aliases"}
+_FALSE = ("false", "no", "n", "off", "0")
+_STATUSES = {
+    "done": "completed",
+    "complete": "completed",
+    "canceled": "cancelled",
+    "todo": "open",
+    "to_do": "open",
+    "doing": "in_progress",
+}
+
+
+class Property(NamedTuple):
+    """One top-level key. It takes up the note's lines `first` to `end`, counted from 0, `end` excluded."""
+
+    key: str
+    value: Value
+    first: int
+    end: int
+    comment: str = ""
+
+
+class Properties:
+    """Look-up by key, where `Blocked-By` is `blocked_by`, and one value is as good as a list of one."""
+
+    def __init__(self, items: Iterable[Property] = ()) -> None:
+        self.items = tuple(items)
+        self.texts: dict[str, list[str]] = {}
+        for item in self.items:
+            self.texts.setdefault(key_form(item.key), []).extend(texts_in(item.value))
+
+    def as_typed(self) -> dict[str, Value]:
+        """Return the keys and values as they stand in the file."""
+        return {item.key: item.value for item in self.items}
+
+    def all(self, key: str) -> list[str]:
+        """Return every non-empty text under a key."""
+        return self.texts.get(key, [])
+
+    def first(self, key: str) -> str | None:
+        """Return the first text under a key."""
+        return next(iter(self.all(key)), None)
+
+    def flag(self, key: str) -> bool:
+        """Tell whether a key has any value but a form of "no"."""
+        return any(text.lower() not in _FALSE for text in self.all(key))
+
+    def tags(self) -> list[str]:
+        """Return the tags, however they were separated or marked."""
+        return [tag for text in self.all("tags") for tag in split_tags(text)]
+
+    def aliases(self) -> list[str]:
+        """Return the aliases. Commas separate them only where they were not given as a list."""
+        if any(key_form(item.key) == "aliases" and isinstance(item.value, list) for item in self.items):
+            return self.all("aliases")
+        return [alias.strip() for text in self.all("aliases") for alias in text.split(",") if alias.strip()]
+
+
+def key_form(key: str) -> str:
+    """Return the spelling under which a key is looked up."""
+    form = caseless(key.strip()).replace("-", "_").replace(" ", "_")
+    return _OTHER_KEYS.get(form, form)
+
+
+def value_form(key: str, text: str) -> str:
+    """Return the spelling under which a value is compared: `Done` is `completed`, `[[Ada]]` is `ada`."""
+    form = caseless(link_name(text))
+    if key == "status":
+        form = re.sub(r"[ -]", "_", form)
+        return _STATUSES.get(form, form)
+    return {"yes": "true", "no": "false"}.get(form, form)
+
+
+def link_name(text: str) -> str:
+    """Return the note's name if `text` is a wikilink, else the text."""
+    text = text.strip()
+    if text.startswith("[[") and text.endswith("]]"):
+        return text[2:-2].partition("|")[0].rpartition("/")[2].strip()
+    return text
+
+
+def split_tags(text: str) -> list[str]:
+    """Split `#a, b` into `a` and `b`."""
+    return [tag for part in re.split(r"[,;\s，、]+", text) if (tag := part.strip("#/[]\"'"))]
+
+
+def split_assignment(text: str) -> tuple[str, str]:
+    """Split a `KEY=VALUE` argument. Raises InvalidInput."""
+    key, equals, value = storable(text).partition("=")
+    if not equals or not key.strip():
+        raise InvalidInput("A property is given as KEY=VALUE.", "Write it like status=open.")
+    return key.strip(), value.strip()
+
+
+def texts_in(value: Value) -> Iterator[str]:
+    """Yield the non-empty texts in a value of any shape."""
+    if isinstance(value, str):
+        if text := value.strip():
+            yield text
+    elif value:
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(item)

@@ -1,0 +1,152 @@
+"""Finding a vault's files, and telling cheaply whether one has changed."""
+
+import os
+import stat
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from vaultkeeper.vault import limits
+from vaultkeeper.vault.exclusions import Rule, is_excluded, read_rules
+from vaultkeeper.vault.location import Vault
+
+# A second change within one tick of the file system's clock leaves the stamp as it was. FAT's tick is 2 s.
+_TICK_NS = 2_000_000_000
+
+
+class Scan(NamedTuple):
+    """The stamp of each note by path, the paths of other files, and why some paths could not be looked at."""
+
+    stamps: dict[str, int]
+    attachments: list[str]
+    failures: dict[str, str]
+
+
+class FileContent(NamedTuple):
+    """A file as it was read. Unless it is `settled`, it may change again and keep its stamp."""
+
+    data: bytes
+    stamp: int
+    settled: bool
+    modified: float
+
+
+class Unreadable(Exception):
+    """The file cannot be taken as a note. Its text says why."""
+
+
+def scan(vault: Vault, under: str = "") -> Scan:
+    """List the vault, or the folder `under` (with a final slash), less what is hidden or excluded.
+
+    Symbolic links are followed in the user's part only, and only to places not reached another way.
+    """
+    rules = read_rules(vault)
+    walk = _Walk(vault, rules)
+    if not is_excluded(under, rules):
+        walk.descend(under)
+    while walk.links:
+        # Sorted, so that of two links to one place the same one wins every time.
+        links, walk.links = sorted(walk.links), []
+        for path in links:
+            walk.follow(path)
+    return walk.found
+
+
+def read_file(file: str | Path) -> FileContent:
+    """Read a note's bytes. Raises FileNotFoundError if it has gone, and Unreadable for any other failure."""
+    now = time.time_ns()
+    try:
+        with open(file, "rb", buffering=0) as stream:
+            status = os.fstat(stream.fileno())
+            if status.st_size > limits.NOTE_BYTES:
+                raise Unreadable(f"it is over the limit of {limits.NOTE_BYTES // 1_000_000} MB for a note")
+            data = stream.readall()
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        raise Unreadable(f"it cannot be read ({error.strerror})") from error
+    if b"\0" in data[:2000]:
+        raise Unreadable("it is not UTF-8 text; save it as UTF-8")
+    settled = min(abs(now - status.st_mtime_ns), abs(now - status.st_ctime_ns)) > _TICK_NS
+    return FileContent(data, _stamp(status), settled, status.st_mtime)
+
+
+def _stamp(status: os.stat_result) -> int:
+    # An editor can put size and mtime back, but not ctime. Windows lists files without their inode.
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, os.name != "nt" and status.st_ino))
+
+
+class _Walk:
+    def __init__(self, vault: Vault, rules: list[Rule]) -> None:
+        self.found = Scan({}, [], {})
+        self.links: list[str] = []
+        self._vault = vault
+        self._root = os.path.join(vault.root, "")
+        self._rules = rules
+        self._skipped = {
+            f"{folder.relative_to(vault.root).as_posix()}/"
+            for folder in vault.skip
+            if folder.is_relative_to(vault.root)
+        }
+        self._reached = {vault.root, *vault.skip}
+
+    def descend(self, top: str) -> None:
+        folders = [top]
+        while folders:
+            folder = folders.pop()
+            try:
+                with os.scandir(self._root + folder) as entries:
+                    for entry in entries:
+                        self._take(entry, folder, folders)
+            except (FileNotFoundError, NotADirectoryError):
+                pass
+            except OSError as error:
+                self.found.failures[folder or "."] = f"it cannot be listed ({error.strerror})"
+
+    def follow(self, path: str) -> None:
+        target = Path(os.path.realpath(self._root + path))
+        if not self._reached.isdisjoint([target, *target.parents]) or self._vault.root.is_relative_to(target):
+            return
+        try:
+            status = target.stat()
+        except OSError:
+            return  # a link to nothing
+        if stat.S_ISDIR(status.st_mode) and not self._excluded(f"{path}/"):
+            inner = (place for place in self._reached if place.is_relative_to(target))
+            self._skipped.update(f"{path}/{place.relative_to(target).as_posix()}/" for place in inner)
+            self._reached.add(target)
+            self.descend(f"{path}/")
+        elif stat.S_ISREG(status.st_mode) and not self._excluded(path):
+            self._reached.add(target)
+            if path[-3:].lower() == ".md":
+                self.found.stamps[path] = _stamp(status)
+            else:
+                self.found.attachments.append(path)
+
+    def _take(self, entry: os.DirEntry[str], folder: str, folders: list[str]) -> None:
+        name = entry.name
+        path = folder + name
+        if name[0] == ".":
+            return
+        if not name.isascii() and (printable := path.encode(errors="replace").decode()) != path:
+            self.found.failures[printable] = "its name is not UTF-8"
+        elif entry.is_file(follow_symlinks=False):
+            if self._rules and self._excluded(path):
+                return
+            if name[-3:].lower() != ".md":
+                self.found.attachments.append(path)
+                return
+            try:
+                self.found.stamps[path] = _stamp(entry.stat(follow_symlinks=False))
+            except FileNotFoundError:
+                pass
+            except OSError as error:
+                self.found.failures[path] = f"it cannot be read ({error.strerror})"
+        elif entry.is_symlink():
+            if self._vault.within_own(path) is None:
+                self.links.append(path)
+        elif entry.is_dir(follow_symlinks=False) and not self._excluded(f"{path}/"):
+            folders.append(f"{path}/")
+
+    def _excluded(self, path: str) -> bool:
+        return path in self._skipped or any(rule(path) for rule in self._rules)

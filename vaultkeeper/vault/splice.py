@@ -1,0 +1,148 @@
+"""Changing properties in a note's bytes while every other byte stays as it is."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from typing import Any, TypeAlias
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedSeq
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+from vaultkeeper.errors import BrokenHeader, InvalidInput
+from vaultkeeper.vault.dates import parse_date
+from vaultkeeper.vault.header import Header, read_header
+from vaultkeeper.vault.note import Value
+from vaultkeeper.vault.properties import Property, key_form, split_assignment
+from vaultkeeper.vault.text import decode
+
+Scalar: TypeAlias = str | bool | int | float | date
+NewValue: TypeAlias = Scalar | Sequence[Scalar] | None
+"""What a property can be set to. None and an empty list remove it."""
+
+_PLAIN = re.compile(r"[^\W\d][\w /.,()+'-]*(?<! )")
+_READ_AS_OTHER_TYPE = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
+
+
+def set_properties(data: bytes, changes: Mapping[str, NewValue], *, path: str) -> bytes:
+    """Return the note with those properties set, keeping its byte-order mark, line ends and comments.
+
+    Raises BrokenHeader if the header does not parse, or if the result would differ in any other way.
+    """
+    for key, value in changes.items():
+        data = _set(data, key, value, path)
+    return data
+
+
+def new_note(properties: Mapping[str, NewValue], body: str) -> bytes:
+    """Return the bytes of a new note. Empty properties are left out."""
+    lines = [line for key, value in properties.items() for line in _render(key, value, inline=key == "tags")]
+    return "\n".join(["---", *lines, "---", body, ""]).encode()
+
+
+def typed_changes(assignments: Iterable[str]) -> dict[str, NewValue]:
+    """Read `KEY=VALUE` arguments: numbers, dates and true or false take their type. Raises InvalidInput."""
+    changes: dict[str, NewValue] = {}
+    for key, text in map(split_assignment, assignments):
+        if key_form(key) in ("tags", "aliases"):
+            changes[key] = [part.strip() for part in text.split(",") if part.strip()]
+        elif text in ("true", "false"):
+            changes[key] = text == "true"
+        elif re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text):
+            changes[key] = int(text)
+        elif re.fullmatch(r"\d{4}-\d\d-\d\d", text) and (moment := parse_date(text)):
+            changes[key] = moment.date()
+        else:
+            changes[key] = text or None
+    return changes
+
+
+def _set(data: bytes, key: str, value: NewValue, path: str) -> bytes:
+    if not re.fullmatch(r"\w[\w ./-]{0,100}", key):
+        raise InvalidInput(f"{key!r} cannot be the name of a property.", "Use letters, digits, _ and -.")
+    header = read_header(decode(data))
+    if header.problem:
+        raise BrokenHeader(
+            f"{path}:{header.problem.line}: {header.problem.message}, so it was not edited.",
+            "Correct that line in Obsidian or with `continuum edit`.",
+        )
+    same = [item for item in header.properties.items if key_form(item.key) == key_form(key)]
+    old = next((item for item in same if item.key == key), same[0] if same else None)
+    wanted = _as_read(value)
+    if (old.value == wanted and wanted is not None) if old else wanted is None:
+        return data
+    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    result = mark + b"".join(_spliced(data[len(mark) :].splitlines(keepends=True), header, old, key, value))
+
+    expected = {**header.properties.as_typed(), (old.key if old else key): wanted}
+    if wanted is None:
+        del expected[old.key if old else key]
+    after = read_header(decode(result))
+    if after.problem or after.properties.as_typed() != expected:
+        raise BrokenHeader(
+            f"{path}: {key} cannot be changed without disturbing the rest of the header, so it was not edited.",
+            "Change it in Obsidian or with `continuum edit`.",
+        )
+    return result
+
+
+def _spliced(lines: list[bytes], header: Header, old: Property | None, key: str, value: NewValue) -> list[bytes]:
+    ending = (lines[0][len(lines[0].rstrip(b"\r\n")) :] if lines else b"") or b"\n"
+    model = old or next(iter(header.properties.items), None)
+    model_line = lines[model.first].decode(errors="replace") if model else ""
+    indent = " " * (len(model_line) - len(model_line.lstrip(" ")))
+    rendered = _render(old.key if old else key, value, inline=bool(old and re.search(r":\s+\[", model_line)))
+    new = [(indent + line).encode() + ending for line in rendered]
+    if old:
+        if new and old.comment.strip():
+            new[0] = new[0].removesuffix(ending) + old.comment.encode() + ending
+        return [*lines[: old.first], *new, *lines[old.end :]]
+    if header.lines:
+        return [*lines[: header.lines - 1], *new, *lines[header.lines - 1 :]]
+    return [b"---" + ending, *new, b"---" + ending, *lines]
+
+
+def _render(key: str, value: NewValue, *, inline: bool) -> list[str]:
+    if _as_read(value) is None:
+        return []
+    node: object
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        node = items = CommentedSeq(map(_node, value))
+        if inline:
+            items.fa.set_flow_style()
+    else:
+        node = _node(value)
+    writer, stream = YAML(), io.StringIO()
+    writer.width = 2**30
+    writer.indent(mapping=2, sequence=4, offset=2)
+    writer.representer.add_representer(_Timestamp, _Timestamp.represent)
+    writer.dump({key: node}, stream)
+    return stream.getvalue().rstrip("\n").split("\n")
+
+
+class _Timestamp(str):
+    """A date in ISO 8601, written without quotes so that Obsidian takes it for a date."""
+
+    @staticmethod
+    def represent(representer: Any, text: str) -> Any:
+        return representer.represent_scalar("tag:yaml.org,2002:timestamp", str(text))
+
+
+def _node(value: object) -> object:
+    if isinstance(value, date):
+        return _Timestamp(value.isoformat())
+    if isinstance(value, str):
+        plain = _PLAIN.fullmatch(value) and value.lower() not in _READ_AS_OTHER_TYPE
+        return str(value) if plain else DoubleQuotedScalarString(value)
+    return value
+
+
+def _as_read(value: NewValue) -> Value:
+    """Return what reading the value back must give."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, Sequence):
+        return [_as_read(item) for item in value] or None
+    return value.isoformat() if isinstance(value, date) else str(value).lower()

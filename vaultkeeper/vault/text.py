@@ -1,0 +1,33 @@
+"""A note's bytes as text and lines."""
+
+import hashlib
+import re
+import unicodedata
+
+LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+def decode(data: bytes) -> str:
+    """Return text for reading, with no byte-order mark and LF line ends. Edits work on the bytes instead."""
+    text = data.decode("utf-8-sig", "replace")
+    return LINE_END.sub("\n", text) if "\r" in text else text
+
+
+def digest(data: bytes) -> str:
+    """Return the hash that identifies one version of a note."""
+    return hashlib.sha256(data).hexdigest()
+
+
+def caseless(text: str) -> str:
+    """Return a form that is equal for names that differ only in case or Unicode composition."""
+    return text.lower() if text.isascii() else unicodedata.normalize("NFC", text.casefold())
+
+
+def fingerprint(text: str) -> str:
+    """Return a hash that is equal for texts that differ only in case and spacing."""
+    return digest(" ".join(caseless(text).split()).encode())[:24]
+
+
+def storable(text: str) -> str:
+    """Return an argument with any bytes that were not UTF-8 replaced, so that it can be looked up."""
+    return text.encode(errors="replace").decode()

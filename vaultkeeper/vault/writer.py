@@ -1,0 +1,162 @@
+"""The one path by which Continuum changes a file in a vault."""
+
+import os
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from vaultkeeper.config import Settings
+from vaultkeeper.errors import CannotWrite, InvalidInput, NoteChanged, SecretRefused
+from vaultkeeper.system import files
+from vaultkeeper.system.locks import locked
+from vaultkeeper.vault import limits
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.marker import FORMAT, read_marker
+from vaultkeeper.vault.note import Note, NoteType
+from vaultkeeper.vault.parsing import parse_note
+from vaultkeeper.vault.secrets import find_secrets
+from vaultkeeper.vault.splice import NewValue, set_properties
+from vaultkeeper.vault.text import decode, digest
+from vaultkeeper.vault.versions import Versions
+
+_PATIENCE_SECONDS = 15
+_ATTEMPTS = 5
+_SHORTEST_HASH = 8
+
+
+class Writer:
+    """Writes notes under one lock for the whole machine. Every method may raise CannotWrite or Busy."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.versions = Versions(settings.state)
+        self._settings = settings
+        self._thread = threading.local()
+        # Hidden from Obsidian, ours alone while we hold the lock, and cleared by the next write after a crash.
+        self._temporary = f".continuum-{digest(os.fsencode(settings.home))[:8]}.tmp"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other writers out, so that a check and the write that depends on it are one step."""
+        if getattr(self._thread, "holds_lock", False):
+            yield
+            return
+        with files.writing_to(self._settings.home):
+            files.make_private_folder(self._settings.home)
+            files.make_private_folder(self._settings.state)
+            with locked(self._settings.state / "write.lock", patience=_PATIENCE_SECONDS):
+                self._thread.holds_lock = True
+                try:
+                    yield
+                finally:
+                    self._thread.holds_lock = False
+
+    def create(self, vault: Vault, path: str, data: bytes) -> Note:
+        """Write a new note. Raises SecretRefused, or NoteChanged if the name is taken."""
+        check_new_text(data)
+        if not self.place(vault, path, data):
+            raise NoteChanged(f"{path} already exists, and was left as it is.")
+        return parse_note(vault, path, data).note
+
+    def place(self, vault: Vault, path: str, data: bytes) -> bool:
+        """Put down a file whose content is not new: a template, or one being moved. False if the name is taken."""
+        with self.locked(), files.writing_to(vault.folder):
+            file = _writable_file(vault, path)
+            for folder in reversed(Path(path).parents[:-1]):
+                # One level at a time: a vault that has gone offline must not be made anew.
+                (vault.root / folder).mkdir(exist_ok=True)
+            with files.staged(data, file.with_name(self._temporary)) as temporary:
+                try:
+                    files.publish(temporary, file)
+                except FileExistsError:
+                    return False
+            return True
+
+    def update(self, vault: Vault, path: str, change: Callable[[bytes], bytes], *, expect: str | None = None) -> Note:
+        """Replace a note with `change` of its current bytes, and keep the previous version.
+
+        Raises NoteChanged if the note has gone or its hash does not start with `expect`, and SecretRefused.
+        """
+        with self.locked(), files.writing_to((vault.root / path).parent):
+            file = _writable_file(vault, path)
+            for _ in range(_ATTEMPTS):
+                old = _current(file, path, expect)
+                new = change(old)
+                if new == old or self._swap(vault, path, file, old, new):
+                    return parse_note(vault, path, new).note
+        raise NoteChanged(f"{path} keeps changing, and was left as it is.", "Try again in a moment.")
+
+    def set(self, vault: Vault, path: str, changes: Mapping[str, NewValue], *, expect: str | None = None) -> Note:
+        """Change some properties and nothing else, but that a record without an id is given its own.
+
+        Raises BrokenHeader, and what `update` raises.
+        """
+
+        def change(data: bytes) -> bytes:
+            changed = set_properties(data, changes, path=path)
+            before = parse_note(vault, path, data)
+            if changed == data or before.note.type is NoteType.NOTE or before.header.properties.first("id"):
+                return changed
+            return set_properties(changed, {"id": changes.get("id") or before.note.id}, path=path)
+
+        return self.update(vault, path, change, expect=expect)
+
+    def _swap(self, vault: Vault, path: str, file: Path, old: bytes, new: bytes) -> bool:
+        check_new_text(new, old)
+        if not file.stat().st_mode & 0o222 or not os.access(file, os.W_OK):
+            raise CannotWrite(f"{path} is read-only.", "Make the file writable, then try again.")
+        with files.staged(new, file.with_name(self._temporary), like=file) as temporary:
+            with files.writing_to(self._settings.state):
+                self.versions.keep(vault, parse_note(vault, path, old).note, old)
+            # Editors do not take our lock. Look once more, now that the slow steps are done.
+            if _current(file, path, None) != old:
+                return False
+            files.replace(temporary, file)
+        return True
+
+
+def check_new_text(new: bytes, old: bytes = b"") -> None:
+    """Raise InvalidInput if `new` cannot be a note, or SecretRefused if it has a secret that `old` had not."""
+    if len(new) > limits.NOTE_BYTES:
+        raise InvalidInput(f"A note can hold {limits.NOTE_BYTES // 1_000_000} MB at most.", "Split the text.")
+    if b"\0" in new and b"\0" not in old:
+        raise InvalidInput("The text holds NUL bytes, so it is not UTF-8 text.", "Convert it to UTF-8.")
+    before, after = decode(old), decode(new)
+    allowed = Counter(before[secret.start : secret.end] for secret in find_secrets(before))
+    for secret in find_secrets(after):
+        allowed[after[secret.start : secret.end]] -= 1
+        if allowed[after[secret.start : secret.end]] < 0:
+            raise SecretRefused(
+                f"The text holds what looks like {secret.kind}, so nothing was written.",
+                "Leave the value out and say where it is kept, such as the name of its environment variable.",
+            )
+
+
+def _writable_file(vault: Vault, path: str) -> Path:
+    marker = read_marker(vault.folder)
+    if marker and marker.format > FORMAT:
+        raise CannotWrite(
+            f"The environment in {vault.folder} has format {marker.format}, which this version can only read.",
+            "Upgrade Continuum.",
+        )
+    file = Path(os.path.realpath(vault.root / path))
+    own_path = vault.within_own(path)
+    if own_path is not None and file != vault.folder.resolve() / own_path:
+        raise CannotWrite(
+            f"{path} leads through a symbolic link, and those are not followed in {vault.folder}.",
+            "Replace the link with a real folder or file.",
+        )
+    return file
+
+
+def _current(file: Path, path: str, expect: str | None) -> bytes:
+    if expect is not None and len(expect) < _SHORTEST_HASH:
+        raise InvalidInput(f"An expected hash needs at least {_SHORTEST_HASH} characters.")
+    try:
+        data = file.read_bytes()
+    except FileNotFoundError:
+        raise NoteChanged(f"{path} has been moved or deleted.", "Look the note up again.") from None
+    if expect and not digest(data).startswith(expect.lower()):
+        raise NoteChanged(f"{path} has changed since it was read.", "Read it again, then repeat the change.")
+    return data
