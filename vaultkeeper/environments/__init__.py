@@ -1,0 +1,1 @@
+"""Environments, and which project belongs to which."""

@@ -1,0 +1,71 @@
+"""Moving an environment's files to another folder without a moment at which one could be lost."""
+
+import os
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from vaultkeeper.reporting import Reporter
+from vaultkeeper.vault.exclusions import IGNORE_FILE, is_excluded, read_rules
+from vaultkeeper.vault.location import MARKER, Vault
+from vaultkeeper.vault.template import template_files
+from vaultkeeper.vault.text import digest
+from vaultkeeper.vault.writer import Writer
+
+
+class Copied(NamedTuple):
+    """A file that now stands in both places, and the hash that it had. `note` is false for scaffolding."""
+
+    source: Path
+    hash: str
+    note: bool
+
+
+def copy_files(writer: Writer, source: Vault, target: Vault, reporter: Reporter) -> list[Copied]:
+    """Copy the environment folder's files, overwriting nothing. Running it again copies only what is missing.
+
+    Hidden files and links stay, and so do excluded files, which the other vault's rules might not hide.
+    """
+    rules = read_rules(source)
+    paths = [
+        (Path(folder) / name).relative_to(source.folder).as_posix()
+        for folder, _, names in os.walk(source.folder)
+        for name in names
+        if (Path(folder) / name).is_file() and not (Path(folder) / name).is_symlink()
+    ]
+    paths = sorted(path for path in paths if not is_excluded(f"{source.own}{path}", rules))
+    copied = []
+    for done, path in enumerate(paths, 1):
+        data = (source.folder / path).read_bytes()
+        scaffold = path == MARKER or template_files().get(path) == data
+        if not (scaffold and (target.folder / path).exists()):
+            _place_beside(writer, target, path, data)
+        copied.append(Copied(source.folder / path, digest(data), not scaffold and path.lower().endswith(".md")))
+        reporter.progress("Moving notes", done, len(paths))
+    return copied
+
+
+def remove_originals(source: Vault, copied: list[Copied], reporter: Reporter) -> None:
+    """Delete each copied file that has not changed since, and the folders that this empties."""
+    for file in copied:
+        with suppress(OSError):
+            if digest(file.source.read_bytes()) == file.hash:
+                file.source.unlink()
+    for folder, _, _ in os.walk(source.folder, topdown=False):
+        with suppress(OSError):
+            os.rmdir(folder)
+    if source.folder.exists():
+        reporter.warn(
+            f"Some files stay in {source.folder}: hidden ones, links, those excluded by Obsidian "
+            f"or {IGNORE_FILE}, and any that changed during the move."
+        )
+
+
+def _place_beside(writer: Writer, target: Vault, path: str, data: bytes) -> None:
+    base, extension = os.path.splitext(f"{target.own}{path}")
+    for number in count(1):
+        candidate = f"{base}{f' {number}' if number > 1 else ''}{extension}"
+        file = target.root / candidate
+        if writer.place(target, candidate, data) or (file.is_file() and file.read_bytes() == data):
+            return

@@ -1,0 +1,100 @@
+"""From a working folder to its project, its environment and the vaults that it may search."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from vaultkeeper.config import Settings
+from vaultkeeper.environments.registry import Binding, Environment, Registry, load_registry
+from vaultkeeper.errors import InvalidSettings, NotFound, VaultOffline
+from vaultkeeper.system.git import repository_root
+from vaultkeeper.vault.location import MARKER, OWN_FOLDER, Vault
+from vaultkeeper.vault.marker import read_marker
+from vaultkeeper.vault.text import digest
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a command runs. `project` and `environment` are None until the project is bound."""
+
+    root: Path
+    project: str | None = None
+    environment: Environment | None = None
+
+
+def existing_folder(path: str | os.PathLike[str]) -> Path:
+    """Return the real path of a folder that the user named. Raises NotFound."""
+    folder = Path(os.path.realpath(os.path.expanduser(path)))
+    if not os.path.isdir(folder):
+        raise NotFound(f"{folder} is not a folder.", "Check the path, and that its drive is mounted.")
+    return folder
+
+
+def locate(settings: Settings, start: Path) -> Place:
+    """Find the project that `start` lies in."""
+    registry = load_registry(settings)
+    root, binding = find_binding(registry, start)
+    return Place(root, binding.project, registry.environments[binding.environment]) if binding else Place(root)
+
+
+def find_binding(registry: Registry, start: Path) -> tuple[Path, Binding | None]:
+    """Walk up to the nearest binding, stopping at a repository. Without one, return the root to bind."""
+    for folder in (start, *start.parents):
+        if binding := registry.bindings.get(folder):
+            return folder, binding
+        # A repository of dotfiles at home does not make everything under it one project.
+        if (root := repository_root(folder)) and not is_too_wide(folder):
+            return root, registry.bindings.get(root)
+    return start, None
+
+
+def is_too_wide(folder: Path) -> bool:
+    """Tell whether a folder is the user's home folder, or above it."""
+    return Path.home().resolve().is_relative_to(folder)
+
+
+def environment_vault(settings: Settings, environment: Environment) -> Vault:
+    """Return an environment's vault, without checking that it is there."""
+    own = "" if environment.folder == environment.vault else f"{environment.folder.name}/"
+    return Vault(environment.vault, own, environment.id, skip=_others(settings, environment.vault))
+
+
+def online_vault(settings: Settings, environment: Environment) -> Vault:
+    """Return an environment's vault. Raises VaultOffline if its marker is missing or is another's."""
+    marker = read_marker(environment.folder)
+    if not marker or marker.id != environment.id:
+        raise VaultOffline(
+            f"The vault {environment.vault} is offline: {environment.folder / MARKER} "
+            f"{'belongs to another environment' if marker else 'is missing or has lost its id'}.",
+            "Mount its drive. If the vault has moved, run `continuum init --vault NEW_PLACE`. "
+            f"If only that note is gone, make it again with the property `id: {environment.id}`.",
+        )
+    check_personal_folder(settings, environment)
+    return environment_vault(settings, environment)
+
+
+def check_personal_folder(settings: Settings, environment: Environment) -> None:
+    """Raise InvalidSettings if personal notes would be shared with the environment, or the other way round."""
+    if settings.personal.is_relative_to(environment.folder) or environment.folder.is_relative_to(settings.personal):
+        raise InvalidSettings(
+            f"The personal folder, {settings.personal}, overlaps the environment folder {environment.folder}.",
+            f"Change `personal` in {settings.home / 'config.toml'}.",
+        )
+
+
+def personal_vault(settings: Settings) -> Vault:
+    """Return the vault of this user's personal notes, which may not exist yet."""
+    return Vault(settings.personal, "", "personal", personal=True, skip=_others(settings, settings.personal))
+
+
+def plain_vault(settings: Settings, root: Path) -> Vault:
+    """Return any folder as a vault. If it is or holds an environment folder, the notes there are records."""
+    for own in ("", f"{OWN_FOLDER}/"):
+        if marker := read_marker(root / own):
+            return Vault(root, own, marker.id, skip=_others(settings, root))
+    return Vault(root, None, digest(os.fsencode(root))[:16], skip=_others(settings, root))
+
+
+def _others(settings: Settings, root: Path) -> tuple[Path, ...]:
+    """Continuum's home and the personal folder are never part of a vault that holds or links to them."""
+    return tuple(folder for folder in (settings.home, settings.personal) if not root.is_relative_to(folder))

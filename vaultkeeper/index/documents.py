@@ -1,0 +1,48 @@
+"""What of a note is indexed, and how much each part counts."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from vaultkeeper.index.fields import date_terms
+from vaultkeeper.index.languages import latin_language
+from vaultkeeper.index.words import words
+from vaultkeeper.vault import ids, names
+from vaultkeeper.vault.dates import DateMention
+from vaultkeeper.vault.note import NoteType
+from vaultkeeper.vault.parsing import ParsedNote
+
+_NOT_CONTENT = frozenset({"id", "uid", "title", "aliases", "created", "updated", "modified", "cssclasses", "publish"})
+_BOOKKEEPING = _NOT_CONTENT | {"type", "scope", "project", "author", "user", "status", "machine", "workspace"}
+
+
+class Document(NamedTuple):
+    """A note's term counts for each field, and the position of its language in LANGUAGES."""
+
+    text: Counter[str]
+    name: Counter[str]
+    language: int
+
+
+def note_names(parsed: ParsedNote) -> list[str]:
+    """Return the note's title, its file name less any id, and its aliases."""
+    file_title = ids.split_name(names.stem(parsed.note.path))[0]
+    return list(dict.fromkeys([parsed.note.title, file_title, *parsed.header.properties.aliases()]))
+
+
+def to_document(parsed: ParsedNote) -> Document:
+    """Count a note's terms. Property values count; keys, ids and a record's bookkeeping do not."""
+    if parsed.scaffold or not parsed.live:
+        return Document(Counter(), Counter(), 0)
+    is_record = parsed.note.type is not NoteType.NOTE
+    left_out = _BOOKKEEPING if is_record else _NOT_CONTENT
+    properties = parsed.header.properties.texts if parsed.header.lines else {}
+    parts = [parsed.body, *(heading.text for heading in parsed.markup.headings)]  # so a heading counts twice
+    parts += [text for key, texts in properties.items() if key not in left_out for text in texts]
+    text = Counter(words("\n".join(parts)))
+    name = Counter(dict.fromkeys(words(" ".join(note_names(parsed))), 1))
+    text.update(name)
+    if not is_record:
+        text.update(words(parsed.note.path.rpartition("/")[0]))
+    if parsed.date:
+        text.update(date_terms(DateMention(parsed.date.year, parsed.date.month, parsed.date.day)))
+    return Document(text, name, latin_language(text))

@@ -1,0 +1,47 @@
+"""What is wrong with the files in a vault."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.reporting import counted
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A file that needs its owner's attention."""
+
+    path: str
+    file: Path
+    line: int | None
+    message: str
+
+
+def skipped_warning(snapshots: list[Snapshot]) -> str | None:
+    """Return one warning about all the files that could not be searched, or None if there are none."""
+    skipped = sorted(
+        item
+        for snapshot in snapshots
+        for item in (
+            *snapshot.failures.items(),
+            *snapshot.db.execute("SELECT path, problem FROM files WHERE problem IS NOT NULL AND skipped"),
+        )
+    )
+    if not skipped:
+        return None
+    others = f", and {counted(len(skipped) - 1, 'other')}; `continuum status` lists them" if skipped[1:] else ""
+    return f"Skipped {skipped[0][0]} because {skipped[0][1]}{others}."
+
+
+def findings(snapshot: Snapshot) -> list[Finding]:
+    """List unreadable files, broken headers, conflicts and ids that are used twice."""
+    rows = [(path, None, reason) for path, reason in snapshot.failures.items()]
+    rows += snapshot.db.execute(
+        """SELECT path, line, problem FROM files WHERE problem IS NOT NULL
+        UNION ALL SELECT path, NULL, 'it is a sync tool''s conflict copy of ' || copy_of
+            FROM notes WHERE copy_of IS NOT NULL
+        UNION ALL SELECT one.path, NULL, 'its id, ' || one.id || ', is also that of ' || min(other.path)
+            FROM notes one JOIN notes other ON one.id = other.id AND one.doc != other.doc GROUP BY one.doc"""
+    )
+    rows.sort(key=lambda row: (row[0], row[2]))
+    return [Finding(path, snapshot.vault.root / path, line, message) for path, line, message in rows]

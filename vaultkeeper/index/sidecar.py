@@ -1,0 +1,81 @@
+"""The SQLite sidecar: its tables, and how it is opened."""
+
+import sqlite3
+from pathlib import Path
+
+# Raise this with any change to the tables, or to what is parsed or indexed. Older caches then rebuild.
+VERSION = 1
+FILE = "sidecar.sqlite"
+WHOOSH_FOLDER = "whoosh"
+_BUSY_SECONDS = 2
+
+_TABLES = {
+    "state": "(description TEXT, lengths BLOB, name_lengths BLOB, languages BLOB)",
+    # Every Markdown file, private and unreadable ones too. A NULL stamp means "read it again next time".
+    "files": """(path TEXT PRIMARY KEY, stamp INTEGER, hash TEXT, skipped INTEGER, problem TEXT, line INTEGER)
+        WITHOUT ROWID""",
+    "notes": """(doc INTEGER PRIMARY KEY, path TEXT UNIQUE, id TEXT COLLATE NOCASE, title TEXT, type TEXT,
+        hash TEXT, tags TEXT, category TEXT, scope TEXT, project TEXT, status TEXT, created TEXT,
+        conflict INTEGER, copy_of TEXT, modified REAL, header_lines INTEGER, scaffold INTEGER, live INTEGER,
+        name TEXT, fingerprint TEXT)""",
+    "properties": "(doc INTEGER, key TEXT, value TEXT, PRIMARY KEY (doc, key, value)) WITHOUT ROWID",
+    "tags": "(doc INTEGER, tag TEXT, PRIMARY KEY (doc, tag)) WITHOUT ROWID",
+    "titles": "(doc INTEGER, title TEXT, PRIMARY KEY (doc, title)) WITHOUT ROWID",
+    # `name` is the id in the target, or else its last part, as in `notes.name`.
+    "links": """(doc INTEGER, position INTEGER, name TEXT, target TEXT, fragment TEXT, label TEXT, line INTEGER,
+        embed INTEGER, PRIMARY KEY (doc, position)) WITHOUT ROWID""",
+    "link_words": "(doc INTEGER, word TEXT, name TEXT, PRIMARY KEY (doc, word, name)) WITHOUT ROWID",
+    # The vocabulary. A word may outlive the last note that had it, until the next full merge.
+    "words": "(plain TEXT, word TEXT, PRIMARY KEY (plain, word)) WITHOUT ROWID",
+}
+_INDEXES = (
+    "notes_by_id ON notes (id)",
+    "notes_by_name ON notes (name)",
+    "notes_by_fingerprint ON notes (fingerprint) WHERE fingerprint IS NOT NULL",
+    "notes_by_original ON notes (copy_of) WHERE copy_of IS NOT NULL",
+    "files_with_problems ON files (skipped) WHERE problem IS NOT NULL",
+    "links_by_name ON links (name)",
+    "link_words_by_word ON link_words (word)",
+)
+NOTE_TABLES = ("notes", "properties", "tags", "titles", "links", "link_words")
+
+
+def connect(file: Path | None, *, create: bool = False) -> sqlite3.Connection:
+    """Open the sidecar, or with None one in memory. Transactions are the caller's to begin and end.
+
+    It keeps the rollback journal: unlike WAL, that can be read from a sandbox that allows no writes.
+    """
+    target = f"{file.as_uri()}?mode={'rwc' if create else 'rw'}" if file else ":memory:"
+    connection = sqlite3.connect(target, uri=True, timeout=_BUSY_SECONDS, isolation_level=None)
+    connection.execute("PRAGMA temp_store = MEMORY")
+    return connection
+
+
+def is_current(connection: sqlite3.Connection) -> bool:
+    """Tell whether the sidecar was made by this version."""
+    return bool(connection.execute("PRAGMA user_version").fetchone()[0] == VERSION)
+
+
+def reset(connection: sqlite3.Connection) -> None:
+    """Replace whatever the sidecar holds with empty tables, within the caller's transaction."""
+    for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+        connection.execute(f'DROP TABLE "{name}"')
+    for name, columns in _TABLES.items():
+        connection.execute(f"CREATE TABLE {name} {columns}")
+    for index in _INDEXES:
+        connection.execute(f"CREATE INDEX {index}")
+    connection.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def is_damage(error: Exception) -> bool:
+    """Tell a sidecar that must be thrown away from one that is only locked or cannot be written."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code not in (
+        sqlite3.SQLITE_BUSY,
+        sqlite3.SQLITE_LOCKED,
+        sqlite3.SQLITE_READONLY,
+        sqlite3.SQLITE_CANTOPEN,
+        sqlite3.SQLITE_FULL,
+        sqlite3.SQLITE_IOERR,
+        sqlite3.SQLITE_PERM,
+    )

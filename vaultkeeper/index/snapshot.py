@@ -1,0 +1,113 @@
+"""One vault's index, as it stands at one moment."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from vaultkeeper.index import sidecar
+from vaultkeeper.index.fields import Field, Postings
+from vaultkeeper.index.state import CacheDamaged, IndexState, load_state
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.note import Note, NoteType, Scope
+
+_ENTRY_COLUMNS = """doc, header_lines, modified, id, title, type, path, hash, tags, category, scope, project, status,
+    created, conflict OR EXISTS (SELECT 1 FROM notes copy WHERE copy.copy_of = notes.path)"""
+
+
+class PostingsSource(Protocol):
+    """A segment on disk, or a batch in memory."""
+
+    def postings(self, field: Field, term: str) -> Postings | None: ...
+
+    def close(self) -> None: ...
+
+
+class Entry(NamedTuple):
+    """An indexed note and the vault it lies in."""
+
+    vault: Vault
+    doc: int
+    header_lines: int
+    modified: float
+    note: Note
+
+
+class Snapshot:
+    """Holds a read transaction, which keeps updates waiting: use it and close it.
+
+    Its methods raise CacheDamaged or sqlite3.DatabaseError if the cache turns out to be unsound.
+    """
+
+    def __init__(self, vault: Vault, folder: Path, db: sqlite3.Connection, state: IndexState) -> None:
+        self.vault = vault
+        self.folder = folder
+        self.db = db
+        self.state = state
+        self.failures: dict[str, str] = {}
+        """Paths that the scan could not look at, and why."""
+        self.saved = True
+        """False if the cache could not be brought up to date, and this index exists only in memory."""
+
+    @classmethod
+    def open(cls, vault: Vault, folder: Path) -> "Snapshot | None":
+        """Open the cache as it is. Returns None if it is missing, locked, outdated or damaged."""
+        db = None
+        try:
+            db = sidecar.connect(folder / sidecar.FILE)
+            db.execute("BEGIN")
+            if sidecar.is_current(db) and (state := load_state(db)).matches(folder / sidecar.WHOOSH_FOLDER):
+                return cls(vault, folder, db, state)
+        except (sqlite3.DatabaseError, CacheDamaged):
+            pass
+        if db:
+            db.close()
+        return None
+
+    @cached_property
+    def sources(self) -> list[PostingsSource]:
+        """The open segments. Questions that need no text never pay for importing Whoosh."""
+        if not self.state.segments:
+            return []
+        from vaultkeeper.index.segment_reader import SegmentReader
+
+        return [SegmentReader(self.folder / sidecar.WHOOSH_FOLDER, segment) for segment in self.state.segments]
+
+    def postings(self, field: Field, term: str) -> Iterator[Postings]:
+        """Yield a term's postings from each segment. Deleted documents are among them, with length 0."""
+        return (found for source in self.sources if (found := source.postings(field, term)))
+
+    def entries(self, condition: str = "1", parameters: Sequence[object] = ()) -> list[Entry]:
+        """Return the notes that meet an SQL condition on the `notes` table."""
+        rows = self.db.execute(f"SELECT {_ENTRY_COLUMNS} FROM notes WHERE {condition}", parameters)
+        return [Entry(self.vault, row[0], row[1], row[2], self._note(*row[3:])) for row in rows]
+
+    def column(self, statement: str, parameters: Sequence[object] = ()) -> list[Any]:
+        """Return the first column of a query's rows."""
+        return [row[0] for row in self.db.execute(statement, parameters)]
+
+    def close(self) -> None:
+        """End the transaction and close the files."""
+        for source in self.__dict__.pop("sources", ()):
+            source.close()
+        self.db.close()
+
+    def _note(self, id_: str, title: str, type_: str, path: str, hash_: str, tags: str, *rest: Any) -> Note:
+        category, scope, project, status, created, conflict = rest
+        return Note(
+            id=id_,
+            title=title,
+            type=NoteType(type_),
+            path=path,
+            file=self.vault.root / path,
+            hash=hash_,
+            tags=tuple(json.loads(tags)),
+            category=category,
+            scope=Scope(scope) if scope else None,
+            project=project,
+            status=status,
+            created=created,
+            conflict=bool(conflict),
+        )

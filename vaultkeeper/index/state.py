@@ -1,0 +1,90 @@
+"""The sidecar's record of the Whoosh index. Committing it is what makes an update of both happen."""
+
+import json
+import os
+import sqlite3
+from array import array
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+INDEX_NAME = "MAIN"
+
+
+class CacheDamaged(Exception):
+    """A cache file is not what the sidecar says it is."""
+
+
+class Segment(NamedTuple):
+    """A Whoosh segment of `size` documents, numbered from `first`. `totals` is each field's summed length."""
+
+    id: str
+    first: int
+    size: int
+    totals: dict[str, int]
+
+
+@dataclass
+class IndexState:
+    """The arrays go by document number, and hold 0 for a deleted document.
+
+    `build` is new with each index started from nothing, and `revision` rises with each update of it.
+    `files` has the size and modification time of every Whoosh file.
+    """
+
+    build: str = field(default_factory=lambda: os.urandom(8).hex())
+    revision: int = 0
+    segments: list[Segment] = field(default_factory=list)
+    files: dict[str, list[int]] = field(default_factory=dict)
+    lengths: "array[int]" = field(default_factory=lambda: array("I"))
+    name_lengths: "array[int]" = field(default_factory=lambda: array("I"))
+    languages: bytearray = field(default_factory=bytearray)
+
+    def live_in(self, segment: Segment) -> int:
+        """Count a segment's documents that are not deleted."""
+        return segment.size - self.lengths[segment.first : segment.first + segment.size].count(0)
+
+    def delete(self, doc: int) -> None:
+        """Mark a document as deleted."""
+        self.lengths[doc] = self.name_lengths[doc] = self.languages[doc] = 0
+
+    def matches(self, folder: Path) -> bool:
+        """Tell whether the Whoosh files are as they were written."""
+        try:
+            return all(file_mark(folder / name) == mark for name, mark in self.files.items())
+        except OSError:
+            return False
+
+
+def file_mark(file: Path) -> list[int]:
+    """Return a file's size and modification time."""
+    status = file.stat()
+    return [status.st_size, status.st_mtime_ns]
+
+
+def load_state(connection: sqlite3.Connection) -> IndexState:
+    """Read the state. Raises CacheDamaged, or sqlite3.Error."""
+    try:
+        description, lengths, name_lengths, languages = connection.execute("SELECT * FROM state").fetchone()
+        build, revision, segments, files = json.loads(description)
+        return IndexState(
+            build,
+            revision,
+            [Segment(*segment) for segment in segments],
+            files,
+            array("I", lengths),
+            array("I", name_lengths),
+            bytearray(languages),
+        )
+    except (TypeError, ValueError) as error:
+        raise CacheDamaged from error
+
+
+def save_state(connection: sqlite3.Connection, state: IndexState) -> None:
+    """Replace the stored state, within the caller's transaction."""
+    description = json.dumps([state.build, state.revision, state.segments, state.files])
+    connection.execute("DELETE FROM state")
+    connection.execute(
+        "INSERT INTO state VALUES (?, ?, ?, ?)",
+        (description, state.lengths.tobytes(), state.name_lengths.tobytes(), state.languages),
+    )

@@ -1,0 +1,129 @@
+"""Where an update goes: into the shared cache, or else into this process's memory."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+
+from vaultkeeper.index import sidecar
+from vaultkeeper.index.batch import Batch
+from vaultkeeper.index.changes import Changes, find_changes
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.index.state import INDEX_NAME, CacheDamaged, IndexState, file_mark, load_state, save_state
+from vaultkeeper.index.update import apply_changes
+from vaultkeeper.reporting import Reporter
+from vaultkeeper.system.files import flush_folder, make_private_folder
+from vaultkeeper.system.locks import locked
+from vaultkeeper.vault.location import Vault
+
+_PATIENCE_SECONDS = 2
+_PAGE_CACHE_KIB = 65536
+
+
+def update_cache(
+    vault: Vault,
+    folder: Path,
+    under: str,
+    reporter: Reporter,
+    seen: tuple[IndexState, Changes] | None,
+    *,
+    rebuild: bool,
+) -> Snapshot:
+    """Bring the shared cache up to date and return a snapshot of it.
+
+    `seen` is a comparison made before taking the lock; it is used if no other process has updated since.
+    Raises OSError, sqlite3.DatabaseError or Busy if the cache cannot be written.
+    """
+    for level in (folder.parents[1], folder.parent, folder):
+        make_private_folder(level)
+    with locked(folder / "lock", patience=_PATIENCE_SECONDS):
+        snapshot = _open_for_update(vault, folder, rebuild=rebuild)
+        try:
+            state = snapshot.state
+            unchanged = seen and (seen[0].build, seen[0].revision) == (state.build, state.revision)
+            changes = seen[1] if seen and unchanged else find_changes(snapshot, under)
+            snapshot.failures = changes.failures
+            if changes.any or not state.files:
+                batch = apply_changes(snapshot, changes, reporter, merge=True)
+                if changes.changed or changes.removed or not state.files or batch.paths:
+                    _write_whoosh(folder / sidecar.WHOOSH_FOLDER, state, batch)
+                state.revision += 1
+                save_state(snapshot.db, state)
+            snapshot.db.execute("COMMIT")
+            _sweep(folder / sidecar.WHOOSH_FOLDER, state)
+            snapshot.db.execute("BEGIN")
+            load_state(snapshot.db)  # the first read is what takes hold of this revision
+        except BaseException:
+            snapshot.close()
+            raise
+        return snapshot
+
+
+def update_in_memory(vault: Vault, folder: Path, under: str, reporter: Reporter, *, rebuild: bool) -> Snapshot:
+    """Return a current snapshot without writing anything, starting from the shared cache if it is sound."""
+    db = sidecar.connect(None)
+    snapshot = None if rebuild else Snapshot.open(vault, folder)
+    if snapshot:
+        snapshot.sources  # noqa: B018 (open the segments while the read transaction keeps them in place)
+        snapshot.db.backup(db)
+        snapshot.db.close()
+        snapshot.db = db
+    else:
+        sidecar.reset(db)
+        snapshot = Snapshot(vault, folder, db, IndexState())
+    db.execute("BEGIN")
+    changes = find_changes(snapshot, under)
+    snapshot.sources.append(apply_changes(snapshot, changes, reporter, merge=False))
+    snapshot.failures, snapshot.saved = changes.failures, False
+    return snapshot
+
+
+def _open_for_update(vault: Vault, folder: Path, *, rebuild: bool) -> Snapshot:
+    try:
+        return _begin(vault, folder, rebuild=rebuild)
+    except (sqlite3.DatabaseError, CacheDamaged) as error:
+        if not sidecar.is_damage(error):
+            raise
+    # Emptied, not deleted: a process that has it open must go on sharing its locks with us.
+    (folder / f"{sidecar.FILE}-journal").unlink(missing_ok=True)
+    os.truncate(folder / sidecar.FILE, 0)
+    return _begin(vault, folder, rebuild=True)
+
+
+def _begin(vault: Vault, folder: Path, *, rebuild: bool) -> Snapshot:
+    db = sidecar.connect(folder / sidecar.FILE, create=True)
+    try:
+        db.execute(f"PRAGMA cache_size = -{_PAGE_CACHE_KIB}")
+        db.execute("BEGIN IMMEDIATE")
+        state = load_state(db) if sidecar.is_current(db) and not rebuild else None
+        if not state or not state.matches(folder / sidecar.WHOOSH_FOLDER):
+            sidecar.reset(db)
+            state = IndexState()
+        return Snapshot(vault, folder, db, state)
+    except BaseException:
+        db.close()
+        raise
+
+
+def _write_whoosh(folder: Path, state: IndexState, batch: Batch) -> None:
+    from vaultkeeper.index.segment_writer import write_contents, write_segment
+
+    folder.mkdir(exist_ok=True)
+    if batch.paths:
+        state.segments.append(write_segment(folder, batch))
+    contents = write_contents(folder, state.segments, state.lengths, state.revision + 1)
+    prefixes = tuple(f"{INDEX_NAME}_{segment.id}." for segment in state.segments)
+    names = [contents, *(name for name in os.listdir(folder) if name.startswith(prefixes))]
+    for name in set(names) - set(state.files):
+        with (folder / name).open("ab") as stream:
+            os.fsync(stream.fileno())  # Whoosh never does, and the sidecar is about to vouch for the file
+    flush_folder(folder)
+    state.files = {name: file_mark(folder / name) for name in names}
+
+
+def _sweep(folder: Path, state: IndexState) -> None:
+    """Delete what merged segments and interrupted updates have left."""
+    for name in set(os.listdir(folder)) - set(state.files):
+        with suppress(OSError):  # Windows keeps a file that is open; the next sweep gets it
+            shutil.rmtree(folder / name) if (folder / name).is_dir() else (folder / name).unlink()
