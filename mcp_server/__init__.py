@@ -1,0 +1,1 @@
+"""Continuum's Model Context Protocol server."""

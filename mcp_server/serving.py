@@ -1,0 +1,41 @@
+"""Running the server on standard input and output, for exactly as long as its client lives."""
+
+import os
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from mcp_server.calls import Calls
+from mcp_server.tools import build_server
+from vaultkeeper.config import Settings
+from vaultkeeper.errors import ContinuumError
+
+_WATCH_SECONDS = 1
+
+
+def serve_stdio(settings: Settings, project: Path) -> None:
+    """Serve until standard input closes or the parent process ends. Never returns."""
+    calls = Calls(settings, project)
+    threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=_warm_up, args=(calls,), daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        build_server(calls).run()
+    sys.stderr.flush()
+    # A thread may be deep in indexing. Every write is atomic, so there is nothing to wait for.
+    os._exit(0)
+
+
+def _end_with_parent(parent: int) -> None:
+    """A client's other children can hold our standard input open after it has died."""
+    while os.getppid() == parent:
+        time.sleep(_WATCH_SECONDS)
+    os._exit(0)
+
+
+def _warm_up(calls: Calls) -> None:
+    """Index while the agent is still thinking, but only after the handshake has had the processor."""
+    time.sleep(_WATCH_SECONDS)
+    with suppress(ContinuumError, OSError):  # the first real call will report it
+        calls.answer(lambda memory: str(memory.status().notes))

@@ -1,0 +1,171 @@
+"""The public SDK. Its methods mirror the commands, and raise ContinuumError."""
+
+from __future__ import annotations
+
+import builtins
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Self, Unpack
+
+from vaultkeeper.config import Settings, load_settings
+from vaultkeeper.environments.places import existing_folder
+from vaultkeeper.errors import InvalidInput
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.reporting import Reporter
+from vaultkeeper.search.filters import FilterOptions, build_filter
+
+# Each method imports what it needs, because start-up is most of a command's time.
+if TYPE_CHECKING:
+    from vaultkeeper.environments.setup import Initialized
+    from vaultkeeper.memory.history import History
+    from vaultkeeper.memory.knowledge import Remembered
+    from vaultkeeper.memory.status import Status
+    from vaultkeeper.search.links import Links
+    from vaultkeeper.search.lookup import Named
+    from vaultkeeper.search.recall import Hit
+    from vaultkeeper.search.showing import ShownNote
+    from vaultkeeper.vault.note import Note
+    from vaultkeeper.vault.splice import NewValue
+    from vaultkeeper.vault.versions import Version
+
+
+class Continuum:
+    """A project's memory. It holds no open file between calls, and threads may share it.
+
+    Wherever a method takes a `note`, that is an id, a unique id prefix, a path, a title or a `[[link]]`.
+    """
+
+    def __init__(self, reach: Reach) -> None:
+        self._reach = reach
+
+    @classmethod
+    def open(
+        cls,
+        project: str | os.PathLike[str] | None = None,
+        *,
+        vault: str | os.PathLike[str] | None = None,
+        agent: str | None = None,
+        reporter: Reporter | None = None,
+        settings: Settings | None = None,
+    ) -> Self:
+        """Open the memory of the project around a folder (by default the current one), or any `vault` to read.
+
+        `agent` is recorded as the author of new notes, and `reporter` takes warnings and progress.
+        """
+        if project is not None and vault is not None:
+            raise InvalidInput("Give a project or a vault, not both.")
+        settings = settings or load_settings(os.environ)
+        start = existing_folder(vault if vault is not None else project or ".")
+        settings = replace(settings, agent=agent) if agent else settings
+        return cls(Reach(settings, start, vault is not None, reporter or Reporter()))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        return None
+
+    def init(self, *, vault: str | os.PathLike[str] | None = None, name: str | None = None) -> Initialized:
+        """Make or join an environment and bind this project to it; with `vault`, move its notes there."""
+        from vaultkeeper.environments.setup import initialize
+
+        reach = self._reach
+        folder = None if vault is None else existing_folder(vault)
+        return initialize(reach.settings, reach.writer, reach.reporter, reach.start, vault=folder, name=name)
+
+    def remember(
+        self,
+        text: str,
+        *,
+        title: str | None = None,
+        tags: Iterable[str] = (),
+        category: str | None = None,
+        scope: str | None = None,
+    ) -> Remembered:
+        """Write one knowledge note, or return the live note that already says this."""
+        from vaultkeeper.memory.knowledge import draft, remember
+
+        reach = self._reach
+        said = draft(text, title=title, tags=tags, category=category, scope=scope)
+        with reach.writer.locked():  # so that the environment cannot move between finding it and writing
+            return remember(reach.settings, reach.writer, reach.reporter, *reach.destination(said.scope), said)
+
+    def recall(
+        self, query: str, *, limit: int = 10, budget: int | None = None, **filters: Unpack[FilterOptions]
+    ) -> builtins.list[Hit]:
+        """Return the notes that answer a query best, within `budget` tokens if given."""
+        from vaultkeeper.search.recall import recall
+
+        wanted, reporter = build_filter(filters), self._reach.reporter
+        return self._reach.ask(
+            lambda snapshots, place: recall(
+                snapshots, query, wanted=wanted, project=place.project, limit=limit, budget=budget, reporter=reporter
+            )
+        )
+
+    search = recall
+
+    def list(self, *, limit: int | None = None, **filters: Unpack[FilterOptions]) -> builtins.list[Note]:
+        """Return the notes that pass the filters, newest first."""
+        from vaultkeeper.search.listing import list_notes
+
+        wanted = build_filter(filters)
+        return self._reach.ask(lambda snapshots, _: list_notes(snapshots, wanted, limit))
+
+    def show(self, note: str) -> ShownNote:
+        """Return a note with its body and properties; `NOTE#Heading` or `NOTE#^block` gives that part."""
+        from vaultkeeper.search.showing import show
+
+        return show(self._named(note))
+
+    def links(self, note: str) -> Links:
+        """Return a note's outgoing links, backlinks, attachments and unresolved links."""
+        from vaultkeeper.search.links import links_of
+        from vaultkeeper.search.lookup import look_up
+
+        return self._reach.ask(lambda snapshots, _: links_of(snapshots, look_up(snapshots, note).entry))
+
+    def edit(self, note: str, *, expect: str | None = None) -> Note:
+        """Open a note in the user's editor and save the result. `expect` is the hash it must still have."""
+        from vaultkeeper.memory.editing import edit_in_editor
+
+        return edit_in_editor(self._reach.settings, self._reach.writer, self._named(note).entry, expect=expect)
+
+    def set_properties(self, note: str, changes: Mapping[str, NewValue], *, expect: str | None = None) -> Note:
+        """Change some of a note's properties and no other byte. None removes a property."""
+        writer, entry = self._reach.writer, self._named(note).entry
+        return writer.set(entry.vault, entry.note.path, changes, expect=expect)
+
+    def history(self, note: str) -> builtins.list[Version]:
+        """Return the versions that Continuum's edits of a note have replaced, newest first."""
+        return self._history(note).versions
+
+    def restore(self, note: str, version: int | None = None, *, expect: str | None = None) -> Note:
+        """Bring back a previous version, by default the newest, even of a deleted note."""
+        from vaultkeeper.memory.history import restore
+
+        return restore(self._reach.writer, self._history(note), version, expect=expect)
+
+    def status(self) -> Status:
+        """Return where the notes are, how many there are, and which files need attention."""
+        from vaultkeeper.memory.status import status
+
+        return self._reach.ask(status)
+
+    def reindex(self) -> Status:
+        """Build the index anew from the files."""
+        from vaultkeeper.memory.status import rebuilt_status
+
+        return self._reach.ask(rebuilt_status, rebuild=True)
+
+    def _named(self, note: str) -> Named:
+        from vaultkeeper.search.lookup import look_up
+
+        return self._reach.ask(lambda snapshots, _: look_up(snapshots, note))
+
+    def _history(self, note: str) -> History:
+        from vaultkeeper.memory.history import history_of
+
+        versions = self._reach.writer.versions
+        return self._reach.ask(lambda snapshots, _: history_of(snapshots, versions, note))

@@ -1,0 +1,38 @@
+"""`continuum init`."""
+
+from collections.abc import Iterator
+
+import click
+
+from vaultkeeper.cli.console import Console
+from vaultkeeper.environments.setup import Initialized
+from vaultkeeper.reporting import counted
+
+
+@click.command("init", short_help="Give this project a memory, in your Obsidian vault if you like.")
+@click.option("--vault", metavar="DIR", help="Keep the notes in DIR/Continuum, and let agents search all of DIR.")
+@click.option("--name", metavar="NAME", help="The environment to make or join. Default: the project's name.")
+@click.pass_obj
+def command(console: Console, vault: str | None, name: str | None) -> None:
+    """Make an environment and bind this project to it.
+
+    Running it again changes nothing. A later --vault moves the existing notes into that vault.
+
+    \b
+    Example:
+      continuum init --vault ~/Notes
+    """
+    done = console.open().init(vault=vault, name=name)
+    console.result(done, lambda: map(console.styled, _lines(done)))
+
+
+def _lines(done: Initialized) -> Iterator[str]:
+    environment = done.environment
+    yield f"Project {done.project} {'now' if done.changed else 'already'} uses the environment {environment.name}."
+    yield f"Its notes live in {environment.folder}"
+    if done.moved:
+        yield f"Moved {counted(done.moved, 'note')} there."
+    yield (
+        f"Agents may search all of {environment.vault}, except dot-folders, Obsidian's excluded files,\n"
+        "patterns in .continuumignore and notes with `private: true`."
+    )

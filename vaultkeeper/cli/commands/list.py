@@ -1,0 +1,32 @@
+"""`continuum list`."""
+
+from typing import Any
+
+import click
+
+from vaultkeeper.cli.console import Console
+from vaultkeeper.cli.options import filter_options, vault_option
+from vaultkeeper.vault.note import Note
+
+
+@click.command("list", short_help="List notes, newest first.")
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="At most N notes. Default: all.")
+@filter_options
+@vault_option
+@click.pass_obj
+def command(console: Console, /, vault: str | None, **options: Any) -> None:
+    """List the notes that pass every filter, newest first.
+
+    \b
+    Example:
+      continuum list --category decision --after 2026-03
+    """
+    notes = console.open(vault).list(**options)
+    console.result(notes, lambda: (_line(console, note) for note in notes))
+    if not notes:
+        console.hint("No notes match.")
+
+
+def _line(console: Console, note: Note) -> str:
+    start = console.styled(f"{note.id}  {(note.created or '')[:10]:10}", "dim")
+    return f"{start}  {console.styled(note.path)}  {console.styled(' · '.join(note.marks()), 'dim')}".rstrip()

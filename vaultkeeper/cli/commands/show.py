@@ -1,0 +1,40 @@
+"""`continuum show`."""
+
+from collections.abc import Iterator
+
+import click
+
+from vaultkeeper.cli.console import Console
+from vaultkeeper.cli.notes import headline
+from vaultkeeper.cli.options import vault_option
+from vaultkeeper.search.showing import ShownNote
+
+
+@click.command("show", short_help="Print a note, or one section of it.")
+@click.argument("note")
+@vault_option
+@click.pass_obj
+def command(console: Console, note: str, vault: str | None) -> None:
+    """Print NOTE, or the part of it under NOTE#Heading or at NOTE#^block.
+
+    NOTE is an id, the start of one, a path, a title or a [[link]].
+
+    \b
+    Example:
+      continuum show "Deploys#Rolling back"
+    """
+    shown = console.open(vault).show(note)
+    console.result(shown, lambda: _lines(console, shown))
+
+
+def _lines(console: Console, note: ShownNote) -> Iterator[str]:
+    yield headline(console, note)
+    yield console.styled(f"{note.path}:{note.line}" if note.section else note.path, "cyan")
+    yield from (console.styled(line, "dim") for line in note.property_lines())
+    yield ""
+    if console.terminal:
+        from vaultkeeper.cli.markdown import render
+
+        yield render(console, note.body)
+    else:
+        yield console.styled(note.body.strip("\n"))

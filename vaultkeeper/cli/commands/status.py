@@ -1,0 +1,42 @@
+"""`continuum status`."""
+
+from collections.abc import Iterator
+
+import click
+
+from vaultkeeper.cli.console import Console
+from vaultkeeper.cli.options import vault_option
+from vaultkeeper.memory.status import Status
+from vaultkeeper.reporting import counted
+
+
+@click.command("status", short_help="Say where the notes are, and which need attention.")
+@vault_option
+@click.pass_obj
+def command(console: Console, vault: str | None) -> None:
+    """Say where this project's notes are, how many there are, and which files need attention.
+
+    \b
+    Example:
+      continuum status
+    """
+    status = console.open(vault).status()
+    console.result(status, lambda: _lines(console, status))
+
+
+def _lines(console: Console, status: Status) -> Iterator[str]:
+    rows = []
+    if status.environment:
+        rows.append(("Project", f"{status.project}, in {status.root}"))
+        rows.append(("Environment", f"{status.environment.name}, in {status.environment.folder}"))
+    for vault in status.vaults:
+        rows.append(("Personal" if vault.personal else "Vault", f"{vault.root}, {counted(vault.notes, 'note')}"))
+        if not vault.cached:
+            rows.append(("", f"Its index cannot be saved in {vault.index}, so answers are slower."))
+    records = [f"{count:,} {type_}" for type_, count in sorted(status.types.items()) if type_ != "note"]
+    rows += [("Records", ", ".join(records))] if records else []
+    rows.append(("Problems", str(len(status.problems) or "none")))
+    yield from (f"{console.styled(f'{label:12}', 'bold')} {console.styled(text)}" for label, text in rows)
+    for problem in status.problems:
+        place = f"{problem.path}:{problem.line}" if problem.line else problem.path
+        yield f"  {console.styled(place, 'cyan')}: {console.styled(problem.message)}"

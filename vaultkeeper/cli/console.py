@@ -1,0 +1,133 @@
+"""One run of a command: its global options, and its standard output and error."""
+
+import json
+import re
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, is_dataclass
+from datetime import date
+from pathlib import PurePath
+from typing import TYPE_CHECKING, TextIO
+
+from vaultkeeper.errors import ContinuumError
+from vaultkeeper.reporting import Reporter
+
+if TYPE_CHECKING:
+    from vaultkeeper.api import Continuum
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_STYLES = {
+    "bold": "1",
+    "dim": "2",
+    "italic": "3",
+    "underline": "4",
+    "struck": "9",
+    "red": "31",
+    "yellow": "33",
+    "cyan": "36",
+}
+_QUIET_SECONDS = 0.5
+
+
+@dataclass
+class Console(Reporter):
+    """Results go to `out`; warnings, progress and errors go to `err`, but for an error under --json."""
+
+    out: TextIO
+    err: TextIO
+    environ: Mapping[str, str]
+    json: bool = False
+    quiet: bool = False
+    project: str | None = None
+    warnings: list[str] = field(default_factory=list)
+    _next_progress: float | None = None
+    _progress_shown: bool = False
+
+    def open(self, vault: str | None = None) -> "Continuum":
+        """Open the project's memory, or just the folder `vault`."""
+        from vaultkeeper.api import Continuum
+        from vaultkeeper.config import load_settings
+
+        project = self.project if vault is None else None
+        return Continuum.open(project, vault=vault, reporter=self, settings=load_settings(self.environ))
+
+    @property
+    def terminal(self) -> bool:
+        """Whether a person is reading the output."""
+        return self.out.isatty()
+
+    def styled(self, text: object, *styles: str) -> str:
+        """Return text that cannot steer a terminal, styled if there is one that wants colour."""
+        plain = printable(str(text))
+        if (
+            not styles
+            or not plain
+            or not self.terminal
+            or self.environ.get("NO_COLOR")
+            or self.environ.get("TERM") == "dumb"
+        ):
+            return plain
+        return f"\x1b[{';'.join(_STYLES[style] for style in styles)}m{plain}\x1b[0m"
+
+    def result(self, data: object, lines: Callable[[], Iterable[str]]) -> None:
+        """Print a command's result: `data` under --json, else the lines, which must have been through `styled`."""
+        if self.json:
+            self._envelope({"ok": True, "data": data})
+        else:
+            self.out.writelines(f"{line}\n" for line in lines())
+
+    def hint(self, message: str) -> None:
+        """Say something that helps a person and is no part of the result."""
+        if not self.quiet and not self.json:
+            self.err.write(f"{printable(message)}\n")
+
+    def fail(self, error: ContinuumError) -> int:
+        """Print an error and return its exit status."""
+        if self.json:
+            self._envelope(
+                {"ok": False, "error": {"code": error.code, "message": error.message, "remedy": error.remedy}}
+            )
+        else:
+            self.err.write(printable(f"Error: {error.message}\n{error.remedy}".rstrip()) + "\n")
+        return error.exit_status
+
+    def warn(self, message: str) -> None:
+        """Keep a warning for the JSON envelope, and print it unless --quiet."""
+        if message not in self.warnings:
+            self.warnings.append(message)
+            if not self.quiet:
+                self.err.write(f"{printable(message)}\n")
+
+    def progress(self, activity: str, done: int, total: int) -> None:
+        """Show work that lasts over half a second: on one line of a terminal, else a line now and then."""
+        now, live = time.monotonic(), self.err.isatty()
+        if done == total:
+            if self._progress_shown and live:
+                self.err.write("\r\x1b[K")
+            self._next_progress, self._progress_shown = None, False
+        elif self._next_progress is None:
+            self._next_progress = now + _QUIET_SECONDS
+        elif now >= self._next_progress and not self.quiet:
+            self._next_progress, self._progress_shown = now + (0.1 if live else 5), True
+            text = f"{activity}: {done:,} of {total:,}"
+            self.err.write(f"\r{text}" if live else f"{text}\n")
+            self.err.flush()
+
+    def _envelope(self, content: dict[str, object]) -> None:
+        text = json.dumps({**content, "meta": {"warnings": self.warnings}}, default=_jsonable, ensure_ascii=False)
+        self.out.write(_CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n")
+
+
+def printable(text: str) -> str:
+    """Replace control characters, with which a note could otherwise send commands to the terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def _jsonable(value: object) -> object:
+    if is_dataclass(value):
+        return vars(value)
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, PurePath):
+        return str(value)
+    raise TypeError(f"{type(value).__name__} has no JSON form")

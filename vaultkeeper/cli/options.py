@@ -1,0 +1,66 @@
+"""Options and arguments that several commands share."""
+
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from vaultkeeper.errors import InvalidInput
+from vaultkeeper.vault import limits
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+TEXT_ARGUMENT = {"ignore_unknown_options": True}
+"""Context settings for a command whose text may start with a dash."""
+
+vault_option = click.option(
+    "--vault", metavar="DIR", help="Read just this Markdown folder. It needs no set-up and nothing is written in it."
+)
+expect_option = click.option("--expect", metavar="HASH", help="Exit 3 unless the note still has this hash.")
+
+
+def global_options() -> list[click.Parameter]:
+    """Return the options that work before or after any command."""
+
+    def store(context: click.Context, parameter: click.Parameter, value: object) -> None:
+        if value:
+            setattr(context.obj, parameter.name or "", value)
+
+    shared: dict[str, Any] = {"expose_value": False, "callback": store}
+    return [
+        click.Option(["--project", "--cwd"], metavar="DIR", help="Act as if run in this folder.", **shared),
+        click.Option(["--json"], is_flag=True, help="Print one JSON object.", **shared),
+        click.Option(["--quiet"], is_flag=True, help="Print no progress, hints or warnings.", **shared),
+    ]
+
+
+def filter_options(function: Function) -> Function:
+    """Add the filters of `recall` and `list`, named as the SDK names them."""
+    options = (
+        click.option("--tag", "tags", multiple=True, metavar="TAG", help="Has this tag, or one under it. Repeatable."),
+        click.option("--type", metavar="TYPE", help="Is of this type, such as knowledge or note."),
+        click.option("--category", metavar="NAME", help="Is in this category, such as decision."),
+        click.option("--path", metavar="PATH", help="Lies in this folder of the vault, or matches this glob."),
+        click.option("--where", multiple=True, metavar="KEY=VALUE", help="Has this property value. Repeatable."),
+        click.option("--after", metavar="DATE", help="Is dated then or later: 2026-03-09, 2026-03, yesterday, 7d."),
+        click.option("--before", metavar="DATE", help="Is dated earlier than this."),
+    )
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
+def text_from(arguments: tuple[str, ...]) -> str:
+    """Join a command's words, or read standard input for `-`. Raises a usage error for a mistyped option."""
+    if arguments == ("-",):
+        data = sys.stdin.buffer.read(limits.NOTE_BYTES + 1)
+        if len(data) > limits.NOTE_BYTES:
+            raise InvalidInput(f"Standard input is over the limit of {limits.NOTE_BYTES // 1_000_000} MB.")
+        return data.decode("utf-8-sig", "surrogateescape")
+    for argument in arguments if len(arguments) > 1 else ():
+        if argument.startswith("--") and " " not in argument:
+            context = click.get_current_context()
+            known = [name for parameter in context.command.params for name in parameter.opts]
+            raise click.NoSuchOption(argument.partition("=")[0], possibilities=known, ctx=context)
+    return " ".join(arguments)

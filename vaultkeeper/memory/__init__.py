@@ -1,0 +1,1 @@
+"""Knowledge notes, and changes to notes."""

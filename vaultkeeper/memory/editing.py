@@ -1,0 +1,48 @@
+"""Editing a note in the user's editor, by way of a draft, so that the result takes the one write path."""
+
+import os
+import shutil
+from pathlib import Path
+
+from vaultkeeper.config import Settings
+from vaultkeeper.errors import ContinuumError
+from vaultkeeper.index.snapshot import Entry
+from vaultkeeper.system.editor import run_editor
+from vaultkeeper.system.files import make_private_folder, writing_to
+from vaultkeeper.vault.note import Note
+from vaultkeeper.vault.text import digest
+from vaultkeeper.vault.writer import Writer
+
+
+def edit_in_editor(settings: Settings, writer: Writer, entry: Entry, *, expect: str | None) -> Note:
+    """Open a copy of the note and save it back. If that is refused, the error says where the copy is kept."""
+    vault, path = entry.vault, entry.note.path
+    opened: list[bytes] = []
+
+    def read(data: bytes) -> bytes:
+        opened.append(data)
+        return data
+
+    # An update that changes nothing: it refuses now what would be refused after the user's work.
+    note = writer.update(vault, path, read, expect=expect)
+    draft = _new_draft(settings, entry.note.file.name, opened[0])
+    try:
+        run_editor(settings.editor, draft)
+        edited = draft.read_bytes() if draft.exists() else opened[0]
+        if edited != opened[0]:
+            note = writer.update(vault, path, lambda _: edited, expect=digest(opened[0]))
+    except ContinuumError as error:
+        if draft.exists() and draft.read_bytes() != opened[0]:
+            raise type(error)(error.message, f"Your edit is kept in {draft}. {error.remedy}".strip()) from error
+        shutil.rmtree(draft.parent, ignore_errors=True)
+        raise
+    shutil.rmtree(draft.parent, ignore_errors=True)
+    return note
+
+
+def _new_draft(settings: Settings, name: str, data: bytes) -> Path:
+    folder = settings.state / "drafts" / os.urandom(4).hex()
+    with writing_to(settings.state):
+        make_private_folder(folder)
+        (folder / name).write_bytes(data)
+    return folder / name

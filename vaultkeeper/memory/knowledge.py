@@ -1,0 +1,118 @@
+"""Remembering: one piece of knowledge, one note."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import TypeVar
+
+from vaultkeeper.config import Settings
+from vaultkeeper.errors import InvalidInput
+from vaultkeeper.index.reconcile import ask
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.reporting import Reporter
+from vaultkeeper.vault import limits, names
+from vaultkeeper.vault.exclusions import is_excluded, read_rules
+from vaultkeeper.vault.ids import new_id
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.note import RECORD_KINDS, Category, Note, NoteType, Scope
+from vaultkeeper.vault.properties import split_tags
+from vaultkeeper.vault.splice import new_note
+from vaultkeeper.vault.text import LINE_END, caseless, fingerprint, storable
+from vaultkeeper.vault.writer import Writer, check_new_text
+
+_PERSONAL_BY_DEFAULT = (Category.PROFILE, Category.MOMENT)
+_MOST_TAGS = 100
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Knowledge that has been checked and is ready to write."""
+
+    text: str
+    title: str | None
+    tags: tuple[str, ...]
+    category: Category
+    scope: Scope
+
+
+@dataclass(frozen=True)
+class Remembered(Note):
+    """The note that holds what was said. `existing` is true if it had been said before."""
+
+    existing: bool
+
+
+def draft(text: str, *, title: str | None, tags: Iterable[str], category: str | None, scope: str | None) -> Draft:
+    """Check what is to be remembered, before anything is set up for it. Raises InvalidInput and SecretRefused."""
+    tags = [tags] if isinstance(tags, str) else list(tags)
+    everything = "\n".join([title or "", *tags, text])
+    if storable(everything) != everything:
+        raise InvalidInput("The text is not valid UTF-8.", "Convert it to UTF-8, such as with iconv.")
+    check_new_text(everything.encode())
+    text = re.sub(r"\A\s*\n", "", LINE_END.sub("\n", text.removeprefix("\ufeff"))).rstrip()
+    if not text:
+        raise InvalidInput("There is nothing to remember: the text is empty.")
+    title = (title or "").strip() or None
+    if title and (len(title) > limits.TITLE_CHARACTERS or len(title.splitlines()) > 1):
+        raise InvalidInput(f"A title is one line of at most {limits.TITLE_CHARACTERS} characters.")
+    # Obsidian's tags hold no spaces, so "build tools" is one tag with a hyphen.
+    split = [tag for given in tags for tag in split_tags(re.sub(r"(?<=\w) +(?=\w)", "-", given))]
+    if len(split) > _MOST_TAGS or any(len(tag) > 100 for tag in split):
+        raise InvalidInput(f"A note takes at most {_MOST_TAGS} tags of 100 characters.")
+    chosen = _choice(Category, category) or Category.FACT
+    default_scope = Scope.PERSONAL if chosen in _PERSONAL_BY_DEFAULT else Scope.PROJECT
+    return Draft(text, title, tuple(dict.fromkeys(split)), chosen, _choice(Scope, scope) or default_scope)
+
+
+def remember(
+    settings: Settings, writer: Writer, reporter: Reporter, vault: Vault, project: str | None, said: Draft
+) -> Remembered:
+    """Write a knowledge note, or return the live one with the same text, scope and project."""
+    kind = RECORD_KINDS[NoteType.KNOWLEDGE]
+    note_id, title = new_id(kind.letter), said.title or names.title_for(said.text)
+    path = f"{vault.own}{kind.folder}/{names.file_name(title, note_id)}"
+    properties = {
+        "id": note_id,
+        "type": NoteType.KNOWLEDGE.value,
+        "title": title if names.portable(title) != title else None,
+        "category": said.category.value,
+        "scope": None if said.scope is Scope.PROJECT else said.scope.value,
+        "project": project,
+        "tags": said.tags,
+        "author": settings.agent or settings.user,
+        "user": settings.user if settings.agent else None,
+        "created": datetime.now().astimezone().replace(microsecond=0),
+    }
+    data = new_note(properties, said.text)
+    with writer.locked():
+        same = ask(settings.cache, [vault], lambda found: _same(found[0], said, project), reporter, own_only=True)
+        note = same or writer.create(vault, path, data)
+    if same and _adds_to(same, said):
+        reporter.warn(f"{same.id} already says this, and keeps its own title, tags and category.")
+    if is_excluded(note.path, read_rules(vault)):
+        reporter.warn(f"{note.path} is excluded by Obsidian's settings or .continuumignore, so recall cannot find it.")
+    return Remembered(**vars(note), existing=same is not None)
+
+
+def _same(snapshot: Snapshot, said: Draft, project: str | None) -> Note | None:
+    entries = snapshot.entries(
+        "fingerprint = ? AND scope = ? AND live ORDER BY created, path", (fingerprint(said.text), said.scope.value)
+    )
+    owners = (caseless(project or ""), "")
+    return next((entry.note for entry in entries if caseless(entry.note.project or "") in owners), None)
+
+
+def _adds_to(note: Note, said: Draft) -> bool:
+    new_tags = set(map(caseless, said.tags)) - set(map(caseless, note.tags))
+    return bool(new_tags) or said.title not in (None, note.title) or said.category not in (Category.FACT, note.category)
+
+
+def _choice(choices: type[Choice], text: str | None) -> Choice | None:
+    try:
+        return choices(text.strip().lower()) if text else None
+    except ValueError:
+        kind = choices.__name__.lower()
+        raise InvalidInput(f"That is not a {kind}.", f"Use one of: {', '.join(choices)}.") from None

@@ -1,0 +1,114 @@
+"""What one caller can read and write: a project's environment and the personal notes, or one folder."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vaultkeeper.config import Settings
+from vaultkeeper.environments import places
+from vaultkeeper.environments.places import Place
+from vaultkeeper.errors import CannotWrite, VaultOffline
+from vaultkeeper.index.health import skipped_warning
+from vaultkeeper.index.reconcile import Answer, ask
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.reporting import Reporter
+from vaultkeeper.system.files import make_private_folder, writing_to
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.note import Scope
+
+if TYPE_CHECKING:
+    from vaultkeeper.vault.writer import Writer
+
+
+@dataclass(frozen=True)
+class Reach:
+    """`start` is a folder in the project or, with `folder_only`, the one folder to search.
+
+    The binding is looked up on every call, so a long-lived caller follows `init` run elsewhere.
+    """
+
+    settings: Settings
+    start: Path
+    folder_only: bool
+    reporter: Reporter
+
+    def place(self) -> Place:
+        """Return the project and its environment as they are now."""
+        return Place(self.start) if self.folder_only else places.locate(self.settings, self.start)
+
+    def ask(self, question: Callable[[list[Snapshot], Place], Answer], *, rebuild: bool = False) -> Answer:
+        """Put a question to everything in reach, as it is on disk now. Raises VaultOffline."""
+        place = self.place()
+
+        def with_warning(snapshots: list[Snapshot]) -> Answer:
+            if warning := skipped_warning(snapshots):
+                self.reporter.warn(warning)
+            return question(snapshots, place)
+
+        return ask(self.settings.cache, self._readable(place), with_warning, self.reporter, rebuild=rebuild)
+
+    @cached_property
+    def writer(self) -> "Writer":
+        """The writer. Raises CannotWrite for a folder that was opened by itself."""
+        from vaultkeeper.vault.writer import Writer
+
+        if self.folder_only:
+            raise CannotWrite(
+                f"{self.start} was opened only to be searched.", "To write there, run `continuum init --vault DIR`."
+            )
+        return Writer(self.settings)
+
+    def destination(self, scope: Scope) -> tuple[Vault, str | None]:
+        """Return the vault and project for a new note, doing the default `init` in an unbound project."""
+        writer, place = self.writer, self.place()
+        if not place.environment and not (scope is Scope.PERSONAL and places.is_too_wide(place.root)):
+            from vaultkeeper.environments.setup import initialize
+
+            done = initialize(self.settings, writer, self.reporter, self.start, vault=None, name=None)
+            place = Place(done.root, done.project, done.environment)
+            if done.changed:
+                self.reporter.warn(
+                    f"This project had no environment, so one was made: its notes live in {done.environment.folder}. "
+                    "To keep them in your Obsidian vault, run `continuum init --vault DIR`."
+                )
+        if place.environment:
+            places.check_personal_folder(self.settings, place.environment)
+        if place.environment and scope is not Scope.PERSONAL:
+            return places.online_vault(self.settings, place.environment), place.project
+        if not self._personal_is_reachable():
+            raise VaultOffline(self._personal_offline(), "Mount its drive, or make the folder above it.")
+        with writing_to(self.settings.personal):
+            make_private_folder(self.settings.home)
+            make_private_folder(self.settings.personal)
+        return places.personal_vault(self.settings), place.project
+
+    def _readable(self, place: Place) -> list[Vault]:
+        if self.folder_only:
+            try:
+                with os.scandir(self.start) as entries:
+                    empty = next(entries, None) is None
+            except OSError as error:
+                raise VaultOffline(f"The vault {self.start} is offline: {error.strerror}.") from error
+            if empty:  # leave its index alone: an unmounted drive looks just like this
+                self.reporter.warn(f"{self.start} is empty. If it is a vault on another drive, that is offline.")
+            return [] if empty else [places.plain_vault(self.settings, self.start)]
+        vaults = [places.online_vault(self.settings, place.environment)] if place.environment else []
+        if not vaults:
+            self.reporter.warn(
+                f"{place.root} belongs to no environment yet, so only personal notes are in reach. "
+                "`continuum init` or a first `remember` sets one up."
+            )
+        if self.settings.personal.is_dir():
+            vaults.append(places.personal_vault(self.settings))
+        elif not self._personal_is_reachable():
+            self.reporter.warn(self._personal_offline())
+        return vaults
+
+    def _personal_is_reachable(self) -> bool:
+        return self.settings.personal.is_relative_to(self.settings.home) or self.settings.personal.parent.is_dir()
+
+    def _personal_offline(self) -> str:
+        return f"The folder for personal notes, {self.settings.personal}, is offline."

@@ -1,0 +1,1 @@
+"""Questions put to the index: recall, listing, look-up by name and links."""

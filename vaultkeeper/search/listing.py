@@ -1,0 +1,18 @@
+"""Listing notes."""
+
+from vaultkeeper.errors import InvalidInput
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.search.filters import Filter, moment
+from vaultkeeper.vault.note import Note
+
+
+def list_notes(snapshots: list[Snapshot], wanted: Filter, limit: int | None) -> list[Note]:
+    """Return the notes that pass the filter, newest first. Raises InvalidInput for a limit below 1."""
+    if limit is not None and limit < 1:
+        raise InvalidInput("The limit must be at least 1.")
+    entries = []
+    for snapshot in snapshots:
+        wanted.register(snapshot)
+        entries += snapshot.entries(f"NOT scaffold AND {wanted.condition}", wanted.parameters)
+    entries.sort(key=lambda entry: (-moment(entry.note.created, entry.modified), entry.note.path))
+    return [entry.note for entry in entries[:limit]]

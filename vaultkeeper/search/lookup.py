@@ -1,0 +1,86 @@
+"""Finding the note that a user names: by id, id prefix, path, title, alias or link."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from vaultkeeper.errors import Ambiguous, NotFound
+from vaultkeeper.index.snapshot import Entry, Snapshot
+from vaultkeeper.vault import ids, names
+from vaultkeeper.vault.text import caseless, storable
+
+_SHORTEST_ID_PREFIX = 3
+_MOST_CANDIDATES = 10
+_LONGEST_NAME = 2000
+
+
+class Named(NamedTuple):
+    """A note, and the heading or block that was named after it, if any."""
+
+    entry: Entry
+    fragment: str
+
+
+def look_up(snapshots: list[Snapshot], reference: str) -> Named:
+    """Resolve `NOTE` or `NOTE#Heading`. Raises NotFound, or Ambiguous with the candidates."""
+    name = storable(reference[:_LONGEST_NAME]).strip()
+    if link := re.fullmatch(r"!?\[\[(.*?)(?:\|.*)?\]\]", name):
+        name = link[1]
+    # A title may hold a # of its own, so the longest reading that names a note wins.
+    for end in (len(name), *reversed([at for at, sign in enumerate(name) if sign == "#"][:10])):
+        for entries in _matches(snapshots, name[:end].strip()):
+            if len(entries) == 1:
+                return Named(entries[0], name[end + 1 :].strip())
+            if entries:
+                raise _ambiguous(name[:end], entries)
+    raise NotFound(f"No note is called {name[:200]!r}.", _suggestion(snapshots, name))
+
+
+def _matches(snapshots: list[Snapshot], name: str) -> Iterator[list[Entry]]:
+    """Yield the notes that each way of naming gives, the surest way first."""
+
+    def where(condition: str, *parameters: object) -> list[Entry]:
+        return [entry for snapshot in snapshots for entry in snapshot.entries(condition, parameters)]
+
+    path = re.sub(r"(?<=\.md):\d+$", "", name.replace("\\", "/")).removeprefix("./")  # as recall prints it
+    if os.path.isabs(path) and "\0" not in path:
+        spellings = (Path(path), Path(os.path.realpath(path)))
+        yield [entry for entry in where("name = ?", caseless(names.stem(path))) if entry.note.file in spellings]
+    yield where("id = ?", name)
+    yield where("path = ?", path)
+    same_name = where("name = ?", caseless(names.stem(path)))
+    ending = f"/{caseless(path).removesuffix('.md').lstrip('/')}.md"
+    if "/" in path or path.lower().endswith(".md"):
+        yield [entry for entry in same_name if f"/{caseless(entry.note.path)}" == ending]
+    by_path = [entry for entry in same_name if f"/{caseless(entry.note.path)}".endswith(ending)]
+    if id_in_name := ids.split_name(names.stem(path))[1]:
+        yield [entry for entry in by_path if entry.note.id == id_in_name]
+        yield where("id = ?", id_in_name)
+    by_title = where("doc IN (SELECT doc FROM titles WHERE title = ?)", caseless(name))
+    titled = [entry for entry in by_title if caseless(entry.note.title) == caseless(name) and entry not in by_path]
+    yield by_path + titled
+    yield by_title
+    if len(name) >= _SHORTEST_ID_PREFIX:
+        yield where("id >= ? AND id < ?", name, f"{name}\U0010ffff")
+
+
+def _ambiguous(name: str, entries: list[Entry]) -> Ambiguous:
+    notes = sorted((entry.note for entry in entries), key=lambda note: note.path)
+    lines = [f"  {note.id}  {note.path}" for note in notes[:_MOST_CANDIDATES]]
+    more = [f"  and {len(notes) - _MOST_CANDIDATES} more"] if notes[_MOST_CANDIDATES:] else []
+    return Ambiguous("\n".join([f"{name!r} fits {len(notes)} notes:", *lines, *more]), "Name one by its path or id.")
+
+
+def _suggestion(snapshots: list[Snapshot], name: str) -> str:
+    from rapidfuzz import fuzz, process
+
+    statement = "SELECT title FROM notes WHERE NOT scaffold UNION SELECT id FROM notes ORDER BY 1"
+    known = [text for snapshot in snapshots for text in snapshot.column(statement)]
+    best = process.extractOne(names.stem(name)[:200], known, scorer=fuzz.ratio, processor=caseless, score_cutoff=70)
+    return (
+        f"Did you mean {best[0]!r}?"
+        if best
+        else "Search for it with recall. Private and excluded notes are out of reach."
+    )
