@@ -58,7 +58,7 @@ class Continuum:
         settings = settings or load_settings(os.environ)
         start = existing_folder(vault if vault is not None else project or ".")
         settings = replace(settings, agent=agent) if agent else settings
-        return cls(Reach(settings, start, vault is not None, reporter or Reporter()))
+        return cls(Reach(settings, start, vault is not None, Reporter() if reporter is None else reporter))
 
     def __enter__(self) -> Self:
         return self

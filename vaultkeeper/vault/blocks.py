@@ -38,6 +38,7 @@ def scan_blocks(body: str, first_line: int = 1) -> Blocks:
     lines = body.split("\n")
     headings: list[Heading] = []
     fence: _Fence | None = None
+    in_comment = False
     item_indent = 0
     paragraph: int | None = None  # where the running paragraph starts
     plain = True  # whether that paragraph is outside any list or quotation
@@ -47,6 +48,9 @@ def scan_blocks(body: str, first_line: int = 1) -> Blocks:
             if inside:
                 lines[number] = ""
                 continue
+        if in_comment or line.startswith("<!--"):
+            in_comment, paragraph = "-->" not in line, None
+            continue
         if not line or line.isspace():
             paragraph = None
             continue

@@ -107,6 +107,8 @@ def texts_in(value: Value) -> Iterator[str]:
     if isinstance(value, str):
         if text := value.strip():
             yield text
+    elif isinstance(value, dict):
+        # An unquoted list item with a colon in it, `- Dune: Part Two`, is a map to YAML and one text to its author.
+        yield from (f"{key}: {', '.join(texts_in(item))}".strip() for key, item in value.items())
     elif value:
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from texts_in(item)
+        yield from (text for item in value for text in texts_in(item))

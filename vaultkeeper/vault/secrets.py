@@ -35,7 +35,7 @@ _PLACEHOLDER = re.compile(
     r"(?i)^(?:\$[{(]|\$[a-z_]+$|[<{%\[*.…])|(.)\1{5}|\.\.\.|example|placeholder|redacted|change_?me|your[_-]|"
     r"^(?:(?:my|db)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token)|x+|true|false|none|null)$"
 )
-_REFERENCE = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|[A-Z]+(?:_[A-Z]+)+$|[~.]?/[a-z.]+/|\w+://")
+_REFERENCE = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|[A-Z]+(?:_[A-Z]+)+$|[~.]?/[a-z.]+/[a-z.]{3}|\w+://")
 _HASH_OR_UUID = re.compile(r"(?i)[0-9a-f]{40}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -89,9 +89,8 @@ def _looks_random(value: str) -> bool:
     words = [
         piece for piece in pieces if 3 <= len(piece) <= 15 and piece.isalpha() and re.search("(?i)[aeiouy]", piece)
     ]
-    letters = sum(map(len, pieces))
-    return (
-        sum(map(len, words)) < 0.6 * letters
-        or letters / max(len(pieces), 1) < 3.4
-        or (value.isalnum() and len(re.findall("(?i)[aeiouy]", value)) < 0.3 * letters)
-    )
+    size = sum(map(len, pieces)) or 1
+    in_words, vowels = sum(map(len, words)) / size, len(re.findall("(?i)[aeiouy]", value)) / size
+    if value.isalnum() or not (value.islower() or value.isupper()):
+        return in_words < 0.85 or vowels < 0.3
+    return in_words < 0.6
