@@ -1,0 +1,72 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import Warnings
+from vaultkeeper import Continuum
+from vaultkeeper.config import load_settings
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.writer import Writer
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Continuum's home, under a scratch user whose environment names no agent and no editor."""
+    for name in list(os.environ):
+        if name.startswith(("CONTINUUM_", "CLAUDE", "CODEX_", "GEMINI_")) or name in ("VISUAL", "EDITOR", "NO_COLOR"):
+            monkeypatch.delenv(name)
+    (tmp_path / "user").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    monkeypatch.setenv("LOGNAME", "ada")
+    return tmp_path / "user" / ".continuum"
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    folder = tmp_path / "billing"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def vault(tmp_path):
+    folder = tmp_path / "Notes"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+def warnings():
+    return Warnings()
+
+
+@pytest.fixture
+def memory(project, vault, warnings):
+    """The project, bound to an environment in `vault`."""
+    opened = Continuum.open(project, reporter=warnings)
+    opened.init(vault=vault)
+    return opened
+
+
+@pytest.fixture
+def folder(vault, warnings):
+    """`vault`, opened as a plain folder."""
+    return Continuum.open(vault=vault, reporter=warnings)
+
+
+@pytest.fixture
+def own(vault):
+    """`vault`, taken as an environment folder."""
+    return Vault(vault, "", "test")
+
+
+@pytest.fixture
+def writer(home):
+    return Writer(load_settings(os.environ))

@@ -1,0 +1,139 @@
+"""After any mix of commands and hand edits, the index equals one built afresh from the files."""
+
+import os
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from whoosh import index
+
+from tests.support import Warnings, write
+from vaultkeeper import Continuum
+from vaultkeeper.config import load_settings
+from vaultkeeper.errors import BrokenHeader, NotFound
+from vaultkeeper.index import sidecar
+from vaultkeeper.vault import scan
+
+WORDS = ["pump", "pumps", "kiln", "水泵", "KILN-208", "#a/b", "[[a|kiln]]", "[b](b.md)", "\n# Head\n", "der die Häuser"]
+HEADERS = ["", "---\ntags: x\n---\n", "---\nprivate: true\n---\n", "---\nid: K-aaaaaaaa\n---\n", "---\na: [\n---\n"]
+FOLDERS = ["", "x/", "x/y/", "Continuum/Knowledge/", "Continuum/Tasks/", ".trash/"]
+NAMES = ["a.md", "b.md", "2026-03-09.md", "a.sync-conflict-20300101-010101-AAAAAAA.md"]
+
+texts = st.lists(st.sampled_from(WORDS), min_size=1, max_size=5).map(" ".join)
+places = st.builds(str.__add__, st.sampled_from(FOLDERS), st.sampled_from(NAMES))
+choices = st.integers(0, 50)
+
+
+def contents(memory):
+    """The sidecar's rows and Whoosh's postings by path, and the answers that they give."""
+    cache = memory.status().vaults[0].index
+    db = sidecar.connect(cache / sidecar.FILE)
+    path_of = dict(db.execute("SELECT doc, path FROM notes"))
+    found = {
+        table: sorted(((path_of[row[0]], *row[1:]) for row in db.execute(f"SELECT * FROM {table}")), key=repr)
+        for table in sidecar.NOTE_TABLES
+    }
+    found["files"] = db.execute("SELECT path, hash, skipped, problem, line FROM files ORDER BY path").fetchall()
+    db.close()
+    with index.open_dir(cache / sidecar.WHOOSH_FOLDER).reader() as reader:
+        found["postings"] = sorted(
+            (field, term, reader.stored_fields(doc)["path"], weight)
+            for field, term in reader.all_terms()
+            for doc, weight in reader.postings(field, term).items_as("weight")
+        )
+    found["answers"] = [memory.recall(query, limit=50) for query in ("pump kiln", "水泵 Haus", "pumpp", '"KILN-208"')]
+    found["list"] = memory.list()
+    return found
+
+
+class Vault(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.root = Path(tempfile.mkdtemp()).resolve()
+        self.vault = self.root / "vault"
+        self.vault.mkdir()
+        self.tick = scan._TICK_NS
+        self.memory = self.open("home")
+        self.memory.init(vault=self.vault)
+
+    def open(self, home):
+        loaded = load_settings({"CONTINUUM_HOME": str(self.root / home)})
+        return Continuum.open(self.root, settings=loaded, reporter=Warnings())
+
+    def teardown(self):
+        scan._TICK_NS = self.tick
+        shutil.rmtree(self.root)
+
+    def files(self):
+        return sorted((file for file in self.vault.rglob("*.md") if file.name != "Environment.md"), key=self.order)
+
+    def order(self, file):
+        return file.name.partition(" (")[0], len(file.parts), file.stat().st_size
+
+    def pick(self, choice):
+        return self.files()[choice % len(self.files())]
+
+    @rule(text=texts)
+    def remember(self, text):
+        self.memory.remember(text)
+
+    @rule(path=places, header=st.sampled_from(HEADERS), text=texts)
+    def save_by_hand(self, path, header, text):
+        write(self.vault, path, header + text)
+
+    @precondition(files)
+    @rule(choice=choices)
+    def edit_keeping_size_and_mtime(self, choice):
+        file = self.pick(choice)
+        before = file.stat()
+        file.write_bytes(file.read_bytes().replace(b"pump", b"kiln"))
+        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    @precondition(files)
+    @rule(choice=choices, path=places)
+    def move(self, choice, path):
+        (self.vault / path).parent.mkdir(parents=True, exist_ok=True)
+        self.pick(choice).replace(self.vault / path)
+
+    @precondition(files)
+    @rule(choice=choices, delete=st.booleans())
+    def touch_or_delete(self, choice, delete):
+        self.pick(choice).unlink() if delete else self.pick(choice).touch()
+
+    @rule()
+    def rename_folder(self):
+        with suppress(OSError):
+            (self.vault / "x").rename(self.vault / "z")
+
+    @precondition(files)
+    @rule(choice=choices, change=st.sampled_from([{"status": "retracted"}, {"private": True}, {"tags": ["n"]}, None]))
+    def set_or_restore(self, choice, change):
+        with suppress(NotFound, BrokenHeader):
+            name = str(self.pick(choice))
+            self.memory.set_properties(name, change) if change else self.memory.restore(name)
+
+    @rule(pattern=st.sampled_from(["", "x/", "a.md"]))
+    def exclude(self, pattern):
+        write(self.vault, ".continuumignore", pattern)
+
+    @rule(settled=st.booleans())
+    def let_time_pass(self, settled):
+        scan._TICK_NS = -1 if settled else self.tick
+
+    @rule()
+    def reindex(self):
+        self.memory.reindex()
+
+    @invariant()
+    def equals_a_fresh_rebuild(self):
+        shutil.rmtree(self.root / "fresh", ignore_errors=True)
+        shutil.copytree(self.root / "home/state", self.root / "fresh/state")
+        assert contents(self.memory) == contents(self.open("fresh"))
+
+
+TestVault = Vault.TestCase
+TestVault.settings = settings(max_examples=20, stateful_step_count=25)

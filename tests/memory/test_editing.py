@@ -1,0 +1,71 @@
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import RANDOM, continuum, data, envelope, write
+from vaultkeeper.errors import NotFound
+
+
+@pytest.fixture
+def editor(monkeypatch):
+    def use(code):
+        script = f"import sys, pathlib; draft = pathlib.Path(sys.argv[1]); {code}"
+        monkeypatch.setenv("EDITOR", shlex.join([sys.executable, "-c", script]))
+
+    return use
+
+
+def test_an_edit_can_be_undone_and_redone(memory, vault, editor):
+    file = write(vault, "$(x) log.md", b"caf\xe9 walrus\r\n")
+    editor("draft.write_bytes(draft.read_bytes().replace(b'walrus', b'falcon'))")
+    continuum("edit", file)
+    assert file.read_bytes() == b"caf\xe9 falcon\r\n"
+    assert [version["number"] for version in data("history", file)] == [1]
+    continuum("restore", file)
+    assert file.read_bytes() == b"caf\xe9 walrus\r\n"
+    continuum("restore", file, 2)
+    assert data("recall", "falcon")[0]["file"] == str(file)
+
+
+@pytest.mark.parametrize(("typed", "meanwhile", "status"), [(f"API_KEY={RANDOM}", "old", 1), ("mine", "theirs", 3)])
+def test_a_refused_edit_keeps_what_was_typed(memory, vault, editor, typed, meanwhile, status):
+    file = write(vault, "a.md", "old")
+    editor(f"draft.write_text({typed!r}); pathlib.Path({str(file)!r}).write_text({meanwhile!r})")
+    remedy = envelope("edit", "a", status=status)["error"]["remedy"]
+    assert Path(re.search(r"kept in (.*?\.md)", remedy)[1]).read_text() == typed
+    assert file.read_text() == meanwhile
+
+
+def test_a_broken_header_refuses_a_property_edit_and_is_named_by_status(memory, vault):
+    file = write(vault, "a.md", "---\nzone: 3\ntitle: Kiln: second firing\n---\n")
+    assert "a.md:3" in continuum("edit", "a.md", "--set", "zone=4", status=1).stderr
+    assert "a.md:3" in continuum("status").stdout
+    assert file.read_text() == "---\nzone: 3\ntitle: Kiln: second firing\n---\n"
+
+
+def test_an_edit_with_a_stale_hash_exits_3(memory):
+    note = memory.remember("Text")
+    continuum("edit", note.id, "--set", "zone=3", "--expect", note.hash)
+    assert (
+        envelope("edit", note.id, "--set", "zone=4", "--expect", note.hash, status=3)["error"]["code"] == "note_changed"
+    )
+
+
+def test_history_follows_a_rename_and_outlives_a_deletion(memory):
+    note = memory.remember("Text")
+    original = note.file.read_bytes()
+    memory.set_properties(note.id, {"zone": 3})
+    renamed = note.file.rename(note.file.with_name("Renamed.md"))
+    assert [version.hash for version in memory.history("Renamed")] == [note.hash]
+    renamed.unlink()
+    assert memory.restore(note.id).file.read_bytes() == original
+
+
+def test_the_past_of_a_private_note_is_out_of_reach_too(memory):
+    note = memory.remember("Text")
+    memory.set_properties(note.id, {"private": True})
+    with pytest.raises(NotFound):
+        memory.restore(note.id)

@@ -1,0 +1,92 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vaultkeeper.vault.header import read_header
+
+
+def typed(text):
+    return read_header(text).properties.as_typed()
+
+
+def test_scalars_stay_as_typed():
+    assert typed("---\na: no\nb: 007\nc: 12:30\nd: 1e3\ne:\ncontent: x\nhandler: y\n---\n") == {
+        "a": "no",
+        "b": "007",
+        "c": "12:30",
+        "d": "1e3",
+        "e": None,
+        "content": "x",
+        "handler": "y",
+    }
+
+
+def test_unquoted_links_and_template_fields_are_text():
+    assert typed("---\nup: [[Pond log]]\nd: {{date}}\nlist:\n  - [[A|b]]\n---\n") == {
+        "up": "[[Pond log]]",
+        "d": "{{date}}",
+        "list": ["[[A|b]]"],
+    }
+
+
+@pytest.mark.parametrize(
+    "text", ["---\nSome prose\n---\nMore", '{"a": 1}\ntext', "---\n# Heading\n---\n", "---\n- a\n- b\n---\n", "---"]
+)
+def test_text_that_only_looks_like_a_header_is_body(text):
+    header = read_header(text)
+    assert (header.size, header.problem) == (0, None)
+
+
+@pytest.mark.parametrize(
+    ("source", "line"),
+    [
+        ("id: x\ntitle: Kiln: second firing\n", 3),
+        ("id: x\ntags: [kiln\nzone: 3\n", 3),
+        ("id: x\na: 1\na: 2\n", 4),
+        ("id: x\na: *bold*\n", 3),
+        ("id: x\na: " + "[" * 50_000 + "\n", 3),
+        ("id: x\na: " + "b" * 200_000 + "\n", 1),
+    ],
+    ids=range(6),
+)
+def test_a_broken_header_names_its_line_and_keeps_its_sound_properties(source, line):
+    header = read_header(f"---\n{source}---\nText")
+    assert header.problem.line == line
+    assert header.properties.first("id") == "x"
+    assert header.size == 0
+
+
+def test_aliases_cannot_multiply_a_small_header():
+    levels = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12))
+    assert "values" in read_header(f"---\na0: &a0 [x, y]\n{levels}---\n").problem.message
+
+
+@pytest.mark.parametrize(
+    "line", ["tags: a, b", "Tags: [a, b]", 'tags: "#a #b"', "tags: #a #b", "tag: a b", "tags:\n- a\n- '#b'\n-"]
+)
+def test_tags_are_read_however_they_were_typed(line):
+    assert read_header(f"---\n{line}\n---\n").properties.tags() == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("text", "private"),
+    [
+        ("---\nprivate: true\n---\n", True),
+        ("---\nPrivate: Yes\n---\n", True),
+        ("\n--- \nprivate: 'true'\n---\n", True),
+        ("---\nprivate:true\n---\n", True),
+        ("---\ntitle: a: b\nprivate: false\n---\n", True),
+        ("---\nprivate: true\n\nNo closing rule", True),
+        ("---\nprivate: false\n---\n", False),
+        ("---\nprivate:\n---\n", False),
+        ("---\ntitle: private beach\n---\nprivate: true", False),
+    ],
+)
+def test_privacy_errs_on_the_side_of_hiding(text, private):
+    assert read_header(text).private is private
+
+
+@given(st.text(alphabet="ab:-[]{}\"'#&*!|>? \t\n,\x85\x07é", max_size=60))
+def test_no_header_makes_the_reader_raise(source):
+    text = f"---\n{source}\n---\nbody"
+    assert text[read_header(text).size :].endswith("body")
