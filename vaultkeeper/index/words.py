@@ -6,9 +6,10 @@ vocabulary, so the index does not depend on guessing a note's language.
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import chain
+from urllib.parse import unquote
 
 _LONGEST_WORD = 64
 _KANA = "\u3041-\u3096\u30a1-\u30fa\u30fc"
@@ -22,7 +23,8 @@ _SILENT = dict.fromkeys(
 _BASE_LETTERS = dict.fromkeys([*range(0x300, 0x370), *range(0x653, 0x656)]) | str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ة": "ه", "ى": "ي", "ی": "ي", "ک": "ك"}
 )
-_ASCII_WORD = re.compile(r"([A-Za-z0-9]+(?:[-_.]_?[A-Za-z0-9]+)*)(\+\+|#(?!\w))?")
+_SIGNED_LETTER = r"[A-Za-z](?:\+\+|#(?![A-Za-z0-9]))"  # C, C++ and C# are three things
+_ASCII_WORD = re.compile(rf"{_SIGNED_LETTER}|[A-Za-z0-9]+(?:[-_.]_?[A-Za-z0-9]+)*")
 _CONTRACTION = re.compile(r"(?i)(?<=\w)'(?:s|re|ve|ll|d|m)\b|(?<=n)'(?=t\b)")
 _BLOB = re.compile(r"[A-Za-z0-9+/=]{200,}")
 _CAMEL_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?=[A-Z][a-z])|[A-Z]?[a-z]+|[A-Z]+|\d+")
@@ -32,23 +34,24 @@ _CLITIC = re.compile(r"(?:[وف]?(?:[بك]?ال|لل)|و(?=...)|[וש]?[הובל
 
 
 class _Memo(dict[str, tuple[str, ...]]):
-    """The words in each run of non-space text. Runs repeat, so most cost one look-up."""
+    """Remembers how a text splits. Most texts repeat, and looking one up takes no Python call."""
 
-    def __missing__(self, run: str) -> tuple[str, ...]:
-        found = (run,) if run.isascii() and run.isalpha() and run.islower() and len(run) < 20 else _split(run)
-        if len(self) > 400_000:
+    def __init__(self, split: Callable[[str], tuple[str, ...]]) -> None:
+        self._split = split
+
+    def __missing__(self, text: str) -> tuple[str, ...]:
+        plain = text.isascii() and text.isalpha() and text.islower()
+        found = (text[:_LONGEST_WORD],) if plain else self._split(text)
+        if len(self) > 200_000:
             self.clear()
-        if len(run) < 200:
-            self[run] = found
+        if len(text) < 100:
+            self[text] = found
         return found
-
-
-_MEMO = _Memo()
 
 
 def words(text: str) -> Iterable[str]:
     """Yield the words of a text in order. `refreshAuthToken` gives itself, then its three parts."""
-    return chain.from_iterable(map(_MEMO.__getitem__, text.split()))
+    return chain.from_iterable(map(_RUNS.__getitem__, text.split()))
 
 
 def unaccented(text: str) -> str:
@@ -65,40 +68,39 @@ def is_unspaced(word: str) -> bool:
     return "\u0e00" <= first < "\u10a0" or "\u1780" <= first < "\u1800" or first >= "\u2600"
 
 
-def _split(run: str) -> tuple[str, ...]:
+def _split_run(run: str) -> tuple[str, ...]:
+    """Split text that has no spaces in it."""
     if len(run) >= 200:
         run = _BLOB.sub(" ", run)
+    if "%" in run:
+        run = unquote(run)
     if not run.isascii():
         run = unicodedata.normalize("NFKC", run).translate(_SILENT)
     if "'" in run:
         run = _CONTRACTION.sub("", run)
     if "\\" in run:
         run = run.replace("\\.", ".").replace("\\-", "-").replace("\\_", "_").replace("\\+", "+")
-    found: list[str] = []
     if run.isascii():
-        for word, suffix in _ASCII_WORD.findall(run):
-            found += _with_parts(word, suffix)
-        return tuple(found)
-    for syllabic, alphabetic, emoji, word, suffix in _any_word().findall(run):
+        return tuple(chain.from_iterable(map(_WORDS.__getitem__, _ASCII_WORD.findall(run))))
+    found: list[str] = []
+    for syllabic, alphabetic, emoji, word in _any_word().findall(run):
         if syllabic:
             found += [sign for sign in syllabic if len(syllabic) == 1 or not "\u3041" <= sign <= "\u30fc"]
             found += [syllabic[at : at + 2] for at in range(len(syllabic) - 1)]
         elif alphabetic:
             found += [alphabetic[at : at + size] for size in (2, 3) for at in range(len(alphabetic) - size + 1)]
         else:
-            found += [emoji] if emoji else _with_parts(word, suffix)
+            found += [emoji] if emoji else _WORDS[word]
     return tuple(found)
 
 
-def _with_parts(word: str, suffix: str) -> list[str]:
-    lower = word.casefold()
-    if len(word) == 1:
-        return [lower + suffix]  # C, C++ and C# are three things
-    if word.isalpha() and (word[1:].islower() or word.isupper()):
-        return [lower[:_LONGEST_WORD]]
+def _split_word(word: str) -> tuple[str, ...]:
+    """Return a word, followed by its parts if it is an identifier."""
+    if word[-1] in "+#" or word.isdigit() or (word.isalpha() and (word[1:].islower() or word.isupper())):
+        return (word.casefold()[:_LONGEST_WORD],)
     parts = []
     for piece in _SEPARATORS.split(word):
-        humps = _CAMEL_PART.findall(piece) if piece.isascii() and not piece.isdigit() else []
+        humps = _CAMEL_PART.findall(piece) if piece.isascii() and not (piece.isalpha() and piece.islower()) else []
         # A hash falls into many short scraps, which nobody searches for.
         if len(humps) > 1 and (len(humps) <= 3 or len(piece) >= 3 * len(humps)):
             parts += [piece, *(hump for hump in humps if len(hump) > 1)]
@@ -108,7 +110,7 @@ def _with_parts(word: str, suffix: str) -> list[str]:
             parts.append(piece)
     # Joined, so that snake_case, kebab-case and camelCase are one word, while 1.2.3 stays apart from 12.3.
     whole = [] if parts[0] == word else [_SEPARATOR_BY_LETTER.sub("", word)]
-    return [part.casefold()[:_LONGEST_WORD] for part in (*whole, *parts)]
+    return tuple([part.casefold()[:_LONGEST_WORD] for part in (*whole, *parts)])
 
 
 @cache
@@ -117,5 +119,9 @@ def _any_word() -> re.Pattern[str]:
     letters = rf"(?:[^\W_{_SYLLABIC}{_ALPHABETIC_UNSPACED}]|[{_MARKS}])+"
     return re.compile(
         rf"([{_SYLLABIC}]+)|([{_ALPHABETIC_UNSPACED}]+)|([{_EMOJI}])"
-        rf"|({letters}(?:[-_.]_?{letters})*)(\+\+|#(?![A-Za-z0-9]))?"
+        rf"|({_SIGNED_LETTER}|{letters}(?:[-_.]_?{letters})*)"
     )
+
+
+_RUNS = _Memo(_split_run)
+_WORDS = _Memo(_split_word)

@@ -8,6 +8,7 @@ import Stemmer
 from vaultkeeper.index.languages import ENGLISH, LANGUAGES, UNKNOWN, script_language
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.words import is_unspaced, unaccented
+from vaultkeeper.search.irregular import irregular_forms
 
 _OTHER_ACCENTS = 0.9
 _OTHER_ENDING = 0.8
@@ -26,6 +27,7 @@ class Vocabulary:
 
     def __init__(self, snapshots: list[Snapshot], language: int) -> None:
         self._snapshots = snapshots
+        self._english = Stemmer.Stemmer("english", 0)
         self._everywhere = {ENGLISH, language}
         self._latin = [
             number
@@ -40,7 +42,7 @@ class Vocabulary:
         plain = unaccented(word)
         spellings = self._select("plain = ?", plain)
         found = dict.fromkeys(spellings, Form(_OTHER_ACCENTS)) | {word: Form(1)}
-        if len(word) < 3 or any(map(str.isdigit, word)):
+        if len(word) < 2 or any(map(str.isdigit, word)):
             return found
         by_script = script_language(word)
         for language in [by_script] if by_script else self._latin:
@@ -49,7 +51,7 @@ class Vocabulary:
                 if known.languages is not None:
                     everywhere = by_script or language in self._everywhere
                     found[other] = Form(_OTHER_ENDING, None if everywhere else known.languages | {language})
-        return found
+        return dict.fromkeys(irregular_forms([word, *self._english.stemWords([word])]), Form(_OTHER_ENDING)) | found
 
     def repairs(self, word: str) -> list[list[str]]:
         """Return what a word that no note has may have meant, in groups from likeliest to least."""

@@ -10,10 +10,10 @@ from vaultkeeper.search.query import Query
 from vaultkeeper.search.ranking import SATURATION
 from vaultkeeper.search.terms import Term
 
-_PASSAGE_CHARACTERS = 600
+_PASSAGE_CHARACTERS = 500
 _SNIPPET_CHARACTERS = 320
 _PIECE_CHARACTERS = 300
-_NEIGHBOURS_WEIGHT = 0.25
+_NEIGHBOURS_WEIGHT = 0.5
 _EXACT_WEIGHT = 0.5
 _SENTENCE = re.compile(
     rf".{{1,{_PIECE_CHARACTERS}}}(?:$|[.!?] |[。！？])|.{{1,{_PIECE_CHARACTERS}}} |.{{1,{_PIECE_CHARACTERS}}}"

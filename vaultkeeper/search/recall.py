@@ -21,6 +21,7 @@ from vaultkeeper.vault.note import Note, Scope
 from vaultkeeper.vault.text import caseless
 
 _READ_AT_LEAST = 20
+_PASSAGE_WEIGHT = 1.25
 _THIS_PROJECT = 1.15
 _OTHER_PROJECT = 0.85
 _HIT_OVERHEAD_BYTES = 16
@@ -121,7 +122,7 @@ def _hit(entry: Entry, score: float, text: str, finder: PassageFinder, project: 
         **vars(note),
         snippet=passage.snippet,
         line=passage.line,
-        score=round(score + factor * passage.score, 6),
+        score=round(score + _PASSAGE_WEIGHT * factor * passage.score, 6),
         stale=False,
         uri=f"obsidian://open?path={quote(str(note.file), safe='', errors='surrogateescape')}",
     )

@@ -10,6 +10,7 @@ from vaultkeeper.search.forms import Form, Vocabulary
 from vaultkeeper.search.query import Query
 
 _REPAIRED = 0.7
+_DATE = 2
 _MOST_REPAIRED_WORDS = 8
 _MOST_REPAIRS = 3
 
@@ -22,7 +23,6 @@ class Term:
     forms: Mapping[str, Form]
     counts: list[dict[int, float]]
     weight: float
-    repaired: bool = False
 
 
 def find_terms(snapshots: list[Snapshot], query: Query) -> list[Term]:
@@ -40,9 +40,9 @@ def find_terms(snapshots: list[Snapshot], query: Query) -> list[Term]:
             repairs_left -= 1
             if meant := _likeliest(snapshots, vocabulary.repairs(word)):
                 forms = {form: how for other in reversed(meant) for form, how in vocabulary.forms(other).items()}
-                term = _term(snapshots, notes, word, {word: Form(1)} | forms, repaired=True)
+                term = _term(snapshots, notes, word, {word: Form(1)} | forms, _REPAIRED)
         terms.append(term)
-    return terms + [_term(snapshots, notes, date, {date: Form(1)}) for date in query.dates]
+    return terms + [_term(snapshots, notes, date, {date: Form(1)}, _DATE) for date in query.dates]
 
 
 def count_forms(snapshot: Snapshot, field: Field, forms: Mapping[str, Form]) -> dict[int, float]:
@@ -57,11 +57,11 @@ def count_forms(snapshot: Snapshot, field: Field, forms: Mapping[str, Form]) -> 
     return counts
 
 
-def _term(snapshots: list[Snapshot], notes: int, word: str, forms: Mapping[str, Form], repaired: bool = False) -> Term:
+def _term(snapshots: list[Snapshot], notes: int, word: str, forms: Mapping[str, Form], share: float = 1) -> Term:
     counts = [count_forms(snapshot, Field.TEXT, forms) for snapshot in snapshots]
     having = sum(map(len, counts))
     rarity = math.log(1 + (notes - having + 0.5) / (having + 0.5))
-    return Term(word, forms, counts, rarity * (_REPAIRED if repaired else 1), repaired)
+    return Term(word, forms, counts, rarity * share)
 
 
 def _likeliest(snapshots: list[Snapshot], groups: Iterable[list[str]]) -> list[str]:
