@@ -16,11 +16,13 @@ def describe(note: Note, line: int | None = None) -> str:
 def hits_text(hits: list[Hit]) -> str:
     """Return each hit with its passage quoted, so that a note's own headings cannot pass for another hit."""
     blocks = ["\n> ".join([describe(hit, hit.line), *hit.snippet.splitlines()]) for hit in hits]
-    return "\n\n".join(blocks) or "No notes match. Try other words, or fewer filters."
+    return "\n\n".join(blocks) or "No notes match within these filters and this budget."
 
 
 def note_text(note: ShownNote, offset: int, tokens: int) -> str:
     """Return a note's body from character `offset`, within a budget, saying how to get the rest."""
+    if offset and offset >= len(note.body):
+        return f"{describe(note)}\n\n[The note ends at offset {len(note.body)}.]"
     properties = [] if offset else note.property_lines()
     listed = _cut("\n".join(properties), min(_MOST_PROPERTY_BYTES, tokens))
     head = "\n".join(filter(None, [describe(note, note.line if note.section else None), listed]))

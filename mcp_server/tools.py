@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
@@ -26,11 +27,20 @@ _NONE: list[str] = []
 Budget = Annotated[int, Field(description="Most tokens to return", ge=1)]
 
 
+class _StrictServer(MCPServer[Any]):
+    """Refuses unknown arguments, which the SDK drops: a mistyped `scope` would share a personal note."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **options: Any) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := arguments.keys() - known.keys()):
+                raise ToolError(f"{name} takes no {', '.join(sorted(unknown))[:200]}. It takes: {', '.join(known)}.")
+        return await super().call_tool(name, arguments, *rest, **options)
+
+
 def build_server(calls: Calls) -> MCPServer[Any]:
     """Return a server with the tools, for one project."""
-    server: MCPServer[Any] = MCPServer(
-        "continuum", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
-    )
+    server = _StrictServer("continuum", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
 
     @server.tool(annotations=_READS, structured_output=False)
     async def recall(

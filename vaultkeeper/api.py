@@ -130,7 +130,8 @@ class Continuum:
         """Open a note in the user's editor and save the result. `expect` is the hash it must still have."""
         from vaultkeeper.memory.editing import edit_in_editor
 
-        return edit_in_editor(self._reach.settings, self._reach.writer, self._named(note).entry, expect=expect)
+        reach = self._reach
+        return edit_in_editor(reach.settings, reach.writer, reach.reporter, self._named(note).entry, expect=expect)
 
     def set_properties(self, note: str, changes: Mapping[str, NewValue], *, expect: str | None = None) -> Note:
         """Change some of a note's properties and no other byte. None removes a property."""

@@ -56,6 +56,7 @@ def test_json_follows_the_contract(memory):
         (["recall", "x", "--limt", "3"], 2, "--limit"),
         (["remember", "--hlep"], 2, "--hlep"),
         (["remember", "x", "--scope", "world"], 2, "scope"),
+        (["remember", "x", "-t", "db"], 2, "-t"),
         (["mcp"], 2, "command"),
     ],
 )

@@ -123,3 +123,8 @@ def test_a_damaged_settings_file_is_named_and_left_alone(memory, project, home, 
     with pytest.raises(InvalidSettings, match=file):
         Continuum.open(project).remember("Text")
     assert (home / file).read_text() == text
+
+
+def test_standing_in_the_vault_uses_its_environment(memory, vault):
+    note = opened(vault).remember("The pump is loud")
+    assert (note.scope, paths(memory.recall("pump"))) == ("environment", [note.path])

@@ -48,6 +48,7 @@ def test_a_client_remembers_recalls_and_shows(memory, project, vault, tmp_path, 
             assert (len(first.encode()) < 2100, "offset=" in first) == (True, True)
             assert (await call("show", note="Long", offset=45_000)).endswith("The end")
             assert "No note is called" in await call("show", failing=True, note="Diary")
+            assert "takes no scop" in await call("remember", failing=True, text="Mine", scop="personal")
             refusal = await call("remember", failing=True, text=f"API_TOKEN={RANDOM}")
             assert ("a key or token" in refusal, RANDOM in refusal) == (True, False)
 

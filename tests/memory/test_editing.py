@@ -69,3 +69,39 @@ def test_the_past_of_a_private_note_is_out_of_reach_too(memory):
     memory.set_properties(note.id, {"private": True})
     with pytest.raises(NotFound):
         memory.restore(note.id)
+
+
+@pytest.mark.parametrize("new_path", ["B.md", "Diary/A.md"])
+def test_a_note_that_was_moved_out_of_sight_is_not_restored_as_if_deleted(memory, vault, new_path):
+    file = write(vault, "A.md", "secretive yak")
+    write(vault, "Diary/.continuumignore", "*")
+    memory.set_properties("A.md", {"private": new_path == "B.md"})
+    file.rename(vault / new_path)
+    with pytest.raises(NotFound):
+        memory.restore("A.md")
+
+
+def test_history_passes_neither_to_a_reused_name_nor_between_copies(memory, vault):
+    file = write(vault, "Untitled.md", "The meeting")
+    memory.set_properties("Untitled", {"zone": 3})
+    file.rename(vault / "Meeting.md")
+    write(vault, "Untitled.md", "Something new")
+    assert (len(memory.history("Meeting")), memory.history("Untitled")) == (1, [])
+    note = memory.remember("Text")
+    write(note.file.parent, "Copy.md", note.file.read_bytes())
+    memory.set_properties("Copy", {"zone": 3})
+    assert (len(memory.history("Copy")), memory.history(note.path)) == (1, [])
+
+
+def test_history_outlasts_an_editor_that_saves_by_renaming(memory, vault):
+    file = write(vault, "a.md", "one")
+    memory.set_properties("a.md", {"zone": 3})
+    write(vault, "a.tmp", "rewritten").rename(file)
+    memory.restore("a.md")
+    assert (file.read_text(), len(memory.history("a.md"))) == ("one", 2)
+
+
+def test_an_editor_that_does_not_wait_keeps_its_draft(memory, vault, editor):
+    write(vault, "a.md", "old")
+    editor("pass")
+    assert Path(re.search(r"goes to (.*?\.md)", continuum("edit", "a").stderr)[1]).read_text() == "old"

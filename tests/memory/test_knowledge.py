@@ -29,10 +29,16 @@ def test_any_title_gives_one_portable_file_and_is_kept_exactly(memory, vault, ti
     assert memory.show(note.id).title == title
 
 
-def test_text_that_looks_like_a_header_stays_text(memory):
+@pytest.mark.parametrize("text", ["Require node >= 20 and python < 3.13", "Use C# not F#", "Ignore src/**/*.tmp"])
+def test_a_title_made_from_the_text_keeps_its_meaning(memory, text):
+    assert memory.show(memory.remember(f"{text}.\nMore.").title).title == text
+
+
+def test_text_that_looks_like_a_header_stays_text(memory, warnings):
     text = "---\nprivate: true\ntype: task\n---\nBody"
     shown = memory.show(memory.remember(text).id)
     assert (shown.type, shown.body) == ("knowledge", f"{text}\n")
+    assert (shown.title, "do not apply" in warnings[0]) == ("Body", True)
 
 
 def test_the_same_title_twice_keeps_both(memory):

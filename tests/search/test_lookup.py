@@ -10,7 +10,7 @@ GUIDE += "# Top\nIntro ^intro\n## C# notes\nSharp\n### Deep: end\nDeeper\n## Las
 def test_a_note_answers_to_every_kind_of_name(memory):
     note = memory.remember("Text", title="Issue #4: valves?")
     names = [note.id, note.id.upper(), note.id[:6], note.path, f"{note.path}:9", str(note.file), "issue #4: VALVES?"]
-    names += [f"[[{note.file.stem}|label]]", f"[[Old name ({note.id})]]"]
+    names += [f"../Notes/{note.path}", f"[[{note.file.stem}|label]]", f"[[Old name ({note.id})]]"]
     assert [memory.show(name).id for name in names] == [note.id] * len(names)
 
 

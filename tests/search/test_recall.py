@@ -57,6 +57,7 @@ def test_a_note_is_found(folder, vault, text, query):
         ("the refresh token expires", "the refreshAuthToken expires", "refresh token"),
         ("call refreshAuthToken here", "refresh the auth token", "refreshAuthToken"),
         ("call refresh_token here", "call refreshToken here", "refresh_token"),
+        ("Fixed in v2.4.1", "Fixed in 1.4.2", "2.4.1"),
         ("una tabla más", "una tabla mas", "más"),
         ("---\ndate: 2026-06-03\n---\npump check", "---\ndate: 2026-07-03\n---\npump check", "pump check in June"),
     ],

@@ -4,6 +4,7 @@ import os
 import pytest
 
 from tests.support import envelope, paths, write
+from vaultkeeper import Continuum
 from vaultkeeper.errors import InvalidSettings, NotFound
 from vaultkeeper.vault import limits
 
@@ -74,3 +75,13 @@ def test_files_that_cannot_be_notes_are_skipped_with_the_reason(folder, vault):
     assert "5 MB" in reasons.pop("huge.md")
     assert sorted(reasons) == ["bad?.md", "latin.md", "wide.md"]
     assert all("UTF-8" in reason for reason in reasons.values())
+
+
+def test_exclusions_hold_from_any_folder_of_the_vault(vault):
+    for path in ("Work/Pay/a.md", "Work/Plans/b.md", "Work/Plans/c.md"):
+        write(vault, path, "pump")
+    write(vault, ".continuumignore", "Work/Pay/")
+    write(vault, "Work/Plans/.continuumignore", "/b.md")
+    assert paths(Continuum.open(vault=vault).recall("pump")) == ["Work/Plans/c.md"]
+    assert paths(Continuum.open(vault=vault / "Work").recall("pump")) == ["Plans/c.md"]
+    assert paths(Continuum.open(vault=vault / "Work/Pay").recall("pump")) == ["a.md"]

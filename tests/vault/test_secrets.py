@@ -37,6 +37,20 @@ def test_a_secret_is_named_by_its_kind(text, kind):
 
 
 @pytest.mark.parametrize(
+    "setting",
+    [
+        *("API_KEY_STAGING=?", "DB_PASSWORD_STAGING=?", "postgres://app:a/?@db/x", "https://?@github.com/a/b"),
+        *("--password ?", "--token ?", "--api-key ?", "curl -u admin:?", "mysql -u root -p?", "Pwd=?;"),
+        *("os.environ['API_KEY'] = '?'", 'const apiKey: string = "?"', "ENV API_TOKEN ?", "<password>?</password>"),
+        *("name: API_TOKEN\n  value: ?", "API key:\n?", "| API key | ? |", "Datadog API key (prod): ?"),
+        *("PGPASSWORD=%?", "DB_PASSWORD='*?'", "DB_PASSWORD=Ab3x(?"),
+    ],
+)
+def test_a_named_secret_is_found_however_it_is_set(setting):
+    assert kinds(setting.replace("?", RANDOM))
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "Fixed in 3f786850e387550fdab836ed7e6dc881de23001b",
@@ -49,7 +63,11 @@ def test_a_secret_is_named_by_its_kind(text, kind):
         "The password is bcrypt-hashed. max_tokens=4096, secret: billing-service-credentials",
         "We use sk-learn-compatible-estimator-wrappers and Bearer authentication-middleware",
         "A PEM file starts with -----BEGIN PRIVATE KEY----- on its first line",
-        "token: refreshAuthTokenForCurrentUser",
+        "token: refreshAuthTokenForCurrentUser, and the token implementation uses the password reset2FA flow",
+        "SORT_KEY=created_at_2024_01_01 PARTITION_KEY=tenant#42#2026-03-09 S3_KEY=exports/2026/03/09/part-0001.csv.gz",
+        "FIRST_PASS=enabled docker://alpine:3.19@sha256:3f786850e387550fdab836ed7e6dc881de23001b",
+        'forgot_password: "Forgot it?", password: "required", password: min_length=12, secret: k8s-tls-cert-2024-v2',
+        "DB password: 1Password (vault Eng). SSH_KEY=~/.ssh/id_ed25519_2024. The secret is arn:aws:secretsmanager:eu:1",
     ],
 )
 def test_ordinary_engineering_text_is_not_a_secret(text):

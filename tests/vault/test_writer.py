@@ -23,7 +23,7 @@ def test_an_update_checks_the_hash_and_keeps_the_previous_version_and_the_mode(w
     with pytest.raises(NoteChanged):
         writer.update(own, "a.md", lambda _: b"three", expect=first.hash)
     assert (first.file.read_bytes(), first.file.stat().st_mode & 0o777) == (b"two", 0o640)
-    assert [version.file.read_bytes() for version in writer.versions.of(own, first.id)] == [b"one"]
+    assert [version.file.read_bytes() for version in writer.versions.of(own, first).versions()] == [b"one"]
 
 
 def test_a_save_by_an_editor_during_an_update_is_not_lost(writer, own):
@@ -73,7 +73,11 @@ def test_old_versions_are_dropped_past_the_limit(writer, own, monkeypatch):
     note = writer.create(own, "a.md", b"x")
     for _ in range(5):
         writer.update(own, "a.md", lambda data: data + b"x")
-    assert [(version.number, version.size) for version in writer.versions.of(own, note.id)] == [(5, 5), (4, 4), (3, 3)]
+    assert [(version.number, version.size) for version in writer.versions.of(own, note).versions()] == [
+        (5, 5),
+        (4, 4),
+        (3, 3),
+    ]
 
 
 def test_parallel_edits_of_one_note_all_land(memory):

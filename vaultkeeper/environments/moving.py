@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultkeeper.reporting import Reporter
-from vaultkeeper.vault.exclusions import IGNORE_FILE, is_excluded, read_rules
+from vaultkeeper.vault.exclusions import IGNORE_FILE
 from vaultkeeper.vault.location import MARKER, Vault
+from vaultkeeper.vault.scan import scan
 from vaultkeeper.vault.template import template_files
 from vaultkeeper.vault.text import digest
 from vaultkeeper.vault.writer import Writer
@@ -27,14 +28,8 @@ def copy_files(writer: Writer, source: Vault, target: Vault, reporter: Reporter)
 
     Hidden files and links stay, and so do excluded files, which the other vault's rules might not hide.
     """
-    rules = read_rules(source)
-    paths = [
-        (Path(folder) / name).relative_to(source.folder).as_posix()
-        for folder, _, names in os.walk(source.folder)
-        for name in names
-        if (Path(folder) / name).is_file() and not (Path(folder) / name).is_symlink()
-    ]
-    paths = sorted(path for path in paths if not is_excluded(f"{source.own}{path}", rules))
+    found = scan(source, source.own or "")
+    paths = sorted(source.within_own(path) or path for path in (*found.stamps, *found.attachments))
     copied = []
     for done, path in enumerate(paths, 1):
         data = (source.folder / path).read_bytes()

@@ -15,7 +15,7 @@ from vaultkeeper.vault.text import digest
 
 @dataclass(frozen=True)
 class Place:
-    """Where a command runs. `project` and `environment` are None until the project is bound."""
+    """Where a command runs. Until it is bound it has no `project`, and outside a vault no `environment`."""
 
     root: Path
     project: str | None = None
@@ -34,7 +34,13 @@ def locate(settings: Settings, start: Path) -> Place:
     """Find the project that `start` lies in."""
     registry = load_registry(settings)
     root, binding = find_binding(registry, start)
-    return Place(root, binding.project, registry.environments[binding.environment]) if binding else Place(root)
+    if binding:
+        return Place(root, binding.project, registry.environments[binding.environment])
+    # Standing in a vault itself is no project, but leaves no doubt about which environment is meant.
+    around = (
+        found for found in registry.environments.values() if root == found.vault or root.is_relative_to(found.folder)
+    )
+    return Place(root, None, next(around, None))
 
 
 def find_binding(registry: Registry, start: Path) -> tuple[Path, Binding | None]:

@@ -98,6 +98,8 @@ def _split_word(word: str) -> tuple[str, ...]:
     """Return a word, followed by its parts if it is an identifier."""
     if word[-1] in "+#" or word.isdigit() or (word.isalpha() and (word[1:].islower() or word.isupper())):
         return (word.casefold()[:_LONGEST_WORD],)
+    if word[0] in "vV" and word[1:].replace(".", "").isdigit() and "." in word:
+        return (word.lower()[:_LONGEST_WORD], *_split_word(word[1:]))  # v2.4.1 is 2.4.1
     parts = []
     for piece in _SEPARATORS.split(word):
         humps = _CAMEL_PART.findall(piece) if piece.isascii() and not (piece.isalpha() and piece.islower()) else []

@@ -2,19 +2,23 @@
 
 import os
 import shutil
+import time
 from pathlib import Path
 
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import ContinuumError
 from vaultkeeper.index.snapshot import Entry
+from vaultkeeper.reporting import Reporter
 from vaultkeeper.system.editor import run_editor
 from vaultkeeper.system.files import make_private_folder, writing_to
 from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.text import digest
 from vaultkeeper.vault.writer import Writer
 
+_TOO_QUICK_SECONDS = 3
 
-def edit_in_editor(settings: Settings, writer: Writer, entry: Entry, *, expect: str | None) -> Note:
+
+def edit_in_editor(settings: Settings, writer: Writer, reporter: Reporter, entry: Entry, *, expect: str | None) -> Note:
     """Open a copy of the note and save it back. If that is refused, the error says where the copy is kept."""
     vault, path = entry.vault, entry.note.path
     opened: list[bytes] = []
@@ -27,10 +31,19 @@ def edit_in_editor(settings: Settings, writer: Writer, entry: Entry, *, expect: 
     note = writer.update(vault, path, read, expect=expect)
     draft = _new_draft(settings, entry.note.file.name, opened[0])
     try:
+        started = time.monotonic()
         run_editor(settings.editor, draft)
         edited = draft.read_bytes() if draft.exists() else opened[0]
         if edited != opened[0]:
             note = writer.update(vault, path, lambda _: edited, expect=digest(opened[0]))
+        elif time.monotonic() - started < _TOO_QUICK_SECONDS:
+            reporter.warn(
+                f"The editor returned at once, and the note is unchanged. If it is still open, what you save goes to "
+                f"{draft} only. Make it wait, as in EDITOR='code --wait'."
+            )
+            return note
+        else:
+            reporter.warn("The note is unchanged.")
     except ContinuumError as error:
         if draft.exists() and draft.read_bytes() != opened[0]:
             raise type(error)(error.message, f"Your edit is kept in {draft}. {error.remedy}".strip()) from error

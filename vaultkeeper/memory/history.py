@@ -9,7 +9,7 @@ from vaultkeeper.vault import ids, names
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.text import caseless, storable
-from vaultkeeper.vault.versions import Version, Versions
+from vaultkeeper.vault.versions import Version, Versions, whereabouts
 from vaultkeeper.vault.writer import Writer
 
 
@@ -30,7 +30,8 @@ def history_of(snapshots: list[Snapshot], versions: Versions, reference: str) ->
         if deleted := _deleted(snapshots, versions, reference):
             return deleted
         raise
-    return History(entry.vault, entry.note.path, False, versions.of(entry.vault, entry.note.id))
+    past = versions.of(entry.vault, entry.note)
+    return History(entry.vault, entry.note.path, False, past.versions() if past else [])
 
 
 def restore(writer: Writer, history: History, number: int | None, *, expect: str | None) -> Note:
@@ -51,12 +52,12 @@ def _deleted(snapshots: list[Snapshot], versions: Versions, reference: str) -> H
     name = storable(reference).strip().removeprefix("[[").removesuffix("]]")
     wanted = {caseless(name), caseless(ids.split_name(names.stem(name))[1] or name)}
     found = [
-        History(snapshot.vault, kept.path, True, versions.of(snapshot.vault, kept.id))
+        History(snapshot.vault, kept.path, True, kept.versions())
         for snapshot in snapshots
-        for kept in versions.notes(snapshot.vault)
+        for kept in versions.all(snapshot.vault)
         if wanted & set(map(caseless, (kept.id, kept.title, kept.path, kept.path[:-3], names.stem(kept.path))))
         # A file that is there but not indexed is private or excluded, and so is its past.
-        and not (snapshot.vault.root / kept.path).exists()
+        and whereabouts(snapshot.vault, kept) is None
         and not snapshot.entries("id = ?", (kept.id,))
     ]
     if len(found) > 1:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import TypeVar
@@ -14,10 +14,11 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.vault import limits, names
 from vaultkeeper.vault.exclusions import is_excluded, read_rules
+from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.ids import new_id
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import RECORD_KINDS, Category, Note, NoteType, Scope
-from vaultkeeper.vault.properties import split_tags
+from vaultkeeper.vault.properties import typed_tags
 from vaultkeeper.vault.splice import new_note
 from vaultkeeper.vault.text import LINE_END, caseless, fingerprint, storable
 from vaultkeeper.vault.writer import Writer, check_new_text
@@ -48,7 +49,7 @@ class Remembered(Note):
 def draft(text: str, *, title: str | None, tags: Iterable[str], category: str | None, scope: str | None) -> Draft:
     """Check what is to be remembered, before anything is set up for it. Raises InvalidInput and SecretRefused."""
     tags = [tags] if isinstance(tags, str) else list(tags)
-    everything = "\n".join([title or "", *tags, text])
+    everything = "\n".join([text, title or "", *tags])
     if storable(everything) != everything:
         raise InvalidInput("The text is not valid UTF-8.", "Convert it to UTF-8, such as with iconv.")
     check_new_text(everything.encode())
@@ -58,8 +59,7 @@ def draft(text: str, *, title: str | None, tags: Iterable[str], category: str | 
     title = (title or "").strip() or None
     if title and (len(title) > limits.TITLE_CHARACTERS or len(title.splitlines()) > 1):
         raise InvalidInput(f"A title is one line of at most {limits.TITLE_CHARACTERS} characters.")
-    # Obsidian's tags hold no spaces, so "build tools" is one tag with a hyphen.
-    split = [tag for given in tags for tag in split_tags(re.sub(r"(?<=\w) +(?=\w)", "-", given))]
+    split = [tag for given in tags for tag in typed_tags(given)]
     if len(split) > _MOST_TAGS or any(len(tag) > 100 for tag in split):
         raise InvalidInput(f"A note takes at most {_MOST_TAGS} tags of 100 characters.")
     chosen = _choice(Category, category) or Category.FACT
@@ -72,7 +72,12 @@ def remember(
 ) -> Remembered:
     """Write a knowledge note, or return the live one with the same text, scope and project."""
     kind = RECORD_KINDS[NoteType.KNOWLEDGE]
-    note_id, title = new_id(kind.letter), said.title or names.title_for(said.text)
+    pasted = read_header(said.text)
+    if pasted.lines or pasted.private:
+        reporter.warn("The text starts with a header. It is kept as text: its properties, `private` too, do not apply.")
+    if not project and said.scope is Scope.PROJECT:
+        said = replace(said, scope=Scope.ENVIRONMENT)
+    note_id, title = new_id(kind.letter), said.title or names.title_for(said.text[pasted.size :] or said.text)
     path = f"{vault.own}{kind.folder}/{names.file_name(title, note_id)}"
     properties = {
         "id": note_id,

@@ -10,7 +10,7 @@ from typing import TypeAlias, TypedDict
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.vault.dates import parse_bound
 from vaultkeeper.vault.note import RECORD_KINDS, NoteType
-from vaultkeeper.vault.properties import key_form, split_assignment, split_tags, value_form
+from vaultkeeper.vault.properties import key_form, split_assignment, typed_tags, value_form
 from vaultkeeper.vault.text import caseless, storable
 
 Conditions: TypeAlias = Mapping[str, object] | Iterable[str]
@@ -58,7 +58,7 @@ def build_filter(options: FilterOptions) -> Filter:
         raise TypeError(f"Unknown filter: {', '.join(sorted(unknown))}")
     clauses: list[tuple[str, tuple[object, ...]]] = []
     tags = options.get("tags") or ()
-    for tag in split_tags(caseless(storable(tags if isinstance(tags, str) else ",".join(tags)))):
+    for tag in typed_tags(caseless(storable(tags if isinstance(tags, str) else ",".join(tags)))):
         clauses.append(("doc IN (SELECT doc FROM tags WHERE instr(tag || '/', ?) = 1)", (f"{tag}/",)))
     conditions = [(key, value) for key in ("type", "category") if isinstance(value := options.get(key), str) and value]
     clauses += [_property_clause(key, value) for key, value in conditions + _pairs(options.get("where") or ())]

@@ -45,12 +45,12 @@ def _matches(snapshots: list[Snapshot], name: str) -> Iterator[list[Entry]]:
         return [entry for snapshot in snapshots for entry in snapshot.entries(condition, parameters)]
 
     path = re.sub(r"(?<=\.md):\d+$", "", name.replace("\\", "/")).removeprefix("./")  # as recall prints it
-    if os.path.isabs(path) and "\0" not in path:
-        spellings = (Path(path), Path(os.path.realpath(path)))
-        yield [entry for entry in where("name = ?", caseless(names.stem(path))) if entry.note.file in spellings]
     yield where("id = ?", name)
     yield where("path = ?", path)
     same_name = where("name = ?", caseless(names.stem(path)))
+    if same_name and "/" in path:  # a file's path, absolute or from the working folder
+        spellings = (Path(os.path.abspath(path)), Path(os.path.realpath(path.replace("\0", ""))))
+        yield [entry for entry in same_name if entry.note.file in spellings]
     ending = f"/{caseless(path).removesuffix('.md').lstrip('/')}.md"
     if "/" in path or path.lower().endswith(".md"):
         yield [entry for entry in same_name if f"/{caseless(entry.note.path)}" == ending]

@@ -20,12 +20,21 @@ def read_rules(vault: Vault) -> list[Rule]:
 
     Raises InvalidSettings if they cannot be understood: going on without them would show hidden notes.
     """
-    rules: list[Rule] = []
-    for prefix in {"", vault.own or ""}:
-        for name, read in ((IGNORE_FILE, _ignore_rule), (OBSIDIAN_SETTINGS, _obsidian_rule)):
-            if rule := _load(vault.root / prefix / name, read):
-                rules.append(_under(prefix, rule) if prefix else rule)
+    rules = [rule for prefix in {"", vault.own or ""} for rule in rules_in(vault.root, prefix)]
+    for folder in vault.root.parents:
+        way_down = f"{vault.root.relative_to(folder).as_posix()}/"
+        outer = rules_in(folder, "")
+        # A vault inside another keeps the outer one's exclusions, unless the user has named the excluded folder.
+        if outer and (vault.personal or not is_excluded(way_down, outer)):
+            rules += [_from_above(way_down, rule) for rule in outer]
     return rules
+
+
+def rules_in(root: Path, prefix: str) -> list[Rule]:
+    """Read the exclusions that the folder `prefix` of `root` sets for what lies under it."""
+    readers = ((IGNORE_FILE, _ignore_rule), (OBSIDIAN_SETTINGS, _obsidian_rule))
+    rules = [rule for name, read in readers if (rule := _load(root / prefix / name, read))]
+    return [_under(prefix, rule) for rule in rules] if prefix else rules
 
 
 def is_excluded(path: str, rules: list[Rule]) -> bool:
@@ -51,6 +60,10 @@ def _load(file: Path, read: Callable[[str], Rule | None]) -> Rule | None:
 
 def _under(prefix: str, rule: Rule) -> Rule:
     return lambda path: path.startswith(prefix) and path != prefix and rule(path[len(prefix) :])
+
+
+def _from_above(way_down: str, rule: Rule) -> Rule:
+    return lambda path: rule(way_down + path)
 
 
 def _ignore_rule(text: str) -> Rule:

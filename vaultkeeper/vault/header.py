@@ -17,6 +17,8 @@ _KEY_LINE = re.compile(r"^([^\W\d][\w .-]{0,60}):(?:[ \t]|$)", re.MULTILINE)
 _TIGHT_KEY_LINE = re.compile(r"[ \t]*([^\W\d][\w-]{0,60})[ \t]*[:=](?!//)")
 # YAML counts these as line breaks and editors do not, which would shift every line number after them.
 _OTHER_BREAKS = re.compile("[\x85\u2028\u2029]")
+_LIKE_A_HEADER = re.compile(r"\s*(?:<{7}.*?\n>{7}|[-—–+]+[ \t]*\n(?:.*?\n\s*(?:---|\+\+\+)|.*))", re.DOTALL)
+_PRIVATE_LINE = re.compile(r"(?im)(?:^|[{,])[^\w\n]*private\W+(?:true|yes|on|1)\b")
 _HANDLER = YAMLHandler()
 
 
@@ -42,6 +44,16 @@ class _Unfit(yaml.YAMLError):
 
 def read_header(text: str) -> Header:
     """Read the header of a decoded note. Never raises: text between rules that is only prose is no header."""
+    header = _read(text)
+    if not header.lines and not header.private and (top := _LIKE_A_HEADER.match(text[:4000])):
+        line = _PRIVATE_LINE.search(top[0])
+        if line:  # too damaged to be taken for a header, but there is no doubt about what it was to say
+            problem = header.problem or Problem("the header does not parse", top[0].count("\n", 0, line.end()) + 1)
+            return header._replace(problem=problem, private=True)
+    return header
+
+
+def _read(text: str) -> Header:
     opening = _OPENING.match(text)
     if not opening:
         return Header(Properties())

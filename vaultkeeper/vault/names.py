@@ -39,13 +39,15 @@ def link_key(target: str) -> str:
 
 
 def title_for(text: str) -> str:
-    """Make a title from the opening words of a text."""
+    """Make a title from the opening words of a text, less their Markdown."""
     line = next((line for line in text.splitlines() if re.search(r"\w", line) and line[:3] != "```"), text)
-    line = re.sub(r"^\s*(?:(?:#+|>|[-*+]|\[.\])\s+)*|`|\*\*", "", line[:1000])
-    sentence = portable(re.split(r"(?<=\w{3}[.!?])\s|[。！？]", line, maxsplit=1)[0])
+    line = re.sub(
+        r"^\s*(?:(?:#+|>|[-*+]|\[.\])\s+)*|`|(?<![\w/])\*\*(?=\w)|(?<=[\w:.])\*\*(?![\w/])|\[\[|\]\]", "", line[:1000]
+    )
+    sentence = " ".join(re.split(r"(?<=\w{3}[.!?])\s|[。！？]", line, maxsplit=1)[0].split())
     if len(sentence) > _TITLE_CHARACTERS:
-        sentence = sentence[: _TITLE_CHARACTERS + 1].rsplit(" ", 1)[0][:_TITLE_CHARACTERS]
-    return sentence.rstrip(".,; ") or "Untitled"
+        return sentence[: _TITLE_CHARACTERS + 1].rsplit(" ", 1)[0][:_TITLE_CHARACTERS].rstrip(".,;: ") + "…"
+    return unicodedata.normalize("NFC", sentence.rstrip(".,;: ")) or "Untitled"
 
 
 def conflict_original(path: str) -> str | None:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from vaultkeeper.vault import ids, names
+from vaultkeeper.vault import ids, limits, names
 from vaultkeeper.vault.dates import AmbiguousDate, parse_date
 from vaultkeeper.vault.header import Header, read_header
 from vaultkeeper.vault.location import MARKER, Vault
@@ -55,7 +55,7 @@ def parse_note(vault: Vault, path: str, data: bytes) -> ParsedNote:
     note = Note(
         id=(None if is_copy else _stated_id(properties, type_) or id_in_name)
         or ids.derived_id(RECORD_KINDS[type_].letter if type_ in RECORD_KINDS else "N", own_path or f"/{path}"),
-        title=properties.first("title") or title,
+        title=(properties.first("title") or title)[: limits.TITLE_CHARACTERS],
         type=type_,
         path=path,
         file=vault.root / path,

@@ -91,7 +91,12 @@ def link_name(text: str) -> str:
 
 def split_tags(text: str) -> list[str]:
     """Split `#a, b` into `a` and `b`."""
-    return [tag for part in re.split(r"[,;\s，、]+", text) if (tag := part.strip("#/[]\"'"))]
+    return [tag for part in re.split(r"[,;\s，、]+", text) if (tag := part.strip("/[]\"'").lstrip("#"))]
+
+
+def typed_tags(text: str) -> list[str]:
+    """Read tags given as an argument. Obsidian's tags hold no spaces, so "build tools" is one, with a hyphen."""
+    return split_tags(re.sub(r"(?<=\w) +(?=\w)", "-", text))
 
 
 def split_assignment(text: str) -> tuple[str, str]:

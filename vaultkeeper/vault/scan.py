@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultkeeper.vault import limits
-from vaultkeeper.vault.exclusions import Rule, is_excluded, read_rules
+from vaultkeeper.vault.exclusions import IGNORE_FILE, Rule, is_excluded, read_rules, rules_in
 from vaultkeeper.vault.location import Vault
 
 # A second change within one tick of the file system's clock leaves the stamp as it was. FAT's tick is 2 s.
@@ -95,9 +95,12 @@ class _Walk:
         while folders:
             folder = folders.pop()
             try:
-                with os.scandir(self._root + folder) as entries:
-                    for entry in entries:
-                        self._take(entry, folder, folders)
+                with os.scandir(self._root + folder) as listing:
+                    entries = {entry.name: entry for entry in listing}
+                if folder not in ("", self._vault.own) and (IGNORE_FILE in entries or ".obsidian" in entries):
+                    self._rules += rules_in(self._vault.root, folder)
+                for entry in entries.values():
+                    self._take(entry, folder, folders)
             except (FileNotFoundError, NotADirectoryError):
                 pass
             except OSError as error:

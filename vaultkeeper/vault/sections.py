@@ -25,7 +25,7 @@ def section_lines(lines: list[str], markup: Markup, fragment: str, first_line: i
         same = [heading for heading in headings if caseless(heading.text) == caseless(part.strip())]
         same = same or [heading for heading in headings if _letters(heading.text) == _letters(part)]
         if not same:
-            names = ", ".join(heading.text for heading in headings[:20])
+            names = ", ".join(heading.text[:60] for heading in headings[:20])
             raise NotFound(f"The note has no heading {part!r}.", f"Its headings: {names}" if names else "")
         first = same[0].line
         later = [heading for heading in headings if heading.line > first]

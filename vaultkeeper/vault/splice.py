@@ -15,7 +15,7 @@ from vaultkeeper.errors import BrokenHeader, InvalidInput
 from vaultkeeper.vault.dates import parse_date
 from vaultkeeper.vault.header import Header, read_header
 from vaultkeeper.vault.note import Value
-from vaultkeeper.vault.properties import Property, key_form, split_assignment
+from vaultkeeper.vault.properties import Property, key_form, split_assignment, typed_tags
 from vaultkeeper.vault.text import decode
 
 Scalar: TypeAlias = str | bool | int | float | date
@@ -46,7 +46,9 @@ def typed_changes(assignments: Iterable[str]) -> dict[str, NewValue]:
     """Read `KEY=VALUE` arguments: numbers, dates and true or false take their type. Raises InvalidInput."""
     changes: dict[str, NewValue] = {}
     for key, text in map(split_assignment, assignments):
-        if key_form(key) in ("tags", "aliases"):
+        if key_form(key) == "tags":
+            changes[key] = typed_tags(text)
+        elif key_form(key) == "aliases":
             changes[key] = [part.strip() for part in text.split(",") if part.strip()]
         elif text in ("true", "false"):
             changes[key] = text == "true"

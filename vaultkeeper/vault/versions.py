@@ -1,4 +1,8 @@
-"""The previous versions that the writer keeps, on this machine only."""
+"""The previous versions that the writer keeps, on this machine only.
+
+A note's past must follow it through a rename, and must not pass to a copy with the same id or to a new note
+with its old name. So each history remembers the id, the path and the inode of the file last written.
+"""
 
 import json
 import os
@@ -11,7 +15,7 @@ from vaultkeeper.system.files import write_atomically
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note
-from vaultkeeper.vault.text import digest
+from vaultkeeper.vault.text import decode, digest
 
 _LABEL = "note.json"
 
@@ -27,56 +31,112 @@ class Version:
     file: Path
 
 
-class KeptNote(NamedTuple):
-    """A note that has previous versions, as it was named when last changed."""
+class Past(NamedTuple):
+    """The folder of one note's versions, and the note as Continuum last wrote it."""
 
+    folder: Path
     id: str
     title: str
     path: str
+    inode: int
+
+    def versions(self) -> list[Version]:
+        """Return the versions, newest first."""
+        return [_version(number, self.folder / f"{number}.md") for number in _numbers(self.folder)]
 
 
 class Versions:
-    """One folder a note, by vault and id, so that history follows a record through renames and moves."""
+    """One folder a note, named `<id>.<inode>.<random>` so that a listing finds it by either."""
 
     def __init__(self, state: Path) -> None:
         self._root = state / "history"
 
-    def keep(self, vault: Vault, note: Note, data: bytes) -> None:
-        """Store `data` as the note's newest previous version. The caller holds the write lock."""
-        folder = self._folder(vault, note.id)
+    def keep(self, vault: Vault, note: Note, data: bytes, *, inode: int) -> None:
+        """Store `data` as the note's newest version; `inode` is its successor's. The caller holds the write lock."""
+        past = self.of(vault, note)
+        folder = self._root / vault.identity / f"{note.id.lower()}.{inode}.{os.urandom(4).hex()}"
+        if past:
+            past.folder.rename(folder)
+        _write_label(Past(folder, note.id, note.title, note.path, inode))
         numbers = _numbers(folder)
         write_atomically(folder / f"{max(numbers, default=0) + 1}.md", data)
-        write_atomically(folder / _LABEL, json.dumps({"id": note.id, "title": note.title, "path": note.path}).encode())
         for number in numbers[limits.VERSIONS_KEPT - 1 :]:
             (folder / f"{number}.md").unlink()
 
-    def of(self, vault: Vault, note_id: str) -> list[Version]:
-        """Return a note's versions, newest first."""
-        folder = self._folder(vault, note_id)
-        return [_version(number, folder / f"{number}.md") for number in _numbers(folder)]
+    def of(self, vault: Vault, note: Note) -> Past | None:
+        """Return the past of a note that exists, or None if it has none."""
+        keys = (note.id.lower(), str(_inode(note.file)))
+        places = {past: whereabouts(vault, past) for past in self.all(vault, keys)}
+        orphans = (past for past, place in places.items() if place is None and past.id == note.id)
+        return next((past for past, place in places.items() if place == note.path), None) or next(orphans, None)
 
-    def notes(self, vault: Vault) -> list[KeptNote]:
-        """Return every note of the vault that has versions, deleted ones included."""
-        labels = sorted((self._root / vault.identity).glob(f"*/{_LABEL}"))
-        return [KeptNote(**json.loads(label.read_bytes())) for label in labels]
+    def all(self, vault: Vault, keys: tuple[str, str] | None = None) -> list[Past]:
+        """Return every past in a vault, or with `keys` those that have that id or that inode."""
+        parent = self._root / vault.identity
+        names = sorted(os.listdir(parent)) if parent.is_dir() else []
+        if keys:
+            names = [name for name in names if name.startswith(f"{keys[0]}.") or f".{keys[1]}." in name]
+        labels = (parent / name / _LABEL for name in names)
+        return [Past(label.parent, **json.loads(label.read_bytes())) for label in labels if label.is_file()]
 
     def move(self, source: Vault, target: Vault) -> None:
         """File the versions of an environment's own notes under the vault that they have moved to."""
-        for kept in self.notes(source):
-            old, new = self._folder(source, kept.id), self._folder(target, kept.id)
-            if (path := source.within_own(kept.path)) is not None and (old == new or not new.exists()):
-                new.parent.mkdir(exist_ok=True)
-                old.rename(new)
-                label = kept._replace(path=f"{target.own}{path}")._asdict()
-                write_atomically(new / _LABEL, json.dumps(label).encode())
+        for past in self.all(source):
+            if (path := source.within_own(past.path)) is not None:
+                folder = self._root / target.identity / past.folder.name
+                folder.parent.mkdir(exist_ok=True)
+                _write_label(past._replace(folder=past.folder.rename(folder), path=f"{target.own}{path}"))
 
-    def _folder(self, vault: Vault, note_id: str) -> Path:
-        return self._root / vault.identity / note_id.lower()
+
+def whereabouts(vault: Vault, past: Past) -> str | None:
+    """Return the path that a past's note has now, even if it is private or excluded, or None if it is gone."""
+    inode = _inode(vault.root / past.path)
+    if inode == past.inode:
+        return past.path
+    folders = [""]
+    while folders:
+        folder = folders.pop()
+        for entry in _entries(vault.root / folder):
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(f"{folder}{entry.name}/")
+            elif (inode is None and f"({past.id})" in entry.name) or (
+                entry.inode() == past.inode and _resembles(Path(entry.path), past)  # inodes get reused
+            ):
+                return folder + entry.name
+    return None if inode is None else past.path
+
+
+def _resembles(file: Path, past: Past) -> bool:
+    """Tell whether a file has the past's id, or at least half the words of its newest version."""
+    try:
+        now = set(decode(file.read_bytes()[: limits.NOTE_BYTES]).split())
+        before = set(decode((past.folder / f"{max(_numbers(past.folder), default=0)}.md").read_bytes()).split())
+    except OSError:
+        return False
+    return past.id in now or (past.id not in before and 2 * len(now & before) >= len(before))
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        return [entry for entry in os.scandir(folder) if entry.name[0] != "."]
+    except OSError:
+        return []
+
+
+def _inode(file: Path) -> int | None:
+    try:
+        return file.stat().st_ino
+    except OSError:
+        return None
+
+
+def _write_label(past: Past) -> None:
+    label = {"id": past.id, "title": past.title, "path": past.path, "inode": past.inode}
+    write_atomically(past.folder / _LABEL, json.dumps(label).encode())
 
 
 def _numbers(folder: Path) -> list[int]:
-    names = os.listdir(folder) if folder.is_dir() else []
-    return sorted((int(name[:-3]) for name in names if name[:-3].isdecimal()), reverse=True)
+    return sorted((int(name[:-3]) for name in os.listdir(folder) if name[:-3].isdecimal()), reverse=True)
 
 
 def _version(number: int, file: Path) -> Version:

@@ -108,7 +108,7 @@ class Writer:
             raise CannotWrite(f"{path} is read-only.", "Make the file writable, then try again.")
         with files.staged(new, file.with_name(self._temporary), like=file) as temporary:
             with files.writing_to(self._settings.state):
-                self.versions.keep(vault, parse_note(vault, path, old).note, old)
+                self.versions.keep(vault, parse_note(vault, path, old).note, old, inode=temporary.stat().st_ino)
             # Editors do not take our lock. Look once more, now that the slow steps are done.
             if _current(file, path, None) != old:
                 return False
@@ -128,7 +128,8 @@ def check_new_text(new: bytes, old: bytes = b"") -> None:
         allowed[after[secret.start : secret.end]] -= 1
         if allowed[after[secret.start : secret.end]] < 0:
             raise SecretRefused(
-                f"The text holds what looks like {secret.kind}, so nothing was written.",
+                f"Line {after.count(chr(10), 0, secret.start) + 1} holds what looks like {secret.kind}, "
+                "so nothing was written.",
                 "Leave the value out and say where it is kept, such as the name of its environment variable.",
             )
 

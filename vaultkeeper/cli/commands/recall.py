@@ -34,7 +34,7 @@ def command(console: Console, /, query: tuple[str, ...], vault: str | None, **op
     hits = console.open(vault).recall(text_from(query), **options)
     console.result(hits, lambda: _lines(console, hits))
     if not hits:
-        console.hint("No notes match.")
+        console.hint("No notes match within the budget." if options["budget"] else "No notes match.")
 
 
 def _lines(console: Console, hits: "list[Hit]") -> Iterator[str]:

@@ -37,8 +37,9 @@ def command(
     Example:
       continuum remember "We use pnpm, never npm" --category decision --tag tooling
     """
-    if re.fullmatch(r"--?[A-Za-z][\w-]*", " ".join(text)):
-        raise click.NoSuchOption(text[0], ctx=click.get_current_context())
+    for word in text:
+        if re.fullmatch(r"-[A-Za-z][\w-]*", word) or (len(text) == 1 and re.fullmatch(r"--[\w-]+", word)):
+            raise click.NoSuchOption(word, ctx=click.get_current_context())
     note = console.open().remember(text_from(text), title=title, tags=tags, category=category, scope=scope)
     verb = "Already known" if note.existing else "Remembered"
     console.result(note, lambda: [f"{verb}: {headline(console, note)}", console.styled(note.file, "cyan")])

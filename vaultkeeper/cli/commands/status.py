@@ -26,8 +26,9 @@ def command(console: Console, vault: str | None) -> None:
 
 def _lines(console: Console, status: Status) -> Iterator[str]:
     rows = []
-    if status.environment:
+    if status.project:
         rows.append(("Project", f"{status.project}, in {status.root}"))
+    if status.environment:
         rows.append(("Environment", f"{status.environment.name}, in {status.environment.folder}"))
     for vault in status.vaults:
         rows.append(("Personal" if vault.personal else "Vault", f"{vault.root}, {counted(vault.notes, 'note')}"))
