@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-install lint
+.PHONY: demo test test-install lint bench
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh docs/demo.sh
@@ -17,6 +17,10 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# DATA is the folder of public sets that docs/performance.md names. PARTS can be some of: accuracy semantic speed.
+bench: .venv/.dev
+	$(BIN)/python -m tests.benchmarks "$(DATA)" $(PARTS)
 
 .venv/.base: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,6 +1,6 @@
 """Tool results as compact Markdown."""
 
-from vaultkeeper.search.recall import Hit
+from vaultkeeper.search.hits import Hit
 from vaultkeeper.search.showing import ShownNote
 from vaultkeeper.vault.note import Note
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from vaultkeeper.api import Continuum as Continuum
     from vaultkeeper.errors import ContinuumError as ContinuumError
     from vaultkeeper.reporting import Reporter as Reporter
-    from vaultkeeper.search.recall import Hit as Hit
+    from vaultkeeper.search.hits import Hit as Hit
     from vaultkeeper.vault.note import Category as Category
     from vaultkeeper.vault.note import Note as Note
     from vaultkeeper.vault.note import NoteType as NoteType
@@ -25,7 +25,7 @@ else:
         "Continuum": "api",
         "ContinuumError": "errors",
         "Reporter": "reporting",
-        "Hit": "search.recall",
+        "Hit": "search.hits",
         "Category": "vault.note",
         "Note": "vault.note",
         "NoteType": "vault.note",

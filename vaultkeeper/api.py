@@ -6,11 +6,13 @@ import builtins
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Self, Unpack
 
 from vaultkeeper.config import Settings, load_settings
 from vaultkeeper.environments.places import existing_folder
 from vaultkeeper.errors import InvalidInput
+from vaultkeeper.index.reconcile import Cache
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.search.filters import FilterOptions, build_filter
@@ -18,12 +20,13 @@ from vaultkeeper.search.filters import FilterOptions, build_filter
 # Each method imports what it needs, because start-up is most of a command's time.
 if TYPE_CHECKING:
     from vaultkeeper.environments.setup import Initialized
+    from vaultkeeper.memory.embeddings import EmbeddingStatus
     from vaultkeeper.memory.history import History
     from vaultkeeper.memory.knowledge import Remembered
     from vaultkeeper.memory.status import Status
+    from vaultkeeper.search.hits import Hit
     from vaultkeeper.search.links import Links
     from vaultkeeper.search.lookup import Named
-    from vaultkeeper.search.recall import Hit
     from vaultkeeper.search.showing import ShownNote
     from vaultkeeper.vault.note import Note
     from vaultkeeper.vault.splice import NewValue
@@ -48,6 +51,7 @@ class Continuum:
         agent: str | None = None,
         reporter: Reporter | None = None,
         settings: Settings | None = None,
+        cache: Cache | None = None,
     ) -> Self:
         """Open the memory of the project around a folder (by default the current one), or any `vault` to read.
 
@@ -58,7 +62,20 @@ class Continuum:
         settings = settings or load_settings(os.environ)
         start = existing_folder(vault if vault is not None else project or ".")
         settings = replace(settings, agent=agent) if agent else settings
-        return cls(Reach(settings, start, vault is not None, Reporter() if reporter is None else reporter))
+        return cls(
+            Reach(
+                settings,
+                start,
+                vault is not None,
+                Reporter() if reporter is None else reporter,
+                cache or Cache(settings.cache),
+            )
+        )
+
+    @property
+    def embeddings(self) -> Embeddings:
+        """Semantic search: enable, status, refresh, disable."""
+        return Embeddings(self._reach)
 
     def __enter__(self) -> Self:
         return self
@@ -86,25 +103,42 @@ class Continuum:
         """Write one knowledge note, or return the live note that already says this."""
         from vaultkeeper.memory.knowledge import draft, remember
 
-        reach = self._reach
-        said = draft(text, title=title, tags=tags, category=category, scope=scope)
-        with reach.writer.locked():  # so that the environment cannot move between finding it and writing
-            return remember(reach.settings, reach.writer, reach.reporter, *reach.destination(said.scope), said)
+        return remember(self._reach, draft(text, title=title, tags=tags, category=category, scope=scope))
 
     def recall(
-        self, query: str, *, limit: int = 10, budget: int | None = None, **filters: Unpack[FilterOptions]
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        budget: int | None = None,
+        mode: str = "hybrid",
+        explain: bool = False,
+        **filters: Unpack[FilterOptions],
     ) -> builtins.list[Hit]:
-        """Return the notes that answer a query best, within `budget` tokens if given."""
-        from vaultkeeper.search.recall import recall
+        """Return the notes that answer a query best, within `budget` tokens if given.
 
-        wanted, reporter = build_filter(filters), self._reach.reporter
-        return self._reach.ask(
-            lambda snapshots, place: recall(
-                snapshots, query, wanted=wanted, project=place.project, limit=limit, budget=budget, reporter=reporter
-            )
-        )
+        `mode` can force "keyword" or "semantic". With `explain`, each hit has an `explanation`.
+        """
+        from vaultkeeper.memory.recalling import Options, recall_text
+
+        return recall_text(self._reach, query, Options(build_filter(filters), limit, budget, mode, explain))
 
     search = recall
+
+    def related(
+        self,
+        note: str,
+        *,
+        limit: int = 10,
+        budget: int | None = None,
+        mode: str = "hybrid",
+        explain: bool = False,
+        **filters: Unpack[FilterOptions],
+    ) -> builtins.list[Hit]:
+        """Return the notes that are most like a note. It takes the options of `recall`."""
+        from vaultkeeper.memory.recalling import Options, related_notes
+
+        return related_notes(self._reach, note, Options(build_filter(filters), limit, budget, mode, explain))
 
     def list(self, *, limit: int | None = None, **filters: Unpack[FilterOptions]) -> builtins.list[Note]:
         """Return the notes that pass the filters, newest first."""
@@ -152,13 +186,13 @@ class Continuum:
         """Return where the notes are, how many there are, and which files need attention."""
         from vaultkeeper.memory.status import status
 
-        return self._reach.ask(status)
+        return self._reach.ask(partial(status, self._reach.settings))
 
     def reindex(self) -> Status:
         """Build the index anew from the files."""
         from vaultkeeper.memory.status import rebuilt_status
 
-        return self._reach.ask(rebuilt_status, rebuild=True)
+        return self._reach.ask(partial(rebuilt_status, self._reach.settings), rebuild=True)
 
     def _named(self, note: str) -> Named:
         from vaultkeeper.search.lookup import look_up
@@ -170,3 +204,45 @@ class Continuum:
 
         versions = self._reach.writer.versions
         return self._reach.ask(lambda snapshots, _: history_of(snapshots, versions, note))
+
+
+class Embeddings:
+    """The model is chosen for the whole machine; `status` and `refresh` cover the notes in reach."""
+
+    def __init__(self, reach: Reach) -> None:
+        self._reach = reach
+
+    def enable(
+        self,
+        provider: str = "local",
+        *,
+        model: str | None = None,
+        url: str | None = None,
+        key_variable: str | None = None,
+        refresh: bool = True,
+    ) -> EmbeddingStatus:
+        """Check that a model works, use it from now on and, with `refresh`, embed the notes."""
+        from vaultkeeper.memory.embeddings import enable
+
+        enable(self._reach, provider, model, url, key_variable)
+        return self.refresh() if refresh else self.status()
+
+    def status(self) -> EmbeddingStatus:
+        """Return the model, whether it answers, and how many notes have vectors."""
+        from vaultkeeper.memory.embeddings import embedding_status
+
+        return embedding_status(self._reach)
+
+    def refresh(self) -> EmbeddingStatus:
+        """Embed the notes that are waiting. If interrupted, it carries on from there next time."""
+        from vaultkeeper.memory.embeddings import fetch_and_refresh
+
+        fetch_and_refresh(self._reach)
+        return self.status()
+
+    def disable(self) -> EmbeddingStatus:
+        """Go back to keywords alone."""
+        from vaultkeeper.memory.embeddings import disable
+
+        disable(self._reach)
+        return self.status()

@@ -80,3 +80,9 @@ class Busy(ContinuumError):
 
     code = "busy"
     exit_status = 3
+
+
+class ModelUnavailable(ContinuumError):
+    """An embedding model is not enabled, not installed, not reachable or not working."""
+
+    code = "model_unavailable"

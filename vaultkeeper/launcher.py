@@ -1,10 +1,30 @@
-"""The `continuum` command's entry point."""
+"""The `continuum` command's entry point: a recall goes to the daemon if there is one, before Click is loaded."""
 
+import os
 import sys
+
+from vaultkeeper.daemon import client
 
 
 def main() -> None:
     """Run the command line and exit with its status."""
-    from vaultkeeper.cli.main import main as run
+    arguments = sys.argv[1:]
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        if client.is_recall(arguments) and (answer := client.ask(arguments)):
+            status, output, errors = answer
+            sys.stderr.write(errors)
+            sys.stdout.write(output)
+        else:
+            from vaultkeeper.cli.main import main as run
 
-    sys.exit(run(sys.argv[1:]))
+            status = run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    except KeyboardInterrupt:
+        status = 130
+    sys.exit(status)

@@ -1,6 +1,7 @@
 """One run of a command: its global options, and its standard output and error."""
 
 import json
+import os
 import re
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -14,6 +15,8 @@ from vaultkeeper.reporting import Reporter
 
 if TYPE_CHECKING:
     from vaultkeeper.api import Continuum
+    from vaultkeeper.config import Settings
+    from vaultkeeper.index.reconcile import Cache
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _STYLES = {
@@ -36,6 +39,9 @@ class Console(Reporter):
     out: TextIO
     err: TextIO
     environ: Mapping[str, str]
+    folder: str = ""
+    """Where relative paths start, if not at this process's working folder."""
+    cache: "Cache | None" = None
     json: bool = False
     quiet: bool = False
     project: str | None = None
@@ -43,13 +49,19 @@ class Console(Reporter):
     _next_progress: float | None = None
     _progress_shown: bool = False
 
+    def settings(self) -> "Settings":
+        """Read the settings."""
+        from vaultkeeper.config import load_settings
+
+        return load_settings(self.environ)
+
     def open(self, vault: str | None = None) -> "Continuum":
         """Open the project's memory, or just the folder `vault`."""
         from vaultkeeper.api import Continuum
-        from vaultkeeper.config import load_settings
 
-        project = self.project if vault is None else None
-        return Continuum.open(project, vault=vault, reporter=self, settings=load_settings(self.environ))
+        named = os.path.join(self.folder, os.path.expanduser(vault or self.project or "."))
+        project, vault = (named, None) if vault is None else (None, vault and named)
+        return Continuum.open(project, vault=vault, reporter=self, settings=self.settings(), cache=self.cache)
 
     @property
     def terminal(self) -> bool:

@@ -1,6 +1,5 @@
 """The command tree, and the one place where errors become messages."""
 
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -16,11 +15,10 @@ from vaultkeeper.errors import ContinuumError, InvalidInput
 
 # Each is the `command` of the module of that name, which is loaded only when it runs.
 COMMANDS = (
-    *("remember", "recall", "show", "list", "links", "edit", "history", "restore"),
-    *("init", "status", "reindex", "mcp"),
+    *("remember", "recall", "show", "list", "links", "related", "edit", "history", "restore"),
+    *("init", "status", "reindex", "embeddings", "up", "down", "logs", "watch", "mcp"),
 )
 _ALIASES = {"search": "recall"}
-_INTERRUPTED = 130
 
 
 class _Commands(click.Group):
@@ -60,16 +58,7 @@ def continuum() -> None:
 
 def main(arguments: Sequence[str]) -> int:
     """Run a command on this process's own streams, and return its exit status."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    try:
-        status = run(arguments, Console(sys.stdout, sys.stderr, os.environ))
-        sys.stdout.flush()
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    return status
+    return run(arguments, Console(sys.stdout, sys.stderr, os.environ))
 
 
 def run(arguments: Sequence[str], console: Console) -> int:
@@ -90,6 +79,4 @@ def run(arguments: Sequence[str], console: Console) -> int:
         raise
     except OSError as error:
         return console.fail(ContinuumError(str(error), "Check that the path exists and that you may use it."))
-    except KeyboardInterrupt:
-        return _INTERRUPTED
     return 0

@@ -24,6 +24,8 @@ class Place:
 
 def existing_folder(path: str | os.PathLike[str]) -> Path:
     """Return the real path of a folder that the user named. Raises NotFound."""
+    if not os.fspath(path):  # an unset shell variable must not come to mean the working folder
+        raise NotFound("The folder's name is empty.")
     folder = Path(os.path.realpath(os.path.expanduser(path)))
     if not os.path.isdir(folder):
         raise NotFound(f"{folder} is not a folder.", "Check the path, and that its drive is mounted.")
@@ -98,7 +100,8 @@ def plain_vault(settings: Settings, root: Path) -> Vault:
     for own in ("", f"{OWN_FOLDER}/"):
         if marker := read_marker(root / own):
             return Vault(root, own, marker.id, skip=_others(settings, root))
-    return Vault(root, None, digest(os.fsencode(root))[:16], skip=_others(settings, root))
+    personal = root.is_relative_to(settings.personal)
+    return Vault(root, None, digest(os.fsencode(root))[:16], personal, skip=_others(settings, root))
 
 
 def _others(settings: Settings, root: Path) -> tuple[Path, ...]:

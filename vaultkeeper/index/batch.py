@@ -7,17 +7,17 @@ from vaultkeeper.index.fields import Field, Postings
 
 
 class Batch:
-    """Documents numbered from `first` in the whole index, and from 0 here."""
+    """Documents numbered from 0 here and, once the batch has its place, from `first` in the whole index."""
 
-    def __init__(self, first: int) -> None:
-        self.first = first
+    def __init__(self) -> None:
+        self.first = 0
         self.paths: list[str] = []
         self.lengths: dict[Field, list[int]] = {field: [] for field in Field}
         # Document, count, document, count and so on: one flat list a term is the cheapest to build.
         self.terms: dict[Field, defaultdict[str, list[int]]] = {field: defaultdict(list) for field in Field}
 
     def add(self, path: str, document: Document) -> int:
-        """Add a document and return its number in the whole index."""
+        """Add a document and return its number here."""
         number = len(self.paths)
         self.paths.append(path)
         for field, counts in ((Field.TEXT, document.text), (Field.NAME, document.name)):
@@ -25,7 +25,7 @@ class Batch:
             terms = self.terms[field]
             for term, count in counts.items():
                 terms[term] += (number, count)
-        return self.first + number
+        return number
 
     def postings(self, field: Field, term: str) -> Postings | None:
         """Return a term's postings, or None if no document here has it."""

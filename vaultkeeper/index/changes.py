@@ -1,9 +1,10 @@
 """How the files on disk differ from what the index knows."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple, TypeAlias
 
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.vault.scan import Unreadable, read_file, scan
+from vaultkeeper.vault.scan import Unreadable, read_file
 from vaultkeeper.vault.text import digest
 
 
@@ -13,7 +14,6 @@ class Changes(NamedTuple):
     changed: list[str]
     removed: list[str]
     restamped: list[tuple[str, int, float]]
-    failures: dict[str, str]
 
     @property
     def any(self) -> bool:
@@ -21,17 +21,31 @@ class Changes(NamedTuple):
         return bool(self.changed or self.removed or self.restamped)
 
 
-def find_changes(snapshot: Snapshot, under: str) -> Changes:
-    """Compare the folder `under`, or with "" the whole vault, with the index."""
-    found = scan(snapshot.vault, under)
-    known: dict[str, int | None] = dict(
-        snapshot.db.execute("SELECT path, stamp FROM files WHERE path >= ? AND path < ?", (under, f"{under}\U0010ffff"))
+Comparison: TypeAlias = Callable[[Snapshot], Changes]
+"""Finds what has changed, and notes in the snapshot's `failures` what could not be looked at."""
+
+
+def compare_all(snapshot: Snapshot, stamps: Mapping[str, int], under: str = "") -> Changes:
+    """Compare the stamps of all notes in the folder `under`, or with "" in the whole vault, with the index."""
+    rows = snapshot.db.execute(
+        "SELECT path, stamp FROM files WHERE path >= ? AND path < ?", (under, f"{under}\U0010ffff")
     )
-    changes = Changes([], [], [], found.failures)
-    if known == found.stamps:
-        return changes
-    changes.removed.extend(known.keys() - found.stamps.keys())
-    for path, stamp in found.stamps.items():
+    known = dict(rows)
+    return Changes([], [], []) if known == stamps else _compare(snapshot, known, stamps)
+
+
+def compare_some(snapshot: Snapshot, stamps: Mapping[str, int], suspects: Iterable[str]) -> Changes:
+    """Compare only the suspects, and the files whose stamps the index does not trust yet."""
+    known = dict(snapshot.db.execute("SELECT path, stamp FROM files WHERE stamp IS NULL"))
+    paths = {*suspects, *known}
+    for path in paths - known.keys():
+        known.update(snapshot.db.execute("SELECT path, stamp FROM files WHERE path = ?", (path,)))
+    return _compare(snapshot, known, {path: stamps[path] for path in paths if path in stamps})
+
+
+def _compare(snapshot: Snapshot, known: Mapping[str, int | None], stamps: Mapping[str, int]) -> Changes:
+    changes = Changes([], list(known.keys() - stamps.keys()), [])
+    for path, stamp in stamps.items():
         if path not in known:
             changes.changed.append(path)
         elif known[path] != stamp:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from vaultkeeper.index.fields import date_terms
 from vaultkeeper.index.languages import latin_language
 from vaultkeeper.index.words import words
-from vaultkeeper.vault import ids, names
 from vaultkeeper.vault.dates import DateMention
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.parsing import ParsedNote
@@ -23,12 +22,6 @@ class Document(NamedTuple):
     language: int
 
 
-def note_names(parsed: ParsedNote) -> list[str]:
-    """Return the note's title, its file name less any id, and its aliases."""
-    file_title = ids.split_name(names.stem(parsed.note.path))[0]
-    return list(dict.fromkeys([parsed.note.title, file_title, *parsed.header.properties.aliases()]))
-
-
 def to_document(parsed: ParsedNote) -> Document:
     """Count a note's terms. Property values count; keys, ids and a record's bookkeeping do not."""
     if parsed.scaffold or not parsed.live:
@@ -39,7 +32,7 @@ def to_document(parsed: ParsedNote) -> Document:
     parts = [parsed.body, *(heading.text for heading in parsed.markup.headings)]  # so a heading counts twice
     parts += [text for key, texts in properties.items() if key not in left_out for text in texts]
     text = Counter(words("\n".join(parts)))
-    name = Counter(dict.fromkeys(words(" ".join(note_names(parsed))), 1))
+    name = Counter(dict.fromkeys(words(" ".join(parsed.names)), 1))
     text.update(name)
     if not is_record:
         text.update(words(parsed.note.path.rpartition("/")[0]))

@@ -150,14 +150,22 @@ LANGUAGES = (
     ),
 )
 UNKNOWN, ENGLISH = 0, 1
-_LATIN = [number for number, language in enumerate(LANGUAGES) if number and not language.letters]
+_LATIN = {
+    number: language.function_words for number, language in enumerate(LANGUAGES) if number and not language.letters
+}
+_ALL_LATIN = frozenset[str]().union(*_LATIN.values())
 
 
-def latin_language(distinct_words: Collection[str], *, evidence: int = 2) -> int:
-    """Return the Latin-script language with most function words in the text, or UNKNOWN if it has too few."""
+def latin_language(distinct_words: Collection[str], *, evidence: int = 2, of_notes: bytes = b"") -> int:
+    """Return the Latin-script language with most function words in the text, or UNKNOWN if it has too few.
+
+    Languages share some words. Of those that tie, the commonest in `of_notes` wins, and then the first listed.
+    """
     found = _ALL_LATIN.intersection(distinct_words)
-    best = max(_LATIN, key=lambda number: len(found & LANGUAGES[number].function_words))
-    return best if len(found & LANGUAGES[best].function_words) >= evidence else UNKNOWN
+    counts = [len(found & known) for known in _LATIN.values()]
+    most = max(counts)
+    tied = [number for number, count in zip(_LATIN, counts, strict=True) if count == most]
+    return max(tied, key=of_notes.count) if most >= evidence else UNKNOWN
 
 
 def script_language(word: str) -> int:
@@ -167,6 +175,3 @@ def script_language(word: str) -> int:
             if language.letters and language.letters[0] <= word[0] <= language.letters[1]:
                 return number
     return UNKNOWN
-
-
-_ALL_LATIN = frozenset().union(*(LANGUAGES[number].function_words for number in _LATIN))

@@ -7,67 +7,86 @@ from pathlib import Path
 from typing import TypeVar
 
 from vaultkeeper.errors import Busy
-from vaultkeeper.index.changes import find_changes
+from vaultkeeper.index.changes import Changes, Comparison, compare_all
+from vaultkeeper.index.sidecar import is_damage
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.state import CacheDamaged
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.scan import scan
 
 Answer = TypeVar("Answer")
 
 
-def ask(
-    cache: Path,
-    vaults: Sequence[Vault],
-    question: Callable[[list[Snapshot]], Answer],
-    reporter: Reporter,
-    *,
-    own_only: bool = False,
-    rebuild: bool = False,
-) -> Answer:
-    """Put a question to current snapshots of the vaults. If the cache proves damaged, rebuild and ask again.
+class Cache:
+    """The indexes in one folder."""
 
-    With `own_only`, only the environment folder is sure to be current, and the user's notes are not waited for.
-    """
-    try:
-        with ExitStack() as stack:
-            snapshots = [
-                stack.enter_context(
-                    closing(reconcile(vault, cache / vault.cache_name, own_only * (vault.own or ""), reporter, rebuild))
-                )
-                for vault in vaults
-            ]
-            return question(snapshots)
-    except (CacheDamaged, sqlite3.DatabaseError):
-        if rebuild:
-            raise
-    return ask(cache, vaults, question, reporter, own_only=own_only, rebuild=True)
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def ask(
+        self,
+        vaults: Sequence[Vault],
+        question: Callable[[list[Snapshot]], Answer],
+        reporter: Reporter,
+        *,
+        own_only: bool = False,
+        rebuild: bool = False,
+    ) -> Answer:
+        """Put a question to current snapshots of the vaults. If the cache proves damaged, rebuild and ask again.
+
+        With `own_only`, only the environment folder is sure to be current, and the user's notes are not waited for.
+        """
+        try:
+            with ExitStack() as stack:
+                opened = (self.snapshot(vault, own_only * (vault.own or ""), reporter, rebuild) for vault in vaults)
+                return question([stack.enter_context(closing(snapshot)) for snapshot in opened])
+        except (CacheDamaged, sqlite3.DatabaseError):
+            if rebuild:
+                raise
+        return self.ask(vaults, question, reporter, own_only=own_only, rebuild=True)
+
+    def snapshot(self, vault: Vault, under: str, reporter: Reporter, rebuild: bool) -> Snapshot:
+        """Return a snapshot that agrees with the files in the folder `under`, found by scanning it."""
+
+        def compare(snapshot: Snapshot) -> Changes:
+            found = scan(vault, under)
+            snapshot.failures = found.failures
+            return compare_all(snapshot, found.stamps, under)
+
+        return reconcile(vault, self.folder / vault.cache_name, compare, reporter, rebuild)
 
 
-def reconcile(vault: Vault, folder: Path, under: str, reporter: Reporter, rebuild: bool) -> Snapshot:
-    """Return a snapshot that agrees with the files in `under` as they are now.
-
-    It takes no lock and writes nothing when they have not changed.
-    """
-    seen = None
+def reconcile(vault: Vault, folder: Path, compare: Comparison, reporter: Reporter, rebuild: bool) -> Snapshot:
+    """Return a snapshot with the changes that `compare` finds. With none, it takes no lock and writes nothing."""
     if not rebuild and (snapshot := Snapshot.open(vault, folder)):
         with ExitStack() as stack:
             stack.callback(snapshot.close)
-            changes = find_changes(snapshot, under)
+            changes = compare(snapshot)
             if not changes.any:
                 stack.pop_all()
-                snapshot.failures = changes.failures
                 return snapshot
-        seen = (snapshot.state, changes)
+        compare = _unless_outdated(snapshot, changes, compare)
 
-    from vaultkeeper.index.sidecar import is_damage
     from vaultkeeper.index.store import update_cache, update_in_memory
 
     try:
-        return update_cache(vault, folder, under, reporter, seen, rebuild=rebuild)
+        return update_cache(vault, folder, compare, reporter, rebuild=rebuild)
     except sqlite3.DatabaseError as error:
         if is_damage(error) and not rebuild:
             raise
     except (OSError, Busy):
         pass
-    return update_in_memory(vault, folder, under, reporter, rebuild=rebuild)
+    return update_in_memory(vault, folder, compare, reporter, rebuild=rebuild)
+
+
+def _unless_outdated(earlier: Snapshot, changes: Changes, compare: Comparison) -> Comparison:
+    """Reuse a comparison made before taking the lock, unless another process has updated the index since."""
+
+    def again(snapshot: Snapshot) -> Changes:
+        if snapshot.state.version != earlier.state.version:
+            return compare(snapshot)
+        snapshot.failures = earlier.failures
+        return changes
+
+    return again

@@ -28,9 +28,9 @@ _BLOCK_START = struct.Struct("!4si")
 
 
 def write_segment(folder: Path, batch: Batch) -> Segment:
-    """Write a batch as a new segment."""
+    """Write a batch as a new segment, whose place in the index is still to be set."""
     totals = {field.value: sum(lengths) for field, lengths in batch.lengths.items()}
-    segment = Segment(os.urandom(8).hex(), batch.first, len(batch.paths), totals)
+    segment = Segment(os.urandom(8).hex(), 0, len(batch.paths), totals)
     storage, whoosh_segment = FileStorage(str(folder)), _whoosh_segment(segment, set())
     documents = whoosh_segment.codec().per_document_writer(storage, whoosh_segment)
     for number, path in enumerate(batch.paths):

@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 
 # Raise this with any change to the tables, or to what is parsed or indexed. Older caches then rebuild.
-VERSION = 1
+VERSION = 2
 FILE = "sidecar.sqlite"
 WHOOSH_FOLDER = "whoosh"
 _BUSY_SECONDS = 2
@@ -20,7 +20,7 @@ _TABLES = {
         name TEXT, fingerprint TEXT)""",
     "properties": "(doc INTEGER, key TEXT, value TEXT, PRIMARY KEY (doc, key, value)) WITHOUT ROWID",
     "tags": "(doc INTEGER, tag TEXT, PRIMARY KEY (doc, tag)) WITHOUT ROWID",
-    "titles": "(doc INTEGER, title TEXT, PRIMARY KEY (doc, title)) WITHOUT ROWID",
+    "titles": "(doc INTEGER, title TEXT, form TEXT, PRIMARY KEY (doc, title)) WITHOUT ROWID",
     # `name` is the id in the target, or else its last part, as in `notes.name`.
     "links": """(doc INTEGER, position INTEGER, name TEXT, target TEXT, fragment TEXT, label TEXT, line INTEGER,
         embed INTEGER, PRIMARY KEY (doc, position)) WITHOUT ROWID""",
@@ -34,6 +34,9 @@ _INDEXES = (
     "notes_by_fingerprint ON notes (fingerprint) WHERE fingerprint IS NOT NULL",
     "notes_by_original ON notes (copy_of) WHERE copy_of IS NOT NULL",
     "files_with_problems ON files (skipped) WHERE problem IS NOT NULL",
+    "files_to_read_again ON files (stamp) WHERE stamp IS NULL",
+    "notes_by_project ON notes (project) WHERE scope = 'project'",
+    "titles_by_form ON titles (form)",
     "links_by_name ON links (name)",
     "link_words_by_word ON link_words (word)",
 )

@@ -75,6 +75,19 @@ class Snapshot:
 
         return [SegmentReader(self.folder / sidecar.WHOOSH_FOLDER, segment) for segment in self.state.segments]
 
+    @cached_property
+    def deleted(self) -> set[int]:
+        """The documents that segments still hold, though their notes have changed or gone."""
+        lengths, found, at = self.state.lengths, set(), -1
+        for _ in range(lengths.count(0)):
+            found.add(at := lengths.index(0, at + 1))
+        return found
+
+    @property
+    def size(self) -> int:
+        """The number of notes."""
+        return len(self.state.lengths) - len(self.deleted)
+
     def postings(self, field: Field, term: str) -> Iterator[Postings]:
         """Yield a term's postings from each segment. Deleted documents are among them, with length 0."""
         return (found for source in self.sources if (found := source.postings(field, term)))

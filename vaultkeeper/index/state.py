@@ -40,6 +40,11 @@ class IndexState:
     name_lengths: "array[int]" = field(default_factory=lambda: array("I"))
     languages: bytearray = field(default_factory=bytearray)
 
+    @property
+    def version(self) -> tuple[str, int]:
+        """What two states share only if they are the same."""
+        return self.build, self.revision
+
     def live_in(self, segment: Segment) -> int:
         """Count a segment's documents that are not deleted."""
         return segment.size - self.lengths[segment.first : segment.first + segment.size].count(0)

@@ -7,8 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vaultkeeper.index import sidecar
-from vaultkeeper.index.batch import Batch
-from vaultkeeper.index.changes import Changes, find_changes
+from vaultkeeper.index.changes import Comparison
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.state import INDEX_NAME, CacheDamaged, IndexState, file_mark, load_state, save_state
 from vaultkeeper.index.update import apply_changes
@@ -21,37 +20,27 @@ _PATIENCE_SECONDS = 2
 _PAGE_CACHE_KIB = 65536
 
 
-def update_cache(
-    vault: Vault,
-    folder: Path,
-    under: str,
-    reporter: Reporter,
-    seen: tuple[IndexState, Changes] | None,
-    *,
-    rebuild: bool,
-) -> Snapshot:
+def update_cache(vault: Vault, folder: Path, compare: Comparison, reporter: Reporter, *, rebuild: bool) -> Snapshot:
     """Bring the shared cache up to date and return a snapshot of it.
 
-    `seen` is a comparison made before taking the lock; it is used if no other process has updated since.
     Raises OSError, sqlite3.DatabaseError or Busy if the cache cannot be written.
     """
+    whoosh = folder / sidecar.WHOOSH_FOLDER
     for level in (folder.parents[1], folder.parent, folder):
         make_private_folder(level)
     with locked(folder / "lock", patience=_PATIENCE_SECONDS):
+        make_private_folder(whoosh)
         snapshot = _open_for_update(vault, folder, rebuild=rebuild)
         try:
-            state = snapshot.state
-            unchanged = seen and (seen[0].build, seen[0].revision) == (state.build, state.revision)
-            changes = seen[1] if seen and unchanged else find_changes(snapshot, under)
-            snapshot.failures = changes.failures
-            if changes.any or not state.files:
-                batch = apply_changes(snapshot, changes, reporter, merge=True)
-                if changes.changed or changes.removed or not state.files or batch.paths:
-                    _write_whoosh(folder / sidecar.WHOOSH_FOLDER, state, batch)
+            state, changes = snapshot.state, compare(snapshot)
+            if changes.any or not state.revision:
+                apply_changes(snapshot, changes, whoosh, reporter)
                 state.revision += 1
+                if changes.changed or changes.removed or not state.files:
+                    _write_contents(whoosh, state)
                 save_state(snapshot.db, state)
             snapshot.db.execute("COMMIT")
-            _sweep(folder / sidecar.WHOOSH_FOLDER, state)
+            _sweep(whoosh, state)
             snapshot.db.execute("BEGIN")
             load_state(snapshot.db)  # the first read is what takes hold of this revision
         except BaseException:
@@ -60,7 +49,7 @@ def update_cache(
         return snapshot
 
 
-def update_in_memory(vault: Vault, folder: Path, under: str, reporter: Reporter, *, rebuild: bool) -> Snapshot:
+def update_in_memory(vault: Vault, folder: Path, compare: Comparison, reporter: Reporter, *, rebuild: bool) -> Snapshot:
     """Return a current snapshot without writing anything, starting from the shared cache if it is sound."""
     db = sidecar.connect(None)
     snapshot = None if rebuild else Snapshot.open(vault, folder)
@@ -73,9 +62,8 @@ def update_in_memory(vault: Vault, folder: Path, under: str, reporter: Reporter,
         sidecar.reset(db)
         snapshot = Snapshot(vault, folder, db, IndexState())
     db.execute("BEGIN")
-    changes = find_changes(snapshot, under)
-    snapshot.sources.append(apply_changes(snapshot, changes, reporter, merge=False))
-    snapshot.failures, snapshot.saved = changes.failures, False
+    apply_changes(snapshot, compare(snapshot), None, reporter)
+    snapshot.saved = False
     return snapshot
 
 
@@ -106,13 +94,10 @@ def _begin(vault: Vault, folder: Path, *, rebuild: bool) -> Snapshot:
         raise
 
 
-def _write_whoosh(folder: Path, state: IndexState, batch: Batch) -> None:
-    from vaultkeeper.index.segment_writer import write_contents, write_segment
+def _write_contents(folder: Path, state: IndexState) -> None:
+    from vaultkeeper.index.segment_writer import write_contents
 
-    folder.mkdir(exist_ok=True)
-    if batch.paths:
-        state.segments.append(write_segment(folder, batch))
-    contents = write_contents(folder, state.segments, state.lengths, state.revision + 1)
+    contents = write_contents(folder, state.segments, state.lengths, state.revision)
     prefixes = tuple(f"{INDEX_NAME}_{segment.id}." for segment in state.segments)
     names = [contents, *(name for name in os.listdir(folder) if name.startswith(prefixes))]
     for name in set(names) - set(state.files):

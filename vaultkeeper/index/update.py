@@ -1,43 +1,37 @@
-"""Applying changes to the sidecar and to a batch of documents."""
+"""Applying changes to a snapshot's sidecar, state and segments."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
+from pathlib import Path
 
 from vaultkeeper.index import rows
-from vaultkeeper.index.batch import Batch
 from vaultkeeper.index.changes import Changes
-from vaultkeeper.index.documents import to_document
 from vaultkeeper.index.fields import Field
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.index.workers import read_parts
 from vaultkeeper.reporting import Reporter
-from vaultkeeper.vault.note import Problem
-from vaultkeeper.vault.parsing import parse_note
-from vaultkeeper.vault.scan import Unreadable, read_file
 
 
-def apply_changes(snapshot: Snapshot, changes: Changes, reporter: Reporter, *, merge: bool) -> Batch:
-    """Update the snapshot's tables and state, and return the documents that its segments still lack.
-
-    With `merge`, the notes of small or mostly deleted segments join the batch, and those segments are dropped.
-    """
+def apply_changes(snapshot: Snapshot, changes: Changes, folder: Path | None, reporter: Reporter) -> None:
+    """Index the changed notes as new segments in a Whoosh folder, merging as needed; or with None, in memory."""
     db, state = snapshot.db, snapshot.state
     for path, stamp, modified in changes.restamped:
         db.execute("UPDATE files SET stamp = ? WHERE path = ?", (stamp, path))
         db.execute("UPDATE notes SET modified = ? WHERE path = ?", (modified, path))
-    for path in (*changes.changed, *changes.removed):
+    if not changes.changed and not changes.removed:
+        return
+    for path in (*changes.changed, *changes.removed) if state.revision else ():
         if (doc := rows.remove_file(db, path)) is not None:
             state.delete(doc)
-    paths = sorted(changes.changed + (_dissolve_segments(snapshot, len(changes.changed)) if merge else []))
-    batch = Batch(len(state.lengths))
-    with _no_cycle_collection():
-        for done, path in enumerate(paths, 1):
-            _index_file(snapshot, batch, path)
-            reporter.progress("Indexing", done, len(paths))
-        rows.put_words(db, batch.terms[Field.TEXT])
-    state.lengths.extend(batch.lengths[Field.TEXT])
-    state.name_lengths.extend(batch.lengths[Field.NAME])
-    return batch
+    paths = sorted(changes.changed + (_dissolve_segments(snapshot, len(changes.changed)) if folder else []))
+    for part in read_parts(snapshot.vault, paths, folder, reporter):
+        part.batch.first = first = len(state.lengths)
+        part.rows.insert(db, first)
+        state.lengths.extend(part.batch.lengths[Field.TEXT])
+        state.name_lengths.extend(part.batch.lengths[Field.NAME])
+        state.languages += part.languages
+        if part.segment:
+            state.segments.append(part.segment._replace(first=first))
+        elif not folder:
+            snapshot.sources.append(part.batch)
 
 
 def _dissolve_segments(snapshot: Snapshot, incoming: int) -> list[str]:
@@ -58,35 +52,3 @@ def _dissolve_segments(snapshot: Snapshot, incoming: int) -> list[str]:
     if not state.segments:
         snapshot.db.execute("DELETE FROM words")
     return paths
-
-
-def _index_file(snapshot: Snapshot, batch: Batch, path: str) -> None:
-    try:
-        content = read_file(f"{snapshot.vault.root}/{path}")
-    except FileNotFoundError:
-        return
-    except Unreadable as error:
-        rows.put_file(snapshot.db, path, None, None, Problem(str(error)), skipped=True)
-        return
-    parsed = parse_note(snapshot.vault, path, content.data)
-    problem = parsed.header.problem if parsed.header.private else parsed.problem
-    if problem and parsed.header.private:
-        problem = Problem("the header does not parse and mentions `private`, so the note is hidden", problem.line)
-    stamp = content.stamp if content.settled else None
-    rows.put_file(snapshot.db, path, stamp, parsed.note.hash, problem, skipped=False)
-    if not parsed.header.private:
-        document = to_document(parsed)
-        rows.put_note(snapshot.db, batch.add(path, document), parsed, content.modified)
-        snapshot.state.languages.append(document.language)
-
-
-@contextmanager
-def _no_cycle_collection() -> Iterator[None]:
-    """Indexing makes millions of lists and no cycles; collecting as it goes would walk them over and over."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

@@ -28,6 +28,7 @@ _ASCII_WORD = re.compile(rf"{_SIGNED_LETTER}|[A-Za-z0-9]+(?:[-_.]_?[A-Za-z0-9]+)
 _CONTRACTION = re.compile(r"(?i)(?<=\w)'(?:s|re|ve|ll|d|m)\b|(?<=n)'(?=t\b)")
 _BLOB = re.compile(r"[A-Za-z0-9+/=]{200,}")
 _CAMEL_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?=[A-Z][a-z])|[A-Z]?[a-z]+|[A-Z]+|\d+")
+_NOT_IN_TITLE = re.compile(r"[^\w+#]+|_")
 _SEPARATORS = re.compile(r"[-_.]+")
 _SEPARATOR_BY_LETTER = re.compile(r"(?<!\d)[-_.]+|[-_.]+(?!\d)")
 _CLITIC = re.compile(r"(?:[وف]?(?:[بك]?ال|لل)|و(?=...)|[וש]?[הובלמ](?=...))(..+)")  # Arabic and Hebrew "and", "the"
@@ -60,6 +61,11 @@ def unaccented(text: str) -> str:
         return text.lower()
     plain = unicodedata.normalize("NFKD", text.translate(_SILENT)).casefold().translate(_BASE_LETTERS)
     return unicodedata.normalize("NFC", plain)
+
+
+def title_form(text: str) -> str:
+    """Return just a text's letters and digits, for telling whether a query is a note's name."""
+    return _NOT_IN_TITLE.sub("", unaccented(text))
 
 
 def is_unspaced(word: str) -> bool:

@@ -7,13 +7,11 @@ from datetime import datetime
 from enum import StrEnum
 from typing import TypeVar
 
-from vaultkeeper.config import Settings
 from vaultkeeper.errors import InvalidInput
-from vaultkeeper.index.reconcile import ask
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.reporting import Reporter
+from vaultkeeper.memory.reach import Reach
 from vaultkeeper.vault import limits, names
-from vaultkeeper.vault.exclusions import is_excluded, read_rules
+from vaultkeeper.vault.exclusions import is_excluded, read_rules, rules_in
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.ids import new_id
 from vaultkeeper.vault.location import Vault
@@ -21,7 +19,7 @@ from vaultkeeper.vault.note import RECORD_KINDS, Category, Note, NoteType, Scope
 from vaultkeeper.vault.properties import typed_tags
 from vaultkeeper.vault.splice import new_note
 from vaultkeeper.vault.text import LINE_END, caseless, fingerprint, storable
-from vaultkeeper.vault.writer import Writer, check_new_text
+from vaultkeeper.vault.writer import check_new_text
 
 _PERSONAL_BY_DEFAULT = (Category.PROFILE, Category.MOMENT)
 _MOST_TAGS = 100
@@ -67,16 +65,26 @@ def draft(text: str, *, title: str | None, tags: Iterable[str], category: str | 
     return Draft(text, title, tuple(dict.fromkeys(split)), chosen, _choice(Scope, scope) or default_scope)
 
 
-def remember(
-    settings: Settings, writer: Writer, reporter: Reporter, vault: Vault, project: str | None, said: Draft
-) -> Remembered:
+def remember(reach: Reach, said: Draft) -> Remembered:
     """Write a knowledge note, or return the live one with the same text, scope and project."""
-    kind = RECORD_KINDS[NoteType.KNOWLEDGE]
+    with reach.writer.locked():  # so that neither the check for a twin nor the environment's place goes stale
+        vault, project = reach.destination(said.scope)
+        if not project and said.scope is Scope.PROJECT:
+            said = replace(said, scope=Scope.ENVIRONMENT)
+        same = reach.cache.ask([vault], lambda found: _same(found[0], said, project), reach.reporter, own_only=True)
+        note = same or _write(reach, vault, project, said)
+    if same and _adds_to(same, said):
+        reach.reporter.warn(f"{same.id} already says this, and keeps its own title, tags and category.")
+    if is_excluded(note.path, read_rules(vault) + rules_in(vault.root, vault.own or "")):
+        reach.reporter.warn(f"{note.path} is excluded by Obsidian or .continuumignore, so recall cannot find it.")
+    return Remembered(**vars(note), existing=same is not None)
+
+
+def _write(reach: Reach, vault: Vault, project: str | None, said: Draft) -> Note:
+    settings, kind = reach.settings, RECORD_KINDS[NoteType.KNOWLEDGE]
     pasted = read_header(said.text)
     if pasted.lines or pasted.private:
-        reporter.warn("The text starts with a header. It is kept as text: its properties, `private` too, do not apply.")
-    if not project and said.scope is Scope.PROJECT:
-        said = replace(said, scope=Scope.ENVIRONMENT)
+        reach.reporter.warn("The text's own header is kept as text: its properties, `private` too, do not apply.")
     note_id, title = new_id(kind.letter), said.title or names.title_for(said.text[pasted.size :] or said.text)
     path = f"{vault.own}{kind.folder}/{names.file_name(title, note_id)}"
     properties = {
@@ -91,15 +99,7 @@ def remember(
         "user": settings.user if settings.agent else None,
         "created": datetime.now().astimezone().replace(microsecond=0),
     }
-    data = new_note(properties, said.text)
-    with writer.locked():
-        same = ask(settings.cache, [vault], lambda found: _same(found[0], said, project), reporter, own_only=True)
-        note = same or writer.create(vault, path, data)
-    if same and _adds_to(same, said):
-        reporter.warn(f"{same.id} already says this, and keeps its own title, tags and category.")
-    if is_excluded(note.path, read_rules(vault)):
-        reporter.warn(f"{note.path} is excluded by Obsidian's settings or .continuumignore, so recall cannot find it.")
-    return Remembered(**vars(note), existing=same is not None)
+    return reach.writer.create(vault, path, new_note(properties, said.text))
 
 
 def _same(snapshot: Snapshot, said: Draft, project: str | None) -> Note | None:

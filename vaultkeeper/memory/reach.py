@@ -12,7 +12,7 @@ from vaultkeeper.environments import places
 from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import CannotWrite, VaultOffline
 from vaultkeeper.index.health import skipped_warning
-from vaultkeeper.index.reconcile import Answer, ask
+from vaultkeeper.index.reconcile import Answer, Cache
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.system.files import make_private_folder, writing_to
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from vaultkeeper.vault.writer import Writer
 
 
-@dataclass(frozen=True)
+@dataclass
 class Reach:
     """`start` is a folder in the project or, with `folder_only`, the one folder to search.
 
@@ -34,6 +34,7 @@ class Reach:
     start: Path
     folder_only: bool
     reporter: Reporter
+    cache: Cache
 
     def place(self) -> Place:
         """Return the project and its environment as they are now."""
@@ -48,7 +49,7 @@ class Reach:
                 self.reporter.warn(warning)
             return question(snapshots, place)
 
-        return ask(self.settings.cache, self._readable(place), with_warning, self.reporter, rebuild=rebuild)
+        return self.cache.ask(self.vaults(place), with_warning, self.reporter, rebuild=rebuild)
 
     @cached_property
     def writer(self) -> "Writer":
@@ -85,7 +86,8 @@ class Reach:
             make_private_folder(self.settings.personal)
         return places.personal_vault(self.settings), place.project
 
-    def _readable(self, place: Place) -> list[Vault]:
+    def vaults(self, place: Place) -> list[Vault]:
+        """Return the vaults in reach, warning of any that should be and is not. Raises VaultOffline."""
         if self.folder_only:
             try:
                 with os.scandir(self.start) as entries:

@@ -4,11 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import Place
 from vaultkeeper.environments.registry import Environment
 from vaultkeeper.errors import CannotWrite
 from vaultkeeper.index.health import Finding, findings
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.system.instance import holder
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,13 @@ class Status:
     types: dict[str, int]
     vaults: list[VaultStatus]
     problems: list[Finding]
+    daemon: int | None
+    """The daemon's process id, if it is running."""
+    embeddings: str | None
+    """The model's name, if semantic search is enabled."""
 
 
-def status(snapshots: list[Snapshot], place: Place) -> Status:
+def status(settings: Settings, snapshots: list[Snapshot], place: Place) -> Status:
     """Sum up the snapshots."""
     types: Counter[str] = Counter()
     vaults = []
@@ -45,10 +51,21 @@ def status(snapshots: list[Snapshot], place: Place) -> Status:
         vault = snapshot.vault
         vaults.append(VaultStatus(vault.root, vault.personal, counts.total(), snapshot.folder, snapshot.saved))
     problems = [finding for snapshot in snapshots for finding in findings(snapshot)]
-    return Status(place.root, place.project, place.environment, types.total(), dict(types), vaults, problems)
+    daemon, model = holder(settings.daemon), settings.embeddings.model if settings.embeddings else None
+    return Status(
+        place.root,
+        place.project,
+        place.environment,
+        types.total(),
+        dict(types),
+        vaults,
+        problems,
+        daemon.pid if daemon else None,
+        model,
+    )
 
 
-def rebuilt_status(snapshots: list[Snapshot], place: Place) -> Status:
+def rebuilt_status(settings: Settings, snapshots: list[Snapshot], place: Place) -> Status:
     """Sum up snapshots that were just rebuilt. Raises CannotWrite if the new index could not be kept."""
     for snapshot in snapshots:
         if not snapshot.saved:
@@ -56,4 +73,4 @@ def rebuilt_status(snapshots: list[Snapshot], place: Place) -> Status:
                 f"The index cannot be saved in {snapshot.folder}. Answers are still current, only slower.",
                 "Allow writing there, free some space, or end a suspended Continuum process.",
             )
-    return status(snapshots, place)
+    return status(settings, snapshots, place)

@@ -58,6 +58,11 @@ class PassageFinder:
         start = max(window, key=lambda at: self._score([features[at]]))
         return Passage(score, pieces[start].line, _snippet(pieces[start : start + 30]))
 
+    def at(self, text: str, line: int) -> Passage | None:
+        """Return the passage that starts on a line, or None if nothing follows it."""
+        pieces = list(_pieces(text.split("\n")[line - 1 : line + 30], line))
+        return Passage(0, pieces[0].line, _snippet(pieces)) if pieces else None
+
     def _exact_forms(self, query: Query) -> list[tuple[str, float]]:
         """Return the texts that count extra as typed: identifiers, and the query as a whole."""
         runs = {run.strip("\"'`.,;:!?()[]{}") for run in (*query.text.split(), " ".join(query.text.split()))}

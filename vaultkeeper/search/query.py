@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from vaultkeeper.index.fields import date_terms
-from vaultkeeper.index.languages import ENGLISH, LANGUAGES, latin_language, script_language
+from vaultkeeper.index.languages import LANGUAGES, latin_language, script_language
+from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.words import is_unspaced, unaccented, words
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.dates import mentioned_dates
@@ -34,11 +35,13 @@ class Query(NamedTuple):
     cut: bool
 
 
-def parse_query(text: str) -> Query:
+def parse_query(text: str, snapshots: list[Snapshot]) -> Query:
     """Read a query of any length and content."""
     kept = storable(text[: limits.QUERY_CHARACTERS])
     found = list(dict.fromkeys(words(kept)))
-    language = latin_language(found, evidence=1) or ENGLISH
+    of_notes = b"".join(snapshot.state.languages for snapshot in snapshots)
+    # One function word proves nothing ("man page", "ini file"), so a short query is in the language of most notes.
+    language = latin_language(found, of_notes=of_notes) or latin_language((), evidence=0, of_notes=of_notes)
     # Capitals among lower case mark a name: WHO, IT, US.
     names = set() if kept.isupper() else set(words(" ".join(re.findall(r"\b[A-Z]{2,}\b", kept))))
     content = [

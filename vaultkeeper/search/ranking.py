@@ -1,53 +1,136 @@
-"""Scoring whole notes from the index: BM25 over their text, their names and the links to them."""
+"""Scoring whole notes from the index: BM25 over their text and names, and the links and titles that fit."""
 
+import heapq
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 from vaultkeeper.index.fields import Field
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.search.terms import Term, count_forms
+from vaultkeeper.index.words import title_form
+from vaultkeeper.search.query import Query
+from vaultkeeper.search.terms import Occurrences, Term
+from vaultkeeper.vault.ids import as_id
+from vaultkeeper.vault.text import caseless
 
 SATURATION = 1.2
 _LENGTH_EFFECT = 0.75
 _NAME_WEIGHT = 0.5
 _LINK_WEIGHT = 0.5
+_TITLE_WEIGHT = 1.5
+_ID_SCORE = 1000
+_THIS_PROJECT = 1.15
+_OTHER_PROJECT = 0.85
 
 
-def score_documents(snapshots: list[Snapshot], terms: list[Term]) -> list[dict[int, float]]:
-    """Return the score of every matching document, for each snapshot. Scores compare across snapshots."""
-    notes = sum(len(snapshot.state.lengths) - snapshot.state.lengths.count(0) for snapshot in snapshots) or 1
-    average = sum(sum(snapshot.state.lengths) for snapshot in snapshots) / notes or 1
-    average_name = sum(sum(snapshot.state.name_lengths) for snapshot in snapshots) / notes or 1
-    results = []
-    for number, snapshot in enumerate(snapshots):
-        scores: dict[int, float] = {}
-        for term in terms:
-            _add(scores, term.counts[number], term.weight, snapshot.state.lengths, average)
-            names = count_forms(snapshot, Field.NAME, term.forms)
-            _add(scores, names, _NAME_WEIGHT * term.weight, snapshot.state.name_lengths, average_name)
-            for doc in _linked_with(snapshot, term):
-                scores[doc] = scores.get(doc, 0) + _LINK_WEIGHT * term.weight
-        results.append(scores)
-    return results
+@dataclass(frozen=True)
+class WordScore:
+    """What one query word adds by being in a note's text, in its names, and in the labels of links to it."""
+
+    word: str
+    notes: int
+    text: float
+    name: float
+    links: float
 
 
-def _add(
-    scores: dict[int, float], counts: dict[int, float], weight: float, lengths: Sequence[int], average: float
-) -> None:
+class Ranker:
+    """Scores the documents of one snapshot. All snapshots share statistics, so their scores compare."""
+
+    def __init__(
+        self, snapshots: list[Snapshot], number: int, query: Query, terms: list[Term], project: str | None
+    ) -> None:
+        self._snapshot = snapshot = snapshots[number]
+        self._number = number
+        self._terms = terms
+        notes = sum(each.size for each in snapshots) or 1
+        self._average = sum(sum(each.state.lengths) for each in snapshots) / notes or 1
+        self._average_name = sum(sum(each.state.name_lengths) for each in snapshots) / notes or 1
+        self._names = [Occurrences(snapshot, Field.NAME, term.forms) for term in terms]
+        self._links = [set(_linked_with(snapshot, term)) for term in terms]
+        self.called = _called(snapshot, query, terms)
+        """What a document gains because the query is its very title, alias or id."""
+        self.factors = _project_factors(snapshot, project)
+        """What a document's score is multiplied by because of its project."""
+
+    def scores(self, among: Collection[int] | None, keep: int | None = None) -> dict[int, float]:
+        """Score the documents `among`, or all. With `keep`, those that cannot be in that many best may be left out."""
+        scores = {doc: score for doc, score in self.called.items() if among is None or doc in among}
+        order = sorted(range(len(self._terms)), key=lambda at: -self._terms[at].weight)
+        to_come = sum(map(self._most_from, order))
+        for at in order:
+            # Rare words come first. Once the common ones together cannot lift a newcomer into the best, they
+            # are looked up only for the documents that are still in the running.
+            if keep and len(scores) >= keep and len(self._terms[at].found[self._number].docs) > 20 * keep:
+                spread = _THIS_PROJECT / _OTHER_PROJECT if self.factors else 1
+                needed = heapq.nlargest(keep, scores.values())[-1] / spread - to_come - 1e-6
+                if needed > 0:
+                    scores = {doc: score for doc, score in scores.items() if score >= needed}
+                    among = list(scores)
+            for part in self._parts(at, among):
+                scores |= {doc: scores.get(doc, 0) + score for doc, score in part.items()}
+            to_come -= self._most_from(at)
+        return scores | {doc: scores[doc] * factor for doc, factor in self.factors.items() if doc in scores}
+
+    def explain(self, doc: int) -> list[WordScore]:
+        """Return what each word adds to a document's score."""
+        return [
+            WordScore(term.word, term.notes, *(round(part.get(doc, 0), 3) for part in self._parts(at, [doc])))
+            for at, term in enumerate(self._terms)
+        ]
+
+    def _parts(self, at: int, among: Collection[int] | None) -> tuple[dict[int, float], ...]:
+        term, state = self._terms[at], self._snapshot.state
+        linked = self._links[at] if among is None else self._links[at].intersection(among)
+        return (
+            _bm25(term.found[self._number].counts(among), term.weight, state.lengths, self._average),
+            _bm25(self._names[at].counts(among), _NAME_WEIGHT * term.weight, state.name_lengths, self._average_name),
+            dict.fromkeys(linked, _LINK_WEIGHT * term.weight),
+        )
+
+    def _most_from(self, at: int) -> float:
+        in_names, in_links = bool(self._names[at].docs), bool(self._links[at])
+        return self._terms[at].weight * ((SATURATION + 1) * (1 + _NAME_WEIGHT * in_names) + _LINK_WEIGHT * in_links)
+
+
+def _bm25(counts: Mapping[int, float], weight: float, lengths: Sequence[int], average: float) -> dict[int, float]:
     top, floor, slope = (
         weight * (SATURATION + 1),
         SATURATION * (1 - _LENGTH_EFFECT),
         SATURATION * _LENGTH_EFFECT / average,
     )
-    for doc, count in counts.items():
-        scores[doc] = scores.get(doc, 0) + top * count / (count + floor + slope * lengths[doc])
+    return {doc: top * count / (count + floor + slope * lengths[doc]) for doc, count in counts.items()}
 
 
 def _linked_with(snapshot: Snapshot, term: Term) -> list[int]:
     """Return the notes that some link calls by this word. How many links do so does not count."""
     return snapshot.column(
-        """SELECT doc FROM notes WHERE live AND NOT scaffold AND doc IN (
-            WITH called AS (SELECT DISTINCT name FROM link_words WHERE word IN (SELECT value FROM json_each(?)))
-            SELECT doc FROM notes WHERE name IN called UNION SELECT doc FROM notes WHERE id IN called)""",
+        """WITH called AS (SELECT DISTINCT name FROM link_words WHERE word IN (SELECT value FROM json_each(?)))
+        SELECT doc FROM notes WHERE (name IN called OR id IN called) AND live AND NOT scaffold""",
         (json.dumps(list(term.forms)),),
     )
+
+
+def _called(snapshot: Snapshot, query: Query, terms: list[Term]) -> dict[int, float]:
+    spellings = (title_form(query.text), title_form("".join(term.word for term in terms if term.word[0] != "@")))
+    titled = snapshot.column(
+        "SELECT doc FROM titles JOIN notes USING (doc) WHERE form IN (?, ?) AND form != '' AND live AND NOT scaffold",
+        spellings,
+    )
+    called = dict.fromkeys(titled, _TITLE_WEIGHT * sum(term.weight for term in terms if term.notes))
+    # Ids are kept out of the text index, but a query that holds one means that note.
+    for note_id in filter(None, (as_id(run.strip("()[],.?")) for run in query.text.split())):
+        called |= dict.fromkeys(snapshot.column("SELECT doc FROM notes WHERE id = ?", (note_id,)), _ID_SCORE)
+    return called
+
+
+def _project_factors(snapshot: Snapshot, project: str | None) -> dict[int, float]:
+    if not project:
+        return {}
+    rows = snapshot.db.execute("SELECT project, json_group_array(doc) FROM notes WHERE scope = 'project' GROUP BY 1")
+    factors: dict[int, float] = {}
+    for owner, docs in rows:
+        factors |= dict.fromkeys(
+            json.loads(docs), _THIS_PROJECT if caseless(owner) == caseless(project) else _OTHER_PROJECT
+        )
+    return factors

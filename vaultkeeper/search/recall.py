@@ -1,146 +1,160 @@
-"""Recall: ranked notes, each with its best passage."""
+"""Recall: the index proposes notes, their best passages and their meaning decide the order."""
 
+import heapq
+import json
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import groupby, islice
-from urllib.parse import quote
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
 
-from vaultkeeper.errors import InvalidInput
 from vaultkeeper.index.snapshot import Entry, Snapshot
 from vaultkeeper.index.words import unaccented
-from vaultkeeper.reporting import Reporter, counted
+from vaultkeeper.reporting import Reporter
 from vaultkeeper.search.filters import Filter
-from vaultkeeper.search.passages import PassageFinder
-from vaultkeeper.search.query import Phrase, Query, parse_query
-from vaultkeeper.search.ranking import score_documents
+from vaultkeeper.search.hits import Explanation, Hit, obsidian_uri
+from vaultkeeper.search.passages import Passage, PassageFinder
+from vaultkeeper.search.query import Phrase, Query
+from vaultkeeper.search.ranking import Ranker
 from vaultkeeper.search.reading import read_entry
-from vaultkeeper.search.terms import Term, find_terms
-from vaultkeeper.vault import limits
-from vaultkeeper.vault.ids import as_id
-from vaultkeeper.vault.note import Note, Scope
-from vaultkeeper.vault.text import caseless
+from vaultkeeper.search.terms import Term
+
+if TYPE_CHECKING:
+    from vaultkeeper.search.meaning import Meaning
 
 _READ_AT_LEAST = 20
 _PASSAGE_WEIGHT = 1.25
-_THIS_PROJECT = 1.15
-_OTHER_PROJECT = 0.85
-_HIT_OVERHEAD_BYTES = 16
 
 
 @dataclass(frozen=True)
-class Hit(Note):
-    """A note that matches, with its best passage, which starts on `line`. `uri` opens it in Obsidian."""
+class Request:
+    """What to return. Notes of `project` are preferred, and `without` is a file to leave out."""
 
-    snippet: str
-    line: int
-    score: float
-    stale: bool
-    uri: str
+    wanted: Filter
+    project: str | None
+    limit: int
+    explain: bool = False
+    without: Entry | None = None
+
+
+class _Read(NamedTuple):
+    """A candidate of the snapshot `number`, as it is on disk."""
+
+    number: int
+    entry: Entry
+    text: str
 
 
 def recall(
     snapshots: list[Snapshot],
-    text: str,
-    *,
-    wanted: Filter,
-    project: str | None,
-    limit: int,
-    budget: int | None,
+    query: Query,
+    terms: list[Term],
+    meaning: "Meaning | None",
+    request: Request,
     reporter: Reporter,
 ) -> list[Hit]:
-    """Return the best notes for a query, preferring those of `project`, within `budget` tokens if given."""
-    if limit < 1 or (budget is not None and budget < 1):
-        raise InvalidInput("The limit and the budget must be at least 1.")
-    query = parse_query(text)
-    if query.cut:
-        reporter.warn(f"The query is too long; at most its first {limits.QUERY_CHARACTERS:,} characters were used.")
-    terms = find_terms(snapshots, query)
-    scores = score_documents(snapshots, terms)
-    for snapshot, scored in zip(snapshots, scores, strict=True):
-        _add_named_by_id(snapshot, scored, query)
-        _prefer_project(snapshot, scored, project)
-        if (allowed := wanted.docs(snapshot)) is not None:
-            for doc in scored.keys() - allowed:
-                del scored[doc]
-    depth = max(limit, _READ_AT_LEAST)
-    found = list(islice(_read_best(snapshots, scores, terms, query.phrases), depth))
-    if not found and query.phrases and not query.only_phrases:
-        found = list(islice(_read_best(snapshots, scores, terms, []), depth))
-        if found:
-            reporter.warn("No note has the quoted words as typed; these notes match loosely.")
-    finder = PassageFinder(query, terms)
-    hits = [_hit(entry, score, content, finder, project) for entry, score, content in found]
-    hits.sort(key=lambda hit: (-hit.score, hit.path))
-    return _within_budget(hits[:limit], budget, reporter) if budget else hits[:limit]
+    """Return the best notes for a query's terms and, if given, its meaning."""
+    search = _Search(snapshots, query, terms, meaning, request)
+    hits = search.hits(query.phrases)
+    if not hits and query.phrases and not query.only_phrases and (hits := search.hits([])):
+        reporter.warn("No note has the quoted words as typed; these notes match loosely.")
+    return hits
 
 
-def _add_named_by_id(snapshot: Snapshot, scores: dict[int, float], query: Query) -> None:
-    """Ids are kept out of the text index, but a query that holds one means that note."""
-    for note_id in filter(None, (as_id(run.strip("()[],.?")) for run in query.text.split())):
-        for doc in snapshot.column("SELECT doc FROM notes WHERE id = ?", (note_id,)):
-            scores[doc] = 3 * max(scores.values(), default=1)
+class _Search:
+    def __init__(
+        self, snapshots: list[Snapshot], query: Query, terms: list[Term], meaning: "Meaning | None", request: Request
+    ) -> None:
+        self._snapshots, self._terms, self._meaning, self._request = snapshots, terms, meaning, request
+        self._rankers = [Ranker(snapshots, number, query, terms, request.project) for number in range(len(snapshots))]
+        self._finder = PassageFinder(query, terms)
+        self._depth = max(request.limit + 1, _READ_AT_LEAST)
 
+    def hits(self, phrases: list[Phrase]) -> list[Hit]:
+        allowed = [self._allowed(number, phrases) for number in range(len(self._snapshots))]
+        # Which notes hold a phrase is known only once they are read, so then none can be left out early.
+        keep = None if phrases else self._depth
+        scores = [ranker.scores(among, keep) for ranker, among in zip(self._rankers, allowed, strict=True)]
+        read = list(islice(self._read(scores, phrases, keep), self._depth))
+        if self._meaning:
+            close = self._meaning.closest(allowed, self._depth)
+            for found in read:
+                close[found.number].pop(found.entry.doc, None)
+            read += islice(self._read(close, phrases, None), self._depth)
+            for ranker, scored, others in zip(self._rankers, scores, close, strict=True):
+                scored.update(ranker.scores(list(others)))
+        without = self._request.without
+        read = [found for found in read if not without or found.entry.note.file != without.note.file]
+        passages = [self._finder.best(found.text, found.entry.header_lines) for found in read]
+        keyword = [
+            scores[found.number].get(found.entry.doc, 0) + _PASSAGE_WEIGHT * self._factor(found) * passage.score
+            for found, passage in zip(read, passages, strict=True)
+        ]
+        final = (
+            self._meaning.blend([(found.number, found.entry.doc) for found in read], keyword)
+            if self._meaning
+            else keyword
+        )
+        order = sorted(
+            (at for at in range(len(read)) if final[at] > 0),
+            key=lambda at: (-round(final[at], 6), read[at].entry.note.path),
+        )
+        return [self._hit(read[at], passages[at], keyword[at], final[at]) for at in order[: self._request.limit]]
 
-def _prefer_project(snapshot: Snapshot, scores: dict[int, float], project: str | None) -> None:
-    if project:
-        for doc, owner in snapshot.db.execute("SELECT doc, project FROM notes WHERE scope = 'project'"):
-            if doc in scores:
-                scores[doc] *= _project_factor(owner, project)
+    def _allowed(self, number: int, phrases: list[Phrase]) -> set[int] | None:
+        """Return the documents that pass the filters and have every quoted word, or None for all."""
+        allowed = self._request.wanted.docs(self._snapshots[number])
+        quoted = {word for phrase in phrases for word in phrase.words}
+        for term in self._terms:
+            if not quoted.isdisjoint(term.forms):
+                docs = term.found[number].docs
+                allowed = docs if allowed is None else allowed & docs
+        return allowed
 
-
-def _project_factor(owner: str, project: str) -> float:
-    return _THIS_PROJECT if caseless(owner) == caseless(project) else _OTHER_PROJECT
-
-
-def _read_best(
-    snapshots: list[Snapshot], scores: list[dict[int, float]], terms: list[Term], phrases: list[Phrase]
-) -> Iterator[tuple[Entry, float, str]]:
-    """Yield the notes that hold every phrase, best first, each with its score and text."""
-    quoted = {word for phrase in phrases for word in phrase.words}
-    required = [term for term in terms if term.word in quoted]
-    ranked = sorted(
-        (-round(score, 9), number, doc)
-        for number, scored in enumerate(scores)
-        for doc, score in scored.items()
-        if all(doc in term.counts[number] for term in required)
-    )
-    for score, equals in groupby(ranked, key=lambda candidate: candidate[0]):
+    def _read(self, scores: list[dict[int, float]], phrases: list[Phrase], keep: int | None) -> Iterator[_Read]:
+        """Yield the notes that hold every phrase, best first."""
+        best = heapq.nlargest(keep, (score for scored in scores for score in scored.values())) if keep else []
+        floor = best[-1] - 1e-6 if best else float("-inf")
         # Equal scores go by path, so that the order does not depend on when a note was indexed.
-        entries = [entry for _, number, doc in equals for entry in snapshots[number].entries("doc = ?", (doc,))]
-        for entry in sorted(entries, key=lambda entry: entry.note.path):
-            if read := read_entry(entry):
+        ranked = sorted(
+            (-round(scored[doc], 9), path, number, doc)
+            for number, scored in enumerate(scores)
+            for doc, path in self._snapshots[number].db.execute(
+                "SELECT doc, path FROM notes WHERE doc IN (SELECT value FROM json_each(?))",
+                (json.dumps([doc for doc, score in scored.items() if score >= floor]),),
+            )
+        )
+        for _, _, number, doc in ranked:
+            if read := read_entry(self._snapshots[number].entries("doc = ?", (doc,))[0]):
                 plain = unaccented(f"{read[0].note.title}\n{read[1]}") if phrases else ""
                 if all(phrase.pattern.search(plain) for phrase in phrases):
-                    yield read[0], -score, read[1]
+                    yield _Read(number, *read)
 
+    def _factor(self, found: _Read) -> float:
+        return self._rankers[found.number].factors.get(found.entry.doc, 1)
 
-def _hit(entry: Entry, score: float, text: str, finder: PassageFinder, project: str | None) -> Hit:
-    note = entry.note
-    passage = finder.best(text, entry.header_lines)
-    factor = _project_factor(note.project, project) if project and note.project and note.scope is Scope.PROJECT else 1
-    return Hit(
-        **vars(note),
-        snippet=passage.snippet,
-        line=passage.line,
-        score=round(score + _PASSAGE_WEIGHT * factor * passage.score, 6),
-        stale=False,
-        uri=f"obsidian://open?path={quote(str(note.file), safe='', errors='surrogateescape')}",
-    )
-
-
-def _within_budget(hits: list[Hit], tokens: int, reporter: Reporter) -> list[Hit]:
-    """Keep the best hits that fit, at four UTF-8 bytes a token, cutting the last one's snippet short."""
-    room = 4 * tokens
-    kept: list[Hit] = []
-    for hit in hits:
-        room -= len(f"{hit.id}{hit.title}{hit.path}".encode()) + _HIT_OVERHEAD_BYTES
-        snippet = hit.snippet.encode()
-        if len(snippet) > room:
-            if room >= (80 if kept else 3):
-                kept.append(replace(hit, snippet=snippet[: room - 3].decode(errors="ignore") + "…"))
-            break
-        room -= len(snippet)
-        kept.append(hit)
-    if len(kept) < len(hits):
-        reporter.warn(f"Left out {counted(len(hits) - len(kept), 'hit')} to stay within {counted(tokens, 'token')}.")
-    return kept
+    def _hit(self, found: _Read, passage: Passage, keyword: float, score: float) -> Hit:
+        ranker, doc = self._rankers[found.number], found.entry.doc
+        likeness = self._meaning.likeness(found.number, doc) if self._meaning else None
+        if likeness and not passage.score:
+            passage = self._finder.at(found.text, likeness.line) or passage
+        explanation = None
+        if self._request.explain:
+            explanation = Explanation(
+                words=ranker.explain(doc),
+                title=round(ranker.called.get(doc, 0), 3),
+                passage=round(_PASSAGE_WEIGHT * passage.score, 3),
+                project=self._factor(found),
+                keyword=round(keyword, 3),
+                meaning=round(likeness.value, 3) if likeness else None,
+                meaning_share=self._meaning.share if self._meaning else 0,
+            )
+        note = found.entry.note
+        return Hit(
+            **vars(note),
+            snippet=passage.snippet,
+            line=passage.line,
+            score=round(score, 6),
+            stale=False,
+            uri=obsidian_uri(note),
+            explanation=explanation,
+        )

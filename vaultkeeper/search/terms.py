@@ -1,10 +1,11 @@
 """A query's terms: where each occurs, and how much it tells."""
 
 import math
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-from vaultkeeper.index.fields import Field
+from vaultkeeper.index.fields import Field, Postings
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.search.forms import Form, Vocabulary
 from vaultkeeper.search.query import Query
@@ -15,62 +16,78 @@ _MOST_REPAIRED_WORDS = 8
 _MOST_REPAIRS = 3
 
 
+class Occurrences:
+    """Where a word's forms occur in one field of one snapshot. `docs` leaves out deleted documents."""
+
+    def __init__(self, snapshot: Snapshot, field: Field, forms: Mapping[str, Form]) -> None:
+        self._lists: list[tuple[float, Postings]] = []
+        self.docs: set[int] = set()
+        for word, (weight, languages) in sorted(forms.items()):
+            for postings in snapshot.postings(field, word):
+                if languages is not None:
+                    kept = [at for at, doc in enumerate(postings.docs) if snapshot.state.languages[doc] in languages]
+                    postings = Postings([postings.docs[at] for at in kept], [postings.counts[at] for at in kept])
+                self._lists.append((weight, postings))
+                self.docs.update(postings.docs)
+        self.docs -= snapshot.deleted
+
+    def counts(self, among: Collection[int] | None = None) -> dict[int, float]:
+        """Return the weighted count of the forms in each document that has one, or in each of those `among`."""
+        wanted = self.docs if among is None else self.docs.intersection(among)
+        found: dict[int, float] = {}
+        for weight, (docs, counts) in self._lists:
+            pairs: Iterable[tuple[int, int]] = zip(docs, counts, strict=True)
+            if 5 * len(wanted) < len(docs):
+                places = ((doc, bisect_left(docs, doc, hi=len(docs) - 1)) for doc in wanted)
+                pairs = [(doc, counts[at]) for doc, at in places if docs[at] == doc]
+            found |= {doc: found.get(doc, 0) + weight * count for doc, count in pairs if doc in wanted}
+        return found
+
+
 @dataclass(frozen=True)
 class Term:
-    """A query word with its forms. `counts` has, for each snapshot, its weighted count by document."""
+    """A query word with its forms, and their occurrences in the text of each snapshot."""
 
     word: str
     forms: Mapping[str, Form]
-    counts: list[dict[int, float]]
+    found: list[Occurrences]
     weight: float
+
+    @property
+    def notes(self) -> int:
+        """How many notes have it."""
+        return sum(len(occurrences.docs) for occurrences in self.found)
 
 
 def find_terms(snapshots: list[Snapshot], query: Query) -> list[Term]:
     """Look up each of the query's words and dates. A word that no note has is taken for a typo."""
     vocabulary = Vocabulary(snapshots, query.language)
-    notes = sum(len(snapshot.state.lengths) - snapshot.state.lengths.count(0) for snapshot in snapshots)
     quoted = {word for phrase in query.phrases for word in phrase.words} if query.only_phrases else set()
     terms: list[Term] = []
     repairs_left = _MOST_REPAIRED_WORDS
     for word in query.words:
         if any(word in term.forms for term in terms):
             continue  # "pump" and "pumps" in one query are one term
-        term = _term(snapshots, notes, word, vocabulary.forms(word))
-        if not any(term.counts) and word not in quoted and repairs_left:
+        term = _term(snapshots, word, vocabulary.forms(word))
+        if not term.notes and word not in quoted and repairs_left:
             repairs_left -= 1
             if meant := _likeliest(snapshots, vocabulary.repairs(word)):
                 forms = {form: how for other in reversed(meant) for form, how in vocabulary.forms(other).items()}
-                term = _term(snapshots, notes, word, {word: Form(1)} | forms, _REPAIRED)
+                term = _term(snapshots, meant[0], {word: Form(1)} | forms, _REPAIRED)
         terms.append(term)
-    return terms + [_term(snapshots, notes, date, {date: Form(1)}, _DATE) for date in query.dates]
+    return terms + [_term(snapshots, date, {date: Form(1)}, _DATE) for date in query.dates]
 
 
-def count_forms(snapshot: Snapshot, field: Field, forms: Mapping[str, Form]) -> dict[int, float]:
-    """Return the weighted count of the forms in each live document that has one."""
-    lengths, languages = snapshot.state.lengths, snapshot.state.languages
-    counts: dict[int, float] = {}
-    for word, (weight, only_in) in sorted(forms.items()):
-        for docs, found in snapshot.postings(field, word):
-            for doc, count in zip(docs, found, strict=True):
-                if lengths[doc] and (only_in is None or languages[doc] in only_in):
-                    counts[doc] = counts.get(doc, 0) + weight * count
-    return counts
-
-
-def _term(snapshots: list[Snapshot], notes: int, word: str, forms: Mapping[str, Form], share: float = 1) -> Term:
-    counts = [count_forms(snapshot, Field.TEXT, forms) for snapshot in snapshots]
-    having = sum(map(len, counts))
-    rarity = math.log(1 + (notes - having + 0.5) / (having + 0.5))
-    return Term(word, forms, counts, rarity * share)
+def _term(snapshots: list[Snapshot], word: str, forms: Mapping[str, Form], share: float = 1) -> Term:
+    found = [Occurrences(snapshot, Field.TEXT, forms) for snapshot in snapshots]
+    notes, having = sum(snapshot.size for snapshot in snapshots), sum(len(each.docs) for each in found)
+    return Term(word, forms, found, share * math.log(1 + (notes - having + 0.5) / (having + 0.5)))
 
 
 def _likeliest(snapshots: list[Snapshot], groups: Iterable[list[str]]) -> list[str]:
     """Return the commonest words of the first group that has any in a live note."""
     for group in groups:
-        notes = {
-            word: sum(len(count_forms(snapshot, Field.TEXT, {word: Form(1)})) for snapshot in snapshots)
-            for word in set(group)
-        }
+        notes = {word: _term(snapshots, word, {word: Form(1)}).notes for word in set(group)}
         if live := sorted((word for word in notes if notes[word]), key=lambda word: (-notes[word], word)):
             return live[:_MOST_REPAIRS]
     return []

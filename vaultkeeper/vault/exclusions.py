@@ -16,11 +16,11 @@ Rule = Callable[[str], object]
 
 
 def read_rules(vault: Vault) -> list[Rule]:
-    """Read the vault's exclusions.
+    """Read the exclusions at the top of a vault and above it. A scan adds those of each folder as it meets them.
 
     Raises InvalidSettings if they cannot be understood: going on without them would show hidden notes.
     """
-    rules = [rule for prefix in {"", vault.own or ""} for rule in rules_in(vault.root, prefix)]
+    rules = rules_in(vault.root, "")
     for folder in vault.root.parents:
         way_down = f"{vault.root.relative_to(folder).as_posix()}/"
         outer = rules_in(folder, "")

@@ -18,9 +18,13 @@ _RETIRED = ("superseded", "retracted", "archived")
 
 
 class ParsedNote(NamedTuple):
-    """A note with its content. `scaffold` marks the marker and template files that nobody has edited."""
+    """A note with its content. `names` are its title, its file name less any id, and its aliases.
+
+    `scaffold` marks the marker, and template files that nobody has edited.
+    """
 
     note: Note
+    names: list[str]
     text: str
     header: Header
     markup: Markup
@@ -77,7 +81,8 @@ def parse_note(vault: Vault, path: str, data: bytes) -> ParsedNote:
     ]
     problem = _merge_problem(markup) or header.problem or _encoding_problem(text, data) or date_problem
     scaffold = own_path is not None and (own_path == MARKER or template_files().get(own_path) == data)
-    return ParsedNote(note, text, header, markup, [*links, *markup.links], date, problem, scaffold)
+    known_as = list(dict.fromkeys([note.title, title, *properties.aliases()]))
+    return ParsedNote(note, known_as, text, header, markup, [*links, *markup.links], date, problem, scaffold)
 
 
 def _record_type(own_path: str, properties: Properties) -> NoteType:

@@ -3,23 +3,31 @@
 import os
 import stat
 import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from vaultkeeper.vault import limits
-from vaultkeeper.vault.exclusions import IGNORE_FILE, Rule, is_excluded, read_rules, rules_in
+from vaultkeeper.vault.exclusions import IGNORE_FILE, OBSIDIAN_SETTINGS, Rule, is_excluded, read_rules, rules_in
 from vaultkeeper.vault.location import Vault
 
 # A second change within one tick of the file system's clock leaves the stamp as it was. FAT's tick is 2 s.
 _TICK_NS = 2_000_000_000
 
 
-class Scan(NamedTuple):
-    """The stamp of each note by path, the paths of other files, and why some paths could not be looked at."""
+@dataclass
+class Scan:
+    """The stamp of each note by path, the paths of other files, and why some paths could not be looked at.
 
-    stamps: dict[str, int]
-    attachments: list[str]
-    failures: dict[str, str]
+    `hard_links` are the notes that have another name somewhere, and `rules` the exclusions that were applied.
+    """
+
+    stamps: dict[str, int] = field(default_factory=dict)
+    attachments: list[str] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)
+    hard_links: set[str] = field(default_factory=set)
+    rules: list[Rule] = field(default_factory=list)
 
 
 class FileContent(NamedTuple):
@@ -35,14 +43,14 @@ class Unreadable(Exception):
     """The file cannot be taken as a note. Its text says why."""
 
 
-def scan(vault: Vault, under: str = "") -> Scan:
+def scan(vault: Vault, under: str = "", *, before_reading: Callable[[str], None] = lambda _: None) -> Scan:
     """List the vault, or the folder `under` (with a final slash), less what is hidden or excluded.
 
     Symbolic links are followed in the user's part only, and only to places not reached another way.
+    `before_reading` is told of each folder (with its slash), link and file of exclusions that the result rests on.
     """
-    rules = read_rules(vault)
-    walk = _Walk(vault, rules)
-    if not is_excluded(under, rules):
+    walk = _Walk(vault, before_reading)
+    if not is_excluded(under, walk.found.rules):
         walk.descend(under)
     while walk.links:
         # Sorted, so that of two links to one place the same one wins every time.
@@ -68,21 +76,23 @@ def read_file(file: str | Path) -> FileContent:
     if b"\0" in data[:2000]:
         raise Unreadable("it is not UTF-8 text; save it as UTF-8")
     settled = min(abs(now - status.st_mtime_ns), abs(now - status.st_ctime_ns)) > _TICK_NS
-    return FileContent(data, _stamp(status), settled, status.st_mtime)
+    return FileContent(data, stamp_of(status), settled, status.st_mtime)
 
 
-def _stamp(status: os.stat_result) -> int:
+def stamp_of(status: os.stat_result) -> int:
+    """Return a number that changes when a file does."""
     # An editor can put size and mtime back, but not ctime. Windows lists files without their inode.
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, os.name != "nt" and status.st_ino))
 
 
 class _Walk:
-    def __init__(self, vault: Vault, rules: list[Rule]) -> None:
-        self.found = Scan({}, [], {})
+    def __init__(self, vault: Vault, before_reading: Callable[[str], None]) -> None:
+        self.found = Scan(rules=read_rules(vault))
         self.links: list[str] = []
         self._vault = vault
         self._root = os.path.join(vault.root, "")
-        self._rules = rules
+        self._rules = self.found.rules
+        self._before_reading = before_reading
         self._skipped = {
             f"{folder.relative_to(vault.root).as_posix()}/"
             for folder in vault.skip
@@ -94,10 +104,13 @@ class _Walk:
         folders = [top]
         while folders:
             folder = folders.pop()
+            self._before_reading(folder)
             try:
                 with os.scandir(self._root + folder) as listing:
                     entries = {entry.name: entry for entry in listing}
-                if folder not in ("", self._vault.own) and (IGNORE_FILE in entries or ".obsidian" in entries):
+                if folder and (IGNORE_FILE in entries or ".obsidian" in entries):
+                    self._before_reading(folder + IGNORE_FILE)
+                    self._before_reading(folder + OBSIDIAN_SETTINGS)
                     self._rules += rules_in(self._vault.root, folder)
                 for entry in entries.values():
                     self._take(entry, folder, folders)
@@ -107,6 +120,7 @@ class _Walk:
                 self.found.failures[folder or "."] = f"it cannot be listed ({error.strerror})"
 
     def follow(self, path: str) -> None:
+        self._before_reading(path)
         target = Path(os.path.realpath(self._root + path))
         if not self._reached.isdisjoint([target, *target.parents]) or self._vault.root.is_relative_to(target):
             return
@@ -122,7 +136,7 @@ class _Walk:
         elif stat.S_ISREG(status.st_mode) and not self._excluded(path):
             self._reached.add(target)
             if path[-3:].lower() == ".md":
-                self.found.stamps[path] = _stamp(status)
+                self.found.stamps[path] = stamp_of(status)
             else:
                 self.found.attachments.append(path)
 
@@ -140,7 +154,10 @@ class _Walk:
                 self.found.attachments.append(path)
                 return
             try:
-                self.found.stamps[path] = _stamp(entry.stat(follow_symlinks=False))
+                status = entry.stat(follow_symlinks=False)
+                self.found.stamps[path] = stamp_of(status)
+                if status.st_nlink > 1:
+                    self.found.hard_links.add(path)
             except FileNotFoundError:
                 pass
             except OSError as error:

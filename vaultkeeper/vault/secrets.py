@@ -81,6 +81,18 @@ def find_secrets(text: str) -> Iterator[Secret]:
             yield Secret(kind, *match.span("value"))
 
 
+def redacted(text: str) -> str:
+    """Return the text with each secret blanked out, and its lines where they were."""
+    kept, position = [], 0
+    for secret in sorted(find_secrets(text), key=lambda secret: secret.start):
+        end = secret.end
+        if secret.kind == "a private key":
+            end = found if (found := text.find("-----END", end)) >= 0 else len(text)
+        kept += [text[position : secret.start], "[secret]", "\n" * text.count("\n", max(position, secret.start), end)]
+        position = max(position, end)
+    return "".join([*kept, text[position:]])
+
+
 def _assigned_kind(match: re.Match[str]) -> str | None:
     name, link, value = match["name"], match["link"].strip(" \t*"), match["value"].rstrip(".,;)}")
     if _PLACEHOLDER.search(value) or _REFERENCE.match(value) or _NAMES_NO_SECRET.search(match["suffix"]):

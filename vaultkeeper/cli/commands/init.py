@@ -24,6 +24,7 @@ def command(console: Console, vault: str | None, name: str | None) -> None:
     """
     done = console.open().init(vault=vault, name=name)
     console.result(done, lambda: map(console.styled, _lines(done)))
+    console.hint("For the fastest recall, start the daemon: continuum up")
 
 
 def _lines(done: Initialized) -> Iterator[str]:

@@ -3,7 +3,6 @@
 import click
 
 from vaultkeeper.cli.console import Console
-from vaultkeeper.config import load_settings
 from vaultkeeper.environments.places import existing_folder
 
 
@@ -26,7 +25,7 @@ def serve(console: Console) -> None:
     Example:
       claude mcp add continuum -- continuum mcp serve
     """
-    settings, project = load_settings(console.environ), existing_folder(console.project or ".")
+    settings, project = console.settings(), existing_folder(console.project or ".")
     from mcp_server.serving import serve_stdio
 
     serve_stdio(settings, project)

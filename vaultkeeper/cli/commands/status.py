@@ -36,6 +36,8 @@ def _lines(console: Console, status: Status) -> Iterator[str]:
             rows.append(("", f"Its index cannot be saved in {vault.index}, so answers are slower."))
     records = [f"{count:,} {type_}" for type_, count in sorted(status.types.items()) if type_ != "note"]
     rows += [("Records", ", ".join(records))] if records else []
+    rows.append(("Search", f"keywords, and meaning with {status.embeddings}" if status.embeddings else "keywords"))
+    rows.append(("Daemon", f"running, as process {status.daemon}" if status.daemon else "not running"))
     rows.append(("Problems", str(len(status.problems) or "none")))
     yield from (f"{console.styled(f'{label:12}', 'bold')} {console.styled(text)}" for label, text in rows)
     for problem in status.problems:

@@ -1,0 +1,32 @@
+"""`make bench DATA=folder`. docs/performance.md says what is measured and holds the figures."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks import accuracy, speed
+from tests.support import real_vault
+from vaultkeeper.config import load_settings
+
+data, parts = Path(sys.argv[1]).resolve(), sys.argv[2:] or ["accuracy", "semantic", "speed"]
+if not (data / "obsidian-hub.tar.gz").is_file():
+    sys.exit("Set DATA to the folder of public sets that docs/performance.md names.")
+os.environ["DATA"] = str(data)
+
+with tempfile.TemporaryDirectory() as name:
+    scratch = Path(name).resolve()
+    hub = real_vault("obsidian-hub", scratch)
+    sets = dict(accuracy.question_sets(data, scratch))
+    settings = load_settings({"CONTINUUM_HOME": str(scratch / "home")})
+    if "accuracy" in parts:
+        print("Keywords: Recall@5, MRR@10")
+        for title, vaults in (sets | {"hub, by name": [(hub, accuracy.name_queries(hub))]}).items():
+            print("{:16}{:.3f}  {:.3f}".format(title, *accuracy.measure(vaults, settings)), flush=True)
+    if "semantic" in parts:
+        print("With the local model: Recall@5, MRR@10")
+        for title, vaults in sets.items():
+            figures = accuracy.measure(vaults, settings, prepare=lambda memory: memory.embeddings.enable("local"))
+            print("{:16}{:.3f}  {:.3f}".format(title, *figures), flush=True)
+    if "speed" in parts:
+        speed.report(hub, scratch)

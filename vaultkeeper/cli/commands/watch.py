@@ -1,0 +1,43 @@
+"""`continuum watch`."""
+
+import io
+
+import click
+
+from vaultkeeper.cli.console import Console
+from vaultkeeper.cli.main import run
+from vaultkeeper.daemon.process import watch
+from vaultkeeper.daemon.server import Command
+from vaultkeeper.index.watched import WatchedCache
+
+
+@click.command("watch", short_help="Run the daemon in the foreground.")
+@click.pass_obj
+def command(console: Console) -> None:
+    """Run the daemon in the foreground, until Ctrl-C.
+
+    \b
+    Example:
+      continuum watch
+    """
+    settings = console.settings()
+    cache = WatchedCache(settings.cache)
+
+    def run_for_client(given: Command) -> tuple[int, str, str]:
+        out, err = _Captured(given.terminal), _Captured(terminal=False)
+        environ = {**given.environ, "CONTINUUM_HOME": str(settings.home)}
+        status = run(given.arguments, Console(out, err, environ, folder=given.folder, cache=cache))
+        return status, out.getvalue(), err.getvalue()
+
+    watch(settings, cache, run_for_client, echo=not console.quiet)
+
+
+class _Captured(io.StringIO):
+    """Stands for a client's stream, and is a terminal if that is."""
+
+    def __init__(self, terminal: bool) -> None:
+        super().__init__()
+        self._terminal = terminal
+
+    def isatty(self) -> bool:
+        return self._terminal

@@ -1,0 +1,56 @@
+"""The daemon's life: one instance, its log, and its end."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from typing import NoReturn
+
+from vaultkeeper import __version__
+from vaultkeeper.config import Settings
+from vaultkeeper.daemon import client, server
+from vaultkeeper.daemon.control import LOG_BYTES, log_file
+from vaultkeeper.daemon.warming import Warmer
+from vaultkeeper.index.watched import WatchedCache
+from vaultkeeper.system import instance
+from vaultkeeper.system.files import make_private_folder, writing_to
+
+_LOG = logging.getLogger("vaultkeeper.daemon")
+
+
+def watch(settings: Settings, cache: WatchedCache, run: server.Runner, *, echo: bool) -> NoReturn:
+    """Be the daemon until interrupted or terminated, logging to standard error too with `echo`. Raises Busy."""
+    folder = settings.daemon
+    with writing_to(settings.home):
+        for level in (settings.home, settings.state, folder):
+            make_private_folder(level)
+        held = instance.claim(folder)
+        _start_log(log_file(settings), echo=echo)
+        if hasattr(socket, "AF_UNIX"):
+            server.listen(folder, run)
+        instance.announce(folder, client.build())
+
+    def end(*_: object) -> NoReturn:
+        _LOG.info("Stopped.")
+        if instance.is_current(folder, held):
+            (folder / client.SOCKET).unlink(missing_ok=True)
+        os._exit(0)  # other threads may be indexing, and every write of theirs is atomic
+
+    signal.signal(signal.SIGTERM, end)
+    signal.signal(signal.SIGINT, end)
+    _LOG.info("Continuum %s is running as process %d.", __version__, os.getpid())
+    # With its folder deleted, no client can reach it and `down` cannot find it.
+    Warmer(cache, should_stop=lambda: not instance.is_current(folder, held)).run()
+    end()
+
+
+def _start_log(file: Path, *, echo: bool) -> None:
+    handlers: list[logging.Handler] = [
+        RotatingFileHandler(file, maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8", errors="replace")
+    ]
+    handlers += [logging.StreamHandler(sys.stderr)] if echo else []
+    logging.basicConfig(handlers=handlers, format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    _LOG.setLevel(logging.INFO)

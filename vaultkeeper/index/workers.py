@@ -1,0 +1,83 @@
+"""Sharing a large update among processes, each of which writes its own segment.
+
+These are plain subprocesses: `multiprocessing` would fork a threaded server, or run the caller's script again.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from vaultkeeper.index.parts import Part, no_cycle_collection, read_part
+from vaultkeeper.reporting import Reporter
+from vaultkeeper.vault.location import Vault
+
+_NOTES_WORTH_A_PROCESS = 600
+_MOST_PROCESSES = 4
+
+
+def read_parts(vault: Vault, paths: Sequence[str], folder: Path | None, reporter: Reporter) -> Iterator[Part]:
+    """Yield parts that together cover the paths. What a worker fails to deliver is read here instead."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    count = max(1, min(cores, _MOST_PROCESSES, len(paths) // _NOTES_WORTH_A_PROCESS)) if folder else 1
+
+    def progress(done: int) -> None:
+        reporter.progress("Indexing", min(done * count, len(paths) - 1), len(paths))
+
+    with ExitStack() as stack:
+        workers = [_start(stack) for _ in range(1, count)]
+        for number, worker in enumerate(workers, 1):
+            # From a thread, or a full pipe would keep us waiting for the worker to start.
+            threading.Thread(target=_send, args=(worker, (vault, paths[number::count], folder)), daemon=True).start()
+        yield read_part(vault, paths[::count], folder, progress)
+        for number, worker in enumerate(workers, 1):
+            yield _receive(worker) or read_part(vault, paths[number::count], folder, progress)
+    reporter.progress("Indexing", len(paths), len(paths))
+
+
+def _start(stack: ExitStack) -> subprocess.Popen[bytes] | None:
+    code = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import work; work()"
+    pipe = subprocess.PIPE
+    try:
+        worker = subprocess.Popen(
+            [sys.executable, "-c", code, *sys.path], 0, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+        )
+    except (OSError, TypeError):
+        return None
+    stack.enter_context(worker)
+    stack.callback(worker.kill)
+    return worker
+
+
+def _send(worker: subprocess.Popen[bytes] | None, job: object) -> None:
+    data = memoryview(pickle.dumps(job))
+    with suppress(OSError, ValueError):
+        while data and worker and worker.stdin:
+            data = data[worker.stdin.write(data) :]
+
+
+def _receive(worker: subprocess.Popen[bytes] | None) -> Part | None:
+    if not worker or not worker.stdout:
+        return None
+    data = worker.stdout.read()
+    with no_cycle_collection():
+        return pickle.loads(data) if worker.wait() == 0 else None
+
+
+def work() -> None:
+    """Take a job from standard input and put its part on standard output."""
+    vault, paths, folder = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with no_cycle_collection():
+        sys.stdout.buffer.write(pickle.dumps(read_part(vault, paths, folder, lambda _: None)))
+    sys.stdout.flush()
+    os._exit(0)
+
+
+def _end_with_parent() -> None:
+    os.read(0, 1)
+    os._exit(1)

@@ -1,0 +1,164 @@
+"""Turning semantic search on and off, and keeping its vectors current."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
+
+from vaultkeeper.config import EmbeddingSettings, Provider, Settings, embedding_settings
+from vaultkeeper.errors import CannotWrite, InvalidInput, ModelUnavailable
+from vaultkeeper.index.calibration import PROBE, calibrate, is_same_model
+from vaultkeeper.index.embedding import embed_notes, may_embed, waiting_notes
+from vaultkeeper.index.reconcile import Cache
+from vaultkeeper.index.sidecar import is_damage
+from vaultkeeper.index.vectors import Vector, VectorStore, discard_store, note_keys
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.providers.choice import embedder_for
+from vaultkeeper.providers.embedder import Embedder
+from vaultkeeper.reporting import Reporter
+from vaultkeeper.system.files import make_private_folder, writing_to
+from vaultkeeper.system.settings_file import save_table
+from vaultkeeper.vault.location import Vault
+
+
+@dataclass(frozen=True)
+class EmbeddingStatus:
+    """`withheld` counts personal notes that an endpoint elsewhere is not sent. `problem` says why it is not working."""
+
+    enabled: bool
+    provider: Provider | None = None
+    model: str | None = None
+    url: str | None = None
+    on_this_machine: bool = True
+    embedded: int = 0
+    waiting: int = 0
+    withheld: int = 0
+    problem: str | None = None
+
+
+def enable(reach: Reach, provider: str, model: str | None, url: str | None, key_variable: str | None) -> None:
+    """Try the model, and only if it works record it in `config.toml`. Raises InvalidInput and ModelUnavailable."""
+    if provider not in tuple(Provider):
+        raise InvalidInput(f"{provider!r} is not a provider.", f"Use one of: {', '.join(Provider)}.")
+    if provider == Provider.LOCAL and (url or key_variable):
+        raise InvalidInput("A local model takes no URL and no key.")
+    if url and (not url.startswith(("http://", "https://")) or "@" in urlsplit(url).netloc or "?" in url):
+        raise InvalidInput("The URL must start with http:// or https://, and hold no password or query.")
+    if key_variable and not (key_variable.isidentifier() and os.environ.get(key_variable)):
+        raise InvalidInput("--key-variable must name an environment variable that is set, and not be the key itself.")
+    if provider == Provider.LOCAL and model and (os.path.isdir(os.path.expanduser(model)) or model[0] in "./~"):
+        model = os.path.realpath(os.path.expanduser(model))
+    given = {"provider": provider, "model": model, "url": url, "key_variable": key_variable}
+    chosen = embedding_settings({key: value for key, value in given.items() if value}, os.environ)
+    settings, reporter = reach.settings, reach.reporter
+    embedder = embedder_for(chosen, settings.cache)
+    with writing_to(settings.home):
+        make_private_folder(settings.home)
+        embedder.prepare(reporter)
+        with open_store(settings, embedder):
+            _choose(reach, chosen)
+    if not embedder.on_this_machine:
+        reporter.warn(
+            f"Queries, and the notes of every environment, will be sent to {chosen.url}. Personal notes will not."
+        )
+
+
+def disable(reach: Reach) -> None:
+    """Go back to keywords alone. The vectors stay in the cache, in case the model is enabled again."""
+    if reach.settings.embeddings:
+        _choose(reach, None)
+
+
+def refresh(
+    settings: Settings, cache: Cache, vaults: Sequence[Vault], reporter: Reporter, *, seconds: float | None = None
+) -> bool:
+    """Embed what is waiting, and drop what is gone. Returns False if `seconds` ran out. Raises ModelUnavailable."""
+    embedder = embedder_for(_required(settings), settings.cache)
+    with open_store(settings, embedder) as (store, _):
+        vaults = [vault for vault in vaults if may_embed(embedder, vault)]
+        # The index is let go of before the slow part, so that no read waits for it.
+        waiting, current = cache.ask(
+            vaults,
+            lambda found: (waiting_notes(store, found), [set(note_keys(each).values()) for each in found]),
+            reporter,
+        )
+        done = embed_notes(embedder, store, waiting, reporter, seconds=seconds)
+        if seconds is not None and done < len(waiting):
+            return False
+        for vault, keys in zip(vaults, current, strict=True):
+            store.prune(vault, keys)
+        return True
+
+
+def fetch_and_refresh(reach: Reach) -> None:
+    """Refresh because the user asked to, which may download the model again."""
+    with writing_to(reach.settings.cache):
+        embedder_for(_required(reach.settings), reach.settings.cache).prepare(reach.reporter)
+    refresh(reach.settings, reach.cache, reach.vaults(reach.place()), reach.reporter)
+
+
+def embedding_status(reach: Reach) -> EmbeddingStatus:
+    """Count the notes with and without vectors, and check that the model answers."""
+    settings, chosen = reach.settings, reach.settings.embeddings
+    if not chosen:
+        return EmbeddingStatus(enabled=False)
+    embedder = embedder_for(chosen, settings.cache)
+    keys = reach.ask(lambda found, _: {each.vault: list(note_keys(each).values()) for each in found})
+    withheld = sum(len(keys.pop(vault)) for vault in list(keys) if not may_embed(embedder, vault))
+    total = sum(map(len, keys.values()))
+    status = EmbeddingStatus(
+        True, chosen.provider, chosen.model, chosen.url or None, embedder.on_this_machine, 0, total, withheld
+    )
+    try:
+        with open_store(settings, embedder, quick=True) as (store, _):
+            embedded = sum(sum(map(store.keys(vault).__contains__, listed)) for vault, listed in keys.items())
+    except (ModelUnavailable, CannotWrite) as error:
+        return replace(status, problem=f"{error.message} {error.remedy}".strip())
+    return replace(status, embedded=embedded, waiting=total - embedded)
+
+
+@contextmanager
+def open_store(
+    settings: Settings, embedder: Embedder, texts: Sequence[str] = (), *, quick: bool = False
+) -> Iterator[tuple[VectorStore, list[Vector]]]:
+    """Open the store of the model that answers right now, and embed `texts` with it.
+
+    A store that is damaged, or that another model filled, is started afresh. Raises ModelUnavailable and CannotWrite.
+    """
+    identity = embedder.identity()
+    probe, *vectors = embedder.embed([PROBE, *texts], quick=quick)
+    try:
+        store = VectorStore.open(settings.cache, identity)
+        if store and not is_same_model(store.calibration, probe):
+            store.close()
+            store = None
+        if not store:
+            calibration = calibrate(embedder, quick=quick)
+            with writing_to(settings.cache):
+                store = VectorStore.create(settings.cache, identity, calibration)
+        with closing(store):
+            yield store, list(vectors)
+    except sqlite3.DatabaseError as error:
+        if is_damage(error):
+            with writing_to(settings.cache):
+                discard_store(settings.cache, identity)
+        raise CannotWrite(
+            f"The cache of vectors cannot be used ({error}).", "Run `continuum embeddings refresh`."
+        ) from error
+
+
+def _required(settings: Settings) -> EmbeddingSettings:
+    if not settings.embeddings:
+        raise ModelUnavailable("Semantic search is not enabled.", "Run `continuum embeddings enable`.")
+    return settings.embeddings
+
+
+def _choose(reach: Reach, chosen: EmbeddingSettings | None) -> None:
+    from vaultkeeper.vault.writer import Writer
+
+    table = {key: str(value) for key, value in vars(chosen).items() if value and key != "key"} if chosen else None
+    with Writer(reach.settings).locked():
+        save_table(reach.settings, "embeddings", table)
+    reach.settings = replace(reach.settings, embeddings=chosen)

@@ -1,0 +1,88 @@
+"""The semantic side of one question: the query's vector, and vectors for the few notes saved since the last."""
+
+import math
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from vaultkeeper.config import EmbeddingSettings
+from vaultkeeper.environments.places import Place
+from vaultkeeper.errors import ModelUnavailable
+from vaultkeeper.index.embedding import Waiting, embed_notes, may_embed, waiting_notes
+from vaultkeeper.index.languages import ENGLISH, script_language
+from vaultkeeper.index.snapshot import Entry, Snapshot
+from vaultkeeper.index.vectors import Vector, VectorStore, note_keys
+from vaultkeeper.index.words import is_unspaced
+from vaultkeeper.memory.embeddings import open_store
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.providers.choice import embedder_for
+from vaultkeeper.reporting import Reporter, counted
+from vaultkeeper.search.hits import Hit
+from vaultkeeper.search.meaning import Meaning
+from vaultkeeper.search.query import Query
+from vaultkeeper.vault.secrets import redacted
+from vaultkeeper.vault.text import storable
+
+_MOST_EMBEDDED_IN_PASSING = 12
+_SECONDS_IN_PASSING = 0.3
+
+
+@dataclass(frozen=True)
+class Semantic:
+    """A model's store, and the vector of the query's text if there is a text."""
+
+    store: VectorStore
+    vector: Vector | None
+
+    def meaning(self, snapshots: list[Snapshot], query: Query, source: Entry | None, *, alone: bool) -> Meaning | None:
+        """Return the scorer for the query, or for the note `source`; None if that note has no vectors."""
+        vector = self._middle_of(snapshots, source) if source else self.vector
+        foreign = sum(bool(script_language(word)) or is_unspaced(word) for word in query.words)
+        english = query.language == ENGLISH and 2 * foreign <= len(query.words)
+        return Meaning(self.store, snapshots, vector, english=english, alone=alone) if vector else None
+
+    def _middle_of(self, snapshots: list[Snapshot], source: Entry) -> Vector:
+        home = next(snapshot for snapshot in snapshots if snapshot.vault == source.vault)
+        passages = self.store.passages(source.vault, note_keys(home).get(source.doc, ""))
+        total = [sum(values) for values in zip(*(vector for _, vector in passages), strict=True)]
+        length = math.hypot(*total) or 1
+        return [value / length for value in total]
+
+
+def ask_with_meaning(
+    reach: Reach,
+    chosen: EmbeddingSettings,
+    text: str | None,
+    search: Callable[[list[Snapshot], Place, Semantic], list[Hit]],
+) -> list[Hit]:
+    """Search with the model's help. Raises ModelUnavailable and CannotWrite.
+
+    A few new notes are embedded in passing, so that one just remembered is found by meaning; a backlog is not.
+    """
+    embedder = embedder_for(chosen, reach.settings.cache)
+    texts = [] if text is None else [embedder.as_query(redacted(storable(text)))]
+    with open_store(reach.settings, embedder, texts, quick=True) as (store, vectors):
+        semantic = Semantic(store, vectors[0] if vectors else None)
+        # A folder that is only being looked at is not sent off the machine unasked.
+        may_top_up = embedder.on_this_machine or not reach.folder_only
+
+        def attempt(snapshots: list[Snapshot], place: Place) -> tuple[list[Waiting], list[Hit]]:
+            waiting = waiting_notes(store, [each for each in snapshots if may_embed(embedder, each.vault)])
+            few = waiting if len(waiting) <= _MOST_EMBEDDED_IN_PASSING else [note for note in waiting if note.own]
+            if few and may_top_up:
+                return few[:_MOST_EMBEDDED_IN_PASSING], []
+            if waiting:
+                reach.reporter.warn(
+                    f"{counted(len(waiting), 'note')} can be found only by keyword until embedded: "
+                    "run `continuum embeddings refresh`, or leave it to `continuum up`."
+                )
+            return [], search(snapshots, place, semantic)
+
+        few, hits = reach.ask(attempt)
+        if few:
+            with suppress(ModelUnavailable, sqlite3.OperationalError):  # the warning below will say what is left
+                embed_notes(embedder, store, few, Reporter(), seconds=_SECONDS_IN_PASSING)
+            may_top_up = False
+            _, hits = reach.ask(attempt)
+        return hits

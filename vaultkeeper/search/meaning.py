@@ -1,0 +1,94 @@
+"""Scoring notes by how close their passages' vectors are to a query's."""
+
+import heapq
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.index.vectors import Vector, VectorStore, dot, note_keys, signs_of
+
+_SHARE = 0.3
+_SHARE_IN_A_FOREIGN_LANGUAGE = 0.001  # enough to list its notes after those that match by word, and no more
+_NEAREST_BY_SIGNS = 200
+_PASSAGES_COMPARED = 6
+_LEAST_LIKENESS = 0.15
+
+
+class Likeness(NamedTuple):
+    """A note's closest passage: 0 for unrelated text and 1 for the same, and the line that it starts on."""
+
+    value: float
+    line: int
+
+
+class Meaning:
+    """One query's vector against the stored ones.
+
+    Passages are first compared by the signs of their components, one machine word at a time, and only the
+    nearest are then compared exactly. That needs no numpy and reads a thirtieth of the data.
+    """
+
+    def __init__(
+        self, store: VectorStore, snapshots: list[Snapshot], vector: Vector, *, english: bool, alone: bool
+    ) -> None:
+        self._store, self._vector = store, vector
+        self._floor = store.calibration.floor
+        self.share = (
+            1 if alone else _SHARE if english or not store.calibration.english_only else _SHARE_IN_A_FOREIGN_LANGUAGE
+        )
+        """How much of a score is meaning; the rest is keywords."""
+        self._signs = signs_of(vector)
+        self._snapshots = snapshots
+        self._keys = [note_keys(snapshot) for snapshot in snapshots]
+        self._stored = [store.signs(snapshot.vault) for snapshot in snapshots]
+        self._known: dict[tuple[int, int], Likeness | None] = {}
+
+    def closest(self, allowed: Sequence[Collection[int] | None], count: int) -> list[dict[int, float]]:
+        """Return, for each snapshot, the likeness of those of its documents that are among the `count` closest."""
+        rough = [
+            (min(self._distances(self._stored[number][key])), key, number, doc)
+            for number, (keys, among) in enumerate(zip(self._keys, allowed, strict=True))
+            for doc, key in keys.items()
+            if key in self._stored[number] and (among is None or doc in among)
+        ]
+        exact = [
+            (likeness.value, key, number, doc)
+            for _, key, number, doc in heapq.nsmallest(max(_NEAREST_BY_SIGNS, 2 * count), rough)
+            if (likeness := self.likeness(number, doc)) and likeness.value >= _LEAST_LIKENESS
+        ]
+        found: list[dict[int, float]] = [{} for _ in self._keys]
+        for value, _, number, doc in heapq.nlargest(count, exact):
+            found[number][doc] = value
+        return found
+
+    def likeness(self, number: int, doc: int) -> Likeness | None:
+        """Return how close a document of the snapshot `number` is, or None if it has not been embedded."""
+        if (number, doc) not in self._known:
+            key = self._keys[number].get(doc, "")
+            distances = self._distances(self._stored[number].get(key, b""))
+            nearest = sorted(range(len(distances)), key=distances.__getitem__)[:_PASSAGES_COMPARED]
+            passages = self._store.passages(self._snapshots[number].vault, key, nearest)
+            self._known[number, doc] = max(
+                (
+                    Likeness((dot(self._vector, vector) - self._floor) / (1 - self._floor), line)
+                    for line, vector in passages
+                ),
+                default=None,
+            )
+        return self._known[number, doc]
+
+    def blend(self, docs: list[tuple[int, int]], keyword: list[float]) -> list[float]:
+        """Return the documents' final scores. One that has no vector yet stands on its keywords alone."""
+        values = [self.likeness(number, doc) for number, doc in docs]
+        best_words = max(keyword, default=0) or 1
+        best_meaning = max([_LEAST_LIKENESS, *(likeness.value for likeness in values if likeness)])
+        return [
+            (1 - self.share) * words / best_words + self.share * max(likeness.value, 0) / best_meaning
+            if likeness
+            else words / best_words
+            for words, likeness in zip(keyword, values, strict=True)
+        ]
+
+    def _distances(self, signs: bytes) -> list[int]:
+        size, mine = len(self._signs), int.from_bytes(self._signs)
+        return [(int.from_bytes(signs[at : at + size]) ^ mine).bit_count() for at in range(0, len(signs), size)]

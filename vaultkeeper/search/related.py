@@ -1,0 +1,28 @@
+"""A note as a query, for finding the notes that are like it."""
+
+from collections import Counter
+from math import log
+
+from vaultkeeper.index.languages import LANGUAGES, script_language
+from vaultkeeper.index.snapshot import Entry, Snapshot
+from vaultkeeper.index.words import words
+from vaultkeeper.search.query import Query
+from vaultkeeper.search.terms import Term, find_terms
+
+_WORDS_TRIED = 80
+_WORDS_KEPT = 20
+
+
+def telling_terms(snapshots: list[Snapshot], entry: Entry, body: str) -> tuple[Query, list[Term]]:
+    """Return the words that are frequent in a note and rare elsewhere, though not found in it alone."""
+    home = next(snapshot for snapshot in snapshots if snapshot.vault == entry.vault)
+    language = home.state.languages[entry.doc] or 1
+    counts = Counter(words(f"{entry.note.title} {' '.join(entry.note.tags)} {body}"))
+    content = [
+        word
+        for word, _ in counts.most_common()
+        if word not in LANGUAGES[script_language(word) or language].function_words
+    ]
+    query = Query("", content[:_WORDS_TRIED], [], [], False, language, False)
+    terms = [term for term in find_terms(snapshots, query) if term.notes > 1]
+    return query, sorted(terms, key=lambda term: -term.weight * (1 + log(counts[term.word] or 1)))[:_WORDS_KEPT]
