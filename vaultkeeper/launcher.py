@@ -18,8 +18,13 @@ def main() -> None:
             sys.stderr.write(errors)
             sys.stdout.write(output)
         else:
+            import gc
+
+            gc.disable()  # while importing, which makes many objects and no garbage
             from vaultkeeper.cli.main import main as run
 
+            gc.set_threshold(100_000)
+            gc.enable()
             status = run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has had enough
@@ -27,4 +32,5 @@ def main() -> None:
         status = 0
     except KeyboardInterrupt:
         status = 130
-    sys.exit(status)
+    sys.stderr.flush()
+    os._exit(status)  # every file is closed, and taking the interpreter apart costs a tenth of a recall

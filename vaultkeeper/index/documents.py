@@ -12,6 +12,7 @@ from vaultkeeper.vault.parsing import ParsedNote
 
 _NOT_CONTENT = frozenset({"id", "uid", "title", "aliases", "created", "updated", "modified", "cssclasses", "publish"})
 _BOOKKEEPING = _NOT_CONTENT | {"type", "scope", "project", "author", "user", "status", "machine", "workspace"}
+_MOST_STYLING = 50
 
 
 class Document(NamedTuple):
@@ -29,7 +30,10 @@ def to_document(parsed: ParsedNote) -> Document:
     is_record = parsed.note.type is not NoteType.NOTE
     left_out = _BOOKKEEPING if is_record else _NOT_CONTENT
     properties = parsed.header.properties.texts if parsed.header.lines else {}
-    parts = [parsed.body, *(heading.text for heading in parsed.markup.headings)]  # so a heading counts twice
+    body = parsed.body
+    for styling in sorted(parsed.markup.styling)[:_MOST_STYLING]:
+        body = body.replace(styling, " ")
+    parts = [body, *(heading.text for heading in parsed.markup.headings)]  # so a heading counts twice
     parts += [text for key, texts in properties.items() if key not in left_out for text in texts]
     text = Counter(words("\n".join(parts)))
     name = Counter(dict.fromkeys(words(" ".join(parsed.names)), 1))

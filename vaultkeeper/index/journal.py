@@ -8,7 +8,7 @@ from contextlib import suppress
 from vaultkeeper.system.inotify import Inotify, Unwatchable, mount_table
 from vaultkeeper.vault.exclusions import IGNORE_FILE, OBSIDIAN_SETTINGS, is_excluded
 from vaultkeeper.vault.location import Vault
-from vaultkeeper.vault.scan import Scan, scan, stamp_of
+from vaultkeeper.vault.scan import NOTE_ENDINGS, Scan, scan, stamp_of
 
 _MOST_SINGLE_FILES = 2000
 
@@ -97,7 +97,7 @@ class Journal:
         if (
             status
             and stat.S_ISREG(status.st_mode)
-            and path[-3:].lower() == ".md"
+            and path.endswith(NOTE_ENDINGS)
             and not is_excluded(path, self.found.rules)
         ):
             if status.st_nlink > 1 and path not in self.found.hard_links:

@@ -16,6 +16,8 @@ from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.scan import scan
 
 Answer = TypeVar("Answer")
+# A write is about to outdate the index again, so a run of writes saves it only now and then.
+_UNSAVED_BEFORE_A_WRITE = 30
 
 
 class Cache:
@@ -39,26 +41,34 @@ class Cache:
         """
         try:
             with ExitStack() as stack:
-                opened = (self.snapshot(vault, own_only * (vault.own or ""), reporter, rebuild) for vault in vaults)
+                opened = (self.snapshot(vault, own_only, reporter, rebuild) for vault in vaults)
                 return question([stack.enter_context(closing(snapshot)) for snapshot in opened])
         except (CacheDamaged, sqlite3.DatabaseError):
             if rebuild:
                 raise
         return self.ask(vaults, question, reporter, own_only=own_only, rebuild=True)
 
-    def snapshot(self, vault: Vault, under: str, reporter: Reporter, rebuild: bool) -> Snapshot:
-        """Return a snapshot that agrees with the files in the folder `under`, found by scanning it."""
+    def snapshot(self, vault: Vault, own_only: bool, reporter: Reporter, rebuild: bool) -> Snapshot:
+        """Return a snapshot that agrees with the files of the vault or its environment folder, found by a scan."""
+        under = (vault.own or "") if own_only else ""
 
         def compare(snapshot: Snapshot) -> Changes:
             found = scan(vault, under)
             snapshot.failures = found.failures
             return compare_all(snapshot, found.stamps, under)
 
-        return reconcile(vault, self.folder / vault.cache_name, compare, reporter, rebuild)
+        unsaved = _UNSAVED_BEFORE_A_WRITE if own_only else 0
+        return reconcile(vault, self.folder / vault.cache_name, compare, reporter, rebuild, unsaved=unsaved)
 
 
-def reconcile(vault: Vault, folder: Path, compare: Comparison, reporter: Reporter, rebuild: bool) -> Snapshot:
-    """Return a snapshot with the changes that `compare` finds. With none, it takes no lock and writes nothing."""
+def reconcile(
+    vault: Vault, folder: Path, compare: Comparison, reporter: Reporter, rebuild: bool, *, unsaved: int = 0
+) -> Snapshot:
+    """Return a snapshot with the changes that `compare` finds.
+
+    With none, it takes no lock and writes nothing. Fewer than `unsaved` are applied in memory only.
+    """
+    save = True
     if not rebuild and (snapshot := Snapshot.open(vault, folder)):
         with ExitStack() as stack:
             stack.callback(snapshot.close)
@@ -66,12 +76,13 @@ def reconcile(vault: Vault, folder: Path, compare: Comparison, reporter: Reporte
             if not changes.any:
                 stack.pop_all()
                 return snapshot
-        compare = _unless_outdated(snapshot, changes, compare)
+        compare, save = _unless_outdated(snapshot, changes, compare), len(changes.changed + changes.removed) >= unsaved
 
     from vaultkeeper.index.store import update_cache, update_in_memory
 
     try:
-        return update_cache(vault, folder, compare, reporter, rebuild=rebuild)
+        if save:
+            return update_cache(vault, folder, compare, reporter, rebuild=rebuild)
     except sqlite3.DatabaseError as error:
         if is_damage(error) and not rebuild:
             raise

@@ -1,19 +1,26 @@
-"""Reading a term's postings from a Whoosh segment in one piece, instead of one document at a time."""
+"""Reading a term's postings from a Whoosh segment in one piece, instead of one document at a time.
 
+It reads the two files directly: importing any part of Whoosh loads urllib and ssl, which takes longer than a search.
+"""
+
+import mmap
 import pickle
 import struct
 from io import BytesIO
 from itertools import accumulate
 from pathlib import Path
-
-from whoosh.filedb.filetables import OrderedHashReader
-from whoosh.filedb.structfile import StructFile
+from zlib import crc32
 
 from vaultkeeper.index.fields import Field, Postings
 from vaultkeeper.index.state import INDEX_NAME, CacheDamaged, Segment
 
-_EXTENT = struct.Struct("!qi")  # the end of a term's record: where its postings are, and their length
+# The term file is records, then 256 hash tables, then where each table is, then extras and their length.
+_TABLE = struct.Struct("!qi")  # position, slots
+_SLOT = struct.Struct("!Iq")  # hash, position of the record
+_RECORD = struct.Struct("!ii")  # lengths of the key and the value that follow
+_EXTENT = struct.Struct("!qi")  # the end of a value: where the postings are, and their length
 _BLOCK_START_BYTES = 8
+_PREFIXES = {field: struct.pack("!H", number) for number, field in enumerate(Field)}
 
 
 class SegmentReader:
@@ -21,30 +28,45 @@ class SegmentReader:
 
     def __init__(self, folder: Path, segment: Segment) -> None:
         self._first = segment.first
-        base = f"{folder}/{INDEX_NAME}_{segment.id}"
         try:
-            self._postings = open(f"{base}.pst", "rb")  # noqa: SIM115 (closed by `close`)
-            self._terms = OrderedHashReader(StructFile(open(f"{base}.trm", "rb")))  # noqa: SIM115
-            self._prefixes = {name: struct.pack("!H", n) for name, n in self._terms.extras["fieldmap"].items()}
-        except Exception as error:  # noise in a pickle can raise anything
+            self._terms, self._postings = (
+                _mapped(f"{folder}/{INDEX_NAME}_{segment.id}.{end}") for end in ("trm", "pst")
+            )
+        except (OSError, ValueError) as error:
             raise CacheDamaged from error
+        self._tables = len(self._terms) - 4 - int.from_bytes(self._terms[-4:]) - 256 * _TABLE.size
 
     def postings(self, field: Field, term: str) -> Postings | None:
         """Return a term's postings, deleted documents included, or None if the segment lacks the term."""
         try:
-            record = self._terms.get(self._prefixes[field] + term.encode())
-            if record is None:
+            if not (extent := self._extent(_PREFIXES[field] + term.encode())):
                 return None
-            offset, size = _EXTENT.unpack(record[-_EXTENT.size :])
-            self._postings.seek(offset + _BLOCK_START_BYTES)
-            block = BytesIO(self._postings.read(size - _BLOCK_START_BYTES))
+            block = BytesIO(self._postings[extent[0] + _BLOCK_START_BYTES : extent[0] + extent[1]])
             pickle.load(block)  # the block's summary
             steps, counts, _ = pickle.load(block)
             return Postings(list(accumulate(steps, initial=self._first))[1:], counts)
-        except Exception as error:
+        except Exception as error:  # noise in a pickle can raise anything
             raise CacheDamaged from error
 
     def close(self) -> None:
         """Close the segment's files."""
         self._terms.close()
         self._postings.close()
+
+    def _extent(self, key: bytes) -> tuple[int, ...] | None:
+        terms, wanted = self._terms, crc32(key)
+        table, slots = _TABLE.unpack_from(terms, self._tables + (wanted & 255) * _TABLE.size)
+        for step in range(slots):
+            found, record = _SLOT.unpack_from(terms, table + ((wanted >> 8) + step) % slots * _SLOT.size)
+            if not record:
+                break
+            key_size, value_size = _RECORD.unpack_from(terms, record)
+            value = record + _RECORD.size + key_size
+            if found == wanted and terms[value - key_size : value] == key:
+                return _EXTENT.unpack_from(terms, value + value_size - _EXTENT.size)
+        return None
+
+
+def _mapped(file: str) -> mmap.mmap:
+    with open(file, "rb") as stream:
+        return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)

@@ -15,9 +15,10 @@ from typing import Any
 from whoosh import analysis, fields, formats
 from whoosh.codec.whoosh3 import W3Codec, W3Segment
 from whoosh.filedb.filestore import FileStorage
-from whoosh.filedb.filetables import OrderedHashWriter
+from whoosh.filedb.filetables import HashWriter, OrderedHashWriter
 from whoosh.index import TOC
 from whoosh.util.numeric import length_to_byte
+from whoosh.util.numlists import GrowableArray
 
 from vaultkeeper.index.batch import Batch
 from vaultkeeper.index.fields import Field
@@ -25,6 +26,14 @@ from vaultkeeper.index.state import INDEX_NAME, Segment
 
 _TERM_INFO = struct.Struct("!BfIBBfIIqi")
 _BLOCK_START = struct.Struct("!4si")
+
+
+class _TermWriter(OrderedHashWriter):  # type: ignore[misc]
+    """Whoosh's term file, with CRC-32 in place of its slower default hash. The file says which it has."""
+
+    def __init__(self, file: Any) -> None:
+        HashWriter.__init__(self, file, hashtype=1)
+        self.index, self.lastkey = GrowableArray("H"), b""
 
 
 def write_segment(folder: Path, batch: Batch) -> Segment:
@@ -40,10 +49,11 @@ def write_segment(folder: Path, batch: Batch) -> Segment:
             documents.add_field(field.value, None, None, lengths[number])
         documents.finish_doc()
     documents.close()
-    terms = OrderedHashWriter(whoosh_segment.create_file(storage, W3Codec.TERMS_EXT))
+    terms = _TermWriter(whoosh_segment.create_file(storage, W3Codec.TERMS_EXT))
     try:
         terms.extras["fieldmap"] = {field.value: number for number, field in enumerate(Field)}
         with (folder / whoosh_segment.make_filename(W3Codec.POSTS_EXT)).open("wb") as postings:
+            postings.write(b"\0")  # a segment may have no terms, and an empty file cannot be mapped
             for number, field in enumerate(Field):
                 _write_field(terms, postings, struct.pack("!H", number), batch, field)
     finally:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 from vaultkeeper.index import sidecar
 from vaultkeeper.index.fields import Field, Postings
+from vaultkeeper.index.segment_reader import SegmentReader
 from vaultkeeper.index.state import CacheDamaged, IndexState, load_state
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType, Scope
@@ -68,11 +69,7 @@ class Snapshot:
 
     @cached_property
     def sources(self) -> list[PostingsSource]:
-        """The open segments. Questions that need no text never pay for importing Whoosh."""
-        if not self.state.segments:
-            return []
-        from vaultkeeper.index.segment_reader import SegmentReader
-
+        """The segments, opened on first use."""
         return [SegmentReader(self.folder / sidecar.WHOOSH_FOLDER, segment) for segment in self.state.segments]
 
     @cached_property

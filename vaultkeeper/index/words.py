@@ -43,9 +43,9 @@ class _Memo(dict[str, tuple[str, ...]]):
     def __missing__(self, text: str) -> tuple[str, ...]:
         plain = text.isascii() and text.isalpha() and text.islower()
         found = (text[:_LONGEST_WORD],) if plain else self._split(text)
-        if len(self) > 200_000:
+        if len(self) > 150_000:
             self.clear()
-        if len(text) < 100:
+        if len(text) < 300:
             self[text] = found
         return found
 
@@ -89,7 +89,9 @@ def _split_run(run: str) -> tuple[str, ...]:
     if run.isascii():
         return tuple(chain.from_iterable(map(_WORDS.__getitem__, _ASCII_WORD.findall(run))))
     found: list[str] = []
-    for syllabic, alphabetic, emoji, word in _any_word().findall(run):
+    for syllabic, alphabetic, emoji, word in _any_word(
+        any(is_unspaced(sign) and sign.isalpha() for sign in run)
+    ).findall(run):
         if syllabic:
             found += [sign for sign in syllabic if len(syllabic) == 1 or not "\u3041" <= sign <= "\u30fc"]
             found += [syllabic[at : at + 2] for at in range(len(syllabic) - 1)]
@@ -122,12 +124,12 @@ def _split_word(word: str) -> tuple[str, ...]:
 
 
 @cache
-def _any_word() -> re.Pattern[str]:
-    """Compiled on first use: its large character classes cost more than an ASCII query does."""
-    letters = rf"(?:[^\W_{_SYLLABIC}{_ALPHABETIC_UNSPACED}]|[{_MARKS}])+"
+def _any_word(unspaced: bool) -> re.Pattern[str]:
+    """Compiled on demand: the classes of the unspaced scripts take longer to compile than a search takes."""
+    syllabic, alphabetic = (_SYLLABIC, _ALPHABETIC_UNSPACED) if unspaced else (_KANA[0], _ALPHABETIC_UNSPACED[0])
+    letters = rf"(?:[^\W_{syllabic}{alphabetic}]|[{_MARKS}])+"
     return re.compile(
-        rf"([{_SYLLABIC}]+)|([{_ALPHABETIC_UNSPACED}]+)|([{_EMOJI}])"
-        rf"|({_SIGNED_LETTER}|{letters}(?:[-_.]_?{letters})*)"
+        rf"([{syllabic}]+)|([{alphabetic}]+)|([{_EMOJI}])|({_SIGNED_LETTER}|{letters}(?:[-_.]_?{letters})*)"
     )
 
 

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import accumulate, pairwise
+from typing import NamedTuple, TypeAlias
 
 from vaultkeeper.index.words import unaccented, words
 from vaultkeeper.search.query import Query
-from vaultkeeper.search.ranking import SATURATION
 from vaultkeeper.search.terms import Term
 
 _PASSAGE_CHARACTERS = 500
 _SNIPPET_CHARACTERS = 320
 _PIECE_CHARACTERS = 300
+_SATURATION = 0.8  # lower than for a whole note: in a passage, having every word beats repeating one
 _NEIGHBOURS_WEIGHT = 0.5
 _EXACT_WEIGHT = 0.5
 _SENTENCE = re.compile(
@@ -29,11 +29,10 @@ class Passage(NamedTuple):
     snippet: str
 
 
-class _Piece(NamedTuple):
-    """A line, or a sentence or so of a long one."""
-
-    line: int
-    text: str
+_Piece: TypeAlias = tuple[int, str]
+"""A line's number, and its text or a sentence or so of it."""
+_Features: TypeAlias = dict[object, float]
+"""How often each term, pair of neighbouring terms, exact form and phrase occurs."""
 
 
 class PassageFinder:
@@ -45,96 +44,118 @@ class PassageFinder:
         self._forms = {
             form: (number, how.weight) for number, term in enumerate(terms) for form, how in term.forms.items()
         }
+        self._weights: dict[object, float] = {number: term.weight for number, term in enumerate(terms)}
+        for number, (first, second) in enumerate(pairwise(terms)):
+            self._weights[number, number + 1] = _NEIGHBOURS_WEIGHT * min(first.weight, second.weight)
         self._exact = self._exact_forms(query)
+        self._weights.update(self._exact)
+        self._weights.update({phrase.pattern: sum(term.weight for term in terms) for phrase in query.phrases})
+        self._starts: list[str] = []
+        for form in sorted(self._forms):
+            if not self._starts or not form.startswith(self._starts[-1]):
+                self._starts.append(form)
 
     def best(self, text: str, header_lines: int) -> Passage:
         """Return the best passage of a note's body. If only the header matches, the snippet is from there."""
         lines = text.split("\n")
-        pieces = list(_pieces(lines[header_lines:], header_lines + 1))
-        features = [self._features(piece.text) for piece in pieces]
-        if not any(features):
-            return self._opening(pieces, list(_pieces(lines[1 : max(1, header_lines - 1)], 2)))
-        score, window = max(self._windows(pieces, features), key=lambda scored: scored[0])
-        start = max(window, key=lambda at: self._score([features[at]]))
-        return Passage(score, pieces[start].line, _snippet(pieces[start : start + 30]))
+        pieces = _pieces(lines[header_lines:], header_lines + 1)
+        matches = [
+            (at, found)
+            for at, (_, piece) in enumerate(pieces)
+            if self._may_match(piece) and (found := self._features(piece))
+        ]
+        if not matches:
+            return self._opening(pieces, _pieces(lines[1 : max(1, header_lines - 1)], 2))
+        score, window = max(self._windows(pieces, matches), key=lambda scored: scored[0])
+        start, _ = max(window, key=lambda match: self._score(match[1]))
+        return Passage(score, pieces[start][0], _snippet(pieces[start : start + 30]))
 
     def at(self, text: str, line: int) -> Passage | None:
         """Return the passage that starts on a line, or None if nothing follows it."""
-        pieces = list(_pieces(text.split("\n")[line - 1 : line + 30], line))
-        return Passage(0, pieces[0].line, _snippet(pieces)) if pieces else None
+        pieces = _pieces(text.split("\n")[line - 1 : line + 30], line)
+        return Passage(0, pieces[0][0], _snippet(pieces)) if pieces else None
 
-    def _exact_forms(self, query: Query) -> list[tuple[str, float]]:
-        """Return the texts that count extra as typed: identifiers, and the query as a whole."""
+    def _may_match(self, text: str) -> bool:
+        """Most lines hold no query word, and looking for the bare letters is much faster than splitting words."""
+        if not text.isascii():
+            return True
+        return any(map(text.lower().replace("-", "").replace("_", "").__contains__, self._starts))
+
+    def _exact_forms(self, query: Query) -> dict[str, float]:
+        """Return the texts that count extra as typed, with their weights: identifiers, and the query as a whole."""
         runs = {run.strip("\"'`.,;:!?()[]{}") for run in (*query.text.split(), " ".join(query.text.split()))}
-        exact = []
+        exact = {}
         for run in sorted(runs):
             found = {self._forms[word][0] for word in words(run) if word in self._forms}
             if len(list(words(run))) > 1 and found:
-                exact.append((run.casefold(), sum(self._terms[number].weight for number in found) / len(found)))
+                exact[run.casefold()] = _EXACT_WEIGHT * sum(self._weights[number] for number in found) / len(found)
         return exact
 
-    def _features(self, text: str) -> dict[object, tuple[float, float]]:
-        """Return the weight and count of each term, pair of neighbouring terms, exact form and phrase in a text."""
-        found = [(at, *self._forms[word]) for at, word in enumerate(words(text)) if word in self._forms]
-        features: dict[object, tuple[float, float]] = {}
-        for _, number, count in found:
-            features[number] = (self._terms[number].weight, features.get(number, (0, 0))[1] + count)
-        for (at, first, _), (then, second, _) in pairwise(found):
-            if second == first + 1 and then - at <= 3:
-                weight = min(self._terms[first].weight, self._terms[second].weight)
-                features[first, second] = (_NEIGHBOURS_WEIGHT * weight, 1)
-        if found:
-            lower = text.casefold()
-            features |= {run: (_EXACT_WEIGHT * weight, 1) for run, weight in self._exact if run in lower}
-            for phrase in self._phrases:
-                if phrase.pattern.search(unaccented(text)):
-                    features[phrase.pattern] = (sum(weight for weight, _ in features.values()), 1)
+    def _features(self, text: str) -> _Features:
+        forms = self._forms
+        features: _Features = {}
+        last_at, last = 0, -2
+        for at, word in [pair for pair in enumerate(words(text)) if pair[1] in forms]:
+            number, count = forms[word]
+            features[number] = features.get(number, 0) + count
+            if number == last + 1 and at - last_at <= 3:
+                features[last, number] = 1
+            last_at, last = at, number
+        for run in self._exact if features else ():
+            if run in text.casefold():
+                features[run] = 1
+        for phrase in self._phrases if features else ():
+            if phrase.pattern.search(unaccented(text)):
+                features[phrase.pattern] = 1
         return features
 
     def _windows(
-        self, pieces: list[_Piece], features: list[dict[object, tuple[float, float]]]
-    ) -> Iterator[tuple[float, range]]:
-        end, size = 0, 0
-        for start, piece in enumerate(pieces):
-            while end < len(pieces) and (end == start or size + len(pieces[end].text) <= _PASSAGE_CHARACTERS):
-                size += len(pieces[end].text)
+        self, pieces: list[_Piece], matches: list[tuple[int, _Features]]
+    ) -> Iterator[tuple[float, list[tuple[int, _Features]]]]:
+        """Yield the score and matches of each stretch of text that no longer one within the limit covers."""
+        offsets = list(accumulate([len(piece) for _, piece in pieces], initial=0))
+        end = 0
+        for start, (at, _) in enumerate(matches):
+            before, limit = end, offsets[at] + _PASSAGE_CHARACTERS
+            while end < len(matches) and (end == start or offsets[matches[end][0] + 1] <= limit):
                 end += 1
-            if features[start]:
-                yield self._score(features[start:end]), range(start, end)
-            size -= len(piece.text)
+            if end > before:
+                merged: _Features = {}
+                for _, features in matches[start:end]:
+                    for key, count in features.items():
+                        merged[key] = merged.get(key, 0) + count
+                yield self._score(merged), matches[start:end]
 
-    def _score(self, features: list[dict[object, tuple[float, float]]]) -> float:
-        merged: dict[object, tuple[float, float]] = {}
-        for found in features:
-            for key, (weight, count) in found.items():
-                merged[key] = (weight, count + merged[key][1]) if key in merged else (weight, count)
-        return sum(weight * count * (SATURATION + 1) / (count + SATURATION) for weight, count in merged.values())
+    def _score(self, features: _Features) -> float:
+        weights = self._weights
+        return (_SATURATION + 1) * sum(
+            [weights[key] * count / (count + _SATURATION) for key, count in features.items()]
+        )
 
     def _opening(self, body: list[_Piece], header: list[_Piece]) -> Passage:
         if body:
-            return Passage(0, body[0].line, _snippet(body[:30]))
-        if not header:
-            return Passage(0, 1, "")
-        best = max(header, key=lambda piece: self._score([self._features(piece.text)]))
-        return Passage(0, best.line, best.text.strip())
+            return Passage(0, body[0][0], _snippet(body[:30]))
+        line, text = max(header, key=lambda piece: self._score(self._features(piece[1])), default=(1, ""))
+        return Passage(0, line, text.strip())
 
 
-def _pieces(lines: list[str], first: int) -> Iterator[_Piece]:
-    for number, line in enumerate(lines, first):
-        if len(line) > _PIECE_CHARACTERS:
-            yield from (_Piece(number, text) for text in _SENTENCE.findall(line))
-        elif line and not line.isspace():
-            yield _Piece(number, line)
+def _pieces(lines: list[str], first: int) -> list[_Piece]:
+    return [
+        (number, piece)
+        for number, line in enumerate(lines, first)
+        if line and not line.isspace()
+        for piece in (_SENTENCE.findall(line) if len(line) > _PIECE_CHARACTERS else (line,))
+    ]
 
 
 def _snippet(pieces: list[_Piece]) -> str:
-    snippet = pieces[0].text
-    for before, piece in pairwise(pieces):
-        if _SECTION_START.match(piece.text):
+    snippet = pieces[0][1]
+    for (before, _), (line, text) in pairwise(pieces):
+        if _SECTION_START.match(text):
             break
-        joint = "" if piece.line == before.line else "\n"
+        joint = "" if line == before else "\n"
         room = _SNIPPET_CHARACTERS - len(snippet)
-        if len(piece.text) > room:
-            return snippet.strip() if room < 80 else f"{snippet}{joint}{piece.text[:room].rsplit(' ', 1)[0]}…".strip()
-        snippet += joint + piece.text
+        if len(text) > room:
+            return snippet.strip() if room < 80 else f"{snippet}{joint}{text[:room].rsplit(' ', 1)[0]}…".strip()
+        snippet += joint + text
     return snippet.strip()

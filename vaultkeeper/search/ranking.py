@@ -5,17 +5,16 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from vaultkeeper.index.fields import Field
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.words import title_form
 from vaultkeeper.search.query import Query
-from vaultkeeper.search.terms import Occurrences, Term
+from vaultkeeper.search.terms import Term
 from vaultkeeper.vault.ids import as_id
 from vaultkeeper.vault.text import caseless
 
-SATURATION = 1.2
+_SATURATION = 1.2
 _LENGTH_EFFECT = 0.75
-_NAME_WEIGHT = 0.5
+_NAME_WEIGHT = 0.6
 _LINK_WEIGHT = 0.5
 _TITLE_WEIGHT = 1.5
 _ID_SCORE = 1000
@@ -46,7 +45,6 @@ class Ranker:
         notes = sum(each.size for each in snapshots) or 1
         self._average = sum(sum(each.state.lengths) for each in snapshots) / notes or 1
         self._average_name = sum(sum(each.state.name_lengths) for each in snapshots) / notes or 1
-        self._names = [Occurrences(snapshot, Field.NAME, term.forms) for term in terms]
         self._links = [set(_linked_with(snapshot, term)) for term in terms]
         self.called = _called(snapshot, query, terms)
         """What a document gains because the query is its very title, alias or id."""
@@ -84,20 +82,26 @@ class Ranker:
         linked = self._links[at] if among is None else self._links[at].intersection(among)
         return (
             _bm25(term.found[self._number].counts(among), term.weight, state.lengths, self._average),
-            _bm25(self._names[at].counts(among), _NAME_WEIGHT * term.weight, state.name_lengths, self._average_name),
+            _bm25(
+                term.named[self._number].counts(among),
+                _NAME_WEIGHT * term.name_weight,
+                state.name_lengths,
+                self._average_name,
+            ),
             dict.fromkeys(linked, _LINK_WEIGHT * term.weight),
         )
 
     def _most_from(self, at: int) -> float:
-        in_names, in_links = bool(self._names[at].docs), bool(self._links[at])
-        return self._terms[at].weight * ((SATURATION + 1) * (1 + _NAME_WEIGHT * in_names) + _LINK_WEIGHT * in_links)
+        term = self._terms[at]
+        in_names = _NAME_WEIGHT * term.name_weight if term.named[self._number].docs else 0
+        return (_SATURATION + 1) * (term.weight + in_names) + (_LINK_WEIGHT * term.weight if self._links[at] else 0)
 
 
 def _bm25(counts: Mapping[int, float], weight: float, lengths: Sequence[int], average: float) -> dict[int, float]:
     top, floor, slope = (
-        weight * (SATURATION + 1),
-        SATURATION * (1 - _LENGTH_EFFECT),
-        SATURATION * _LENGTH_EFFECT / average,
+        weight * (_SATURATION + 1),
+        _SATURATION * (1 - _LENGTH_EFFECT),
+        _SATURATION * _LENGTH_EFFECT / average,
     )
     return {doc: top * count / (count + floor + slope * lengths[doc]) for doc, count in counts.items()}
 

@@ -21,7 +21,7 @@ from vaultkeeper.search.terms import Term
 if TYPE_CHECKING:
     from vaultkeeper.search.meaning import Meaning
 
-_READ_AT_LEAST = 20
+_READ_AT_LEAST = 15
 _PASSAGE_WEIGHT = 1.25
 
 
@@ -67,7 +67,7 @@ class _Search:
         self._snapshots, self._terms, self._meaning, self._request = snapshots, terms, meaning, request
         self._rankers = [Ranker(snapshots, number, query, terms, request.project) for number in range(len(snapshots))]
         self._finder = PassageFinder(query, terms)
-        self._depth = max(request.limit + 1, _READ_AT_LEAST)
+        self._depth = max(request.limit + 5, _READ_AT_LEAST)
 
     def hits(self, phrases: list[Phrase]) -> list[Hit]:
         allowed = [self._allowed(number, phrases) for number in range(len(self._snapshots))]

@@ -12,6 +12,12 @@ from vaultkeeper.search.query import Query
 
 _REPAIRED = 0.7
 _DATE = 2
+_FRAMING = 0.5
+# They frame a question far more often than they are its subject, yet are rare enough in notes to seem telling.
+_FRAMING_WORDS = frozenset(
+    {"make", "makes", "made", "get", "gets", "got", "use", "uses", "used", "need", "needs", "want", "wants"}
+    | {"know", "find", "tell", "mean", "means", "way", "kind", "sort", "thing", "things"}
+)
 _MOST_REPAIRED_WORDS = 8
 _MOST_REPAIRS = 3
 
@@ -46,12 +52,17 @@ class Occurrences:
 
 @dataclass(frozen=True)
 class Term:
-    """A query word with its forms, and their occurrences in the text of each snapshot."""
+    """A query word with its forms, and their occurrences in the text and in the names of each snapshot's notes.
+
+    Each has its own weight: a word in every note's footer can still be rare, and telling, in names.
+    """
 
     word: str
     forms: Mapping[str, Form]
     found: list[Occurrences]
     weight: float
+    named: list[Occurrences]
+    name_weight: float
 
     @property
     def notes(self) -> int:
@@ -68,7 +79,7 @@ def find_terms(snapshots: list[Snapshot], query: Query) -> list[Term]:
     for word in query.words:
         if any(word in term.forms for term in terms):
             continue  # "pump" and "pumps" in one query are one term
-        term = _term(snapshots, word, vocabulary.forms(word))
+        term = _term(snapshots, word, vocabulary.forms(word), _FRAMING if word in _FRAMING_WORDS else 1)
         if not term.notes and word not in quoted and repairs_left:
             repairs_left -= 1
             if meant := _likeliest(snapshots, vocabulary.repairs(word)):
@@ -79,9 +90,16 @@ def find_terms(snapshots: list[Snapshot], query: Query) -> list[Term]:
 
 
 def _term(snapshots: list[Snapshot], word: str, forms: Mapping[str, Form], share: float = 1) -> Term:
-    found = [Occurrences(snapshot, Field.TEXT, forms) for snapshot in snapshots]
-    notes, having = sum(snapshot.size for snapshot in snapshots), sum(len(each.docs) for each in found)
-    return Term(word, forms, found, share * math.log(1 + (notes - having + 0.5) / (having + 0.5)))
+    found, named = (
+        [Occurrences(snapshot, field, forms) for snapshot in snapshots] for field in (Field.TEXT, Field.NAME)
+    )
+    notes = sum(snapshot.size for snapshot in snapshots)
+    in_text, in_names = (_rarity(notes, sum(len(each.docs) for each in field)) for field in (found, named))
+    return Term(word, forms, found, share * in_text, named, share * (in_text + in_names) / 2)
+
+
+def _rarity(notes: int, having: int) -> float:
+    return math.log(1 + (notes - having + 0.5) / (having + 0.5))
 
 
 def _likeliest(snapshots: list[Snapshot], groups: Iterable[list[str]]) -> list[str]:

@@ -25,6 +25,8 @@ _INLINE_LINK = re.compile(
 _DEFINITION = re.compile(rf"^ {{0,3}}\[([^\[\]^\n]++)\]: *+{_DESTINATION} *+(?:[\"'(].*)?$", re.MULTILINE)
 _EXTERNAL = re.compile(r"[A-Za-z][\w+.-]+:|//")
 _TAG = re.compile(r"#(?<![^\s*]#)((?:[\w/-]|[^\x00-\xbf\s\u2000-\u200c\u200e-\u206f\u3000-\u303f\uff00-\uff20])++)")
+_STYLING = re.compile(r'(?:class|style)="[^"<>\n]*+"')
+_TOOLTIP = re.compile(r"""\]\([^\s()]++( "[^"\n]*+"\))""")
 _BLOCK_ID = re.compile(r"\^(?<!\S\^)([A-Za-z0-9-]++)[ \t]*+$", re.MULTILINE)
 
 
@@ -39,13 +41,17 @@ class Link(NamedTuple):
 
 
 class Markup(NamedTuple):
-    """What a note's body holds outside code. `blocks` gives each block id's line."""
+    """What a note's body holds outside code. `blocks` gives each block id's line.
+
+    `styling` holds the HTML attributes and link tooltips, which are no part of what the note says.
+    """
 
     headings: list[Heading]
     tags: list[str]
     links: list[Link]
     blocks: dict[str, int]
     merge_marker_line: int | None
+    styling: set[str]
 
 
 def scan_markup(body: str, first_line: int = 1) -> Markup:
@@ -56,7 +62,14 @@ def scan_markup(body: str, first_line: int = 1) -> Markup:
     def line_at(position: int) -> int:
         return first_line + bisect_right(starts, position) - 1
 
-    masked = _NOT_PROSE.sub(lambda match: "\0" * len(match[0]), prose)
+    html: list[str] = []
+
+    def blank(match: re.Match[str]) -> str:
+        if match[0][0] == "<":
+            html.append(match[0])
+        return "\0" * len(match[0])
+
+    masked = _NOT_PROSE.sub(blank, prose)
     links = [_wikilink(match, prose, line_at(match.start())) for match in _WIKILINK.finditer(masked)]
     for position, destination, label, embed in _markdown_links(masked, prose):
         target, _, fragment = re.sub(r"\\(?=[^\w\s]|_)", "", destination).partition("#")
@@ -69,6 +82,7 @@ def scan_markup(body: str, first_line: int = 1) -> Markup:
         sorted((link for link in links if link.target or link.fragment), key=lambda link: link.line),
         {match[1]: line_at(match.start()) for match in _BLOCK_ID.finditer(masked)},
         line_at(marker) if marker >= 0 and "\n>>>>>>> " in body else None,
+        {*_TOOLTIP.findall(masked), *(found for tag in html for found in _STYLING.findall(tag))},
     )
 
 

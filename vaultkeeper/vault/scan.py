@@ -3,7 +3,8 @@
 import os
 import stat
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +12,9 @@ from typing import NamedTuple
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.exclusions import IGNORE_FILE, OBSIDIAN_SETTINGS, Rule, is_excluded, read_rules, rules_in
 from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.text import storable
 
+NOTE_ENDINGS = (".md", ".MD", ".Md", ".mD")
 # A second change within one tick of the file system's clock leaves the stamp as it was. FAT's tick is 2 s.
 _TICK_NS = 2_000_000_000
 
@@ -85,6 +88,17 @@ def stamp_of(status: os.stat_result) -> int:
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, os.name != "nt" and status.st_ino))
 
 
+@contextmanager
+def _entries(folder: str) -> Iterator[dict[str, os.DirEntry[str]]]:
+    """List a folder. Through a descriptor, where there are such, each entry's status needs no walk down its path."""
+    with ExitStack() as stack:
+        place: str | int = folder
+        if os.scandir in os.supports_fd:
+            place = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, place)
+        yield {entry.name: entry for entry in stack.enter_context(os.scandir(place))}
+
+
 class _Walk:
     def __init__(self, vault: Vault, before_reading: Callable[[str], None]) -> None:
         self.found = Scan(rules=read_rules(vault))
@@ -106,14 +120,13 @@ class _Walk:
             folder = folders.pop()
             self._before_reading(folder)
             try:
-                with os.scandir(self._root + folder) as listing:
-                    entries = {entry.name: entry for entry in listing}
-                if folder and (IGNORE_FILE in entries or ".obsidian" in entries):
-                    self._before_reading(folder + IGNORE_FILE)
-                    self._before_reading(folder + OBSIDIAN_SETTINGS)
-                    self._rules += rules_in(self._vault.root, folder)
-                for entry in entries.values():
-                    self._take(entry, folder, folders)
+                with _entries(self._root + folder) as entries:
+                    if folder and (IGNORE_FILE in entries or ".obsidian" in entries):
+                        self._before_reading(folder + IGNORE_FILE)
+                        self._before_reading(folder + OBSIDIAN_SETTINGS)
+                        self._rules += rules_in(self._vault.root, folder)
+                    for entry in entries.values():
+                        self._take(entry, folder, folders)
             except (FileNotFoundError, NotADirectoryError):
                 pass
             except OSError as error:
@@ -135,7 +148,7 @@ class _Walk:
             self.descend(f"{path}/")
         elif stat.S_ISREG(status.st_mode) and not self._excluded(path):
             self._reached.add(target)
-            if path[-3:].lower() == ".md":
+            if path.endswith(NOTE_ENDINGS):
                 self.found.stamps[path] = stamp_of(status)
             else:
                 self.found.attachments.append(path)
@@ -145,12 +158,12 @@ class _Walk:
         path = folder + name
         if name[0] == ".":
             return
-        if not name.isascii() and (printable := path.encode(errors="replace").decode()) != path:
+        if not name.isascii() and (printable := storable(path)) != path:
             self.found.failures[printable] = "its name is not UTF-8"
         elif entry.is_file(follow_symlinks=False):
             if self._rules and self._excluded(path):
                 return
-            if name[-3:].lower() != ".md":
+            if not name.endswith(NOTE_ENDINGS):
                 self.found.attachments.append(path)
                 return
             try:
