@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-install lint bench
+.PHONY: demo test test-install test-semantic lint bench
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh docs/demo.sh
@@ -11,6 +11,9 @@ test: .venv/.dev
 
 test-install: .venv/.dev
 	$(BIN)/pytest -q -m install
+
+test-semantic: .venv/.dev
+	$(BIN)/pytest -q -m model
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tarfile
+import time
 from pathlib import Path
 
 import pytest
@@ -91,3 +92,10 @@ def real_vault(name, folder):
     with tarfile.open(ROOT / archive) as tar:
         tar.extractall(folder, filter="data")
     return folder / name
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)

@@ -16,6 +16,8 @@ from vaultkeeper import Continuum
 from vaultkeeper.config import load_settings
 from vaultkeeper.errors import BrokenHeader, NotFound
 from vaultkeeper.index import sidecar
+from vaultkeeper.index.reconcile import Cache
+from vaultkeeper.index.watched import WatchedCache
 from vaultkeeper.vault import scan
 
 WORDS = ["pump", "pumps", "kiln", "水泵", "KILN-208", "#a/b", "[[a|kiln]]", "[b](b.md)", "\n# Head\n", "der die Häuser"]
@@ -51,25 +53,31 @@ def contents(memory):
 
 
 class Vault(RuleBasedStateMachine):
+    cache = Cache
+
     def __init__(self):
         super().__init__()
         self.root = Path(tempfile.mkdtemp()).resolve()
         self.vault = self.root / "vault"
         self.vault.mkdir()
         self.tick = scan._TICK_NS
-        self.memory = self.open("home")
+        self.indexes = self.cache(self.root / "home/cache")
+        self.memory = self.open("home", self.indexes)
         self.memory.init(vault=self.vault)
 
-    def open(self, home):
+    def open(self, home, cache=None):
         loaded = load_settings({"CONTINUUM_HOME": str(self.root / home)})
-        return Continuum.open(self.root, settings=loaded, reporter=Warnings())
+        return Continuum.open(self.root, settings=loaded, reporter=Warnings(), cache=cache)
 
     def teardown(self):
         scan._TICK_NS = self.tick
         shutil.rmtree(self.root)
 
     def files(self):
-        return sorted((file for file in self.vault.rglob("*.md") if file.name != "Environment.md"), key=self.order)
+        return sorted(
+            (file for file in self.vault.rglob("*.md") if file.name not in ("Environment.md", "link.md")),
+            key=self.order,
+        )
 
     def order(self, file):
         return file.name.partition(" (")[0], len(file.parts), file.stat().st_size
@@ -128,6 +136,17 @@ class Vault(RuleBasedStateMachine):
     def reindex(self):
         self.memory.reindex()
 
+    @rule()
+    def ask_from_elsewhere(self):
+        self.open("home").status()
+
+    @rule(leads_to=st.sampled_from(["outside", "outside/a.md", None]))
+    def link(self, leads_to):
+        write(self.root, "outside/a.md", f"pump {leads_to}")
+        (self.vault / "link.md").unlink(missing_ok=True)
+        if leads_to:
+            (self.vault / "link.md").symlink_to(self.root / leads_to)
+
     @invariant()
     def equals_a_fresh_rebuild(self):
         shutil.rmtree(self.root / "fresh", ignore_errors=True)
@@ -135,5 +154,14 @@ class Vault(RuleBasedStateMachine):
         assert contents(self.memory) == contents(self.open("fresh"))
 
 
-TestVault = Vault.TestCase
-TestVault.settings = settings(max_examples=20, stateful_step_count=25)
+class WatchedVault(Vault):
+    cache = WatchedCache
+
+    def teardown(self):
+        for vault in self.indexes.vaults():
+            self.indexes.forget(vault)
+        super().teardown()
+
+
+TestByScanning, TestByEvents = Vault.TestCase, WatchedVault.TestCase
+TestByScanning.settings = TestByEvents.settings = settings(max_examples=15, stateful_step_count=25)

@@ -1,18 +1,21 @@
+import random
 from datetime import date
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import paths, write
+from tests.support import continuum, paths, write
 from vaultkeeper import Continuum
 from vaultkeeper.errors import InvalidInput
+from vaultkeeper.search.ranking import Ranker
 
 
 @pytest.mark.parametrize(
     ("text", "query"),
     [
         ("pump timeout is 40s", "why did we choose that pump timeout"),
+        ("We chose the blue one", "what did we choose"),
         ("The pumps were replaced", "replacing a pump"),
         ("明天更换水泵滤网", "水泵"),
         ("明日ポンプのフィルターを交換する", "フィルター"),
@@ -166,3 +169,62 @@ def test_a_budget_keeps_the_best_hits_and_says_what_was_left_out(folder, vault, 
     assert paths(hits) == paths(folder.recall("pump"))[:2]
     assert sum(len(f"{hit.title}{hit.path}{hit.snippet}".encode()) for hit in hits) <= 600
     assert warnings == ["Left out 8 hits to stay within 150 tokens."]
+
+
+def test_names_aliases_headings_and_link_words_lift_a_note(folder, vault):
+    write(vault, "Kiln.md", "It is in the yard.")
+    write(vault, "a.md", "---\naliases: [Glaze]\n---\nIt is in the shed.")
+    write(vault, "b.md", "# Valves\nThey are in the box.")
+    write(vault, "c.md", "It is in the pond.")
+    write(vault, "plain.md", "Valves\nThey are in the box, with the kiln, the kiln and the glaze.")
+    write(vault, "index.md", "A long list of many things, and among all those other things [[c|the goldfish]].")
+    assert [folder.recall(query)[0].path for query in ("the kiln?", "glaze", "valves")] == ["Kiln.md", "a.md", "b.md"]
+    assert "c.md" in paths(folder.recall("goldfish"))
+
+
+def test_age_and_popularity_do_not_bury_the_right_answer(folder, vault):
+    write(vault, "old.md", "---\ncreated: 2001-01-01\n---\nThe pump timeout is 40s")
+    write(vault, "hub.md", "The pump")
+    for number in range(50):
+        write(vault, f"{number}.md", "[[hub|pump]]")
+    assert folder.recall("pump timeout")[0].path == "old.md"
+
+
+def test_each_language_of_a_mixed_vault_is_stemmed_as_itself(folder, vault):
+    for number in range(20):
+        write(vault, f"{number}.md", "The man page is in the bin folder")
+    write(vault, "de.md", "Die Kinder sind in den Häusern")
+    write(vault, "es.md", "Los niños cantaban en la casa con el perro")
+    assert [paths(folder.recall(query)) for query in ("Haus", "cantar")] == [["de.md"], ["es.md"]]
+    assert [word.word for word in folder.recall("man page", explain=True)[0].explanation.words] == ["man", "page"]
+
+
+def test_the_explanation_adds_up_to_the_score(memory):
+    memory.remember("The pump timeout is 40s", title="Pump timeout")
+    (hit,) = memory.recall("pump timeout", explain=True)
+    why = hit.explanation
+    parts = sum(word.text + word.name + word.links for word in why.words) + why.title + why.passage
+    assert (parts * why.project, why.title > 0) == (pytest.approx(hit.score, abs=0.01), True)
+    assert "timeout, in 1 note: text" in continuum("recall", "pump timeout", "--explain").stdout
+
+
+def test_skipping_common_words_for_hopeless_notes_changes_no_answer(folder, vault, monkeypatch):
+    generator = random.Random(1)
+    vocabulary, weights = [f"w{rank}" for rank in range(60)], [1 / (rank + 1) ** 1.5 for rank in range(60)]
+    for number in range(900):
+        text = " ".join(generator.choices(vocabulary, weights, k=generator.randrange(3, 40)))
+        write(vault, f"{generator.choice(vocabulary)} n{number}.md", text)
+    queries = [" ".join(["w0", "w1", *generator.sample(vocabulary, 3)]) for _ in range(20)]
+    pruned = [folder.recall(query) for query in queries]
+    scores = Ranker.scores
+    monkeypatch.setattr(Ranker, "scores", lambda self, among, keep=None: scores(self, among))
+    assert pruned == [folder.recall(query) for query in queries]
+
+
+def test_related_notes_share_the_telling_words(folder, vault):
+    write(vault, "a.md", "The kiln fires stoneware with a celadon glaze")
+    write(vault, "b.md", "A celadon glaze cracked in the kiln")
+    write(vault, "c.md", "The kiln needs a new door")
+    write(vault, "d.md", "The pond is full of fish")
+    assert paths(folder.related("a")) == ["b.md", "c.md"]
+    assert "b.md:1" in continuum("related", "a", "--vault", vault, "--limit", 1).stdout

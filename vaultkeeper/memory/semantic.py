@@ -10,10 +10,8 @@ from vaultkeeper.config import EmbeddingSettings
 from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import ModelUnavailable
 from vaultkeeper.index.embedding import Waiting, embed_notes, may_embed, waiting_notes
-from vaultkeeper.index.languages import ENGLISH, script_language
 from vaultkeeper.index.snapshot import Entry, Snapshot
 from vaultkeeper.index.vectors import Vector, VectorStore, note_keys
-from vaultkeeper.index.words import is_unspaced
 from vaultkeeper.memory.embeddings import open_store
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.providers.choice import embedder_for
@@ -38,9 +36,7 @@ class Semantic:
     def meaning(self, snapshots: list[Snapshot], query: Query, source: Entry | None, *, alone: bool) -> Meaning | None:
         """Return the scorer for the query, or for the note `source`; None if that note has no vectors."""
         vector = self._middle_of(snapshots, source) if source else self.vector
-        foreign = sum(bool(script_language(word)) or is_unspaced(word) for word in query.words)
-        english = query.language == ENGLISH and 2 * foreign <= len(query.words)
-        return Meaning(self.store, snapshots, vector, english=english, alone=alone) if vector else None
+        return Meaning(self.store, snapshots, query, vector, alone=alone) if vector else None
 
     def _middle_of(self, snapshots: list[Snapshot], source: Entry) -> Vector:
         home = next(snapshot for snapshot in snapshots if snapshot.vault == source.vault)

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.vectors import Vector, VectorStore, dot, note_keys, signs_of
+from vaultkeeper.search.query import Query
 
-_SHARE = 0.3
-_SHARE_IN_A_FOREIGN_LANGUAGE = 0.001  # enough to list its notes after those that match by word, and no more
-_NEAREST_BY_SIGNS = 200
+_SHARE = 0.5
+_TOKEN_SHARE = 0.001  # enough to list its notes after those that match by word, and no more
+_NEAREST_BY_SIGNS = 100
 _PASSAGES_COMPARED = 6
-_LEAST_LIKENESS = 0.15
+_LEAST_LIKENESS = 0.14
+_STRONG_LIKENESS = 0.4  # the closest note gets the whole share only if it is this close
 
 
 class Likeness(NamedTuple):
@@ -29,13 +31,12 @@ class Meaning:
     """
 
     def __init__(
-        self, store: VectorStore, snapshots: list[Snapshot], vector: Vector, *, english: bool, alone: bool
+        self, store: VectorStore, snapshots: list[Snapshot], query: Query, vector: Vector, *, alone: bool
     ) -> None:
         self._store, self._vector = store, vector
         self._floor = store.calibration.floor
-        self.share = (
-            1 if alone else _SHARE if english or not store.calibration.english_only else _SHARE_IN_A_FOREIGN_LANGUAGE
-        )
+        understood = not query.ids and (query.english or not store.calibration.english_only)
+        self.share = 1 if alone else _SHARE if understood else _TOKEN_SHARE
         """How much of a score is meaning; the rest is keywords."""
         self._signs = signs_of(vector)
         self._snapshots = snapshots
@@ -77,16 +78,16 @@ class Meaning:
             )
         return self._known[number, doc]
 
-    def blend(self, docs: list[tuple[int, int]], keyword: list[float]) -> list[float]:
+    def blend(self, docs: list[tuple[int, int]], keyword: list[float], factors: list[float]) -> list[float]:
         """Return the documents' final scores. One that has no vector yet stands on its keywords alone."""
         values = [self.likeness(number, doc) for number, doc in docs]
         best_words = max(keyword, default=0) or 1
-        best_meaning = max([_LEAST_LIKENESS, *(likeness.value for likeness in values if likeness)])
+        best_meaning = max([_STRONG_LIKENESS, *(likeness.value for likeness in values if likeness)])
         return [
-            (1 - self.share) * words / best_words + self.share * max(likeness.value, 0) / best_meaning
+            (1 - self.share) * words / best_words + self.share * factor * max(likeness.value, 0) / best_meaning
             if likeness
             else words / best_words
-            for words, likeness in zip(keyword, values, strict=True)
+            for words, likeness, factor in zip(keyword, values, factors, strict=True)
         ]
 
     def _distances(self, signs: bytes) -> list[int]:

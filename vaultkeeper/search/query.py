@@ -4,11 +4,12 @@ import re
 from typing import NamedTuple
 
 from vaultkeeper.index.fields import date_terms
-from vaultkeeper.index.languages import LANGUAGES, latin_language, script_language
+from vaultkeeper.index.languages import ENGLISH, LANGUAGES, latin_language, script_language
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.words import is_unspaced, unaccented, words
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.dates import mentioned_dates
+from vaultkeeper.vault.ids import as_id
 from vaultkeeper.vault.text import storable
 
 _MOST_WORDS = 300
@@ -33,6 +34,17 @@ class Query(NamedTuple):
     only_phrases: bool
     language: int
     cut: bool
+
+    @property
+    def ids(self) -> list[str]:
+        """The note ids in it."""
+        return [found for run in self.text.split() if (found := as_id(run.strip("()[],.?")))]
+
+    @property
+    def english(self) -> bool:
+        """Whether it is mostly in English."""
+        foreign = sum(bool(script_language(word)) or is_unspaced(word) for word in self.words)
+        return self.language == ENGLISH and 2 * foreign <= len(self.words)
 
 
 def parse_query(text: str, snapshots: list[Snapshot]) -> Query:

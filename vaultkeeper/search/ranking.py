@@ -9,12 +9,11 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.words import title_form
 from vaultkeeper.search.query import Query
 from vaultkeeper.search.terms import Term
-from vaultkeeper.vault.ids import as_id
 from vaultkeeper.vault.text import caseless
 
 _SATURATION = 1.2
 _LENGTH_EFFECT = 0.75
-_NAME_WEIGHT = 0.6
+_NAME_WEIGHT = 0.5
 _LINK_WEIGHT = 0.5
 _TITLE_WEIGHT = 1.5
 _ID_SCORE = 1000
@@ -123,7 +122,7 @@ def _called(snapshot: Snapshot, query: Query, terms: list[Term]) -> dict[int, fl
     )
     called = dict.fromkeys(titled, _TITLE_WEIGHT * sum(term.weight for term in terms if term.notes))
     # Ids are kept out of the text index, but a query that holds one means that note.
-    for note_id in filter(None, (as_id(run.strip("()[],.?")) for run in query.text.split())):
+    for note_id in query.ids:
         called |= dict.fromkeys(snapshot.column("SELECT doc FROM notes WHERE id = ?", (note_id,)), _ID_SCORE)
     return called
 

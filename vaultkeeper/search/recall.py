@@ -89,11 +89,10 @@ class _Search:
             scores[found.number].get(found.entry.doc, 0) + _PASSAGE_WEIGHT * self._factor(found) * passage.score
             for found, passage in zip(read, passages, strict=True)
         ]
-        final = (
-            self._meaning.blend([(found.number, found.entry.doc) for found in read], keyword)
-            if self._meaning
-            else keyword
-        )
+        final = keyword
+        if self._meaning:
+            docs = [(found.number, found.entry.doc) for found in read]
+            final = self._meaning.blend(docs, keyword, [self._factor(found) for found in read])
         order = sorted(
             (at for at in range(len(read)) if final[at] > 0),
             key=lambda at: (-round(final[at], 6), read[at].entry.note.path),

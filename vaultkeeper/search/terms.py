@@ -95,7 +95,7 @@ def _term(snapshots: list[Snapshot], word: str, forms: Mapping[str, Form], share
     )
     notes = sum(snapshot.size for snapshot in snapshots)
     in_text, in_names = (_rarity(notes, sum(len(each.docs) for each in field)) for field in (found, named))
-    return Term(word, forms, found, share * in_text, named, share * (in_text + in_names) / 2)
+    return Term(word, forms, found, share * in_text, named, share * in_names)
 
 
 def _rarity(notes: int, having: int) -> float:
