@@ -41,9 +41,9 @@ class SegmentReader:
         try:
             if not (extent := self._extent(_PREFIXES[field] + term.encode())):
                 return None
-            block = BytesIO(self._postings[extent[0] + _BLOCK_START_BYTES : extent[0] + extent[1]])
-            pickle.load(block)  # the block's summary
-            steps, counts, _ = pickle.load(block)
+            block = self._postings[extent[0] + _BLOCK_START_BYTES : extent[0] + extent[1]]
+            pickle.load(summary := BytesIO(block))
+            steps, counts, _ = pickle.loads(block[summary.tell() :])  # many times faster than from a stream
             return Postings(list(accumulate(steps, initial=self._first))[1:], counts)
         except Exception as error:  # noise in a pickle can raise anything
             raise CacheDamaged from error

@@ -53,47 +53,50 @@ class Ranker:
     def scores(self, among: Collection[int] | None, keep: int | None = None) -> dict[int, float]:
         """Score the documents `among`, or all. With `keep`, those that cannot be in that many best may be left out."""
         scores = {doc: score for doc, score in self.called.items() if among is None or doc in among}
-        order = sorted(range(len(self._terms)), key=lambda at: -self._terms[at].weight)
-        to_come = sum(map(self._most_from, order))
-        for at in order:
+        for at in range(len(self._terms)):
+            _add(scores, self._in_names(at, among))
+            _add(scores, self._in_links(at, among))
+        to_come = (_SATURATION + 1) * sum(term.weight for term in self._terms)
+        for at, term in sorted(enumerate(self._terms), key=lambda pair: -pair[1].weight):
             # Rare words come first. Once the common ones together cannot lift a newcomer into the best, they
             # are looked up only for the documents that are still in the running.
-            if keep and len(scores) >= keep and len(self._terms[at].found[self._number].docs) > 20 * keep:
+            if keep and len(scores) >= keep and len(term.found[self._number].docs) > 20 * keep:
                 spread = _THIS_PROJECT / _OTHER_PROJECT if self.factors else 1
                 needed = heapq.nlargest(keep, scores.values())[-1] / spread - to_come - 1e-6
                 if needed > 0:
                     scores = {doc: score for doc, score in scores.items() if score >= needed}
                     among = list(scores)
-            for part in self._parts(at, among):
-                scores |= {doc: scores.get(doc, 0) + score for doc, score in part.items()}
-            to_come -= self._most_from(at)
+            _add(scores, self._in_text(at, among))
+            to_come -= (_SATURATION + 1) * term.weight
         return scores | {doc: scores[doc] * factor for doc, factor in self.factors.items() if doc in scores}
 
     def explain(self, doc: int) -> list[WordScore]:
         """Return what each word adds to a document's score."""
+        parts = (self._in_text, self._in_names, self._in_links)
         return [
-            WordScore(term.word, term.notes, *(round(part.get(doc, 0), 3) for part in self._parts(at, [doc])))
+            WordScore(term.word, term.notes, *(round(part(at, [doc]).get(doc, 0), 3) for part in parts))
             for at, term in enumerate(self._terms)
         ]
 
-    def _parts(self, at: int, among: Collection[int] | None) -> tuple[dict[int, float], ...]:
-        term, state = self._terms[at], self._snapshot.state
-        linked = self._links[at] if among is None else self._links[at].intersection(among)
-        return (
-            _bm25(term.found[self._number].counts(among), term.weight, state.lengths, self._average),
-            _bm25(
-                term.named[self._number].counts(among),
-                _NAME_WEIGHT * term.name_weight,
-                state.name_lengths,
-                self._average_name,
-            ),
-            dict.fromkeys(linked, _LINK_WEIGHT * term.weight),
+    def _in_text(self, at: int, among: Collection[int] | None) -> dict[int, float]:
+        term = self._terms[at]
+        return _bm25(term.found[self._number].counts(among), term.weight, self._snapshot.state.lengths, self._average)
+
+    def _in_names(self, at: int, among: Collection[int] | None) -> dict[int, float]:
+        term, lengths = self._terms[at], self._snapshot.state.name_lengths
+        return _bm25(
+            term.named[self._number].counts(among), _NAME_WEIGHT * term.name_weight, lengths, self._average_name
         )
 
-    def _most_from(self, at: int) -> float:
-        term = self._terms[at]
-        in_names = _NAME_WEIGHT * term.name_weight if term.named[self._number].docs else 0
-        return (_SATURATION + 1) * (term.weight + in_names) + (_LINK_WEIGHT * term.weight if self._links[at] else 0)
+    def _in_links(self, at: int, among: Collection[int] | None) -> dict[int, float]:
+        linked = self._links[at] if among is None else self._links[at].intersection(among)
+        return dict.fromkeys(linked, _LINK_WEIGHT * self._terms[at].weight)
+
+
+def _add(scores: dict[int, float], more: dict[int, float]) -> None:
+    both = {doc: scores[doc] + more[doc] for doc in scores.keys() & more.keys()}
+    scores.update(more)
+    scores.update(both)
 
 
 def _bm25(counts: Mapping[int, float], weight: float, lengths: Sequence[int], average: float) -> dict[int, float]:
