@@ -48,6 +48,13 @@ class Settings:
     agent: str | None = None
     editor: str | None = None
     embeddings: EmbeddingSettings | None = None
+    host: str | None = None
+    """The agent CLI that this process runs under, as far as its environment tells."""
+
+    @property
+    def acting(self) -> str:
+        """Who is acting: the agent, else the user."""
+        return self.agent or self.user
 
     @property
     def state(self) -> Path:
@@ -76,6 +83,7 @@ def load_settings(environ: Mapping[str, str]) -> Settings:
         personal=(home / Path(values.get("personal") or "personal").expanduser()).resolve(),
         user=values.get("user") or _login_name(),
         agent=environ.get("CONTINUUM_AGENT") or host,
+        host=host,
         editor=environ.get("VISUAL") or environ.get("EDITOR"),
         embeddings=embedding_settings(table, environ) if table else None,
     )

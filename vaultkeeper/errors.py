@@ -86,3 +86,33 @@ class ModelUnavailable(ContinuumError):
     """An embedding model is not enabled, not installed, not reachable or not working."""
 
     code = "model_unavailable"
+
+
+class ProjectMoved(ContinuumError):
+    """An unbound folder looks like a bound project whose folder has gone."""
+
+    code = "project_moved"
+
+
+class Cycle(ContinuumError):
+    """A link would make a task wait for, or be part of, itself."""
+
+    code = "cycle"
+
+
+class Blocked(ContinuumError):
+    """A task cannot be started or completed yet."""
+
+    code = "blocked"
+    exit_status = 3
+
+
+class Claimed(ContinuumError):
+    """Another holder has the path, the claim or the task."""
+
+    code = "claimed"
+    exit_status = 3
+
+
+class TextRejected(ModelUnavailable):
+    """A model that works will not take one of the texts."""

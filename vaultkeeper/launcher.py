@@ -9,6 +9,8 @@ from vaultkeeper.daemon import client
 def main() -> None:
     """Run the command line and exit with its status."""
     arguments = sys.argv[1:]
+    if not sys.stdout or not sys.stderr:  # closed by the caller
+        sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -28,8 +30,10 @@ def main() -> None:
             status = run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
+    except OSError as error:
+        sys.stderr.write(f"Error: cannot write the output: {error.strerror}.\n")
+        status = 1
     except KeyboardInterrupt:
         status = 130
     sys.stderr.flush()

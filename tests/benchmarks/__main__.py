@@ -5,11 +5,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import accuracy, speed
+from tests.benchmarks import accuracy, desk, speed
 from tests.support import real_vault
 from vaultkeeper.config import load_settings
 
-data, parts = Path(sys.argv[1]).resolve(), sys.argv[2:] or ["accuracy", "semantic", "speed"]
+data, parts = Path(sys.argv[1]).resolve(), sys.argv[2:] or ["accuracy", "semantic", "speed", "desk"]
 if not (data / "obsidian-hub.tar.gz").is_file():
     sys.exit("Set DATA to the folder of public sets that docs/performance.md names.")
 os.environ["DATA"] = str(data)
@@ -30,3 +30,5 @@ with tempfile.TemporaryDirectory() as name:
             print("{:16}{:.3f}  {:.3f}".format(title, *figures), flush=True)
     if "speed" in parts:
         speed.report(hub, scratch)
+    if "desk" in parts:
+        desk.report(scratch)

@@ -32,7 +32,8 @@ QUERIES = [
 class Bench:
     def __init__(self, scratch):
         self.scratch = scratch
-        (scratch / "user").mkdir()
+        (scratch / "user").mkdir(parents=True)
+        compileall.compile_dir(ROOT / "vaultkeeper", quiet=1)  # as an installer does
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(scratch / "user")}
 
     def seconds(self, *command, cwd=None):
@@ -79,7 +80,6 @@ def report(hub, scratch):
     for tool in ("npm", "rg"):
         shutil.which(tool) or sys.exit(f"The speed benchmark needs {tool} on the PATH, and Node 22 for qmd.")
     subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", scratch / "peer", QMD], check=True)
-    compileall.compile_dir(ROOT / "vaultkeeper", quiet=1)  # as an installer does
     bench, qmd = Bench(scratch), scratch / "peer/node_modules/.bin/qmd"
     copy = shutil.copytree(hub, scratch / "one")
     for number in range(10):

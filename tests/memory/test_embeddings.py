@@ -132,7 +132,7 @@ def test_embedding_does_own_notes_first_and_resumes_after_an_interruption(memory
     for number in range(40):
         write(vault, f"n{number}.md", f"note {number}")
     memory.embeddings.enable("openai", model="m", url=endpoint.url, refresh=False)
-    endpoint.before_answering = lambda _: endpoint.saw("note") > 10 and endpoint.failures.append((400, {"error": "no"}))
+    endpoint.before_answering = lambda _: endpoint.saw("note") > 10 and endpoint.failures.append((404, {"error": "no"}))
     with pytest.raises(ModelUnavailable):
         memory.embeddings.refresh()
     assert next(text for text in endpoint.texts if "note" in text) == "note of our own"
@@ -167,6 +167,14 @@ def test_when_the_model_is_down_recall_answers_by_keyword_and_says_so(enabled, e
     assert data("embeddings", "status")["problem"]
 
 
+def test_a_text_that_the_model_rejects_is_named_and_holds_up_no_other(enabled, vault, endpoint, warnings):
+    write(vault, "bad.md", "poison")
+    write(vault, "good.md", "red vessel")
+    endpoint.before_answering = lambda texts: "poison" in texts and endpoint.failures.append((400, {"error": "no"}))
+    assert (enabled.embeddings.refresh().waiting, "bad.md:1" in warnings[-1]) == (0, True)
+    assert enabled.recall("boat")[0].path == "good.md"
+
+
 def test_a_damaged_store_is_replaced(enabled, home):
     next(home.glob("cache/vectors/*.sqlite")).write_bytes(b"noise" * 2000)
     assert paths(enabled.recall("green", mode="semantic")) == ["b.md"]
@@ -186,9 +194,10 @@ def test_an_endpoint_elsewhere_gets_no_personal_note_and_no_secret(
     mine = memory.remember("walrus", scope="personal")
     write(vault, "a.md", f"ship API_TOKEN={RANDOM[::-1]}")
     write(vault, "b.md", "---\nprivate: true\n---\nwalrus")
+    write(vault, "Continuum/Knowledge/h.md", "---\nscope: Personal\n---\nwalrus")
     write(tmp_path, "Elsewhere/c.md", "walrus")
     done = continuum("embeddings", "enable", "openai", "--url", "http://models.invalid/v1", "--key-variable", "MY_KEY")
-    assert "1 personal note" in done.stdout
+    assert "2 personal notes" in done.stdout
     for command in (["recall", "ship"], ["related", mine.id], ["recall", "ship", "--vault", tmp_path / "Elsewhere"]):
         continuum(*command)
     continuum("embeddings", "refresh", "--vault", home / "personal")
@@ -203,6 +212,7 @@ def test_a_model_that_does_not_work_is_not_enabled(memory, endpoint, tmp_path):
         (ModelUnavailable, "ollama", {"model": "absent", "url": endpoint.url}),
         (ModelUnavailable, "local", {"model": str(tmp_path)}),
         (InvalidInput, "openai", {"url": "localhost:1"}),
+        (InvalidInput, "openai", {"url": "http://[::1"}),
         (InvalidInput, "openai", {"url": endpoint.url, "key_variable": "sk-1"}),
     ]:
         with pytest.raises(error):

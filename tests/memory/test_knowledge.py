@@ -11,9 +11,10 @@ from vaultkeeper.errors import CannotWrite, InvalidInput, InvalidSettings
 def test_a_note_records_who_when_and_where(memory, project, vault):
     note = Continuum.open(project, agent="codex").remember("We use pnpm.\r\nNever npm.", tags=["#build tools", "a,b"])
     assert re.fullmatch(r"Continuum/Knowledge/We use pnpm \(K-[0-9a-z]{8}\)\.md", note.path)
+    created = memory.show(note.id).properties["created"]
     assert note.file.read_text() == (
         f"---\nid: {note.id}\ntype: knowledge\ncategory: fact\nproject: billing\ntags: [build-tools, a, b]\n"
-        f"author: codex\nuser: ada\ncreated: {note.created}\n---\nWe use pnpm.\nNever npm.\n"
+        f"author: codex\nuser: ada\ncreated: {created}\n---\nWe use pnpm.\nNever npm.\n"
     )
     assert datetime.fromisoformat(note.created) <= datetime.now(UTC)
 

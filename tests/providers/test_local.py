@@ -30,7 +30,8 @@ def test_an_english_model_does_not_reorder_answers_in_other_languages(memory, va
         write(vault, f"{number}.md", text)
     by_keyword = paths(memory.recall("когда заменят насос"))
     memory.embeddings.enable()
-    assert paths(memory.recall("когда заменят насос"))[:2] == by_keyword
+    assert paths(memory.recall("когда заменят насос")) == by_keyword
+    assert memory.recall("database") == memory.recall("кошка") == memory.recall("K-zzzzzzzz") == []
 
 
 def test_related_finds_a_note_that_shares_no_word(memory):

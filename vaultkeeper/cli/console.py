@@ -10,7 +10,7 @@ from datetime import date
 from pathlib import PurePath
 from typing import TYPE_CHECKING, TextIO
 
-from vaultkeeper.errors import ContinuumError
+from vaultkeeper.errors import ContinuumError, InvalidInput
 from vaultkeeper.reporting import Reporter
 
 if TYPE_CHECKING:
@@ -44,10 +44,18 @@ class Console(Reporter):
     cache: "Cache | None" = None
     json: bool = False
     quiet: bool = False
-    project: str | None = None
+    projects: list[str] = field(default_factory=list)
+    agent: str | None = None
     warnings: list[str] = field(default_factory=list)
     _next_progress: float | None = None
     _progress_shown: bool = False
+
+    @property
+    def project(self) -> str | None:
+        """The folder that --project names, if any."""
+        if len(set(self.projects)) > 1:
+            raise InvalidInput("Only `init` takes more than one --project.")
+        return next(iter(self.projects), None)
 
     def settings(self) -> "Settings":
         """Read the settings."""
@@ -61,7 +69,9 @@ class Console(Reporter):
 
         named = os.path.join(self.folder, os.path.expanduser(vault or self.project or "."))
         project, vault = (named, None) if vault is None else (None, vault and named)
-        return Continuum.open(project, vault=vault, reporter=self, settings=self.settings(), cache=self.cache)
+        return Continuum.open(
+            project, vault=vault, agent=self.agent, reporter=self, settings=self.settings(), cache=self.cache
+        )
 
     @property
     def terminal(self) -> bool:

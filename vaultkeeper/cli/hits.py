@@ -7,29 +7,23 @@ import click
 
 from vaultkeeper.cli.console import Console
 from vaultkeeper.cli.notes import headline
-from vaultkeeper.cli.options import Function, filter_options, vault_option
+from vaultkeeper.cli.options import filter_options, together, vault_option
 from vaultkeeper.reporting import counted
 
 if TYPE_CHECKING:
     from vaultkeeper.search.hits import Explanation, Hit
 
 
-def hit_options(function: Function) -> Function:
-    """Add the options that choose and shape hits."""
-    options = (
-        click.option(
-            "--limit", type=click.IntRange(min=1), default=10, metavar="N", help="At most N notes. Default: 10."
-        ),
-        click.option("--budget", type=click.IntRange(min=1), metavar="TOKENS", help="At most this much text."),
-        filter_options,
-        click.option("--keyword", is_flag=True, help="Match by words only, though a model is enabled."),
-        click.option("--semantic", is_flag=True, help="Match by meaning only."),
-        click.option("--explain", is_flag=True, help="Show what makes up each score."),
-        vault_option,
-    )
-    for option in reversed(options):
-        function = option(function)
-    return function
+hit_options = together(
+    click.option("--limit", type=click.IntRange(min=1), default=10, metavar="N", help="At most N notes. Default: 10."),
+    click.option("--budget", type=click.IntRange(min=1), metavar="TOKENS", help="At most this much text."),
+    filter_options,
+    click.option("--keyword", is_flag=True, help="Match by words only, though a model is enabled."),
+    click.option("--semantic", is_flag=True, help="Match by meaning only."),
+    click.option("--explain", is_flag=True, help="Show what makes up each score."),
+    vault_option,
+)
+"""Adds the options that choose and shape hits."""
 
 
 def mode_of(keyword: bool, semantic: bool) -> str:
@@ -71,6 +65,7 @@ def _reasons(score: float, why: "Explanation") -> Iterator[str]:
             yield f"  {value:+7.2f}  {reason}"
     if why.project != 1:
         yield f"  × {why.project:5.2f}  {'this' if why.project > 1 else 'another'} project"
-    if why.meaning_share:
-        likeness = "not embedded yet" if why.meaning is None else f"{why.meaning:.2f}"
-        yield f"  keywords {why.keyword:.2f} and meaning {likeness}, which counts {why.meaning_share:.0%}"
+    if why.blend:
+        likeness = "it has no vector" if why.meaning is None else f"likeness {why.meaning:.2f}"
+        words, meaning = why.blend
+        yield f"  = {words:.3f} for keywords ({why.keyword:.2f}, scaled) + {meaning:.3f} for meaning ({likeness})"

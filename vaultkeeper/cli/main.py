@@ -16,7 +16,8 @@ from vaultkeeper.errors import ContinuumError, InvalidInput
 # Each is the `command` of the module of that name, which is loaded only when it runs.
 COMMANDS = (
     *("remember", "recall", "show", "list", "links", "related", "edit", "history", "restore"),
-    *("init", "status", "reindex", "embeddings", "up", "down", "logs", "watch", "mcp"),
+    *("summary", "handoff", "checklist", "task", "claim", "message", "context"),
+    *("init", "env", "status", "reindex", "embeddings", "up", "down", "logs", "watch", "mcp"),
 )
 _ALIASES = {"search": "recall"}
 
@@ -38,7 +39,8 @@ class _Commands(click.Group):
 
 
 def _with_global_options(command: click.Command) -> click.Command:
-    command.params += global_options()
+    if not any(parameter.name == "json" for parameter in command.params):  # a group may be listed under two names
+        command.params += global_options()
     for subcommand in command.commands.values() if isinstance(command, click.Group) else ():
         _with_global_options(subcommand)
     return command

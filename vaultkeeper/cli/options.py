@@ -1,5 +1,6 @@
 """Options and arguments that several commands share."""
 
+import re
 import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -20,35 +21,71 @@ vault_option = click.option(
 expect_option = click.option("--expect", metavar="HASH", help="Exit 3 unless the note still has this hash.")
 
 
+def _store(context: click.Context, parameter: click.Parameter, value: Any) -> None:
+    if parameter.name == "project":
+        context.obj.projects += value
+    elif value not in (None, False):
+        setattr(context.obj, parameter.name or "", value)
+
+
+_ON_CONSOLE: dict[str, Any] = {"expose_value": False, "callback": _store}
+agent_option = click.option(
+    "--agent",
+    metavar="NAME",
+    help="Who is acting. Default: $CONTINUUM_AGENT, the agent running this, or you.",
+    **_ON_CONSOLE,
+)
+
+
 def global_options() -> list[click.Parameter]:
     """Return the options that work before or after any command."""
-
-    def store(context: click.Context, parameter: click.Parameter, value: object) -> None:
-        if value:
-            setattr(context.obj, parameter.name or "", value)
-
-    shared: dict[str, Any] = {"expose_value": False, "callback": store}
     return [
-        click.Option(["--project", "--cwd"], metavar="DIR", help="Act as if run in this folder.", **shared),
-        click.Option(["--json"], is_flag=True, help="Print one JSON object.", **shared),
-        click.Option(["--quiet"], is_flag=True, help="Print no progress, hints or warnings.", **shared),
+        click.Option(
+            ["--project", "--cwd"], multiple=True, metavar="DIR", help="Act as if run in this folder.", **_ON_CONSOLE
+        ),
+        click.Option(["--json"], is_flag=True, help="Print one JSON object.", **_ON_CONSOLE),
+        click.Option(["--quiet"], is_flag=True, help="Print no progress, hints or warnings.", **_ON_CONSOLE),
     ]
 
 
-def filter_options(function: Function) -> Function:
-    """Add the filters of `recall` and `list`, named as the SDK names them."""
-    options = (
-        click.option("--tag", "tags", multiple=True, metavar="TAG", help="Has this tag, or one under it. Repeatable."),
-        click.option("--type", metavar="TYPE", help="Is of this type, such as knowledge or note."),
-        click.option("--category", metavar="NAME", help="Is in this category, such as decision."),
-        click.option("--path", metavar="PATH", help="Lies in this folder of the vault, or matches this glob."),
-        click.option("--where", multiple=True, metavar="KEY=VALUE", help="Has this property value. Repeatable."),
-        click.option("--after", metavar="DATE", help="Is dated then or later: 2026-03-09, 2026-03, yesterday, 7d."),
-        click.option("--before", metavar="DATE", help="Is dated earlier than this."),
-    )
-    for option in reversed(options):
-        function = option(function)
-    return function
+def together(*options: Callable[[Any], Any]) -> Callable[[Function], Function]:
+    """Return one decorator that adds several options, in this order."""
+
+    def decorate(function: Function) -> Function:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def long_text(name: str, help: str, *, required: bool = False) -> Callable[[Function], Function]:
+    """Return an option for a text that `-` reads from standard input."""
+
+    def read(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+        return None if value is None else text_from((value,))
+
+    return click.option(name, metavar="TEXT", help=help, required=required, callback=read)
+
+
+filter_options = together(
+    click.option("--tag", "tags", multiple=True, metavar="TAG", help="Has this tag, or one under it. Repeatable."),
+    click.option("--type", metavar="TYPE", help="Is of this type, such as knowledge or note."),
+    click.option("--category", metavar="NAME", help="Is in this category, such as decision."),
+    click.option("--path", metavar="PATH", help="Lies in this folder of the vault, or matches this glob."),
+    click.option("--where", multiple=True, metavar="KEY=VALUE", help="Has this property value. Repeatable."),
+    click.option("--after", metavar="DATE", help="Is dated then or later: 2026-03-09, 2026-03, yesterday, 7d."),
+    click.option("--before", metavar="DATE", help="Is dated earlier than this."),
+)
+"""Adds the filters of `recall` and `list`, named as the SDK names them."""
+
+
+def text_to_store(words: tuple[str, ...]) -> str:
+    """Like `text_from`, but stricter about mistyped options, which would be saved as part of the text."""
+    for word in words:
+        if re.fullmatch(r"-[A-Za-z][\w-]*", word) or (len(words) == 1 and re.fullmatch(r"--[\w-]+", word)):
+            raise click.NoSuchOption(word, ctx=click.get_current_context())
+    return text_from(words)
 
 
 def text_from(arguments: tuple[str, ...]) -> str:

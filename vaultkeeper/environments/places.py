@@ -1,13 +1,16 @@
 """From a working folder to its project, its environment and the vaults that it may search."""
 
 import os
+import shlex
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from vaultkeeper.config import Settings
-from vaultkeeper.environments.registry import Binding, Environment, Registry, load_registry
-from vaultkeeper.errors import InvalidSettings, NotFound, VaultOffline
+from vaultkeeper.environments.registry import Binding, Environment, Registry, load_registry, marks_of
+from vaultkeeper.errors import InvalidSettings, NotFound, ProjectMoved, VaultOffline
 from vaultkeeper.system.git import repository_root
+from vaultkeeper.vault.ids import derived_id
 from vaultkeeper.vault.location import MARKER, OWN_FOLDER, Vault
 from vaultkeeper.vault.marker import read_marker
 from vaultkeeper.vault.text import digest
@@ -18,8 +21,13 @@ class Place:
     """Where a command runs. Until it is bound it has no `project`, and outside a vault no `environment`."""
 
     root: Path
+    checkout: Path
+    """The top of this workspace, which for a git worktree is not `root`."""
     project: str | None = None
     environment: Environment | None = None
+    machine: str | None = None
+    workspace: str | None = None
+    """Opaque, like `machine`, so that a shared note shows no path."""
 
 
 def existing_folder(path: str | os.PathLike[str]) -> Path:
@@ -33,27 +41,55 @@ def existing_folder(path: str | os.PathLike[str]) -> Path:
 
 
 def locate(settings: Settings, start: Path) -> Place:
-    """Find the project that `start` lies in."""
+    """Find the project that `start` lies in. Raises ProjectMoved."""
     registry = load_registry(settings)
-    root, binding = find_binding(registry, start)
-    if binding:
-        return Place(root, binding.project, registry.environments[binding.environment])
+    root, checkout, binding = find_binding(registry, start)
     # Standing in a vault itself is no project, but leaves no doubt about which environment is meant.
-    around = (
-        found for found in registry.environments.values() if root == found.vault or root.is_relative_to(found.folder)
-    )
-    return Place(root, None, next(around, None))
+    around = (each for each in registry.environments.values() if root == each.vault or root.is_relative_to(each.folder))
+    environment = registry.environments[binding.environment] if binding else next(around, None)
+    if not environment:
+        _refuse_if_moved(registry, root)
+        return Place(root, checkout)
+    workspace = derived_id("Z", ascii((registry.machine, str(checkout))))
+    return Place(root, checkout, binding.project if binding else None, environment, registry.machine, workspace)
 
 
-def find_binding(registry: Registry, start: Path) -> tuple[Path, Binding | None]:
-    """Walk up to the nearest binding, stopping at a repository. Without one, return the root to bind."""
+def find_binding(registry: Registry, start: Path) -> tuple[Path, Path, Binding | None]:
+    """Walk up to the nearest binding, stopping at a repository. Returns the project's root and the checkout too."""
     for folder in (start, *start.parents):
         if binding := registry.bindings.get(folder):
-            return folder, binding
+            return folder, folder, binding
         # A repository of dotfiles at home does not make everything under it one project.
         if (root := repository_root(folder)) and not is_too_wide(folder):
-            return root, registry.bindings.get(root)
-    return start, None
+            return root, folder, registry.bindings.get(root)
+    return start, start, None
+
+
+def _refuse_if_moved(registry: Registry, root: Path) -> None:
+    """A moved project must not be told that nothing is known, or start a second memory."""
+    gone = [binding for binding in registry.bindings.values() if not os.path.exists(binding.root)]
+    for folder in (root, *root.parents) if gone else ():
+        with suppress(OSError):
+            own, *inside = marks_of(folder) if any(each.marks[:1] == (folder.stat().st_ino,) for each in gone) else (0,)
+            for binding in gone:
+                same = binding.marks[:1] == (own,) and (
+                    not binding.marks[1:] or not set(inside).isdisjoint(binding.marks[1:])
+                )
+                if same or (folder == root and root.name == binding.root.name):
+                    words = [
+                        "continuum",
+                        "env",
+                        "bind",
+                        "--env",
+                        registry.environments[binding.environment].name,
+                        "--as",
+                        binding.project,
+                    ]
+                    raise ProjectMoved(
+                        f"The project {binding.project} seems to have moved from {binding.root} to {folder}.",
+                        f"Run: {shlex.join(words + ['--project', str(folder)] * (folder != root))}\n"
+                        "If this is another project, run `continuum init` instead.",
+                    )
 
 
 def is_too_wide(folder: Path) -> bool:

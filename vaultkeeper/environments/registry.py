@@ -1,12 +1,16 @@
 """This machine's list of environments, and the projects bound to them."""
 
 import json
-from dataclasses import dataclass
+import os
+import zlib
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import InvalidSettings
 from vaultkeeper.system.files import write_atomically
+from vaultkeeper.vault.ids import new_id
+from vaultkeeper.vault.names import free_name, portable
 
 _FILE = "bindings.json"
 _FORMAT = 1
@@ -29,6 +33,8 @@ class Binding:
     root: Path
     project: str
     environment: str
+    marks: tuple[int, ...] = ()
+    """The inodes of the folder and of a few things in it, by which it is recognised after a move."""
 
 
 @dataclass
@@ -37,6 +43,8 @@ class Registry:
 
     environments: dict[str, Environment]
     bindings: dict[Path, Binding]
+    machine: str = field(default_factory=lambda: new_id("Y"))
+    """An opaque name for this machine, or rather for this home folder on it."""
 
     def named(self, name: str) -> Environment | None:
         """Return the environment of that name, in any letter case."""
@@ -45,6 +53,29 @@ class Registry:
     def projects_of(self, environment: Environment) -> list[Binding]:
         """Return the bindings of an environment."""
         return [binding for binding in self.bindings.values() if binding.environment == environment.id]
+
+
+def new_binding(registry: Registry, root: Path, environment: Environment, project: str | None = None) -> Binding:
+    """Return a binding under the name `project`, or else the folder's, made unique in the environment."""
+    taken = {other.project.lower() for other in registry.projects_of(environment)}
+    return Binding(
+        root,
+        project or free_name(folder_name(root), lambda name: name.lower() in taken),
+        environment.id,
+        marks_of(root),
+    )
+
+
+def folder_name(root: Path) -> str:
+    """Return the default name of the project at `root`."""
+    return portable(os.fsencode(root.name).decode(errors="ignore"))
+
+
+def marks_of(root: Path) -> tuple[int, ...]:
+    """Return the folder's inode, then something of its first few entries that a rename leaves as it is."""
+    with os.scandir(root) as entries:
+        first = sorted(entries, key=lambda entry: entry.name)[:8]
+        return root.stat().st_ino, *(entry.inode() ^ zlib.crc32(os.fsencode(entry.name)) for entry in first)
 
 
 def load_registry(settings: Settings) -> Registry:
@@ -58,8 +89,13 @@ def load_registry(settings: Settings) -> Registry:
             Environment(row["id"], row["name"], settings.home / row["vault"], settings.home / row["folder"])
             for row in stored["environments"]
         ]
-        bindings = [Binding(Path(row["root"]), row["project"], row["environment"]) for row in stored["projects"]]
-        registry = Registry({row.id: row for row in environments}, {row.root: row for row in bindings})
+        bindings = [
+            Binding(Path(row["root"]), row["project"], row["environment"], tuple(row["marks"]))
+            for row in stored["projects"]
+        ]
+        registry = Registry(
+            {row.id: row for row in environments}, {row.root: row for row in bindings}, stored["machine"]
+        )
         if unknown := {binding.environment for binding in bindings} - set(registry.environments):
             raise KeyError(*unknown)
     except (FileNotFoundError, NotADirectoryError):
@@ -75,18 +111,19 @@ def load_registry(settings: Settings) -> Registry:
 def save_registry(settings: Settings, registry: Registry) -> None:
     """Replace the stored registry in one step."""
 
-    def portable(path: Path) -> str:
+    def relative(path: Path) -> str:
         # Relative inside the home folder, so that the home folder can be moved or restored elsewhere.
         return (path.relative_to(settings.home) if path.is_relative_to(settings.home) else path).as_posix()
 
     stored = {
         "format": _FORMAT,
+        "machine": registry.machine,
         "environments": [
-            {"id": row.id, "name": row.name, "vault": portable(row.vault), "folder": portable(row.folder)}
+            {"id": row.id, "name": row.name, "vault": relative(row.vault), "folder": relative(row.folder)}
             for row in registry.environments.values()
         ],
         "projects": [
-            {"root": str(row.root), "project": row.project, "environment": row.environment}
+            {"root": str(row.root), "project": row.project, "environment": row.environment, "marks": row.marks}
             for row in registry.bindings.values()
         ],
     }

@@ -1,87 +1,109 @@
 """`continuum init`: making, joining and moving environments."""
 
-import os
-from collections.abc import Callable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 from pathlib import Path
 
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.moving import copy_files, remove_originals
 from vaultkeeper.environments.places import environment_vault, find_binding, is_too_wide, online_vault
-from vaultkeeper.environments.registry import Binding, Environment, Registry, load_registry, save_registry
-from vaultkeeper.errors import CannotBind, InvalidInput
+from vaultkeeper.environments.registry import (
+    Binding,
+    Environment,
+    Registry,
+    folder_name,
+    load_registry,
+    new_binding,
+    save_registry,
+)
+from vaultkeeper.errors import CannotBind
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.system.files import writing_to
 from vaultkeeper.vault.ids import new_id
 from vaultkeeper.vault.location import MARKER, OWN_FOLDER
 from vaultkeeper.vault.marker import marker_name, new_marker, read_marker
-from vaultkeeper.vault.names import portable
+from vaultkeeper.vault.names import checked_name, free_name, portable
 from vaultkeeper.vault.template import template_files
 from vaultkeeper.vault.writer import Writer
 
 
 @dataclass(frozen=True)
 class Initialized:
-    """The outcome of `init`. `changed` is false if all was already so; `moved` counts notes."""
+    """The outcome of `init` for the first of `projects`. `changed` is false if all was so; `moved` counts notes."""
 
     environment: Environment
     project: str
     root: Path
+    projects: list[str]
     changed: bool
     moved: int
 
 
 def initialize(
-    settings: Settings, writer: Writer, reporter: Reporter, start: Path, *, vault: Path | None, name: str | None
+    settings: Settings,
+    writer: Writer,
+    reporter: Reporter,
+    starts: Sequence[Path],
+    *,
+    vault: Path | None,
+    name: str | None,
 ) -> Initialized:
-    """Bind the project at `start` to an environment, which is made, joined or moved to `vault` as needed.
+    """Bind the projects at `starts`, in one step, to an environment that is made, joined or moved as needed.
 
     Raises CannotBind, InvalidInput, VaultOffline and CannotWrite. If interrupted, it can be run again.
     """
-    if name is not None and portable(name.encode(errors="replace").decode()) != name:
-        raise InvalidInput(f"{name!r} cannot name an environment.", "Use a name that would do for a folder.")
+    name = None if name is None else checked_name(name)
     with writer.locked():
         registry = load_registry(settings)
-        before = Registry(dict(registry.environments), dict(registry.bindings))
-        root, binding = find_binding(registry, start)
-        if not binding and vault is None and name is None and is_too_wide(root):
-            raise CannotBind(
-                f"{root} is your home folder or above it, and everything in it would become one project.",
-                "Run this in a project's folder, or name one with --project DIR.",
-            )
-        project = binding.project if binding else portable(os.fsencode(root.name).decode(errors="ignore"))
-        current = registry.environments[binding.environment] if binding else registry.named(name or "")
-        _check_name(registry, current, name, moving=vault is not None)
+        before = Registry(dict(registry.environments), dict(registry.bindings), registry.machine)
+        found = {root: binding for root, _, binding in (find_binding(registry, start) for start in starts)}
+        for root, binding in found.items():
+            if not binding and vault is None and name is None and is_too_wide(root):
+                raise CannotBind(
+                    f"{root} is your home folder or above it, and everything in it would become one project.",
+                    "Run this in a project's folder, or name one with --project DIR.",
+                )
+        first, common = next(iter(found)), _common_environment(registry, found.values())
+        if common and name and registry.named(name) != common and vault is None:
+            if registry.named(name) or len(found) == 1:
+                raise CannotBind(
+                    f"The project already belongs to the environment {common.name!r}, in {common.folder}.",
+                    "Leave it with `continuum env unbind`, or move its notes into a vault with `init --vault DIR`.",
+                )
+            reporter.warn(f"The projects' existing environment is reused, and keeps its name: {common.name}.")
+        current = common or registry.named(name or "")
         if vault is not None:
-            target = _in_vault(settings, registry, current, vault, name, project)
+            target = _in_vault(settings, registry, current, vault, name, folder_name(first))
         else:
-            target = current or _in_home(settings, registry, name or project, adopt=name is not None)
-        if target == current:
-            online_vault(settings, target)
-        if not binding:
-            taken = {other.project.lower() for other in registry.projects_of(current or target)}
-            project = _free_name(project, lambda candidate: candidate.lower() in taken)
-            registry.bindings[root] = Binding(root, project, (current or target).id)
-        moved = _establish(settings, writer, reporter, registry, current, target) if target != current else 0
-        if target == current and registry != before:
+            target = current or _in_home(settings, registry, name or folder_name(first), adopt=name is not None)
+        for root in (root for root, binding in found.items() if not binding):
+            registry.bindings[root] = new_binding(registry, root, current or target)
+        moved = 0
+        if target != current:
+            moved = _establish(settings, writer, reporter, registry, current, target)
+        elif online_vault(settings, target) and registry != before:
             save_registry(settings, registry)
-        return Initialized(target, project, root, registry != before, moved)
+        projects = [registry.bindings[root].project for root in found]
+        return Initialized(target, projects[0], first, projects, registry != before, moved)
 
 
-def _check_name(registry: Registry, current: Environment | None, name: str | None, *, moving: bool) -> None:
-    if current and name and registry.named(name) != current and not moving:
+def _common_environment(registry: Registry, bindings: Iterable[Binding | None]) -> Environment | None:
+    """Return the environment of those projects that have one. Raises CannotBind if they differ."""
+    owners = {registry.environments[binding.environment]: binding for binding in bindings if binding}
+    if len(owners) > 1:
+        listed = " and ".join(f"{binding.project} to {environment.name}" for environment, binding in owners.items())
         raise CannotBind(
-            f"This project already belongs to the environment {current.name!r}, in {current.folder}.",
-            "To move its notes into another environment's vault, run `continuum init --vault DIR`.",
+            f"The projects belong to different environments: {listed}.",
+            "Unbind all but one with `continuum env unbind`.",
         )
+    return next(iter(owners), None)
 
 
 def _in_home(settings: Settings, registry: Registry, name: str, *, adopt: bool) -> Environment:
     """Choose a folder in Continuum's home. Only a name that the user gave may join what is already there."""
     parent = settings.home / "environments"
     if not adopt:
-        name = _free_name(name, lambda candidate: bool(registry.named(candidate)) or (parent / candidate).exists())
+        name = free_name(name, lambda candidate: bool(registry.named(candidate)) or (parent / candidate).exists())
     marker = read_marker(parent / name)
     if marker and marker.id in registry.environments:
         raise CannotBind(f"{parent / name} holds an old copy of another environment.", "Choose another --name.")
@@ -126,7 +148,7 @@ def _in_vault(
     if name and taken(name):
         raise CannotBind(f"Another environment is already called {name!r}.", "Choose another --name.")
     kept = own_name if name and name.lower() == own_name.lower() else name
-    return Environment(environment_id, kept or _free_name(own_name, taken), vault, folder)
+    return Environment(environment_id, kept or free_name(own_name, taken), vault, folder)
 
 
 def _establish(
@@ -165,8 +187,3 @@ def _establish(
         writer.versions.move(source, vault)
         remove_originals(source, copied, reporter)
     return sum(file.note for file in copied)
-
-
-def _free_name(name: str, taken: Callable[[str], bool]) -> str:
-    candidates = (name if number == 1 else f"{name}-{number}" for number in count(1))
-    return next(candidate for candidate in candidates if not taken(candidate))

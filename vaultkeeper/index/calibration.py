@@ -28,9 +28,11 @@ _UNRELATED = (
 )
 
 
-def calibrate(embedder: Embedder, *, quick: bool) -> Calibration:
+def calibrate(embedder: Embedder, seconds: float | None) -> Calibration:
     """Embed the fixed sentences. Raises ModelUnavailable."""
-    vectors = embedder.embed([PROBE, *(sentence for sentences in _UNRELATED for sentence in sentences)], quick=quick)
+    vectors = embedder.embed(
+        [PROBE, *(sentence for sentences in _UNRELATED for sentence in sentences)], seconds=seconds
+    )
     english, *others = (
         mean(dot(first, second) for first, second in combinations(vectors[start : start + 4], 2))
         for start in range(1, len(vectors), 4)

@@ -1,5 +1,6 @@
 """What of a note is indexed, and how much each part counts."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -11,7 +12,27 @@ from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.parsing import ParsedNote
 
 _NOT_CONTENT = frozenset({"id", "uid", "title", "aliases", "created", "updated", "modified", "cssclasses", "publish"})
-_BOOKKEEPING = _NOT_CONTENT | {"type", "scope", "project", "author", "user", "status", "machine", "workspace"}
+_BOOKKEEPING = _NOT_CONTENT | {
+    "type",
+    "scope",
+    "project",
+    "author",
+    "user",
+    "status",
+    "machine",
+    "workspace",
+    "session",
+    "commit",
+    "priority",
+    "expires",
+    "parent",
+    "blocked_by",
+    "claim",
+    "task",
+    "takes_over",
+    "automatic",
+}
+_HINT = re.compile(r"(?m)^%%.*%%$")  # from the template, and so in every task
 _MOST_STYLING = 50
 
 
@@ -30,7 +51,7 @@ def to_document(parsed: ParsedNote) -> Document:
     is_record = parsed.note.type is not NoteType.NOTE
     left_out = _BOOKKEEPING if is_record else _NOT_CONTENT
     properties = parsed.header.properties.texts if parsed.header.lines else {}
-    body = parsed.body
+    body = _HINT.sub("", parsed.body) if parsed.note.type is NoteType.TASK else parsed.body
     for styling in sorted(parsed.markup.styling)[:_MOST_STYLING]:
         body = body.replace(styling, " ")
     parts = [body, *(heading.text for heading in parsed.markup.headings)]  # so a heading counts twice

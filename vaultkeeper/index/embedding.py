@@ -1,12 +1,13 @@
 """Cutting notes into passages, and embedding those that have no vector yet."""
 
+import math
 import re
 import textwrap
 import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from vaultkeeper.errors import ModelUnavailable
+from vaultkeeper.errors import ModelUnavailable, TextRejected
 from vaultkeeper.index.calibration import PROBE, is_same_model
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.vectors import VectorStore, note_keys
@@ -35,17 +36,21 @@ class Waiting(NamedTuple):
     own: bool
 
 
-def may_embed(embedder: Embedder, vault: Vault) -> bool:
-    """Tell whether a vault's notes may be shown to the model. Personal ones never leave the machine."""
-    return embedder.on_this_machine or not vault.personal
+def keys_to_embed(embedder: Embedder, snapshot: Snapshot) -> dict[int, str]:
+    """Return the keys of the notes that the model may see. Personal ones never leave the machine, wherever they lie."""
+    keys = note_keys(snapshot)
+    if embedder.on_this_machine:
+        return keys
+    marked = set(snapshot.column("SELECT doc FROM properties WHERE key = 'scope' AND value = 'personal'"))
+    return {doc: key for doc, key in keys.items() if not snapshot.vault.personal and doc not in marked}
 
 
-def waiting_notes(store: VectorStore, snapshots: Sequence[Snapshot]) -> list[Waiting]:
+def waiting_notes(embedder: Embedder, store: VectorStore, snapshots: Sequence[Snapshot]) -> list[Waiting]:
     """List the notes to embed: Continuum's own first, and the newest first among equals."""
     ranked = []
     for snapshot in snapshots:
         done, vault = store.keys(snapshot.vault), snapshot.vault
-        keys = {doc: key for doc, key in note_keys(snapshot).items() if key not in done}
+        keys = {doc: key for doc, key in keys_to_embed(embedder, snapshot).items() if key not in done}
         rows = snapshot.db.execute("SELECT doc, modified, path, title, hash, header_lines FROM notes") if keys else ()
         for doc, modified, path, title, hash_, header_lines in rows:
             if doc in keys:
@@ -60,48 +65,77 @@ def embed_notes(
     notes: Sequence[Waiting],
     reporter: Reporter,
     *,
+    stop_after: float | None = None,
     seconds: float | None = None,
-) -> int:
-    """Embed notes in order, for about `seconds` at most, and return how many are done.
+) -> bool:
+    """Embed notes in order. Returns False if it stopped early, `stop_after` seconds in; a request may take `seconds`.
 
     Every batch is stored as it arrives, so an interruption loses one at most. Raises ModelUnavailable.
     """
-    deadline = None if seconds is None else time.monotonic() + seconds
-    texts: dict[str, str] = {}
+    deadline = time.monotonic() + (stop_after or math.inf)
+    texts: dict[str, tuple[str, str]] = {}
     covered: list[tuple[Vault, str, list[tuple[int, str]]]] = []
-    done = 0
+    rejected: set[str] = set()
     for number, note in enumerate(notes, 1):
-        passages = [(line, digest(text.encode())[:24], text) for line, text in _passages_of(note, embedder)]
-        stored = store.vectors(text_hash for _, text_hash, _ in passages)
-        texts |= {text_hash: text for _, text_hash, text in passages if text_hash not in stored}
-        covered += [(note.vault, note.key, [passage[:2] for passage in passages])] if passages else []
+        if (found := _passages_of(note, embedder)) is not None:
+            passages = {
+                digest(text.encode())[:24]: (line, text) for line, text in reversed(found) if _can_read(store, text)
+            }
+            stored = store.vectors(passages)
+            texts |= {key: (f"{note.path}:{line}", text) for key, (line, text) in passages.items() if key not in stored}
+            covered.append((note.vault, note.key, [(line, key) for key, (line, _) in passages.items()]))
         if len(texts) >= _BATCH or len(covered) >= 8 * _BATCH or number == len(notes):
-            while texts:
-                if deadline and time.monotonic() > deadline:
-                    store.add_notes(covered)
-                    return done
-                _embed_batch(embedder, store, {key: texts.pop(key) for key in list(texts)[:_BATCH]}, seconds)
-            store.add_notes(covered)
-            done, covered = done + len(covered), []
+            while texts and time.monotonic() < deadline:
+                rejected |= _embed_batch(
+                    embedder, store, {key: texts.pop(key) for key in list(texts)[:_BATCH]}, reporter, seconds
+                )
+            store.add_notes(
+                (vault, key, [each for each in listed if each[1] not in rejected]) for vault, key, listed in covered
+            )
+            if texts:
+                return False
+            covered = []
             reporter.progress("Embedding", number, len(notes))
-    return done
+    return True
 
 
-def _embed_batch(embedder: Embedder, store: VectorStore, texts: dict[str, str], seconds: float | None) -> None:
-    probe, *vectors = embedder.embed([PROBE, *texts.values()], quick=seconds is not None)
+def _embed_batch(
+    embedder: Embedder, store: VectorStore, texts: dict[str, tuple[str, str]], reporter: Reporter, seconds: float | None
+) -> set[str]:
+    """Store the vectors of some texts, each given with its place, and return the keys of any that the model rejects."""
+    try:
+        probe, *vectors = embedder.embed([PROBE, *(text for _, text in texts.values())], seconds=seconds)
+    except TextRejected as error:
+        if seconds:
+            raise
+        if len(texts) > 1:
+            return {
+                key for one in texts.items() for key in _embed_batch(embedder, store, dict([one]), reporter, seconds)
+            }
+        embedder.embed([PROBE])  # raises if it is not this text that the model minds
+        reporter.warn(f"The passage at {next(iter(texts.values()))[0]} is left to keywords: {error.message}")
+        return set(texts)
     if not is_same_model(store.calibration, probe):
         raise ModelUnavailable("Another model has come to answer to this name.", "Run `continuum embeddings refresh`.")
     store.add_vectors(dict(zip(texts, vectors, strict=True)))
+    return set()
 
 
-def _passages_of(note: Waiting, embedder: Embedder) -> list[tuple[int, str]]:
-    """Return the line and text of each passage, the title being one; or none if the note has changed again."""
+def _can_read(store: VectorStore, text: str) -> bool:
+    """Bare numbers look a little like any query, and so do other scripts to a model that knows only English."""
+    letters = list(filter(str.isalpha, text))
+    foreign = sum(sign > "\u036f" for sign in letters) if store.calibration.english_only else 0
+    return 2 * foreign < len(letters)
+
+
+def _passages_of(note: Waiting, embedder: Embedder) -> list[tuple[int, str]] | None:
+    """Return the line and text of each passage, the title being one; or None if the note has changed again."""
     try:
         data = read_file(note.vault.root / note.path).data
     except (FileNotFoundError, Unreadable):
-        return []
+        return None
     if digest(data) != note.hash:
-        return []  # it may just have become private
+        return None  # it may just have become private
     title, body = note.title, decode(data).split("\n", note.header_lines)[note.header_lines :]
     text = body[0] if body else ""
     if not embedder.on_this_machine:

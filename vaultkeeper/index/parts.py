@@ -70,5 +70,7 @@ def _read_note(vault: Vault, path: str, part: Part) -> None:
     part.rows.add_file(path, content.stamp if content.settled else None, parsed.note.hash, problem)
     if not parsed.header.private:
         document = to_document(parsed)
-        part.rows.add_note(part.batch.add(path, document), parsed, content.modified)
+        part.rows.add_note(
+            part.batch.add(path, document), parsed, content.modified, own=vault.within_own(path) is not None
+        )
         part.languages.append(document.language)

@@ -16,7 +16,6 @@ from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.scan import scan
 
 Answer = TypeVar("Answer")
-# A write is about to outdate the index again, so a run of writes saves it only now and then.
 _UNSAVED_BEFORE_A_WRITE = 30
 
 
@@ -33,22 +32,25 @@ class Cache:
         reporter: Reporter,
         *,
         own_only: bool = False,
+        before_write: bool = False,
         rebuild: bool = False,
     ) -> Answer:
         """Put a question to current snapshots of the vaults. If the cache proves damaged, rebuild and ask again.
 
         With `own_only`, only the environment folder is sure to be current, and the user's notes are not waited for.
+        A question `before_write` is about to outdate the index again, so a few changes are not worth saving.
         """
+        unsaved = _UNSAVED_BEFORE_A_WRITE if before_write else 0
         try:
             with ExitStack() as stack:
-                opened = (self.snapshot(vault, own_only, reporter, rebuild) for vault in vaults)
+                opened = (self.snapshot(vault, own_only, reporter, rebuild, unsaved) for vault in vaults)
                 return question([stack.enter_context(closing(snapshot)) for snapshot in opened])
         except (CacheDamaged, sqlite3.DatabaseError):
             if rebuild:
                 raise
         return self.ask(vaults, question, reporter, own_only=own_only, rebuild=True)
 
-    def snapshot(self, vault: Vault, own_only: bool, reporter: Reporter, rebuild: bool) -> Snapshot:
+    def snapshot(self, vault: Vault, own_only: bool, reporter: Reporter, rebuild: bool, unsaved: int) -> Snapshot:
         """Return a snapshot that agrees with the files of the vault or its environment folder, found by a scan."""
         under = (vault.own or "") if own_only else ""
 
@@ -57,7 +59,6 @@ class Cache:
             snapshot.failures = found.failures
             return compare_all(snapshot, found.stamps, under)
 
-        unsaved = _UNSAVED_BEFORE_A_WRITE if own_only else 0
         return reconcile(vault, self.folder / vault.cache_name, compare, reporter, rebuild, unsaved=unsaved)
 
 

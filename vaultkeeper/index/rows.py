@@ -13,6 +13,8 @@ from vaultkeeper.vault.parsing import ParsedNote
 from vaultkeeper.vault.properties import value_form
 from vaultkeeper.vault.text import caseless, fingerprint
 
+_IN_COLUMNS = ("id", "type", "title", "status", "project", "created")
+
 
 class Rows:
     """Rows gathered by table, with documents numbered from 0, to be inserted in one go."""
@@ -24,18 +26,19 @@ class Rows:
         """Record that a file was looked at. Without a hash, it could not be read and is skipped."""
         self._tables["files"].append((path, stamp, hash_, hash_ is None, *(problem or (None, None))))
 
-    def add_note(self, doc: int, parsed: ParsedNote, modified: float) -> None:
+    def add_note(self, doc: int, parsed: ParsedNote, modified: float, *, own: bool) -> None:
         """Record a note with its properties, tags, titles and links."""
         note, tables = parsed.note, self._tables
+        values = parsed.header.properties.texts.items()
         row = (
             *(doc, note.path, note.id, note.title, note.type.value, note.hash, json.dumps(note.tags), note.category),
             *(note.scope and note.scope.value, note.project, note.status, note.created, note.conflict),
             *(names.conflict_original(note.path), modified, parsed.header.lines, parsed.scaffold, parsed.live),
             caseless(names.stem(note.path)),
             fingerprint(parsed.body) if note.type is NoteType.KNOWLEDGE else None,
+            json.dumps({key: texts for key, texts in values if texts and key not in _IN_COLUMNS}) if own else None,
         )
         tables["notes"].append(row)
-        values = parsed.header.properties.texts.items()
         tables["properties"] += [(doc, key, value_form(key, text)) for key, texts in values for text in texts]
         tables["tags"] += [(doc, caseless(tag)) for tag in note.tags]
         tables["titles"] += [(doc, caseless(title), title_form(title)) for title in parsed.names]

@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 
 # Raise this with any change to the tables, or to what is parsed or indexed. Older caches then rebuild.
-VERSION = 4
+VERSION = 5
 FILE = "sidecar.sqlite"
 WHOOSH_FOLDER = "whoosh"
 _BUSY_SECONDS = 2
@@ -14,10 +14,11 @@ _TABLES = {
     # Every Markdown file, private and unreadable ones too. A NULL stamp means "read it again next time".
     "files": """(path TEXT PRIMARY KEY, stamp INTEGER, hash TEXT, skipped INTEGER, problem TEXT, line INTEGER)
         WITHOUT ROWID""",
+    # `facts` holds, as JSON, the other properties of a note in the environment folder.
     "notes": """(doc INTEGER PRIMARY KEY, path TEXT UNIQUE, id TEXT COLLATE NOCASE, title TEXT, type TEXT,
         hash TEXT, tags TEXT, category TEXT, scope TEXT, project TEXT, status TEXT, created TEXT,
         conflict INTEGER, copy_of TEXT, modified REAL, header_lines INTEGER, scaffold INTEGER, live INTEGER,
-        name TEXT, fingerprint TEXT)""",
+        name TEXT, fingerprint TEXT, facts TEXT)""",
     "properties": "(doc INTEGER, key TEXT, value TEXT, PRIMARY KEY (doc, key, value)) WITHOUT ROWID",
     "tags": "(doc INTEGER, tag TEXT, PRIMARY KEY (doc, tag)) WITHOUT ROWID",
     "titles": "(doc INTEGER, title TEXT, form TEXT, PRIMARY KEY (doc, title)) WITHOUT ROWID",
@@ -30,6 +31,7 @@ _TABLES = {
 }
 _INDEXES = (
     "notes_by_id ON notes (id)",
+    "notes_by_type ON notes (type)",
     "notes_by_name ON notes (name)",
     "notes_by_fingerprint ON notes (fingerprint) WHERE fingerprint IS NOT NULL",
     "notes_by_original ON notes (copy_of) WHERE copy_of IS NOT NULL",

@@ -16,6 +16,8 @@ from vaultkeeper.vault.note import Note, NoteType, Scope
 
 _ENTRY_COLUMNS = """doc, header_lines, modified, id, title, type, path, hash, tags, category, scope, project, status,
     created, conflict OR EXISTS (SELECT 1 FROM notes copy WHERE copy.copy_of = notes.path)"""
+_TYPES = {type_.value: type_ for type_ in NoteType}
+_SCOPES = {scope.value: scope for scope in Scope}
 
 
 class PostingsSource(Protocol):
@@ -67,6 +69,13 @@ class Snapshot:
             db.close()
         return None
 
+    @classmethod
+    def empty(cls, vault: Vault, folder: Path) -> "Snapshot":
+        """Return an index of nothing, in memory."""
+        db = sidecar.connect(None)
+        sidecar.reset(db)
+        return cls(vault, folder, db, IndexState())
+
     @cached_property
     def sources(self) -> list[PostingsSource]:
         """The segments, opened on first use."""
@@ -92,7 +101,12 @@ class Snapshot:
     def entries(self, condition: str = "1", parameters: Sequence[object] = ()) -> list[Entry]:
         """Return the notes that meet an SQL condition on the `notes` table."""
         rows = self.db.execute(f"SELECT {_ENTRY_COLUMNS} FROM notes WHERE {condition}", parameters)
-        return [Entry(self.vault, row[0], row[1], row[2], self._note(*row[3:])) for row in rows]
+        return [Entry(self.vault, row[0], row[1], row[2], Note(**self._fields(*row[3:]))) for row in rows]
+
+    def note_fields(self, condition: str, parameters: Sequence[object]) -> dict[int, dict[str, Any]]:
+        """Return, by document, what a Note is made of, for making thousands of a subclass without making them twice."""
+        rows = self.db.execute(f"SELECT {_ENTRY_COLUMNS} FROM notes WHERE {condition}", parameters)
+        return {row[0]: self._fields(*row[3:]) for row in rows}
 
     def column(self, statement: str, parameters: Sequence[object] = ()) -> list[Any]:
         """Return the first column of a query's rows."""
@@ -104,20 +118,20 @@ class Snapshot:
             source.close()
         self.db.close()
 
-    def _note(self, id_: str, title: str, type_: str, path: str, hash_: str, tags: str, *rest: Any) -> Note:
+    def _fields(self, id_: str, title: str, type_: str, path: str, hash_: str, tags: str, *rest: Any) -> dict[str, Any]:
         category, scope, project, status, created, conflict = rest
-        return Note(
-            id=id_,
-            title=title,
-            type=NoteType(type_),
-            path=path,
-            file=self.vault.root / path,
-            hash=hash_,
-            tags=tuple(json.loads(tags)),
-            category=category,
-            scope=Scope(scope) if scope else None,
-            project=project,
-            status=status,
-            created=created,
-            conflict=bool(conflict),
-        )
+        return {
+            "id": id_,
+            "title": title,
+            "type": _TYPES[type_],
+            "path": path,
+            "file": self.vault.root / path,
+            "hash": hash_,
+            "tags": () if tags == "[]" else tuple(json.loads(tags)),
+            "category": category,
+            "scope": _SCOPES.get(scope),
+            "project": project,
+            "status": status,
+            "created": created,
+            "conflict": bool(conflict),
+        }

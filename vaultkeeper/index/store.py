@@ -51,17 +51,15 @@ def update_cache(vault: Vault, folder: Path, compare: Comparison, reporter: Repo
 
 def update_in_memory(vault: Vault, folder: Path, compare: Comparison, reporter: Reporter, *, rebuild: bool) -> Snapshot:
     """Return a current snapshot without writing anything, starting from the shared cache if it is sound."""
-    db = sidecar.connect(None)
     snapshot = None if rebuild else Snapshot.open(vault, folder)
     if snapshot:
         snapshot.sources  # noqa: B018 (open the segments while the read transaction keeps them in place)
-        snapshot.db.backup(db)
+        snapshot.db.backup(copy := sidecar.connect(None))
         snapshot.db.close()
-        snapshot.db = db
+        snapshot.db = copy
     else:
-        sidecar.reset(db)
-        snapshot = Snapshot(vault, folder, db, IndexState())
-    db.execute("BEGIN")
+        snapshot = Snapshot.empty(vault, folder)
+    snapshot.db.execute("BEGIN")
     apply_changes(snapshot, compare(snapshot), None, reporter)
     snapshot.saved = False
     return snapshot

@@ -17,7 +17,7 @@ from vaultkeeper.vault.text import digest
 Vector: TypeAlias = Sequence[float]
 """Of unit length."""
 
-_VERSION = 1  # raise it with any change to the tables or to how passages are cut
+_VERSION = 2  # raise it with any change to the tables or to how passages are cut
 _TABLES = (
     "model (calibration TEXT)",
     "vectors (text_hash TEXT PRIMARY KEY, vector BLOB)",

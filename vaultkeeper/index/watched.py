@@ -35,7 +35,7 @@ class WatchedCache(Cache):
         self._watches: dict[Vault, _Watch] = {}
         self._lock = threading.Lock()
 
-    def snapshot(self, vault: Vault, own_only: bool, reporter: Reporter, rebuild: bool) -> Snapshot:
+    def snapshot(self, vault: Vault, own_only: bool, reporter: Reporter, rebuild: bool, unsaved: int) -> Snapshot:
         """Return a snapshot that agrees with every file of the vault."""
         watch = self._watch(vault)
         journal = watch.journal

@@ -17,15 +17,20 @@ _SYLLABIC = f"\u3005{_KANA}\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
 _ALPHABETIC_UNSPACED = "\u0e01-\u0e4e\u0e81-\u0ecf\u1000-\u103f\u1780-\u17d3"  # Thai, Lao, Burmese, Khmer
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0971-\u0dff"  # vowel signs, which \w leaves out
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
-_SILENT = dict.fromkeys(
-    [0xAD, 0x640, 0x670, 0x200D, 0x2060, 0xFEFF, *range(0x591, 0x5BE), 0x5C1, 0x5C2, *range(0x64B, 0x653)]
-) | {0x2019: "'"}
+_SILENT = (
+    dict.fromkeys(
+        [0xAD, 0x640, 0x670, 0x200D, 0x2060, 0xFEFF, *range(0x591, 0x5BE), 0x5C1, 0x5C2, *range(0x64B, 0x653)]
+    )
+    | {0x2019: "'"}
+    | {zero + digit: str(digit) for zero in (0x660, 0x6F0, 0x966) for digit in range(10)}
+)
 _BASE_LETTERS = dict.fromkeys([*range(0x300, 0x370), *range(0x653, 0x656)]) | str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ة": "ه", "ى": "ي", "ی": "ي", "ک": "ك"}
 )
 _SIGNED_LETTER = r"[A-Za-z](?:\+\+|#(?![A-Za-z0-9]))"  # C, C++ and C# are three things
 _ASCII_WORD = re.compile(rf"{_SIGNED_LETTER}|[A-Za-z0-9]+(?:[-_.]_?[A-Za-z0-9]+)*")
 _CONTRACTION = re.compile(r"(?i)(?<=\w)'(?:s|re|ve|ll|d|m)\b|(?<=n)'(?=t\b)")
+_THOUSANDS = re.compile(r"(?<![\d,])\d\d?(?:,\d{3})+(?![\d,]\d|\d)")
 _BLOB = re.compile(r"[A-Za-z0-9+/=]{200,}")
 _CAMEL_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?=[A-Z][a-z])|[A-Z]?[a-z]+|[A-Z]+|\d+")
 _NOT_IN_TITLE = re.compile(r"[^\w+#]+|_")
@@ -82,6 +87,8 @@ def _split_run(run: str) -> tuple[str, ...]:
         run = unquote(run)
     if not run.isascii():
         run = unicodedata.normalize("NFKC", run).translate(_SILENT)
+    if "," in run:
+        run = _THOUSANDS.sub(lambda match: match[0].replace(",", ""), run)
     if "'" in run:
         run = _CONTRACTION.sub("", run)
     if "\\" in run:

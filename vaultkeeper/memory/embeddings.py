@@ -1,26 +1,28 @@
 """Turning semantic search on and off, and keeping its vectors current."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from urllib.parse import urlsplit
 
 from vaultkeeper.config import EmbeddingSettings, Provider, Settings, embedding_settings
 from vaultkeeper.errors import CannotWrite, InvalidInput, ModelUnavailable
 from vaultkeeper.index.calibration import PROBE, calibrate, is_same_model
-from vaultkeeper.index.embedding import embed_notes, may_embed, waiting_notes
+from vaultkeeper.index.embedding import embed_notes, keys_to_embed, waiting_notes
 from vaultkeeper.index.reconcile import Cache
 from vaultkeeper.index.sidecar import is_damage
 from vaultkeeper.index.vectors import Vector, VectorStore, discard_store, note_keys
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.providers.choice import embedder_for
-from vaultkeeper.providers.embedder import Embedder
+from vaultkeeper.providers.embedder import QUERY_SECONDS, Embedder
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.system.files import make_private_folder, writing_to
 from vaultkeeper.system.settings_file import save_table
 from vaultkeeper.vault.location import Vault
+
+_URL = re.compile(r"https?://(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::([0-9]{1,5}))?(?:/[^\s?#]*)?")
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,10 @@ def enable(reach: Reach, provider: str, model: str | None, url: str | None, key_
         raise InvalidInput(f"{provider!r} is not a provider.", f"Use one of: {', '.join(Provider)}.")
     if provider == Provider.LOCAL and (url or key_variable):
         raise InvalidInput("A local model takes no URL and no key.")
-    if url and (not url.startswith(("http://", "https://")) or "@" in urlsplit(url).netloc or "?" in url):
-        raise InvalidInput("The URL must start with http:// or https://, and hold no password or query.")
+    if url and not ((match := _URL.fullmatch(url)) and int(match[1] or 0) < 65536):
+        raise InvalidInput(
+            "That is not an endpoint's URL.", "Write it like http://127.0.0.1:8080/v1, with no password or query."
+        )
     if key_variable and not (key_variable.isidentifier() and os.environ.get(key_variable)):
         raise InvalidInput("--key-variable must name an environment variable that is set, and not be the key itself.")
     if provider == Provider.LOCAL and model and (os.path.isdir(os.path.expanduser(model)) or model[0] in "./~"):
@@ -77,15 +81,13 @@ def refresh(
     """Embed what is waiting, and drop what is gone. Returns False if `seconds` ran out. Raises ModelUnavailable."""
     embedder = embedder_for(_required(settings), settings.cache)
     with open_store(settings, embedder) as (store, _):
-        vaults = [vault for vault in vaults if may_embed(embedder, vault)]
         # The index is let go of before the slow part, so that no read waits for it.
         waiting, current = cache.ask(
             vaults,
-            lambda found: (waiting_notes(store, found), [set(note_keys(each).values()) for each in found]),
+            lambda found: (waiting_notes(embedder, store, found), [set(note_keys(each).values()) for each in found]),
             reporter,
         )
-        done = embed_notes(embedder, store, waiting, reporter, seconds=seconds)
-        if seconds is not None and done < len(waiting):
+        if not embed_notes(embedder, store, waiting, reporter, stop_after=seconds):
             return False
         for vault, keys in zip(vaults, current, strict=True):
             store.prune(vault, keys)
@@ -105,14 +107,18 @@ def embedding_status(reach: Reach) -> EmbeddingStatus:
     if not chosen:
         return EmbeddingStatus(enabled=False)
     embedder = embedder_for(chosen, settings.cache)
-    keys = reach.ask(lambda found, _: {each.vault: list(note_keys(each).values()) for each in found})
-    withheld = sum(len(keys.pop(vault)) for vault in list(keys) if not may_embed(embedder, vault))
+    keys, notes = reach.ask(
+        lambda found, _: (
+            {each.vault: list(keys_to_embed(embedder, each).values()) for each in found},
+            sum(len(note_keys(each)) for each in found),
+        )
+    )
     total = sum(map(len, keys.values()))
     status = EmbeddingStatus(
-        True, chosen.provider, chosen.model, chosen.url or None, embedder.on_this_machine, 0, total, withheld
+        True, chosen.provider, chosen.model, chosen.url or None, embedder.on_this_machine, 0, total, notes - total
     )
     try:
-        with open_store(settings, embedder, quick=True) as (store, _):
+        with open_store(settings, embedder, seconds=QUERY_SECONDS) as (store, _):
             embedded = sum(sum(map(store.keys(vault).__contains__, listed)) for vault, listed in keys.items())
     except (ModelUnavailable, CannotWrite) as error:
         return replace(status, problem=f"{error.message} {error.remedy}".strip())
@@ -121,21 +127,21 @@ def embedding_status(reach: Reach) -> EmbeddingStatus:
 
 @contextmanager
 def open_store(
-    settings: Settings, embedder: Embedder, texts: Sequence[str] = (), *, quick: bool = False
+    settings: Settings, embedder: Embedder, texts: Sequence[str] = (), *, seconds: float | None = None
 ) -> Iterator[tuple[VectorStore, list[Vector]]]:
     """Open the store of the model that answers right now, and embed `texts` with it.
 
     A store that is damaged, or that another model filled, is started afresh. Raises ModelUnavailable and CannotWrite.
     """
     identity = embedder.identity()
-    probe, *vectors = embedder.embed([PROBE, *texts], quick=quick)
+    probe, *vectors = embedder.embed([PROBE, *texts], seconds=seconds)
     try:
         store = VectorStore.open(settings.cache, identity)
         if store and not is_same_model(store.calibration, probe):
             store.close()
             store = None
         if not store:
-            calibration = calibrate(embedder, quick=quick)
+            calibration = calibrate(embedder, seconds)
             with writing_to(settings.cache):
                 store = VectorStore.create(settings.cache, identity, calibration)
         with closing(store):

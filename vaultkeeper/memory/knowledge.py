@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import datetime
 from enum import StrEnum
 from typing import TypeVar
 
@@ -13,11 +12,9 @@ from vaultkeeper.memory.reach import Reach
 from vaultkeeper.vault import limits, names
 from vaultkeeper.vault.exclusions import is_excluded, read_rules, rules_in
 from vaultkeeper.vault.header import read_header
-from vaultkeeper.vault.ids import new_id
 from vaultkeeper.vault.location import Vault
-from vaultkeeper.vault.note import RECORD_KINDS, Category, Note, NoteType, Scope
+from vaultkeeper.vault.note import Category, Note, NoteType, Scope
 from vaultkeeper.vault.properties import typed_tags
-from vaultkeeper.vault.splice import new_note
 from vaultkeeper.vault.text import LINE_END, caseless, fingerprint, storable
 from vaultkeeper.vault.writer import check_new_text
 
@@ -35,6 +32,10 @@ class Draft:
     tags: tuple[str, ...]
     category: Category
     scope: Scope
+    project: str | None = None
+    """Whose it is, if not the current project's."""
+    task: str | None = None
+    """A link to the task that it came from."""
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,12 @@ def remember(reach: Reach, said: Draft) -> Remembered:
     """Write a knowledge note, or return the live one with the same text, scope and project."""
     with reach.writer.locked():  # so that neither the check for a twin nor the environment's place goes stale
         vault, project = reach.destination(said.scope)
+        project = said.project or project
         if not project and said.scope is Scope.PROJECT:
             said = replace(said, scope=Scope.ENVIRONMENT)
-        same = reach.cache.ask([vault], lambda found: _same(found[0], said, project), reach.reporter, own_only=True)
+        same = reach.cache.ask(
+            [vault], lambda found: _same(found[0], said, project), reach.reporter, own_only=True, before_write=True
+        )
         note = same or _write(reach, vault, project, said)
     if same and _adds_to(same, said):
         reach.reporter.warn(f"{same.id} already says this, and keeps its own title, tags and category.")
@@ -81,25 +85,18 @@ def remember(reach: Reach, said: Draft) -> Remembered:
 
 
 def _write(reach: Reach, vault: Vault, project: str | None, said: Draft) -> Note:
-    settings, kind = reach.settings, RECORD_KINDS[NoteType.KNOWLEDGE]
     pasted = read_header(said.text)
     if pasted.lines or pasted.private:
         reach.reporter.warn("The text's own header is kept as text: its properties, `private` too, do not apply.")
-    note_id, title = new_id(kind.letter), said.title or names.title_for(said.text[pasted.size :] or said.text)
-    path = f"{vault.own}{kind.folder}/{names.file_name(title, note_id)}"
+    title = said.title or names.title_for(said.text[pasted.size :] or said.text)
     properties = {
-        "id": note_id,
-        "type": NoteType.KNOWLEDGE.value,
-        "title": title if names.portable(title) != title else None,
         "category": said.category.value,
         "scope": None if said.scope is Scope.PROJECT else said.scope.value,
         "project": project,
         "tags": said.tags,
-        "author": settings.agent or settings.user,
-        "user": settings.user if settings.agent else None,
-        "created": datetime.now().astimezone().replace(microsecond=0),
+        "task": said.task,
     }
-    return reach.writer.create(vault, path, new_note(properties, said.text))
+    return reach.writer.create_record(vault, NoteType.KNOWLEDGE, title, properties, said.text, by=reach.settings)
 
 
 def _same(snapshot: Snapshot, said: Draft, project: str | None) -> Note | None:

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 from vaultkeeper.config import Settings
 from vaultkeeper.environments import places
 from vaultkeeper.environments.places import Place
-from vaultkeeper.errors import CannotWrite, VaultOffline
+from vaultkeeper.errors import CannotWrite, InvalidInput, VaultOffline
 from vaultkeeper.index.health import skipped_warning
 from vaultkeeper.index.reconcile import Answer, Cache
 from vaultkeeper.index.snapshot import Snapshot
@@ -38,7 +39,7 @@ class Reach:
 
     def place(self) -> Place:
         """Return the project and its environment as they are now."""
-        return Place(self.start) if self.folder_only else places.locate(self.settings, self.start)
+        return Place(self.start, self.start) if self.folder_only else places.locate(self.settings, self.start)
 
     def ask(self, question: Callable[[list[Snapshot], Place], Answer], *, rebuild: bool = False) -> Answer:
         """Put a question to everything in reach, as it is on disk now. Raises VaultOffline."""
@@ -50,6 +51,24 @@ class Reach:
             return question(snapshots, place)
 
         return self.cache.ask(self.vaults(place), with_warning, self.reporter, rebuild=rebuild)
+
+    def ask_nothing(self, question: Callable[[Snapshot], Answer]) -> Answer:
+        """Put a question to the empty environment of an unbound project."""
+        with closing(Snapshot.empty(self.nowhere, self.settings.cache)) as snapshot:
+            return question(snapshot)
+
+    @property
+    def nowhere(self) -> Vault:
+        """Where an unbound project's notes would be."""
+        return Vault(self.settings.home / "environments" / self.start.name, "", "unbound")
+
+    def acting_as(self, agent: str | None) -> "Reach":
+        """Return the same reach for another agent, or with None this one. Raises InvalidInput."""
+        if agent is None:
+            return self
+        if not agent.strip() or not agent.isprintable() or len(agent) > 100:
+            raise InvalidInput("An agent's name is one short line of text.")
+        return replace(self, settings=replace(self.settings, agent=agent.strip()))
 
     @cached_property
     def writer(self) -> "Writer":
@@ -68,8 +87,8 @@ class Reach:
         if not place.environment and not (scope is Scope.PERSONAL and places.is_too_wide(place.root)):
             from vaultkeeper.environments.setup import initialize
 
-            done = initialize(self.settings, writer, self.reporter, self.start, vault=None, name=None)
-            place = Place(done.root, done.project, done.environment)
+            done = initialize(self.settings, writer, self.reporter, [self.start], vault=None, name=None)
+            place = self.place()
             if done.changed:
                 self.reporter.warn(
                     f"This project had no environment, so one was made: its notes live in {done.environment.folder}. "

@@ -9,6 +9,7 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import CannotWrite, InvalidInput, ModelUnavailable
 from vaultkeeper.index.snapshot import Entry, Snapshot
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.reporting import counted
 from vaultkeeper.search.filters import Filter
 from vaultkeeper.search.hits import Hit, within_budget
 from vaultkeeper.search.query import Query, parse_query
@@ -81,6 +82,10 @@ def _answer(
     def search(snapshots: list[Snapshot], place: Place, semantic: "Semantic | None" = None) -> list[Hit]:
         query, terms, source = read(snapshots)
         meaning = semantic.meaning(snapshots, query, source, alone=options.mode == Mode.SEMANTIC) if semantic else None
+        if options.mode == Mode.SEMANTIC and meaning and (unseen := meaning.unseen()):
+            reach.reporter.warn(
+                f"{counted(unseen, 'note')} not compared: waiting, personal, or in a script that the model lacks."
+            )
         request = Request(options.wanted, place.project, options.limit, options.explain, source)
         return recall(
             snapshots, query, [] if meaning and meaning.share == 1 else terms, meaning, request, reach.reporter

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from vaultkeeper.config import EmbeddingSettings
 from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import ModelUnavailable
-from vaultkeeper.index.embedding import Waiting, embed_notes, may_embed, waiting_notes
+from vaultkeeper.index.embedding import Waiting, embed_notes, waiting_notes
 from vaultkeeper.index.snapshot import Entry, Snapshot
 from vaultkeeper.index.vectors import Vector, VectorStore, note_keys
 from vaultkeeper.memory.embeddings import open_store
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.providers.choice import embedder_for
+from vaultkeeper.providers.embedder import QUERY_SECONDS
 from vaultkeeper.reporting import Reporter, counted
 from vaultkeeper.search.hits import Hit
 from vaultkeeper.search.meaning import Meaning
@@ -24,6 +25,7 @@ from vaultkeeper.vault.text import storable
 
 _MOST_EMBEDDED_IN_PASSING = 12
 _SECONDS_IN_PASSING = 0.3
+_REQUEST_SECONDS_IN_PASSING = 0.8
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,10 @@ class Semantic:
     vector: Vector | None
 
     def meaning(self, snapshots: list[Snapshot], query: Query, source: Entry | None, *, alone: bool) -> Meaning | None:
-        """Return the scorer for the query, or for the note `source`; None if that note has no vectors."""
+        """Return the scorer for the query, or for the note `source`; None where the model has nothing to add."""
         vector = self._middle_of(snapshots, source) if source else self.vector
-        return Meaning(self.store, snapshots, query, vector, alone=alone) if vector else None
+        understood = not query.ids and (query.english or not self.store.calibration.english_only)
+        return Meaning(self.store, snapshots, vector, alone=alone) if vector and (understood or alone) else None
 
     def _middle_of(self, snapshots: list[Snapshot], source: Entry) -> Vector:
         home = next(snapshot for snapshot in snapshots if snapshot.vault == source.vault)
@@ -58,27 +61,34 @@ def ask_with_meaning(
     """
     embedder = embedder_for(chosen, reach.settings.cache)
     texts = [] if text is None else [embedder.as_query(redacted(storable(text)))]
-    with open_store(reach.settings, embedder, texts, quick=True) as (store, vectors):
+    with open_store(reach.settings, embedder, texts, seconds=QUERY_SECONDS) as (store, vectors):
         semantic = Semantic(store, vectors[0] if vectors else None)
         # A folder that is only being looked at is not sent off the machine unasked.
         may_top_up = embedder.on_this_machine or not reach.folder_only
 
         def attempt(snapshots: list[Snapshot], place: Place) -> tuple[list[Waiting], list[Hit]]:
-            waiting = waiting_notes(store, [each for each in snapshots if may_embed(embedder, each.vault)])
+            waiting = waiting_notes(embedder, store, snapshots)
             few = waiting if len(waiting) <= _MOST_EMBEDDED_IN_PASSING else [note for note in waiting if note.own]
             if few and may_top_up:
                 return few[:_MOST_EMBEDDED_IN_PASSING], []
             if waiting:
                 reach.reporter.warn(
                     f"{counted(len(waiting), 'note')} can be found only by keyword until embedded: "
-                    "run `continuum embeddings refresh`, or leave it to `continuum up`."
+                    f"run `continuum embeddings refresh{' --vault DIR' * reach.folder_only}`."
                 )
             return [], search(snapshots, place, semantic)
 
         few, hits = reach.ask(attempt)
         if few:
             with suppress(ModelUnavailable, sqlite3.OperationalError):  # the warning below will say what is left
-                embed_notes(embedder, store, few, Reporter(), seconds=_SECONDS_IN_PASSING)
+                embed_notes(
+                    embedder,
+                    store,
+                    few,
+                    Reporter(),
+                    stop_after=_SECONDS_IN_PASSING,
+                    seconds=_REQUEST_SECONDS_IN_PASSING,
+                )
             may_top_up = False
             _, hits = reach.ask(attempt)
         return hits

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from vaultkeeper.errors import ModelUnavailable
 from vaultkeeper.reporting import Reporter
 
+QUERY_SECONDS = 4
 # Models that were trained with a word before each text, by a part of their name: for a query, and for a passage.
 _PREFIXES = {"e5-": ("query: ", "passage: "), "nomic-embed": ("search_query: ", "search_document: ")}
 
@@ -26,7 +27,7 @@ class Embedder(ABC):
         """Return a text that differs for different models, as far as can be told. Raises ModelUnavailable."""
 
     @abstractmethod
-    def _vectors(self, texts: Sequence[str], quick: bool) -> Sequence[Sequence[float]]:
+    def _vectors(self, texts: Sequence[str], seconds: float | None) -> Sequence[Sequence[float]]:
         """Return the model's raw vectors."""
 
     def prepare(self, reporter: Reporter) -> None:  # noqa: B027 (most have nothing to fetch)
@@ -40,12 +41,12 @@ class Embedder(ABC):
         """Return a passage as the model wants it."""
         return self._prefixes[1] + text
 
-    def embed(self, texts: Sequence[str], *, quick: bool = False) -> list[list[float]]:
-        """Return a unit vector for each text. With `quick`, someone is waiting: give up soon, and do not retry.
+    def embed(self, texts: Sequence[str], *, seconds: float | None = None) -> list[list[float]]:
+        """Return a unit vector for each text. With `seconds`, someone is waiting: give up then, and do not retry.
 
         Raises ModelUnavailable.
         """
-        vectors = self._vectors(texts, quick)
+        vectors = self._vectors(texts, seconds)
         try:
             lengths = [math.hypot(*vector) for vector in vectors]
             sound = len(vectors) == len(texts) and len(set(map(len, vectors))) == 1 and len(vectors[0]) > 0

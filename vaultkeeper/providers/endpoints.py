@@ -11,13 +11,13 @@ from urllib.parse import urlsplit
 import httpx
 
 from vaultkeeper.config import EmbeddingSettings
-from vaultkeeper.errors import ModelUnavailable
-from vaultkeeper.providers.embedder import Embedder
+from vaultkeeper.errors import ModelUnavailable, TextRejected
+from vaultkeeper.providers.embedder import QUERY_SECONDS, Embedder
 
-_QUICK_SECONDS = 4
 _PATIENT_SECONDS = 120
 _WAITS = (0.5, 2, 6)
 _LONGEST_WAIT = 60
+_REJECTIONS = (400, 413, 422)
 _PASSING_FAILURES = (408, 429, 500, 502, 503, 504)
 
 
@@ -36,23 +36,33 @@ class _Endpoint(Embedder):
         self._url = chosen.url.rstrip("/")
         self._client: httpx.Client | None = None
 
-    def _request(self, path: str, body: object, quick: bool) -> Any:
+    def _request(self, path: str, body: object, seconds: float | None) -> Any:
         """Send JSON, or with None fetch it, retrying a passing failure unless someone is waiting."""
-        for wait in (*(() if quick else _WAITS), None):
-            status, answer, retry_after = self._send(path, body, _QUICK_SECONDS if quick else _PATIENT_SECONDS)
-            error = answer.get("error") if isinstance(answer, dict) else "the answer is not a JSON object"
+        for wait in (*(() if seconds else _WAITS), None):
+            status, answer, retry_after = self._send(path, body, seconds or _PATIENT_SECONDS)
+            error = answer.get("error") if isinstance(answer, dict) else "that is not a JSON object"
             if status == 200 and not error:
                 return answer
             if wait is None or status not in _PASSING_FAILURES:
                 break
             time.sleep(min(int(retry_after), _LONGEST_WAIT) if retry_after.isdecimal() else wait)
         said = error.get("message") if isinstance(error, dict) else error
-        remedy = (
-            f"Check the key in ${self._chosen.key_variable}." if status in (401, 403) else "Check the model's name."
-        )
-        raise self._unavailable(f"answered {status}: {said}", remedy)
+        failure = self._unavailable(f"answered {status}: {said}", self._remedy(status))
+        raise TextRejected(failure.message, failure.remedy) if status in _REJECTIONS else failure
+
+    def _remedy(self, status: int) -> str:
+        variable = self._chosen.key_variable
+        if status in (401, 403):
+            if not variable:
+                return "Name the environment variable that holds its key, with `embeddings enable --key-variable`."
+            return f"Check the key in ${variable}." if self._chosen.key else f"${variable} is not set."
+        if status in _PASSING_FAILURES:
+            return "Try again later."
+        return "Check the model's name, and the URL: an OpenAI-style one ends in /v1, and Ollama's own does not."
 
     def _send(self, path: str, body: object, seconds: float) -> tuple[int, object, str]:
+        if not (self._chosen.key.isascii() and self._chosen.key.isprintable()):
+            raise ModelUnavailable(f"${self._chosen.key_variable} holds characters that no key has.", "Set it again.")
         headers = {"Authorization": f"Bearer {self._chosen.key}"} if self._chosen.key else {}
         deadline, content = time.monotonic() + seconds, b""
         try:
@@ -89,14 +99,14 @@ class OllamaEmbedder(_Endpoint):
 
     def identity(self) -> str:
         """Return the digest that Ollama gives the model, which changes when it is pulled anew."""
-        models = self._request("/api/tags", None, quick=True).get("models") or []
+        models = self._request("/api/tags", None, QUERY_SECONDS).get("models") or []
         for listed in models:
             if isinstance(listed, dict) and listed.get("name") in (self.model, f"{self.model}:latest"):
                 return f"ollama {self.model} {listed.get('digest')}"
         raise self._unavailable(f"has no model {self.model}", f"Run `ollama pull {self.model}`.")
 
-    def _vectors(self, texts: Sequence[str], quick: bool) -> Sequence[Sequence[float]]:
-        return self._request("/api/embed", {"model": self.model, "input": list(texts)}, quick).get("embeddings") or []
+    def _vectors(self, texts: Sequence[str], seconds: float | None) -> Sequence[Sequence[float]]:
+        return self._request("/api/embed", {"model": self.model, "input": list(texts)}, seconds).get("embeddings") or []
 
 
 class OpenAIEmbedder(_Endpoint):
@@ -106,8 +116,8 @@ class OpenAIEmbedder(_Endpoint):
         """Return the URL and the model's name; nothing surer can be asked of such an endpoint."""
         return f"openai {self._url} {self.model}"
 
-    def _vectors(self, texts: Sequence[str], quick: bool) -> Sequence[Sequence[float]]:
-        answer = self._request("/embeddings", {"model": self.model, "input": list(texts)}, quick)
+    def _vectors(self, texts: Sequence[str], seconds: float | None) -> Sequence[Sequence[float]]:
+        answer = self._request("/embeddings", {"model": self.model, "input": list(texts)}, seconds)
         try:
             return [item["embedding"] for item in sorted(answer["data"], key=lambda item: item.get("index", 0))]
         except (KeyError, TypeError, AttributeError):

@@ -70,7 +70,7 @@ class LocalEmbedder(Embedder):
         """Return the hash of the model's files."""
         return self._load().identity
 
-    def _vectors(self, texts: Sequence[str], quick: bool) -> Sequence[Sequence[float]]:
+    def _vectors(self, texts: Sequence[str], seconds: float | None) -> Sequence[Sequence[float]]:
         loaded = self._load()
         import numpy
 
@@ -99,7 +99,7 @@ class LocalEmbedder(Embedder):
         if not (files := self._files()):
             raise ModelUnavailable(
                 f"{self._folder} does not hold {_TOKENIZER} and an ONNX model.",
-                "Put them back, or for a Hugging Face model run `continuum embeddings refresh`.",
+                "Check the folder. `continuum embeddings refresh` downloads a Hugging Face model again.",
             )
         stamp = [(status.st_size, status.st_ctime_ns) for status in map(os.stat, files)]
         with self._lock:

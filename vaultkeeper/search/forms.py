@@ -1,6 +1,7 @@
 """The indexed words that can stand for a query's word: other endings, other accents, and repairs of a typo."""
 
 import os
+import re
 from typing import NamedTuple
 
 import Stemmer
@@ -10,6 +11,8 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.words import is_unspaced, unaccented
 from vaultkeeper.search.irregular import irregular_forms
 
+_ARABIC_ENDING = re.compile(r"(?<=...)(?:ات|ون|ين|ان|ها|هم|نا|يه|تين|تان|ه|ي|ا)$")
+_COMPOUNDING = ("german", "dutch", "swedish", "danish", "norwegian", "finnish", "hungarian")
 _OTHER_ACCENTS = 0.9
 _OTHER_ENDING = 0.8
 _MOST_COMPLETIONS = 20
@@ -69,21 +72,23 @@ class Vocabulary:
                 groups[0 if distance <= 1 else 2] += self._select("plain = ?", other)
         groups[1] = self._starting_with(plain)
         groups[1] = groups[1] if len(groups[1]) <= 50 * _MOST_COMPLETIONS else []
+        if len(plain) > 4 and any(LANGUAGES[language].stemmer in _COMPOUNDING for language in self._latin):
+            groups.insert(0, self._select("substr(plain, ?) = ?", -len(plain), plain))  # Pumpe in Wärmepumpe
         return groups
 
     def _same_stem(self, word: str, spellings: list[str], language: int) -> list[str]:
         if not (name := LANGUAGES[language].stemmer):
             return []
-        stemmer = Stemmer.Stemmer(name, 0)
+        stem_words = _arabic_stems if name == "arabic" else Stemmer.Stemmer(name, 0).stemWords
         # Typed without its accents, a word may not stem as its proper spelling does.
-        stems = {unaccented(stem) for stem in stemmer.stemWords([word, *spellings])}
+        stems = {unaccented(stem) for stem in stem_words([word, *spellings])}
         # A stem's last letter may differ from the word's, as in happy and happi.
         shortest = min(stems, key=len)
         start = os.path.commonprefix([unaccented(word), shortest[: max(3, len(shortest) - 1)]])  # noqa: RUF071
         candidates = self._starting_with(start) if len(start) > 1 else []
         return [
             other
-            for other, stem in zip(candidates, stemmer.stemWords(candidates), strict=True)
+            for other, stem in zip(candidates, stem_words(candidates), strict=True)
             if stem in stems or (not stem.isascii() and unaccented(stem) in stems)
         ]
 
@@ -94,6 +99,11 @@ class Vocabulary:
         statement = f"SELECT group_concat({column}, char(10)) FROM words WHERE {condition}"
         texts = (snapshot.column(statement, parameters)[0] for snapshot in self._snapshots)
         return [word for text in texts if text for word in text.split("\n")]
+
+
+def _arabic_stems(words: list[str]) -> list[str]:
+    """Strip one ending. Snowball's stemmer needs the article, which the index has already set apart."""
+    return [_ARABIC_ENDING.sub("", unaccented(word)) for word in words]
 
 
 def _is_likely_slip(typed: str, other: str) -> bool:

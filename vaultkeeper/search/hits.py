@@ -14,7 +14,7 @@ _HIT_OVERHEAD_BYTES = 16
 class Explanation:
     """`keyword` is the sum of the words, `title` and `passage`, times `project`.
 
-    With embeddings, the score is `meaning_share` of `meaning` and the rest of `keyword`, each scaled to its best.
+    With embeddings, the score is the sum of `blend`: `keyword` and `meaning`, each scaled by the best hit's.
     """
 
     words: list[WordScore]
@@ -23,7 +23,7 @@ class Explanation:
     project: float
     keyword: float
     meaning: float | None
-    meaning_share: float
+    blend: tuple[float, float] | None
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from vaultkeeper.errors import Ambiguous, NotFound
 from vaultkeeper.index.snapshot import Entry, Snapshot
 from vaultkeeper.vault import ids, names
+from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.text import caseless, storable
 
 _SHORTEST_ID_PREFIX = 3
@@ -23,26 +24,27 @@ class Named(NamedTuple):
     fragment: str
 
 
-def look_up(snapshots: list[Snapshot], reference: str) -> Named:
-    """Resolve `NOTE` or `NOTE#Heading`. Raises NotFound, or Ambiguous with the candidates."""
+def look_up(snapshots: list[Snapshot], reference: str, type_: NoteType | None = None) -> Named:
+    """Resolve `NOTE` or `NOTE#Heading`, among all notes or those of one type. Raises NotFound and Ambiguous."""
     name = storable(reference[:_LONGEST_NAME]).strip()
     if link := re.fullmatch(r"!?\[\[(.*?)(?:\|.*)?\]\]", name):
         name = link[1]
     # A title may hold a # of its own, so the longest reading that names a note wins.
-    for end in (len(name), *reversed([at for at, sign in enumerate(name) if sign == "#"][:10])):
-        for entries in _matches(snapshots, name[:end].strip()):
+    for end in (len(name), *reversed([at for at, sign in enumerate(name) if sign == "#"][:10] if not type_ else [])):
+        for entries in _matches(snapshots, name[:end].strip(), type_):
             if len(entries) == 1:
                 return Named(entries[0], name[end + 1 :].strip())
             if entries:
                 raise _ambiguous(name[:end], entries)
-    raise NotFound(f"No note is called {name[:200]!r}.", _suggestion(snapshots, name))
+    raise NotFound(f"No {type_ or 'note'} is called {name[:200]!r}.", _suggestion(snapshots, name, type_))
 
 
-def _matches(snapshots: list[Snapshot], name: str) -> Iterator[list[Entry]]:
+def _matches(snapshots: list[Snapshot], name: str, type_: NoteType | None) -> Iterator[list[Entry]]:
     """Yield the notes that each way of naming gives, the surest way first."""
 
     def where(condition: str, *parameters: object) -> list[Entry]:
-        return [entry for snapshot in snapshots for entry in snapshot.entries(condition, parameters)]
+        found = (entry for snapshot in snapshots for entry in snapshot.entries(condition, parameters))
+        return [entry for entry in found if type_ in (None, entry.note.type)]
 
     path = re.sub(r"(?<=\.md):\d+$", "", name.replace("\\", "/")).removeprefix("./")  # as recall prints it
     yield where("id = ?", name)
@@ -73,11 +75,11 @@ def _ambiguous(name: str, entries: list[Entry]) -> Ambiguous:
     return Ambiguous("\n".join([f"{name!r} fits {len(notes)} notes:", *lines, *more]), "Name one by its path or id.")
 
 
-def _suggestion(snapshots: list[Snapshot], name: str) -> str:
+def _suggestion(snapshots: list[Snapshot], name: str, type_: NoteType | None) -> str:
     from rapidfuzz import fuzz, process
 
-    statement = "SELECT title FROM notes WHERE NOT scaffold UNION SELECT id FROM notes ORDER BY 1"
-    known = [text for snapshot in snapshots for text in snapshot.column(statement)]
+    statement = "SELECT title, id FROM notes WHERE NOT scaffold AND type = coalesce(?, type) ORDER BY path"
+    known = [text for snapshot in snapshots for row in snapshot.db.execute(statement, (type_,)) for text in row]
     best = process.extractOne(names.stem(name)[:200], known, scorer=fuzz.ratio, processor=caseless, score_cutoff=70)
     return (
         f"Did you mean {best[0]!r}?"

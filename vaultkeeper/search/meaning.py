@@ -4,12 +4,11 @@ import heapq
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from vaultkeeper.index.languages import ENGLISH, UNKNOWN
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.vectors import Vector, VectorStore, dot, note_keys, signs_of
-from vaultkeeper.search.query import Query
 
 _SHARE = 0.5
-_TOKEN_SHARE = 0.001  # enough to list its notes after those that match by word, and no more
 _NEAREST_BY_SIGNS = 100
 _PASSAGES_COMPARED = 6
 _LEAST_LIKENESS = 0.14
@@ -30,13 +29,10 @@ class Meaning:
     nearest are then compared exactly. That needs no numpy and reads a thirtieth of the data.
     """
 
-    def __init__(
-        self, store: VectorStore, snapshots: list[Snapshot], query: Query, vector: Vector, *, alone: bool
-    ) -> None:
+    def __init__(self, store: VectorStore, snapshots: list[Snapshot], vector: Vector, *, alone: bool) -> None:
         self._store, self._vector = store, vector
         self._floor = store.calibration.floor
-        understood = not query.ids and (query.english or not store.calibration.english_only)
-        self.share = 1 if alone else _SHARE if understood else _TOKEN_SHARE
+        self.share = 1 if alone else _SHARE
         """How much of a score is meaning; the rest is keywords."""
         self._signs = signs_of(vector)
         self._snapshots = snapshots
@@ -50,7 +46,7 @@ class Meaning:
             (min(self._distances(self._stored[number][key])), key, number, doc)
             for number, (keys, among) in enumerate(zip(self._keys, allowed, strict=True))
             for doc, key in keys.items()
-            if key in self._stored[number] and (among is None or doc in among)
+            if self._stored[number].get(key) and (among is None or doc in among) and self._can_read(number, doc)
         ]
         exact = [
             (likeness.value, key, number, doc)
@@ -78,17 +74,31 @@ class Meaning:
             )
         return self._known[number, doc]
 
-    def blend(self, docs: list[tuple[int, int]], keyword: list[float], factors: list[float]) -> list[float]:
-        """Return the documents' final scores. One that has no vector yet stands on its keywords alone."""
+    def blend(
+        self, docs: list[tuple[int, int]], keyword: list[float], factors: list[float]
+    ) -> list[tuple[float, float]]:
+        """Return what keywords and meaning each add to a score. A note with no vector stands on keywords alone."""
         values = [self.likeness(number, doc) for number, doc in docs]
         best_words = max(keyword, default=0) or 1
         best_meaning = max([_STRONG_LIKENESS, *(likeness.value for likeness in values if likeness)])
         return [
-            (1 - self.share) * words / best_words + self.share * factor * max(likeness.value, 0) / best_meaning
+            ((1 - self.share) * words / best_words, self.share * factor * max(likeness.value, 0) / best_meaning)
             if likeness
-            else words / best_words
+            else (words / best_words, 0)
             for words, likeness, factor in zip(keyword, values, factors, strict=True)
         ]
+
+    def unseen(self) -> int:
+        """Count the notes that have no vector."""
+        return sum(
+            not stored.get(key) for keys, stored in zip(self._keys, self._stored, strict=True) for key in keys.values()
+        )
+
+    def _can_read(self, number: int, doc: int) -> bool:
+        return not self._store.calibration.english_only or self._snapshots[number].state.languages[doc] in (
+            UNKNOWN,
+            ENGLISH,
+        )
 
     def _distances(self, signs: bytes) -> list[int]:
         size, mine = len(self._signs), int.from_bytes(self._signs)

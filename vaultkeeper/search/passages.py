@@ -79,7 +79,7 @@ class PassageFinder:
         """Most lines hold no query word, and looking for the bare letters is much faster than splitting words."""
         if not text.isascii():
             return True
-        return any(map(text.lower().replace("-", "").replace("_", "").__contains__, self._starts))
+        return any(map(text.lower().replace("-", "").replace("_", "").replace(",", "").__contains__, self._starts))
 
     def _exact_forms(self, query: Query) -> dict[str, float]:
         """Return the texts that count extra as typed, with their weights: identifiers, and the query as a whole."""

@@ -89,15 +89,16 @@ class _Search:
             scores[found.number].get(found.entry.doc, 0) + _PASSAGE_WEIGHT * self._factor(found) * passage.score
             for found, passage in zip(read, passages, strict=True)
         ]
-        final = keyword
+        parts = [(score, 0.0) for score in keyword]
         if self._meaning:
             docs = [(found.number, found.entry.doc) for found in read]
-            final = self._meaning.blend(docs, keyword, [self._factor(found) for found in read])
+            parts = self._meaning.blend(docs, keyword, [self._factor(found) for found in read])
+        final = [sum(pair) for pair in parts]
         order = sorted(
             (at for at in range(len(read)) if final[at] > 0),
             key=lambda at: (-round(final[at], 6), read[at].entry.note.path),
         )
-        return [self._hit(read[at], passages[at], keyword[at], final[at]) for at in order[: self._request.limit]]
+        return [self._hit(read[at], passages[at], keyword[at], parts[at]) for at in order[: self._request.limit]]
 
     def _allowed(self, number: int, phrases: list[Phrase]) -> set[int] | None:
         """Return the documents that pass the filters and have every quoted word, or None for all."""
@@ -131,7 +132,7 @@ class _Search:
     def _factor(self, found: _Read) -> float:
         return self._rankers[found.number].factors.get(found.entry.doc, 1)
 
-    def _hit(self, found: _Read, passage: Passage, keyword: float, score: float) -> Hit:
+    def _hit(self, found: _Read, passage: Passage, keyword: float, parts: tuple[float, float]) -> Hit:
         ranker, doc = self._rankers[found.number], found.entry.doc
         likeness = self._meaning.likeness(found.number, doc) if self._meaning else None
         if likeness and not passage.score:
@@ -145,14 +146,14 @@ class _Search:
                 project=self._factor(found),
                 keyword=round(keyword, 3),
                 meaning=round(likeness.value, 3) if likeness else None,
-                meaning_share=self._meaning.share if self._meaning else 0,
+                blend=(round(parts[0], 3), round(parts[1], 3)) if self._meaning else None,
             )
         note = found.entry.note
         return Hit(
             **vars(note),
             snippet=passage.snippet,
             line=passage.line,
-            score=round(score, 6),
+            score=round(sum(parts), 6),
             stale=False,
             uri=obsidian_uri(note),
             explanation=explanation,

@@ -70,12 +70,12 @@ class Term:
         return sum(len(occurrences.docs) for occurrences in self.found)
 
 
-def find_terms(snapshots: list[Snapshot], query: Query) -> list[Term]:
-    """Look up each of the query's words and dates. A word that no note has is taken for a typo."""
+def find_terms(snapshots: list[Snapshot], query: Query, *, repair: bool = True) -> list[Term]:
+    """Look up each of the query's words and dates. With `repair`, a word that no note has is taken for a typo."""
     vocabulary = Vocabulary(snapshots, query.language)
     quoted = {word for phrase in query.phrases for word in phrase.words} if query.only_phrases else set()
     terms: list[Term] = []
-    repairs_left = _MOST_REPAIRED_WORDS
+    repairs_left = _MOST_REPAIRED_WORDS if repair else 0
     for word in query.words:
         if any(word in term.forms for term in terms):
             continue  # "pump" and "pumps" in one query are one term

@@ -1,7 +1,10 @@
-"""Facts about git checkouts, read from their files because starting git takes longer than a recall."""
+"""Facts about git checkouts, read from their files where every command needs them, and otherwise from git."""
 
 import os
+import re
 from pathlib import Path
+
+_SECONDS = 20
 
 
 def repository_root(folder: Path) -> Path | None:
@@ -21,3 +24,40 @@ def repository_root(folder: Path) -> Path | None:
 
 def _first_line(file: Path) -> str:
     return os.fsdecode(file.read_bytes()).partition("\n")[0].strip()
+
+
+def branch(folder: Path) -> str | None:
+    """Return the checked-out branch, if there is one."""
+    return _git(folder, "symbolic-ref", "--quiet", "--short", "HEAD").strip() or None
+
+
+def head(folder: Path) -> str | None:
+    """Return the checked-out commit, if there is one."""
+    return _git(folder, "rev-parse", "--quiet", "--verify", "HEAD").strip() or None
+
+
+def changed_files(folder: Path) -> list[str]:
+    """Return the names of the files that are modified, staged or untracked."""
+    entries = _git(folder, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all").split("\0")
+    return sorted({entry[3:] for entry in entries if entry})
+
+
+def commits_since(folder: Path, commit: str) -> list[str]:
+    """Return the short hash and subject of each commit after `commit`, newest first; none if it is unknown here."""
+    if not re.fullmatch(r"[0-9a-f]{7,64}", commit):  # it comes from a note, and must not pass for an option
+        return []
+    return _git(folder, "log", "--no-show-signature", "--format=%h %s", f"{commit}..HEAD", "--").splitlines()
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    """Return git's output, or nothing if the folder is no checkout, or git is missing, slow or unwilling."""
+    if not os.path.exists(folder / ".git"):
+        return ""
+    import subprocess
+
+    try:
+        command = ["git", "--no-optional-locks", "-C", str(folder), *arguments]
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return done.stdout.decode(errors="replace")

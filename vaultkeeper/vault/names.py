@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from itertools import count
 
+from vaultkeeper.errors import InvalidInput
 from vaultkeeper.vault.ids import split_name
-from vaultkeeper.vault.text import caseless
+from vaultkeeper.vault.text import caseless, storable
 
 _NAME_BYTES = 120
 _TITLE_CHARACTERS = 70
@@ -19,6 +22,15 @@ def portable(name: str) -> str:
     name = " ".join(_UNFIT.sub(" ", unicodedata.normalize("NFC", name)).split()).lstrip(". ")
     name = name.encode()[:_NAME_BYTES].decode(errors="ignore").rstrip(". ")
     return f"_{name}" if _WINDOWS_DEVICE.match(name) else name or "Untitled"
+
+
+def checked_name(name: str) -> str:
+    """Return a name given for an environment or a project. Raises InvalidInput unless a folder could have it."""
+    if portable(storable(name)) != name:
+        raise InvalidInput(
+            f"{name!r} cannot name an environment or a project.", "Use a name that would do for a folder."
+        )
+    return name
 
 
 def file_name(title: str, note_id: str) -> str:
@@ -57,3 +69,9 @@ def conflict_original(path: str) -> str | None:
     folder, slash, name = path.rpartition("/")
     original = _CONFLICT_SUFFIX.sub("", name)
     return folder + slash + original if original != name else None
+
+
+def free_name(name: str, taken: Callable[[str], bool]) -> str:
+    """Return the first of `name`, `name-2`, `name-3` and so on that is not taken."""
+    candidates = (name if number == 1 else f"{name}-{number}" for number in count(1))
+    return next(candidate for candidate in candidates if not taken(candidate))

@@ -8,7 +8,7 @@ from vaultkeeper.errors import InvalidInput
 from vaultkeeper.vault.note import Value
 from vaultkeeper.vault.text import caseless, storable
 
-_OTHER_KEYS = {"tag": "tags", "alias": "aliases"}
+_OTHER_KEYS = {"tag": "tags", "alias": "aliases", "blockedby": "blocked_by"}
 _FALSE = ("false", "no", "n", "off", "0")
 _STATUSES = {
     "done": "completed",
@@ -16,6 +16,12 @@ _STATUSES = {
     "canceled": "cancelled",
     "todo": "open",
     "to_do": "open",
+    "closed": "completed",
+    "finished": "completed",
+    "resolved": "completed",
+    "in_review": "review",
+    "started": "in_progress",
+    "wip": "in_progress",
     "doing": "in_progress",
 }
 

@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
 from typing import Any, TypeAlias
 
 from ruamel.yaml import YAML
@@ -44,32 +44,40 @@ def new_note(properties: Mapping[str, NewValue], body: str) -> bytes:
 
 def typed_changes(assignments: Iterable[str]) -> dict[str, NewValue]:
     """Read `KEY=VALUE` arguments: numbers, dates and true or false take their type. Raises InvalidInput."""
-    changes: dict[str, NewValue] = {}
-    for key, text in map(split_assignment, assignments):
-        if key_form(key) == "tags":
-            changes[key] = typed_tags(text)
-        elif key_form(key) == "aliases":
-            changes[key] = [part.strip() for part in text.split(",") if part.strip()]
-        elif text in ("true", "false"):
-            changes[key] = text == "true"
-        elif re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text):
-            changes[key] = int(text)
-        elif re.fullmatch(r"\d{4}-\d\d-\d\d", text) and (moment := parse_date(text)):
-            changes[key] = moment.date()
-        else:
-            changes[key] = text or None
-    return changes
+    return {key: typed_value(key, text) for key, text in map(split_assignment, assignments)}
+
+
+def typed_value(key: str, text: str | list[str]) -> NewValue:
+    """Give a value that was typed the type that it looks to have."""
+    if key_form(key) == "tags":
+        return typed_tags(text if isinstance(text, str) else ",".join(text))
+    if isinstance(text, list):
+        return text
+    if key_form(key) == "aliases":
+        return [part.strip() for part in text.split(",") if part.strip()]
+    if text in ("true", "false"):
+        return text == "true"
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text):
+        return int(text)
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", text) and (moment := parse_date(text)):
+        return moment.date()
+    return text or None
+
+
+def refuse_if_broken(header: Header, path: str) -> None:
+    """Raise BrokenHeader unless the header parses."""
+    if header.problem:
+        raise BrokenHeader(
+            f"{path}:{header.problem.line}: {header.problem.message}, so it was not edited.",
+            "Correct that line in Obsidian or with `continuum edit`.",
+        )
 
 
 def _set(data: bytes, key: str, value: NewValue, path: str) -> bytes:
     if not re.fullmatch(r"\w[\w ./-]{0,100}", key):
         raise InvalidInput(f"{key!r} cannot be the name of a property.", "Use letters, digits, _ and -.")
     header = read_header(decode(data))
-    if header.problem:
-        raise BrokenHeader(
-            f"{path}:{header.problem.line}: {header.problem.message}, so it was not edited.",
-            "Correct that line in Obsidian or with `continuum edit`.",
-        )
+    refuse_if_broken(header, path)
     same = [item for item in header.properties.items if key_form(item.key) == key_form(key)]
     old = next((item for item in same if item.key == key), same[0] if same else None)
     wanted = _as_read(value)
@@ -134,11 +142,20 @@ class _Timestamp(str):
 
 def _node(value: object) -> object:
     if isinstance(value, date):
-        return _Timestamp(value.isoformat())
+        return _Timestamp(_iso(value))
     if isinstance(value, str):
         plain = _PLAIN.fullmatch(value) and value.lower() not in _READ_AS_OTHER_TYPE
         return str(value) if plain else DoubleQuotedScalarString(value)
     return value
+
+
+def _iso(value: date) -> str:
+    """Milliseconds are enough to keep records in the order in which they were written."""
+    return (
+        value.isoformat(timespec="milliseconds")
+        if isinstance(value, datetime) and value.microsecond
+        else value.isoformat()
+    )
 
 
 def _as_read(value: NewValue) -> Value:
@@ -147,4 +164,4 @@ def _as_read(value: NewValue) -> Value:
         return value
     if isinstance(value, Sequence):
         return [_as_read(item) for item in value] or None
-    return value.isoformat() if isinstance(value, date) else str(value).lower()
+    return _iso(value) if isinstance(value, date) else str(value).lower()

@@ -5,19 +5,21 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import CannotWrite, InvalidInput, NoteChanged, SecretRefused
 from vaultkeeper.system import files
 from vaultkeeper.system.locks import locked
-from vaultkeeper.vault import limits
+from vaultkeeper.vault import limits, names
+from vaultkeeper.vault.ids import new_id
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.marker import FORMAT, read_marker
-from vaultkeeper.vault.note import Note, NoteType
+from vaultkeeper.vault.note import RECORD_KINDS, Note, NoteType
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.secrets import find_secrets
-from vaultkeeper.vault.splice import NewValue, set_properties
+from vaultkeeper.vault.splice import NewValue, new_note, refuse_if_broken, set_properties
 from vaultkeeper.vault.text import decode, digest
 from vaultkeeper.vault.versions import Versions
 
@@ -59,6 +61,24 @@ class Writer:
             raise NoteChanged(f"{path} already exists, and was left as it is.")
         return parse_note(vault, path, data).note
 
+    def create_record(
+        self, vault: Vault, type_: NoteType, title: str, properties: Mapping[str, NewValue], body: str, *, by: Settings
+    ) -> Note:
+        """Write a new record in its type's folder, with a new id, its author and the time."""
+        kind = RECORD_KINDS[type_]
+        note_id = new_id(kind.letter)
+        header = {
+            "id": note_id,
+            "type": type_.value,
+            "title": title if names.portable(title) != title else None,
+            **properties,
+            "author": by.acting,
+            "user": by.user if by.agent else None,
+            "created": datetime.now().astimezone(),
+        }
+        path = f"{vault.own}{kind.folder}/{names.file_name(title, note_id)}"
+        return self.create(vault, path, new_note(header, body.rstrip("\n")))
+
     def place(self, vault: Vault, path: str, data: bytes) -> bool:
         """Put down a file whose content is not new: a template, or one being moved. False if the name is taken."""
         with self.locked(), files.writing_to(vault.folder):
@@ -87,20 +107,40 @@ class Writer:
                     return parse_note(vault, path, new).note
         raise NoteChanged(f"{path} keeps changing, and was left as it is.", "Try again in a moment.")
 
-    def set(self, vault: Vault, path: str, changes: Mapping[str, NewValue], *, expect: str | None = None) -> Note:
-        """Change some properties and nothing else, but that a record without an id is given its own.
+    def set(
+        self,
+        vault: Vault,
+        path: str,
+        changes: Mapping[str, NewValue],
+        *,
+        expect: str | None = None,
+        then: Callable[[bytes], bytes] = bytes,
+    ) -> Note:
+        """Change some properties, and then whatever `then` does. A record without an id is given its own.
 
         Raises BrokenHeader, and what `update` raises.
         """
 
         def change(data: bytes) -> bytes:
-            changed = set_properties(data, changes, path=path)
             before = parse_note(vault, path, data)
+            refuse_if_broken(before.header, path)
+            changed = then(set_properties(data, changes, path=path))
             if changed == data or before.note.type is NoteType.NOTE or before.header.properties.first("id"):
                 return changed
-            return set_properties(changed, {"id": changes.get("id") or before.note.id}, path=path)
+            return then(set_properties(data, {**changes, "id": changes.get("id") or before.note.id}, path=path))
 
         return self.update(vault, path, change, expect=expect)
+
+    def delete(self, vault: Vault, path: str, *, expect: str | None = None) -> None:
+        """Delete a note, keeping it as a previous version. Raises NoteChanged."""
+        with self.locked(), files.writing_to((vault.root / path).parent):
+            file = _writable_file(vault, path)
+            old = _current(file, path, expect)
+            with files.writing_to(self._settings.state):
+                self.versions.keep(vault, parse_note(vault, path, old).note, old, inode=0)
+            _current(file, path, digest(old))
+            file.unlink()
+            files.flush_folder(file.parent)
 
     def _swap(self, vault: Vault, path: str, file: Path, old: bytes, new: bytes) -> bool:
         check_new_text(new, old)

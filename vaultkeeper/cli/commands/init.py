@@ -14,22 +14,24 @@ from vaultkeeper.reporting import counted
 @click.option("--name", metavar="NAME", help="The environment to make or join. Default: the project's name.")
 @click.pass_obj
 def command(console: Console, vault: str | None, name: str | None) -> None:
-    """Make an environment and bind this project to it.
+    """Make an environment and bind this project, or each --project, to it.
 
     Running it again changes nothing. A later --vault moves the existing notes into that vault.
 
     \b
     Example:
       continuum init --vault ~/Notes
+      continuum init --name shop --project ~/code/api --project ~/code/web
     """
-    done = console.open().init(vault=vault, name=name)
+    projects, console.projects = console.projects, console.projects[:1]
+    done = console.open().init(vault=vault, name=name, projects=projects)
     console.result(done, lambda: map(console.styled, _lines(done)))
     console.hint("For the fastest recall, start the daemon: continuum up")
 
 
 def _lines(done: Initialized) -> Iterator[str]:
     environment = done.environment
-    yield f"Project {done.project} {'now' if done.changed else 'already'} uses the environment {environment.name}."
+    yield f"{', '.join(done.projects)}: {'now' if done.changed else 'already'} in the environment {environment.name}."
     yield f"Its notes live in {environment.folder}"
     if done.moved:
         yield f"Moved {counted(done.moved, 'note')} there."

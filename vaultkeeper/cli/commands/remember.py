@@ -1,12 +1,10 @@
 """`continuum remember`."""
 
-import re
-
 import click
 
 from vaultkeeper.cli.console import Console
 from vaultkeeper.cli.notes import headline
-from vaultkeeper.cli.options import TEXT_ARGUMENT, text_from
+from vaultkeeper.cli.options import TEXT_ARGUMENT, agent_option, text_to_store
 from vaultkeeper.vault.note import Category, Scope
 
 
@@ -20,6 +18,7 @@ from vaultkeeper.vault.note import Category, Scope
     metavar="SCOPE",
     help=f"Who it is for: {', '.join(Scope)}. Default: project, but personal for profile and moment.",
 )
+@agent_option
 @click.pass_obj
 def command(
     console: Console,
@@ -37,9 +36,6 @@ def command(
     Example:
       continuum remember "We use pnpm, never npm" --category decision --tag tooling
     """
-    for word in text:
-        if re.fullmatch(r"-[A-Za-z][\w-]*", word) or (len(text) == 1 and re.fullmatch(r"--[\w-]+", word)):
-            raise click.NoSuchOption(word, ctx=click.get_current_context())
-    note = console.open().remember(text_from(text), title=title, tags=tags, category=category, scope=scope)
+    note = console.open().remember(text_to_store(text), title=title, tags=tags, category=category, scope=scope)
     verb = "Already known" if note.existing else "Remembered"
     console.result(note, lambda: [f"{verb}: {headline(console, note)}", console.styled(note.file, "cyan")])

@@ -1,11 +1,10 @@
-"""The public SDK. Its methods mirror the commands, and raise ContinuumError."""
+"""The `Continuum` object."""
 
 from __future__ import annotations
 
 import builtins
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Self, Unpack
 
@@ -19,8 +18,14 @@ from vaultkeeper.search.filters import FilterOptions, build_filter
 
 # Each method imports what it needs, because start-up is most of a command's time.
 if TYPE_CHECKING:
+    from vaultkeeper.api.checklist import ProjectChecklist
+    from vaultkeeper.api.claims import Claims
+    from vaultkeeper.api.embeddings import Embeddings
+    from vaultkeeper.api.environments import Environments
+    from vaultkeeper.api.handoffs import Handoffs, Messages
+    from vaultkeeper.api.tasks import Tasks
+    from vaultkeeper.briefing.layout import Briefing
     from vaultkeeper.environments.setup import Initialized
-    from vaultkeeper.memory.embeddings import EmbeddingStatus
     from vaultkeeper.memory.history import History
     from vaultkeeper.memory.knowledge import Remembered
     from vaultkeeper.memory.status import Status
@@ -61,20 +66,56 @@ class Continuum:
             raise InvalidInput("Give a project or a vault, not both.")
         settings = settings or load_settings(os.environ)
         start = existing_folder(vault if vault is not None else project or ".")
-        settings = replace(settings, agent=agent) if agent else settings
-        return cls(
-            Reach(
-                settings,
-                start,
-                vault is not None,
-                Reporter() if reporter is None else reporter,
-                cache or Cache(settings.cache),
-            )
-        )
+        reporter = Reporter() if reporter is None else reporter
+        return cls(Reach(settings, start, vault is not None, reporter, cache or Cache(settings.cache)).acting_as(agent))
+
+    @property
+    def env(self) -> Environments:
+        """Environments and bindings: list, resolve, bind, unbind."""
+        from vaultkeeper.api.environments import Environments
+
+        return Environments(self._reach)
+
+    @property
+    def tasks(self) -> Tasks:
+        """Tasks, with their steps and notes."""
+        from vaultkeeper.api.tasks import Tasks
+
+        return Tasks(self._reach)
+
+    @property
+    def claims(self) -> Claims:
+        """Reservations of files and folders."""
+        from vaultkeeper.api.claims import Claims
+
+        return Claims(self._reach)
+
+    @property
+    def checklist(self) -> ProjectChecklist:
+        """This project's checklist."""
+        from vaultkeeper.api.checklist import ProjectChecklist
+
+        return ProjectChecklist(self._reach)
+
+    @property
+    def handoffs(self) -> Handoffs:
+        """Handoffs: create, show, list."""
+        from vaultkeeper.api.handoffs import Handoffs
+
+        return Handoffs(self._reach)
+
+    @property
+    def messages(self) -> Messages:
+        """Messages: post, list."""
+        from vaultkeeper.api.handoffs import Messages
+
+        return Messages(self._reach)
 
     @property
     def embeddings(self) -> Embeddings:
         """Semantic search: enable, status, refresh, disable."""
+        from vaultkeeper.api.embeddings import Embeddings
+
         return Embeddings(self._reach)
 
     def __enter__(self) -> Self:
@@ -83,13 +124,20 @@ class Continuum:
     def __exit__(self, *exception: object) -> None:
         return None
 
-    def init(self, *, vault: str | os.PathLike[str] | None = None, name: str | None = None) -> Initialized:
-        """Make or join an environment and bind this project to it; with `vault`, move its notes there."""
+    def init(
+        self,
+        *,
+        vault: str | os.PathLike[str] | None = None,
+        name: str | None = None,
+        projects: Iterable[str | os.PathLike[str]] = (),
+    ) -> Initialized:
+        """Make or join an environment and bind this project, or all `projects`, to it; with `vault`, move it there."""
         from vaultkeeper.environments.setup import initialize
 
         reach = self._reach
+        starts = list(map(existing_folder, projects)) or [reach.start]
         folder = None if vault is None else existing_folder(vault)
-        return initialize(reach.settings, reach.writer, reach.reporter, reach.start, vault=folder, name=name)
+        return initialize(reach.settings, reach.writer, reach.reporter, starts, vault=folder, name=name)
 
     def remember(
         self,
@@ -182,6 +230,28 @@ class Continuum:
 
         return restore(self._reach.writer, self._history(note), version, expect=expect)
 
+    def summary(
+        self,
+        mode: str = "normal",
+        *,
+        query: str | None = None,
+        tasks: bool = True,
+        memory: bool = True,
+        agent: str | None = None,
+    ) -> Briefing:
+        """Return the briefing that starts an agent. `mode` is compact, normal, deep or checklist."""
+        from vaultkeeper.briefing.summary import Wishes, brief
+
+        return brief(self._reach.acting_as(agent), Wishes(mode, query, tasks, memory))
+
+    def context(
+        self, role: str, *, task: str | None = None, mode: str = "normal", query: str | None = None
+    ) -> Briefing:
+        """Return the briefing for one role and, if given, one task."""
+        from vaultkeeper.briefing.summary import Wishes, brief
+
+        return brief(self._reach.acting_as(role), Wishes(mode, query, role=role, task=task))
+
     def status(self) -> Status:
         """Return where the notes are, how many there are, and which files need attention."""
         from vaultkeeper.memory.status import status
@@ -204,45 +274,3 @@ class Continuum:
 
         versions = self._reach.writer.versions
         return self._reach.ask(lambda snapshots, _: history_of(snapshots, versions, note))
-
-
-class Embeddings:
-    """The model is chosen for the whole machine; `status` and `refresh` cover the notes in reach."""
-
-    def __init__(self, reach: Reach) -> None:
-        self._reach = reach
-
-    def enable(
-        self,
-        provider: str = "local",
-        *,
-        model: str | None = None,
-        url: str | None = None,
-        key_variable: str | None = None,
-        refresh: bool = True,
-    ) -> EmbeddingStatus:
-        """Check that a model works, use it from now on and, with `refresh`, embed the notes."""
-        from vaultkeeper.memory.embeddings import enable
-
-        enable(self._reach, provider, model, url, key_variable)
-        return self.refresh() if refresh else self.status()
-
-    def status(self) -> EmbeddingStatus:
-        """Return the model, whether it answers, and how many notes have vectors."""
-        from vaultkeeper.memory.embeddings import embedding_status
-
-        return embedding_status(self._reach)
-
-    def refresh(self) -> EmbeddingStatus:
-        """Embed the notes that are waiting. If interrupted, it carries on from there next time."""
-        from vaultkeeper.memory.embeddings import fetch_and_refresh
-
-        fetch_and_refresh(self._reach)
-        return self.status()
-
-    def disable(self) -> EmbeddingStatus:
-        """Go back to keywords alone."""
-        from vaultkeeper.memory.embeddings import disable
-
-        disable(self._reach)
-        return self.status()

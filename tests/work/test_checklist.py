@@ -1,0 +1,84 @@
+import signal
+
+import pytest
+
+from tests.support import data, paths, python, write
+from vaultkeeper.errors import Ambiguous, CannotWrite, NotFound
+
+PATH = "Continuum/Projects/billing/Checklist.md"
+
+
+def test_it_is_edited_in_place(memory, vault):
+    file = write(vault, PATH, "Notes\r\n[ ] Fix login\r\n* [x] Fix logout\r\n  more\r\n\r\nThe end")
+    data("checklist", "add", "Cap", "the", "retries")
+    data("checklist", "start", "retires")
+    data("checklist", "done", "fix")
+    assert data("checklist", "drop", "2")["items"][1]["state"] == "dropped"
+    assert data("checklist", "topic", "Auth: part 2")["topic"] == "Auth: part 2"
+    assert file.read_bytes() == (
+        b'---\r\ntopic: "Auth: part 2"\r\n---\r\n'
+        b"Notes\r\n[x] Fix login\r\n* [-] Fix logout\r\n  more\r\n- [/] Cap the retries\r\n\r\nThe end"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "error"), [("deploy", Ambiguous), ("deploy step 14", NotFound), ("fix logout", NotFound), (9, NotFound)]
+)
+def test_a_doubtful_name_ticks_nothing(memory, name, error):
+    memory.checklist.add("Deploy step 12", "Deploy step 13", "Fix login")
+    with pytest.raises(error):
+        memory.checklist.done(name)
+
+
+def test_past_fifty_lines_finished_items_move_and_stay_searchable_but_out_of_the_briefing(memory, vault):
+    text = (
+        "- [x] walrus\n  detail\n- [-] falcon\n- [x] parent\n\t- [ ] open child\n\t- [x] heron\n" + "- [ ] open\n" * 43
+    )
+    file = write(vault, PATH, text)
+    assert len(memory.checklist.add("fifty").items) == 49
+    memory.checklist.add("fifty-one")
+    assert (
+        file.read_text()
+        == "- [x] parent\n\t- [ ] open child\n" + "- [ ] open\n" * 43 + "- [ ] fifty\n- [ ] fifty-one\n"
+    )
+    assert "- [x] walrus\n  detail\n- [x] heron\n" in file.with_name("Done.md").read_text()
+    assert paths(memory.recall("falcon")) == [PATH.replace("Checklist", "Backlog")]
+    assert not {"walrus", "falcon"} & set(memory.summary("deep", query="walrus falcon").text.split())
+
+
+def test_a_sweep_killed_at_any_step_loses_and_repeats_nothing(memory, vault):
+    code = """
+import os, sys
+from vaultkeeper import Continuum
+real, left = os.fsync, [int(sys.argv[1])]
+def dying(descriptor):
+    left[0] -= 1
+    return real(descriptor) if left[0] else os.kill(os.getpid(), 9)
+os.fsync = dying
+Continuum.open().checklist.sweep()
+"""
+    kills, status = 0, -signal.SIGKILL
+    while status == -signal.SIGKILL:
+        file = write(vault, PATH, "- [x] walrus\n- [-] falcon\n- [ ] heron\n")
+        memory.status()
+        status = python(code, 2 * kills + 1).wait()
+        kills += 1
+
+        def everything(folder=file.parent):
+            return "".join(each.read_text() for each in folder.glob("*.md"))
+
+        assert min(everything().count("walrus"), everything().count("falcon")) >= kills
+        memory.checklist.sweep()
+        assert (everything().count("walrus"), everything().count("falcon"), file.read_text()) == (
+            kills,
+            kills,
+            "- [ ] heron\n",
+        )
+    assert (status, kills > 5) == (0, True)
+
+
+def test_a_private_checklist_is_neither_shown_nor_changed(memory, vault):
+    write(vault, PATH, "---\nprivate: true\n---\n- [ ] walrus\n")
+    assert "walrus" not in memory.summary().text
+    with pytest.raises(CannotWrite):
+        memory.checklist.add("More")

@@ -1,0 +1,150 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import COMMAND, continuum, git, write
+from vaultkeeper import Continuum
+from vaultkeeper.errors import Claimed, InvalidInput
+
+
+@pytest.fixture
+def claims(memory, project):
+    write(project, "src/auth/store.py", "")
+    return memory.claims
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "src/auth",
+        "src/auth/new.py",
+        "src",
+        ".",
+        "./src//auth/",
+        "docs/../src/auth",
+        "link/store.py",
+        "SRC\\Auth",
+        "{}/src/auth",
+    ],
+)
+def test_every_spelling_of_a_path_collides_and_then_nothing_is_claimed(claims, project, path):
+    (project / "link").symlink_to(project / "src/auth")
+    first = claims.add(["src/auth"], "Split the store", agent="claude")
+    with pytest.raises(Claimed, match=rf'by claude \({first.id}, "Split the store", just now\)'):
+        claims.add(["free.py", path.format(project)], "Fix retries", agent="codex")
+    assert [claim.paths for claim in claims.list()] == [["billing/src/auth"]]
+    assert claims.add(["src/authors"], "A neighbour", agent="codex").active
+
+
+@pytest.mark.parametrize("path", ["src/*.py", "src/a?", "src/[ab].py", "{a,b}.py", "", "../outside"])
+def test_globs_and_paths_outside_any_project_are_refused(claims, path):
+    with pytest.raises(InvalidInput):
+        claims.add([path], "Why")
+
+
+def test_a_file_whose_real_name_has_brackets_can_be_claimed(claims, project):
+    write(project, "app/[id]/page.tsx", "")
+    assert claims.add(["app/[id]/new.tsx"], "Why").paths == ["billing/app/[id]/new.tsx"]
+
+
+def test_the_holder_is_agent_and_workspace(claims, project, tmp_path):
+    git(project, "init")
+    git(project, "commit", "--allow-empty", "-m", "Start")
+    git(project, "worktree", "add", tmp_path / "lane")
+    mine = claims.add(["src"], "Why", agent="claude")
+    assert claims.add(["src"], "Why", agent="claude").id == claims.check(["src/a.py"], agent="claude")[0].id == mine.id
+    assert str(tmp_path) not in mine.file.read_text()
+    continuum("claim", "check", "src/a.py", "--agent", "claude", cwd=tmp_path / "lane", status=3)
+    continuum("claim", "check", "a.py", cwd=project / "src", env={**os.environ, "CONTINUUM_AGENT": "claude"})
+
+
+def test_two_live_sessions_of_one_agent_differ_and_a_later_one_inherits(claims, tmp_path):
+    # Stands for the agent's process: it runs each line that it is given as a command of its own.
+    script = write(
+        tmp_path,
+        "codex",
+        "import subprocess, sys\nfor line in sys.stdin: "
+        "print(subprocess.run([sys.argv[1], *line.split()], capture_output=True).returncode, flush=True)",
+    )
+
+    def session():
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        return subprocess.Popen(
+            [sys.executable, script, COMMAND], env={**os.environ, "CODEX_THREAD_ID": "any"}, **pipes
+        )
+
+    def status(process, line):
+        print(line, file=process.stdin, flush=True)
+        return int(process.stdout.readline())
+
+    with session() as later:
+        with session() as first:
+            assert [status(first, "claim add src --purpose Why"), status(first, "claim check src")] == [0, 0]
+            assert status(later, "claim check src") == 3
+        assert (status(later, "claim add src/a.py --purpose More"), claims.list()[0].agent) == (0, "codex")
+        with session() as third:
+            assert status(third, "claim check src/b.py") == 3
+
+
+def test_overlaps_are_found_across_projects_and_environments(claims, project, tmp_path):
+    other = Continuum.open(write(tmp_path, "shop/a.py", "").parent)
+    other.init()
+    assert claims.add(["src", "../shop/a.py"], "Both", agent="claude").paths == ["billing/src", "shop:shop/a.py"]
+    git(project / "src/auth", "init")
+    nested = Continuum.open(project / "src/auth")
+    nested.init()
+    for memory, path in ((other, "."), (nested, "store.py")):
+        with pytest.raises(Claimed):
+            memory.claims.add([path], "Why", agent="codex")
+
+
+def test_a_claim_lasts_until_its_time_is_up_or_it_is_released_by_hand(claims, vault):
+    timed = claims.add(["a"], "Timed", agent="claude", ttl="2h")
+    typed = write(vault, "Continuum/Claims/Mine.md", "---\nagent: bo\nproject: billing\npaths: b\n---\n")
+    for path in "ab":
+        with pytest.raises(Claimed):
+            claims.check([path])
+    timed.file.write_text(timed.file.read_text().replace(timed.expires, "2020-01-01T10:00"))
+    typed.write_text(typed.read_text().replace("agent", "Status: Released\nagent"))
+    assert (claims.check(["a", "b"]), sorted(claim.status for claim in claims.list(ended=True))) == (
+        [],
+        ["expired", "released"],
+    )
+
+
+def test_a_takeover_is_explicit_and_recorded_in_both(memory, claims):
+    old = claims.add(["a", "b"], "Old", agent="claude")
+    with pytest.raises(Claimed):
+        claims.release(old.id, "Not mine", agent="codex")
+    new = claims.add(["a"], "New", agent="codex", takeover="claude has stopped")
+    assert (claims.show(old.id).paths, claims.show(old.id).reason) == (
+        ["billing/b"],
+        "billing/a taken over by codex: claude has stopped",
+    )
+    assert memory.links(new.id).outgoing[0].id == old.id
+    assert claims.release(old.id, "The person behind the agents may").status == "released"
+
+
+def test_a_released_claim_keeps_its_handoff_and_a_finished_one_leaves_nothing(memory, claims, vault, warnings):
+    claim = claims.add(["src"], "Split the store", agent="claude")
+    handoff = claims.handoff(claim.id, "Port two callers", agent="claude")
+    claims.release(claim.id, "Out of context", agent="claude")
+    assert claims.show(claim.id).handoff.next_step == "Port two callers"
+    second = claims.add(["src/auth"], "Carry on", agent="codex")
+    assert handoff.id in warnings[-1]
+    for each in (second, claim):
+        claims.finish(each.id, agent="codex")
+    assert (memory.list(), list(vault.glob("Continuum/[CH]*/*"))) == ([], [])
+
+
+def test_closing_a_task_by_command_or_by_hand_releases_its_claim(memory, claims):
+    one, two = (memory.tasks.create(title) for title in ("One", "Two"))
+    for task in (one, two):
+        assert memory.tasks.claim(task.id, [task.title], agent="claude").task == task.id
+    with pytest.raises(Claimed):
+        memory.tasks.claim(one.id, ["elsewhere"], agent="codex")
+    memory.tasks.complete(one.id, "Done")
+    two.file.write_text(two.file.read_text().replace("in_progress", "done"))
+    assert (claims.list(), claims.list(ended=True)[0].reason) == ([], "The task was completed.")

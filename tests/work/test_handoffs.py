@@ -1,0 +1,77 @@
+import pytest
+
+from tests.support import data, git, tree, write
+from vaultkeeper import Continuum
+
+
+@pytest.fixture
+def repository(project):
+    git(project, "init", "-b", "main")
+    git(project, "commit", "--allow-empty", "-m", "Start")
+    return project
+
+
+def test_a_handoff_records_where_the_work_stands(repository, memory):
+    write(repository, "src/a b.py", "content that stays out")
+    written = data(
+        "handoff",
+        "--task",
+        "Cap retries",
+        "--next-step",
+        "-",
+        "--notes",
+        "N",
+        "--agent",
+        "claude",
+        input="One\n## Notes\nTwo",
+    )
+    commit = git(repository, "rev-parse", "HEAD").stdout.decode().strip()
+    expected = {
+        "agent": "claude",
+        "branch": "main",
+        "commit": commit,
+        "files": ["src/a b.py"],
+        "notes": "N",
+        "next_step": "One\n## Notes\nTwo",
+    }
+    assert data("handoff", "show").items() >= written.items() >= expected.items()
+
+
+def test_the_one_for_this_workspace_and_branch_comes_first(repository, memory, vault, tmp_path):
+    git(repository, "worktree", "add", tmp_path / "lane")
+    lane = Continuum.open(tmp_path / "lane")
+    memory.handoffs.create("old", "n")
+    memory.handoffs.create("main", "n")
+    memory.set_properties(memory.handoffs.create("automatic", "n").id, {"automatic": True})
+    git(repository, "switch", "-c", "side")
+    memory.handoffs.create("side", "n")
+    lane.handoffs.create("lane", "n")
+    git(repository, "switch", "main")
+    assert [each.task for each in memory.handoffs.list()] == ["main", "old", "automatic", "side", "lane"]
+    assert lane.handoffs.show().task == "lane"
+    write(
+        vault,
+        "Continuum/Handoffs/By hand.md",
+        "---\ncreated: 2099-01-01\ncommit: --output=x\n---\nSee Bo.\n# Next steps\nAsk",
+    )
+    assert (memory.handoffs.show().next_step, memory.handoffs.show().notes) == ("Ask", "See Bo.")
+    assert "Next step: Ask" in memory.summary().text
+    assert not list(repository.glob("x*"))
+
+
+def test_messages_are_read_by_each_agent_without_touching_the_vault(memory, vault):
+    memory.messages.post("Rebase first", to="Codex", agent="claude")
+    memory.messages.post("Freeze at noon", to="all", agent="claude")
+    before = tree(vault)
+    assert "Rebase first" in memory.summary(agent="codex").text
+    assert [[each["read"] for each in data("message", "list", "--agent", "codex")] for _ in range(2)] == [
+        [False] * 2,
+        [True] * 2,
+    ]
+    assert "Rebase first" not in memory.summary(agent="codex").text
+    assert [each.text for each in memory.messages.list(agent="gemini", unread=True)] == ["Freeze at noon"]
+    assert (memory.messages.list(agent="claude"), len(memory.messages.list(everyone=True)), tree(vault)) == (
+        [],
+        2,
+        before,
+    )

@@ -1,0 +1,42 @@
+"""`memory.checklist`."""
+
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.vault.body import State
+from vaultkeeper.work import checklist
+from vaultkeeper.work.checklist import Checklist
+from vaultkeeper.work.records import read_desk
+
+
+class ProjectChecklist:
+    """This project's checklist. An `item` is its number or some of its text, and every method returns the list."""
+
+    def __init__(self, reach: Reach) -> None:
+        self._reach = reach
+
+    def show(self) -> Checklist:
+        """Read it."""
+        return read_desk(self._reach, checklist.read_checklist)
+
+    def add(self, *texts: str, expect: str | None = None) -> Checklist:
+        """Add open items."""
+        return checklist.add_items(self._reach, texts, expect)
+
+    def start(self, item: int | str, *, expect: str | None = None) -> Checklist:
+        """Mark an item `[/]`."""
+        return checklist.mark_item(self._reach, item, State.STARTED, expect)
+
+    def done(self, item: int | str, *, expect: str | None = None) -> Checklist:
+        """Mark an item `[x]`."""
+        return checklist.mark_item(self._reach, item, State.DONE, expect)
+
+    def drop(self, item: int | str, *, expect: str | None = None) -> Checklist:
+        """Mark an item `[-]`."""
+        return checklist.mark_item(self._reach, item, State.DROPPED, expect)
+
+    def topic(self, text: str, *, expect: str | None = None) -> Checklist:
+        """Say what the list is about."""
+        return checklist.set_topic(self._reach, text, expect)
+
+    def sweep(self, *, expect: str | None = None) -> Checklist:
+        """Move done and dropped items to Done.md and Backlog.md."""
+        return checklist.sweep(self._reach, expect)

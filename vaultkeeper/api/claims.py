@@ -1,0 +1,83 @@
+"""`memory.claims`."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from vaultkeeper.memory.reach import Reach
+
+if TYPE_CHECKING:
+    from vaultkeeper.work.claim_views import Claim
+    from vaultkeeper.work.claims import ClaimDetail
+    from vaultkeeper.work.handoffs import Handoff
+
+
+class Claims:
+    """Reservations of files and folders. `agent` defaults to the one that the memory was opened for."""
+
+    def __init__(self, reach: Reach) -> None:
+        self._reach = reach
+
+    def add(
+        self,
+        paths: Sequence[str],
+        purpose: str,
+        *,
+        agent: str | None = None,
+        ttl: str | None = None,
+        takeover: str | None = None,
+    ) -> Claim:
+        """Claim all the paths or none. `takeover` is the reason for displacing another holder."""
+        from vaultkeeper.work.claims import Terms, add_claim
+
+        return add_claim(self._reach.acting_as(agent), paths, Terms(purpose, ttl, takeover))
+
+    def list(self, *, ended: bool = False) -> builtins.list[Claim]:
+        """Return the environment's active claims, and with `ended` the released and expired too."""
+        from vaultkeeper.work.claims import list_claims
+
+        return list_claims(self._reach, ended=ended)
+
+    def show(self, claim: str) -> ClaimDetail:
+        """Return a claim with its latest handoff."""
+        from vaultkeeper.work.claims import claim_detail
+
+        return claim_detail(self._reach, claim)
+
+    def check(self, paths: Sequence[str], *, agent: str | None = None) -> builtins.list[Claim]:
+        """Return the caller's own claims on the paths, or raise the error `claimed` if another holds one."""
+        from vaultkeeper.work.claims import check_paths
+
+        return check_paths(self._reach.acting_as(agent), paths)
+
+    def handoff(
+        self,
+        claim: str,
+        next_step: str,
+        *,
+        task: str | None = None,
+        notes: str | None = None,
+        agent: str | None = None,
+        force: bool = False,
+        expect: str | None = None,
+    ) -> Handoff:
+        """Say where a claim's work stands. The claim stays as it is."""
+        from vaultkeeper.work.claims import hand_off_claim
+
+        return hand_off_claim(self._reach.acting_as(agent), claim, task, next_step, notes, force=force, expect=expect)
+
+    def release(
+        self, claim: str, reason: str, *, agent: str | None = None, force: bool = False, expect: str | None = None
+    ) -> Claim:
+        """Give up a claim's paths, and keep it with its handoff."""
+        from vaultkeeper.work.claims import release_claim
+
+        return release_claim(self._reach.acting_as(agent), claim, reason, force=force, expect=expect)
+
+    def finish(self, claim: str, *, agent: str | None = None, force: bool = False, expect: str | None = None) -> Claim:
+        """Delete a claim whose work is done, and its handoffs."""
+        from vaultkeeper.work.claims import finish_claim
+
+        return finish_claim(self._reach.acting_as(agent), claim, force=force, expect=expect)

@@ -1,0 +1,48 @@
+"""`memory.handoffs` and `memory.messages`."""
+
+import builtins
+
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.work import handoffs, messages
+from vaultkeeper.work.handoffs import Handoff
+from vaultkeeper.work.messages import Message
+from vaultkeeper.work.records import read_desk
+
+
+class Handoffs:
+    """Where work stands, for whoever carries on."""
+
+    def __init__(self, reach: Reach) -> None:
+        self._reach = reach
+
+    def create(self, task: str, next_step: str, *, notes: str | None = None, agent: str | None = None) -> Handoff:
+        """Write a handoff, with the branch, the commit and the names of changed files."""
+        return handoffs.write_handoff(self._reach.acting_as(agent), task, next_step, notes)
+
+    def show(self, handoff: str | None = None) -> Handoff:
+        """Return a handoff, by default the one that comes first here."""
+        return read_desk(self._reach, lambda snapshot, place: handoffs.shown_handoff(snapshot, place, handoff))
+
+    def list(self, *, limit: int | None = None) -> builtins.list[Handoff]:
+        """Return the handoffs, those of this workspace and branch first, then the newest."""
+        return read_desk(
+            self._reach,
+            lambda snapshot, place: list(map(handoffs.as_handoff, handoffs.ranked_handoffs(snapshot, place)[:limit])),
+        )
+
+
+class Messages:
+    """Notes addressed to an agent."""
+
+    def __init__(self, reach: Reach) -> None:
+        self._reach = reach
+
+    def post(self, text: str, *, to: str, agent: str | None = None) -> Message:
+        """Leave a message for an agent, or for "all"."""
+        return messages.post(self._reach.acting_as(agent), text, to)
+
+    def list(
+        self, *, agent: str | None = None, unread: bool = False, everyone: bool = False, mark: bool = True
+    ) -> builtins.list[Message]:
+        """Return the caller's messages, or everyone's, newest first. With `mark`, the caller's become read."""
+        return messages.list_messages(self._reach.acting_as(agent), unread=unread, everyone=everyone, mark=mark)

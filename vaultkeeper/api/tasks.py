@@ -1,0 +1,166 @@
+"""`memory.tasks`."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Unpack
+
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.work.records import read_desk
+
+if TYPE_CHECKING:
+    from vaultkeeper.memory.knowledge import Remembered
+    from vaultkeeper.vault.body import Item
+    from vaultkeeper.work.board import Task
+    from vaultkeeper.work.claim_views import Claim
+    from vaultkeeper.work.task_checks import TaskFault
+    from vaultkeeper.work.task_graph import TaskGraph
+    from vaultkeeper.work.task_notes import TaskNote
+    from vaultkeeper.work.task_views import TaskDetail
+    from vaultkeeper.work.tasks import TaskFields
+    from vaultkeeper.work.templates import TaskTemplate
+
+
+class Tasks:
+    """The environment's tasks. Every edit takes `expect`, the hash that the task must still have."""
+
+    def __init__(self, reach: Reach) -> None:
+        self._reach = reach
+
+    def create(self, title: str, **fields: Unpack[TaskFields]) -> TaskDetail:
+        """Make a task from the template of its `kind`, by default a feature."""
+        from vaultkeeper.work.tasks import create_task
+
+        return create_task(self._reach, title, fields)
+
+    def get(self, task: str) -> TaskDetail:
+        """Return a task with its sections and steps."""
+        from vaultkeeper.work.task_views import task_detail
+
+        return read_desk(self._reach, lambda snapshot, _: task_detail(snapshot, task))
+
+    def list(
+        self,
+        *,
+        ready: bool = False,
+        all_projects: bool = False,
+        status: str | None = None,
+        kind: str | None = None,
+        assignee: str | None = None,
+        parent: str | None = None,
+        tags: Sequence[str] = (),
+        limit: int | None = None,
+    ) -> builtins.list[Task]:
+        """Return tasks, the top one first. `ready` gives those that can start now in this project, or in all."""
+        from vaultkeeper.work.task_views import TaskQuery, list_tasks
+
+        query = TaskQuery(ready, all_projects, status, kind, assignee, parent, tags, limit)
+        return read_desk(self._reach, lambda snapshot, place: list_tasks(snapshot, place.project, query))
+
+    def update(
+        self, task: str, *, title: str | None = None, expect: str | None = None, **fields: Unpack[TaskFields]
+    ) -> TaskDetail:
+        """Change some fields. "" clears one; `blocked_by` and `tags` add, `unblock` and `untag` remove."""
+        from vaultkeeper.work.tasks import update_task
+
+        return update_task(self._reach, task, fields, title=title, expect=expect)
+
+    def assign(self, task: str, agent: str, *, expect: str | None = None) -> TaskDetail:
+        """Give a task to an agent, or with "" to nobody."""
+        return self.update(task, assignee=agent, expect=expect)
+
+    def complete(self, task: str, summary: str | None = None, *, expect: str | None = None) -> TaskDetail:
+        """Complete a task with `summary` as its outcome, and release its claims."""
+        return self.update(task, status="completed", outcome=summary or None, expect=expect)
+
+    def delete(self, task: str, *, expect: str | None = None) -> TaskDetail:
+        """Delete a task and the links to it, and return it as it was."""
+        from vaultkeeper.work.tasks import delete_task
+
+        return delete_task(self._reach, task, expect=expect)
+
+    def next(self, *, agent: str | None = None, all_projects: bool = False) -> TaskDetail | None:
+        """Take and start the top ready task, in one step. Returns None if there is none."""
+        from vaultkeeper.work.tasks import take_next
+
+        return take_next(self._reach.acting_as(agent), everywhere=all_projects)
+
+    def claim(
+        self,
+        task: str,
+        paths: Sequence[str],
+        *,
+        agent: str | None = None,
+        ttl: str | None = None,
+        takeover: str | None = None,
+        expect: str | None = None,
+    ) -> Claim:
+        """Start a task and claim paths until it is closed."""
+        from vaultkeeper.work.task_claims import claim_for_task
+
+        return claim_for_task(self._reach.acting_as(agent), task, paths, ttl=ttl, takeover=takeover, expect=expect)
+
+    def steps(self, task: str) -> builtins.list[Item]:
+        """Return a task's checkboxes."""
+        return self.get(task).steps
+
+    def add_steps(self, task: str, *texts: str, expect: str | None = None) -> TaskDetail:
+        """Add open steps."""
+        from vaultkeeper.work.steps import add_steps
+
+        return add_steps(self._reach, task, texts, expect)
+
+    def update_step(
+        self,
+        task: str,
+        step: int | str,
+        *,
+        state: str | None = None,
+        text: str | None = None,
+        expect: str | None = None,
+    ) -> TaskDetail:
+        """Change a step, named by its number or some of its text. A state is open, started, done or dropped."""
+        from vaultkeeper.work.steps import update_step
+
+        return update_step(self._reach, task, step, state, text, expect)
+
+    def complete_step(self, task: str, step: int | str, *, expect: str | None = None) -> TaskDetail:
+        """Tick a step."""
+        return self.update_step(task, step, state="done", expect=expect)
+
+    def notes(self, task: str) -> builtins.list[TaskNote]:
+        """Return a task's discoveries and decisions."""
+        from vaultkeeper.work.task_notes import task_notes
+
+        return read_desk(self._reach, lambda snapshot, _: task_notes(snapshot, task))
+
+    def add_note(self, task: str, text: str, *, kind: str = "discovery", expect: str | None = None) -> TaskDetail:
+        """Record a discovery or a decision."""
+        from vaultkeeper.work.task_notes import add_note
+
+        return add_note(self._reach, task, text, kind, expect)
+
+    def flush_notes(self, task: str | None = None, *, expect: str | None = None) -> builtins.list[Remembered]:
+        """Turn a task's notes, or those of all this project's tasks, into knowledge, each only once."""
+        from vaultkeeper.work.task_notes import flush_notes
+
+        return flush_notes(self._reach, task, expect)
+
+    def templates(self) -> builtins.list[TaskTemplate]:
+        """Return the kinds of task."""
+        from vaultkeeper.work.templates import task_templates
+
+        return read_desk(self._reach, lambda snapshot, _: task_templates(snapshot))
+
+    def validate(self, task: str | None = None) -> builtins.list[TaskFault]:
+        """Return the missing plans, dangling links, cycles and bad values."""
+        from vaultkeeper.work.task_checks import validate
+
+        return read_desk(self._reach, lambda snapshot, _: validate(snapshot, task))
+
+    def graph(self, task: str | None = None, *, format: str = "tree") -> TaskGraph:
+        """Draw the tasks, or one with all that it depends on, as a "tree" or as "mermaid"."""
+        from vaultkeeper.work.task_graph import draw
+
+        return read_desk(self._reach, lambda snapshot, place: draw(snapshot, place.project, task, format))

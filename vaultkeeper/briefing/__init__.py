@@ -1,0 +1,1 @@
+"""The bounded text that starts an agent."""

@@ -1,0 +1,103 @@
+"""Fitting sections of lines into a budget."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from vaultkeeper.reporting import counted
+
+_FOOTER_BYTES = 380
+_LEAST_CUT_BYTES = 120
+
+
+class Size(StrEnum):
+    """How long a briefing may be."""
+
+    COMPACT = "compact"
+    NORMAL = "normal"
+    DEEP = "deep"
+
+
+TOKENS = {Size.COMPACT: 800, Size.NORMAL: 2000, Size.DEEP: 6000}
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """`mode` is the size that was used, which may be above the one asked for. `left_out` counts by kind."""
+
+    text: str
+    mode: str
+    tokens: int
+    budget: int
+    left_out: dict[str, int]
+
+
+class Section:
+    """`essential` lines are kept whole. The `total` others are read only as far as there is room for them."""
+
+    def __init__(
+        self, heading: str, noun: str, lines: Iterable[str] = (), total: int = 0, essential: Sequence[str] = ()
+    ) -> None:
+        self.heading, self.noun, self.essential = heading, noun, essential
+        self.waiting, self.left_out = iter(lines), total
+        self.kept: list[str] = []
+
+    def cost(self, line: str) -> int:
+        """Return the bytes that a line adds, with the heading if it is the first."""
+        return len(line.encode()) + 1 + (0 if self.kept else len(self.heading.encode()) + 2)
+
+
+def lay_out(title: str, sections: Sequence[Section], size: Size) -> Briefing:
+    """Give the essential lines their room, in a larger size if they need it; the other lines share what is left."""
+    needed = sum(len("\n".join([each.heading, *each.essential, "\n"]).encode()) for each in sections if each.essential)
+    overhead = len(title.encode()) + _FOOTER_BYTES
+    sizes = list(Size)[list(Size).index(size) :]
+    size = next((each for each in sizes if needed + overhead <= 4 * TOKENS[each]), Size.DEEP)
+    room, cut = _place_essentials(sections, 4 * TOKENS[size] - overhead)
+    # The section that has had least so far takes the next line, so each gets an even share or all that it wants.
+    spent = {section: 0 for section in sections if section.left_out}
+    while spent:
+        section = min(spent, key=spent.__getitem__)
+        line = next(section.waiting, None)
+        if line is None or (cost := section.cost(line)) > room:
+            del spent[section]
+            continue
+        section.kept.append(line)
+        section.left_out -= 1
+        spent[section] += cost
+        room -= cost
+    left_out = {section.noun: section.left_out for section in sections if section.left_out} | (
+        {"essential line": cut} if cut else {}
+    )
+    blocks = ["\n".join([section.heading, *section.kept]) for section in sections if section.kept]
+    text = "\n\n".join([title, *(blocks or ["Nothing is recorded yet."]), _footer(left_out)])
+    return Briefing(text, size.value, -(-len(text.encode()) // 4), TOKENS[size], left_out)
+
+
+def clipped(text: str, size: int) -> str:
+    """Return a text on one line, of at most `size` bytes."""
+    line = " ".join(text[: 4 * size].split()).encode()
+    return (
+        line.decode() if len(line) <= size and len(text) <= 4 * size else line[: size - 3].decode(errors="ignore") + "…"
+    )
+
+
+def _place_essentials(sections: Sequence[Section], room: int) -> tuple[int, int]:
+    """Return the room that is left, and how many lines not even the largest size could hold whole."""
+    cut = 0
+    for section in sections:
+        for line in section.essential:
+            if section.cost(line) > room:
+                cut += 1
+                spare = room // 2 - section.cost("")  # half, so that the sections after it are not starved
+                if spare < _LEAST_CUT_BYTES:
+                    continue
+                line = clipped(line, spare)
+            room -= section.cost(line)
+            section.kept.append(line)
+    return room, cut
+
+
+def _footer(left_out: dict[str, int]) -> str:
+    listed = ", ".join(counted(count, noun) for noun, count in left_out.items())
+    return f"Left out: {listed or 'nothing'}. Expand an id with `continuum show ID`; search with `continuum recall`."

@@ -1,0 +1,151 @@
+"""The sections of a briefing. All come from Continuum's own notes, never from the rest of the vault."""
+
+from collections.abc import Iterator, Sequence
+
+from vaultkeeper.briefing.layout import Section, clipped
+from vaultkeeper.config import Settings
+from vaultkeeper.environments.places import Place
+from vaultkeeper.index.snapshot import Entry, Snapshot
+from vaultkeeper.search.reading import read_entry
+from vaultkeeper.system import git
+from vaultkeeper.vault.text import caseless
+from vaultkeeper.work.board import CLOSED, Board, Card, belongs, ordered
+from vaultkeeper.work.checklist import Checklist
+from vaultkeeper.work.claim_views import age, read_claims
+from vaultkeeper.work.handoffs import Handoff
+from vaultkeeper.work.messages import as_message, unread_messages
+from vaultkeeper.work.records import Record
+from vaultkeeper.work.task_views import TaskDetail
+
+_LINE_BYTES = 280
+_TITLE_BYTES = 120
+
+
+def handoff_sections(record: Record, handoff: Handoff, place: Place) -> list[Section]:
+    """Return the handoff, and what has been committed since."""
+    here = belongs(handoff.project, place.project)
+    facts = [
+        handoff.id,
+        f"by {handoff.agent}" if handoff.agent else "",
+        age(record),
+        "automatic" if handoff.automatic else "",
+    ]
+    facts += [f"branch {handoff.branch}" if handoff.branch else "", "" if here else f"in the project {handoff.project}"]
+    facts += ["another workspace" if here and handoff.workspace not in (None, place.workspace) else ""]
+    essential = [f"Task: {clipped(handoff.task, _LINE_BYTES)}"]
+    essential += [f"Next step: {_indented(handoff.next_step)}"] if handoff.next_step else []
+    rest = [f"> {clipped(line, 2 * _LINE_BYTES)}" for line in handoff.notes.splitlines() if line.strip()]
+    rest += [f"Uncommitted then: {clipped(', '.join(handoff.files), _LINE_BYTES)}"] if handoff.files else []
+    commits = git.commits_since(place.checkout, handoff.commit) if here and handoff.commit else []
+    return [
+        Section(
+            f"## Handoff ({clipped(', '.join(filter(None, facts)), _LINE_BYTES)})",
+            "handoff line",
+            rest,
+            len(rest),
+            essential,
+        ),
+        Section("## Committed since", "commit", (f"- {clipped(line, _TITLE_BYTES)}" for line in commits), len(commits)),
+    ]
+
+
+def checklist_section(checklist: Checklist) -> Section:
+    """Return the unfinished items with their numbers. Finished ones are only counted."""
+    items = [f"{item.number}. [{item.state.mark}] {item.text}" for item in checklist.items if not item.state.finished]
+    heading = f"## Checklist{f': {clipped(checklist.topic, _LINE_BYTES)}' if checklist.topic else ''} ({checklist.id})"
+    essential = items or (["Nothing is open."] if checklist.topic or checklist.items else [])
+    return Section(heading, "finished item", (), len(checklist.items) - len(items), essential)
+
+
+def focus_section(task: TaskDetail) -> Section:
+    """Return one task in full: what it is for comes whole, and the rest as there is room."""
+    essential = [f"{clipped(task.title, _LINE_BYTES)} [{task.status}, P{task.priority}]"]
+    essential += [f"Blocked by: {', '.join(task.blockers)}"] if task.blockers else []
+    essential += [f"Intent: {_indented(task.intent)}"] if task.intent else []
+    essential += [f"{step.number}. [{step.state.mark}] {step.text}" for step in task.steps if not step.state.finished]
+    texts = (("Description", task.description), ("Plan", task.plan), ("Notes", task.notes), ("Outcome", task.outcome))
+    rest = [
+        f"{'' if number else f'{name}:'} {clipped(line, 2 * _LINE_BYTES)}"
+        for name, text in texts
+        for number, line in enumerate(filter(str.strip, text.splitlines()))
+    ]
+    return Section(f"## Task {task.id}", "task line", rest, len(rest), essential)
+
+
+def my_tasks(board: Board, agent: str, project: str | None) -> list[Card]:
+    """Return the unfinished tasks that are assigned to an agent, those in hand first."""
+    cards = (card for card in board.cards.values() if "assignee" in card.facts and card.status not in CLOSED)
+    mine = ordered((card for card in cards if caseless(card.first("assignee") or "") == caseless(agent)), project)
+    return sorted(mine, key=lambda card: card.status != "in_progress")
+
+
+def task_sections(board: Board, mine: list[Card], project: str | None) -> list[Section]:
+    """Return the caller's tasks, and those that anyone could start."""
+
+    def lines(cards: list[Card]) -> Iterator[str]:
+        for card in cards:
+            marks = [
+                f"P{card.priority}",
+                "" if card.status == "open" else card.status,
+                "" if belongs(card.project, project) else card.project,
+            ]
+            marks += [f"blocked by {blockers[0].id}" for blockers in [board.blockers(card)] if blockers]
+            yield f"- {card.id} {clipped(card.title, _TITLE_BYTES)} ({', '.join(filter(None, marks))})"
+
+    ready = [card for card in board.ready(project) if not card.facts.get("assignee")]
+    return [
+        Section("## My tasks", "assigned task", lines(mine), len(mine)),
+        Section("## Ready to start", "ready task", lines(ready), len(ready)),
+    ]
+
+
+def claim_sections(snapshot: Snapshot, settings: Settings, place: Place) -> list[Section]:
+    """Return the paths that others hold, then the caller's own."""
+    active = [claim for claim, _ in reversed(read_claims(snapshot, settings, place)) if claim.active]
+    active.sort(key=lambda claim: not belongs(claim.project, place.project))
+    sections = []
+    for mine, heading, noun in (
+        (False, "## Claimed by others: do not edit", "claim"),
+        (True, "## My claims", "own claim"),
+    ):
+        lines = [
+            f"- {claim.id} {clipped(', '.join(claim.paths), _LINE_BYTES)} "
+            f"({clipped(f'{claim.agent}: {claim.purpose}', _TITLE_BYTES)})"
+            for claim in active
+            if claim.mine == mine
+        ]
+        sections.append(Section(heading, noun, lines, len(lines)))
+    return sections
+
+
+def message_section(snapshot: Snapshot, settings: Settings) -> Section:
+    """Return the unread messages. A briefing does not mark them as read."""
+    unread = unread_messages(snapshot, settings)
+    messages = (as_message(record, read=False) for record in unread)
+    lines = (
+        f"- {each.id} from {clipped(each.author or 'someone', 60)}: {clipped(each.text, _LINE_BYTES)}"
+        for each in messages
+    )
+    return Section("## Unread messages", "message", lines, len(unread))
+
+
+def memory_section(heading: str, noun: str, entries: Sequence[tuple[Snapshot, int]]) -> Section:
+    """Return knowledge notes, each as its text and id."""
+
+    def lines() -> Iterator[str]:
+        for snapshot, doc in entries:
+            if read := read_entry(snapshot.entries("doc = ?", (doc,))[0]):
+                yield _memory_line(*read)
+
+    return Section(heading, noun, lines(), len(entries))
+
+
+def _memory_line(entry: Entry, text: str) -> str:
+    body, title = " ".join(text.split("\n")[entry.header_lines :]).strip(), entry.note.title
+    said = body if caseless(title.rstrip("…")) in caseless(body[:1000]) else f"{title}: {body}"
+    return f"- {entry.note.id} {clipped(said, _LINE_BYTES)}"
+
+
+def _indented(text: str) -> str:
+    """Keep a text's lines, but so that none can pass for a heading of the briefing."""
+    return text.replace("\n", "\n    ")

@@ -1,0 +1,123 @@
+"""Putting a briefing together."""
+
+from dataclasses import dataclass
+
+from vaultkeeper.briefing import sections
+from vaultkeeper.briefing.layout import Briefing, Section, Size, clipped, lay_out
+from vaultkeeper.environments.places import Place
+from vaultkeeper.errors import InvalidInput
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.search.filters import build_filter, moment
+from vaultkeeper.search.query import parse_query
+from vaultkeeper.search.ranking import Ranker
+from vaultkeeper.search.terms import find_terms
+from vaultkeeper.work.board import Board, belongs
+from vaultkeeper.work.checklist import read_checklist
+from vaultkeeper.work.handoffs import as_handoff, ranked_handoffs
+from vaultkeeper.work.task_views import task_detail
+
+CHECKLIST_ONLY = "checklist"
+_PREFERENCES = ("preference", "feedback")
+_MOST_ASKED_FOR = 60
+_MOST_CONTEXT_WORDS = 24
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What a briefing is to hold. With a `role` it is for that role, and with a `task` about that task."""
+
+    mode: str
+    query: str | None = None
+    tasks: bool = True
+    memory: bool = True
+    role: str | None = None
+    task: str | None = None
+
+
+def brief(reach: Reach, wishes: Wishes) -> Briefing:
+    """Return the briefing. It changes nothing, and does not wait for the rest of the vault to be indexed."""
+    if wishes.mode not in (*Size, CHECKLIST_ONLY):
+        raise InvalidInput(f"{wishes.mode!r} is not a mode.", f"Use one of: {', '.join([*Size, CHECKLIST_ONLY])}.")
+    place = reach.place()
+    title = "# " + clipped(f"{place.project or place.root.name}: briefing for {reach.settings.acting}", 240)
+    asked = (
+        _asked_for(reach, wishes.query) if wishes.query and wishes.memory and wishes.mode != CHECKLIST_ONLY else None
+    )
+
+    def build(desk: Snapshot, snapshots: list[Snapshot]) -> Briefing:
+        if wishes.mode == CHECKLIST_ONLY:
+            return lay_out(title, [sections.checklist_section(read_checklist(desk, place))], Size.COMPACT)
+        parts, context = _work(reach, desk, place, wishes)
+        if wishes.memory:
+            parts += _memories(snapshots, place, context, asked)
+        return lay_out(title, parts, Size(wishes.mode))
+
+    def with_desk(snapshots: list[Snapshot]) -> Briefing:
+        return (
+            build(snapshots[0], snapshots)
+            if place.environment
+            else reach.ask_nothing(lambda desk: build(desk, snapshots))
+        )
+
+    return reach.cache.ask(reach.vaults(place), with_desk, reach.reporter, own_only=True)
+
+
+def _work(reach: Reach, desk: Snapshot, place: Place, wishes: Wishes) -> tuple[list[Section], str]:
+    """Return the sections about work, and their gist, by which knowledge is chosen."""
+    parts, gist = [], [wishes.role or ""]
+    if wishes.task:
+        task = task_detail(desk, wishes.task)
+        parts.append(sections.focus_section(task))
+        gist += [task.title, *task.tags, task.intent, task.description]
+    for record in ranked_handoffs(desk, place)[:1]:
+        handoff = as_handoff(record)
+        parts += sections.handoff_sections(record, handoff, place)
+        gist += [handoff.title, handoff.next_step[:300]]
+    checklist = read_checklist(desk, place)
+    parts.append(sections.checklist_section(checklist))
+    if wishes.tasks and not wishes.task:
+        board = Board(desk)
+        mine = sections.my_tasks(board, reach.settings.acting, place.project)
+        parts += sections.task_sections(board, mine, place.project)
+        gist += [card.title for card in mine[:2]]
+    gist += [checklist.topic or "", *(item.text for item in checklist.items if not item.state.finished)]
+    parts += [*sections.claim_sections(desk, reach.settings, place), sections.message_section(desk, reach.settings)]
+    return parts, " ".join(gist)
+
+
+def _asked_for(reach: Reach, query: str) -> list[str]:
+    from vaultkeeper.memory.recalling import Options, recall_text
+
+    hits = recall_text(
+        reach, query, Options(build_filter({"type": "knowledge"}), _MOST_ASKED_FOR, None, "hybrid", False)
+    )
+    return [hit.id for hit in hits]
+
+
+def _memories(snapshots: list[Snapshot], place: Place, context: str, asked: list[str] | None) -> list[Section]:
+    """Knowledge goes by the query if there is one, else by the work in hand; then it and preferences by age."""
+    ranks = {note_id: rank for rank, note_id in enumerate(asked or ())}
+    query = parse_query(context if asked is None else "", snapshots)
+    query = query._replace(words=query.words[:_MOST_CONTEXT_WORDS], dates=[])
+    terms = find_terms(snapshots, query, repair=False)
+    preferences, knowledge = [], []
+    for number, snapshot in enumerate(snapshots):
+        rows = snapshot.db.execute(
+            "SELECT doc, id, category, scope, project, created, modified FROM notes WHERE type = 'knowledge' AND live"
+        ).fetchall()
+        scores = Ranker(snapshots, number, query, terms, None).scores({row[0] for row in rows}) if terms else {}
+        for doc, note_id, category, scope, project, created, modified in rows:
+            ours = scope != "project" or belongs(project, place.project)
+            newest = -moment(created, modified)
+            if category in _PREFERENCES and ours:
+                preferences.append((ranks.get(note_id, len(ranks)), newest, note_id, number, doc))
+            elif note_id in ranks or (ours and asked is None):
+                knowledge.append((ranks.get(note_id, -scores.get(doc, 0)), newest, note_id, number, doc))
+    return [
+        sections.memory_section(heading, noun, [(snapshots[number], doc) for *_, number, doc in sorted(found)])
+        for heading, noun, found in (
+            ("## Preferences", "preference", preferences),
+            ("## Knowledge", "knowledge note", knowledge),
+        )
+    ]

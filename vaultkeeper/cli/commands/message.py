@@ -1,0 +1,63 @@
+"""`continuum message`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from vaultkeeper.cli.console import Console
+from vaultkeeper.cli.options import TEXT_ARGUMENT, agent_option, text_to_store
+
+if TYPE_CHECKING:
+    from vaultkeeper.work.messages import Message
+
+
+@click.group("message", short_help="Leave and read messages between agents.", no_args_is_help=False)
+def command() -> None:
+    """Messages. Who has read which is kept on this machine, outside the vault.
+
+    \b
+    Example:
+      continuum message post "Rebase before you push" --to codex
+    """
+
+
+@command.command("post", context_settings=TEXT_ARGUMENT)
+@click.argument("text", nargs=-1, required=True, metavar="TEXT")
+@click.option("--to", required=True, metavar="AGENT", help="An agent's name, or all.")
+@agent_option
+@click.pass_obj
+def post(console: Console, text: tuple[str, ...], to: str) -> None:
+    """Leave a message.
+
+    \b
+    Example:
+      continuum message post "Rebase before you push" --to codex
+    """
+    posted = console.open().messages.post(text_to_store(text), to=to)
+    console.result(posted, lambda: [console.styled(f"Posted {posted.id} to {to}.")])
+
+
+@command.command("list")
+@agent_option
+@click.option("--unread", is_flag=True, help="Only those not read before.")
+@click.option("--all", "everyone", is_flag=True, help="Those to other agents too.")
+@click.option("--peek", is_flag=True, help="Do not mark any as read.")
+@click.pass_obj
+def list_(console: Console, unread: bool, everyone: bool, peek: bool) -> None:
+    """Print your messages, newest first, and mark them as read.
+
+    \b
+    Example:
+      continuum message list --agent codex --unread
+    """
+    found = console.open().messages.list(unread=unread, everyone=everyone, mark=not peek)
+    console.result(found, lambda: (line for each in found for line in _lines(console, each)))
+    if not found:
+        console.hint("No messages.")
+
+
+def _lines(console: Console, message: "Message") -> Iterator[str]:
+    route = f"{message.author or 'someone'} to {', '.join(message.to) or 'all'}, {(message.created or '')[:16]}"
+    yield f"{console.styled(message.id, 'cyan')}  {console.styled(route, 'dim')}{'' if message.read else '  unread'}"
+    yield from (f"  {console.styled(line)}" for line in message.text.splitlines())

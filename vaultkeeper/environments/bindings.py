@@ -1,0 +1,95 @@
+"""Listing environments, and binding and unbinding one project."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vaultkeeper.config import Settings
+from vaultkeeper.environments.places import Place, find_binding, is_too_wide, locate, online_vault
+from vaultkeeper.environments.registry import load_registry, new_binding, save_registry
+from vaultkeeper.errors import CannotBind, NotFound
+from vaultkeeper.vault.marker import read_marker
+from vaultkeeper.vault.names import checked_name
+
+if TYPE_CHECKING:
+    from vaultkeeper.vault.writer import Writer
+
+
+@dataclass(frozen=True)
+class ListedProject:
+    """A bound project. It is not `present` if its folder has gone."""
+
+    name: str
+    root: Path
+    present: bool
+
+
+@dataclass(frozen=True)
+class ListedEnvironment:
+    """An environment of this machine, with its projects."""
+
+    id: str
+    name: str
+    vault: Path
+    folder: Path
+    online: bool
+    projects: list[ListedProject]
+
+
+def list_environments(settings: Settings) -> list[ListedEnvironment]:
+    """Return every environment, by name."""
+    registry = load_registry(settings)
+    return [
+        ListedEnvironment(
+            **vars(environment),
+            online=(marker := read_marker(environment.folder)) is not None and marker.id == environment.id,
+            projects=[
+                ListedProject(each.project, each.root, each.root.is_dir()) for each in registry.projects_of(environment)
+            ],
+        )
+        for environment in sorted(registry.environments.values(), key=lambda environment: environment.name.lower())
+    ]
+
+
+def bind(settings: Settings, writer: "Writer", start: Path, name: str, project: str | None) -> Place:
+    """Bind the project at `start` to an existing environment. Raises NotFound, CannotBind and VaultOffline.
+
+    Under the name of a project whose folder has gone, it takes its place; under a live one's, it is a second clone.
+    """
+    with writer.locked():
+        registry = load_registry(settings)
+        environment = registry.named(name) or registry.environments.get(name.capitalize())
+        if not environment:
+            known = ", ".join(sorted(each.name for each in registry.environments.values()))
+            raise NotFound(
+                f"No environment is called {name!r}.",
+                f"There are: {known}." if known else "`continuum init` makes one.",
+            )
+        online_vault(settings, environment)
+        root, _, binding = find_binding(registry, start)
+        if binding and binding.environment != environment.id:
+            current = registry.environments[binding.environment].name
+            raise CannotBind(
+                f"This project belongs to the environment {current!r}.", "Run `continuum env unbind` first."
+            )
+        if not binding and is_too_wide(root):
+            raise CannotBind(f"{root} is your home folder or above it.", "Run this in a project's folder.")
+        if project or not binding:
+            gone = [each for each in registry.projects_of(environment) if not each.root.is_dir()]
+            for each in gone:
+                if each.project.lower() == (project or root.name).lower():
+                    del registry.bindings[each.root]
+            registry.bindings[root] = new_binding(
+                registry, root, environment, checked_name(project) if project else None
+            )
+            save_registry(settings, registry)
+        return locate(settings, start)
+
+
+def unbind(settings: Settings, writer: "Writer", start: Path) -> Place:
+    """Unbind the project at `start`, and return the place as it was. Its notes stay in the environment."""
+    with writer.locked():
+        registry, place = load_registry(settings), locate(settings, start)
+        if registry.bindings.pop(place.root, None):
+            save_registry(settings, registry)
+        return place

@@ -1,0 +1,1 @@
+"""The desk: tasks, claims, checklists, handoffs and messages."""

@@ -1,0 +1,219 @@
+"""All the tasks of an environment, and how they depend on each other."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.search.filters import moment
+from vaultkeeper.vault import ids, names
+from vaultkeeper.vault.note import Note
+from vaultkeeper.vault.properties import link_name
+from vaultkeeper.vault.text import caseless
+
+DEFAULT_PRIORITY = 2
+_PRIORITIES = {f"{prefix}{number}": number for number in range(5) for prefix in ("", "p")} | {
+    "critical": 0,
+    "urgent": 0,
+    "highest": 0,
+    "high": 1,
+    "medium": 2,
+    "normal": 2,
+    "low": 3,
+    "lowest": 4,
+}
+
+
+class TaskStatus(StrEnum):
+    """Where a task stands."""
+
+    OPEN = "open"
+    IN_PROGRESS = "in_progress"
+    REVIEW = "review"
+    BLOCKED = "blocked"
+    COMPLETED = "completed"
+    CANCELLED = "cancelled"
+
+
+CLOSED = (TaskStatus.COMPLETED, TaskStatus.CANCELLED)
+
+
+@dataclass(frozen=True)
+class Task(Note):
+    """`parent` and `blocked_by` hold ids, or the link's text if it leads nowhere. `blockers` are the open ones."""
+
+    kind: str | None
+    priority: int
+    assignee: str | None
+    parent: str | None
+    blocked_by: list[str]
+    blockers: list[str]
+    ready: bool
+
+
+class Card(NamedTuple):
+    """What the board needs of a task. Thousands are loaded for each question, so it is lighter than a Task."""
+
+    doc: int
+    id: str
+    title: str
+    path: str
+    status: str
+    project: str | None
+    created: str | None
+    modified: float
+    facts: dict[str, list[str]]
+
+    def first(self, key: str) -> str | None:
+        """Return a property's first value, less any link brackets."""
+        values = self.facts.get(key)
+        return link_name(values[0]) if values else None
+
+    @property
+    def priority(self) -> int:
+        """From 0, the most urgent, to 4."""
+        stated = priority_of(self.first("priority") or "")
+        return DEFAULT_PRIORITY if stated is None else stated
+
+    @property
+    def blocked_by(self) -> list[str]:
+        """The links as typed, where one value may hold several."""
+        values = self.facts.get("blocked_by", ())
+        return [part for value in values for part in ([value] if value.count("[[") == 1 else _several(value))]
+
+
+class Board:
+    """Links resolve by the id in them, then by file name, then by title."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        rows = snapshot.db.execute(
+            "SELECT doc, id, title, path, coalesce(status, 'open'), project, created, modified, facts FROM notes "
+            "WHERE type = 'task' ORDER BY length(path) DESC"  # so that of two with one id, the shorter name has it
+        ).fetchall()
+        facts = json.loads(f"[{','.join(row[-1] for row in rows)}]")
+        self.cards = {row[0]: Card._make((*row[:-1], known)) for row, known in zip(rows, facts, strict=True)}
+        self._by_id = {card.id.lower(): card for card in self.cards.values()}
+
+    def resolve(self, link: str | None) -> Card | None:
+        """Return the task that a link leads to, if any."""
+        if not link:
+            return None
+        name = link_name(link).partition("#")[0]
+        by_id = self._by_id.get((ids.split_name(link)[1] or name).lower())
+        return by_id or self._by_name.get(caseless(names.stem(name)))
+
+    def parent(self, card: Card) -> Card | None:
+        """Return a task's parent."""
+        return self.resolve(next(iter(card.facts.get("parent", ())), None))
+
+    def prerequisites(self, card: Card) -> list[Card]:
+        """Return the tasks that a task is blocked by, open or closed."""
+        return list(filter(None, map(self.resolve, card.blocked_by))) if "blocked_by" in card.facts else []
+
+    def blockers(self, card: Card) -> list[Card]:
+        """Return the open ones."""
+        return [other for other in self.prerequisites(card) if other.status not in CLOSED]
+
+    @cached_property
+    def children(self) -> dict[int, list[Card]]:
+        """Each parent's children, by its document."""
+        found: dict[int, list[Card]] = {}
+        for card in self.cards.values():
+            if "parent" in card.facts and (parent := self.parent(card)):
+                found.setdefault(parent.doc, []).append(card)
+        return found
+
+    def is_ready(self, card: Card) -> bool:
+        """Tell whether a task can start now: it is open, and so is none of its blockers or subtasks."""
+        return (
+            card.status == TaskStatus.OPEN
+            and not self.blockers(card)
+            and all(child.status in CLOSED for child in self.children.get(card.doc, ()))
+        )
+
+    def ready(self, project: str | None) -> list[Card]:
+        """Return what can start now in a project, or with None in any, the top one first."""
+        return ordered(
+            (card for card in self.cards.values() if belongs(card.project, project) and self.is_ready(card)), project
+        )
+
+    def path_between(self, start: Card, goal: Card, onward: Callable[[Card], list[Card]]) -> list[Card]:
+        """Return the shortest chain of tasks from `start` to `goal`, or nothing if there is none."""
+        before: dict[int, Card | None] = {start.doc: None}
+        queue = [start]
+        for card in queue:
+            if card.doc == goal.doc:
+                chain = [card]
+                while earlier := before[chain[-1].doc]:
+                    chain.append(earlier)
+                return chain[::-1]
+            for other in onward(card):
+                if other.doc not in before:
+                    before[other.doc] = card
+                    queue.append(other)
+        return []
+
+    def parents(self, card: Card) -> list[Card]:
+        """Return the parent as a list, to be followed as `prerequisites` are."""
+        return [parent] if (parent := self.parent(card)) else []
+
+    def tasks(self, cards: list[Card]) -> list[Task]:
+        """Return the full tasks, in the same order."""
+        docs = json.dumps([card.doc for card in cards])
+        notes = self._snapshot.note_fields("doc IN (SELECT value FROM json_each(?))", (docs,))
+        return [
+            Task(
+                **dict[str, Any](notes[card.doc], status=card.status),
+                kind=(card.first("kind") or "").lower() or None,
+                priority=card.priority,
+                assignee=card.first("assignee"),
+                parent=parent.id if (parent := self.parent(card)) else card.first("parent"),
+                blocked_by=[other.id if (other := self.resolve(link)) else link_name(link) for link in card.blocked_by],
+                blockers=[other.id for other in self.blockers(card)],
+                ready=self.is_ready(card),
+            )
+            for card in cards
+        ]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Card]:
+        # Of two with one title, an open one is what a link typed by hand most likely means.
+        cards = sorted(self.cards.values(), key=lambda card: card.status not in CLOSED)
+        return {caseless(card.title): card for card in cards} | {
+            caseless(names.stem(card.path)): card for card in cards
+        }
+
+
+def priority_of(text: str) -> int | None:
+    """Read `1`, `P1` or `high`."""
+    return _PRIORITIES.get(text.strip().lower())
+
+
+def belongs(owner: str | None, project: str | None) -> bool:
+    """Tell whether a record is a project's business: it is its own, or nobody's."""
+    return not owner or not project or owner == project or caseless(owner) == caseless(project)
+
+
+def ordered(cards: Iterable[Card], project: str | None) -> list[Card]:
+    """Sort tasks: unfinished first, then this project's, then by priority, then the oldest."""
+    return sorted(
+        cards,
+        key=lambda card: (
+            card.status in CLOSED,
+            not belongs(card.project, project),
+            card.priority,
+            moment(card.created, card.modified),
+            card.path,
+        ),
+    )
+
+
+def _several(value: str) -> list[str]:
+    if "[[" in value:
+        return [f"[[{part.partition(']]')[0]}]]" for part in value.split("[[")[1:]]
+    parts = value.replace(",", " ").split()
+    return parts if all(map(ids.as_id, parts)) else [value]

@@ -1,0 +1,69 @@
+"""How a claim names a path, and whether two names cover the same file."""
+
+import os
+import posixpath
+import re
+from pathlib import Path
+
+from vaultkeeper.environments.places import find_binding
+from vaultkeeper.environments.registry import Environment, Registry
+from vaultkeeper.errors import InvalidInput
+from vaultkeeper.vault.text import caseless, storable
+
+
+def stored_path(registry: Registry, environment: Environment | None, start: Path, typed: str) -> str:
+    """Return `<project>/<relative path>`, with `<environment>:` before it for another environment's project.
+
+    Links and `..` are resolved. Raises InvalidInput for a glob, or a path outside every bound project.
+    """
+    if not typed.strip() or not typed.isprintable() or storable(typed) != typed:
+        raise InvalidInput(f"{typed!r} cannot be claimed: it is not a path.")
+    file = Path(os.path.realpath(start / os.path.expanduser(typed.replace("\\", "/"))))
+    missing = [part.name for part in (file, *file.parents) if not os.path.lexists(part)]
+    if any(re.search(r"[*?]|\[.*\]|\{.*,.*\}", name) for name in missing):
+        raise InvalidInput(
+            f"{typed} is a glob, and claims are of exact paths.", "Claim the files, or the folder that holds them."
+        )
+    above = file
+    while True:
+        _, checkout, binding = find_binding(registry, above)
+        if binding:
+            other = registry.environments[binding.environment]
+            prefix = "" if other == environment else f"{other.name}:"
+            return posixpath.normpath(f"{prefix}{binding.project}/{file.relative_to(checkout).as_posix()}")
+        if checkout == checkout.parent:
+            raise InvalidInput(
+                f"{file} is in no bound project.", "Bind its project with `continuum env bind --env NAME`."
+            )
+        above = checkout.parent  # a submodule is part of the project around it
+
+
+def spellings(registry: Registry, environment: Environment, project: str | None, stored: str) -> set[str]:
+    """Return every name of a stored path, each ending in a slash, so that covering is being a prefix.
+
+    One is its name within its environment, and the rest are its places on this machine, where projects can be
+    nested. Letter case is ignored, because it is on other people's machines.
+    """
+    path = posixpath.normpath(stored.replace("\\", "/").strip())
+    owner, _, rest = path.partition("/")
+    if ":" in owner:
+        name, _, owner = owner.partition(":")
+        environment = registry.named(name) or Environment(name, name, Path(), Path())
+    bindings = registry.projects_of(environment)
+    readings = [(owner, rest)]
+    if project and not any(caseless(binding.project) == caseless(owner) for binding in bindings):
+        readings.append((project, path))  # typed by hand, from the project's own root
+    found = set()
+    for owner, rest in readings:
+        roots = [binding.root for binding in bindings if caseless(binding.project) == caseless(owner)]
+        places = [Path(os.path.realpath(root / rest)).as_posix() for root in roots]
+        found |= {
+            f"{caseless(name).rstrip('/')}/"
+            for name in (posixpath.normpath(f"{environment.id}/{owner}/{rest}"), *places)
+        }
+    return found
+
+
+def overlap(first: set[str], second: set[str]) -> bool:
+    """Tell whether either path is or covers the other."""
+    return any(one.startswith(other) or other.startswith(one) for one in first for other in second)

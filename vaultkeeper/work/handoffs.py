@@ -1,0 +1,115 @@
+"""Handoffs: where a piece of work stands, for whoever carries on."""
+
+from dataclasses import dataclass
+
+from vaultkeeper.environments.places import Place
+from vaultkeeper.errors import InvalidInput, NotFound
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.system import git
+from vaultkeeper.vault import names
+from vaultkeeper.vault.body import Body
+from vaultkeeper.vault.note import Note, NoteType
+from vaultkeeper.work.board import belongs
+from vaultkeeper.work.records import Record, create_record, link_to, read_desk, record_named, records, writing
+
+_SECTIONS = ("Task", "Next step", "Notes", "Changed files")
+_MOST_FILES = 200
+
+
+@dataclass(frozen=True)
+class Handoff(Note):
+    """`files` were uncommitted when it was written. `claim` is the id of the claim that it belongs to."""
+
+    task: str
+    next_step: str
+    notes: str
+    files: list[str]
+    agent: str | None
+    workspace: str | None
+    branch: str | None
+    commit: str | None
+    claim: str | None
+    automatic: bool
+
+
+def write_handoff(reach: Reach, task: str, next_step: str, notes: str | None, claim: Note | None = None) -> Handoff:
+    """Write a handoff, with the workspace's branch, commit and changed file names."""
+    if not task.strip() or not next_step.strip():
+        raise InvalidInput("A handoff needs both a task and a next step.")
+    checkout = reach.place().checkout
+    branch, commit, changed = git.branch(checkout), git.head(checkout), git.changed_files(checkout)
+    with writing(reach, task, next_step, notes) as (vault, place):
+        from vaultkeeper.vault.secrets import redacted
+
+        # The memory's own files are not the work, where the vault lies in the repository.
+        changed = [name for name in changed if not (checkout / name).is_relative_to(vault.folder)]
+        listed = [f"- `{redacted(' '.join(name.splitlines()))}`" for name in changed[:_MOST_FILES]]
+        listed += [f"\nAnd {len(changed) - _MOST_FILES:,} more."] if changed[_MOST_FILES:] else []
+        body = Body(b"", 0, _SECTIONS)
+        for name, text in zip(_SECTIONS, (task, next_step, notes or "", "\n".join(listed)), strict=True):
+            body.set_text(name, text)
+        properties = {
+            "project": place.project,
+            "agent": reach.settings.acting,
+            "workspace": place.workspace,
+            "branch": branch,
+            "commit": commit,
+            "claim": link_to(claim) if claim else None,
+        }
+        note = create_record(
+            reach, vault, NoteType.HANDOFF, names.title_for(task), properties, body.to_bytes().decode()
+        )
+        return read_desk(
+            reach, lambda snapshot, _: as_handoff(records(snapshot, "path = ?", note.path)[0]), before_write=True
+        )
+
+
+def ranked_handoffs(snapshot: Snapshot, place: Place) -> list[Record]:
+    """Return the handoffs: this workspace's on this branch first, then this branch's, this project's, the rest.
+
+    Among equals a written one comes before an automatic one, and then the newest. What a handoff typed by
+    hand leaves unsaid counts as matching.
+    """
+    found = records(snapshot, "type = 'handoff'")
+    branch = git.branch(place.checkout) if len(found) > 1 else None
+
+    def distance(record: Record) -> tuple[bool, ...]:
+        if not belongs(record.note.project, place.project):
+            return (True, True, True, _is_automatic(record))
+        elsewhere = record.first("workspace") not in (None, place.workspace)
+        return (False, record.first("branch") not in (None, branch), elsewhere, _is_automatic(record))
+
+    return sorted(found, key=lambda record: (distance(record), -record.when))
+
+
+def shown_handoff(snapshot: Snapshot, place: Place, reference: str | None) -> Handoff:
+    """Return the handoff of that name, or the one that comes first. Raises NotFound."""
+    found = [record_named(snapshot, NoteType.HANDOFF, reference)] if reference else ranked_handoffs(snapshot, place)
+    if not found:
+        raise NotFound("There is no handoff yet.", "Write one: continuum handoff --task TEXT --next-step TEXT")
+    return as_handoff(found[0])
+
+
+def as_handoff(record: Record) -> Handoff:
+    """Read a handoff. Text before its first section counts as notes, and so does all of one without sections."""
+    body = record.body(_SECTIONS)
+    structured = any(body.span(name) is not None for name in _SECTIONS)
+    files = [line[2:].strip(" `") for line in body.text("Changed files").splitlines() if line[:2] in ("- ", "* ")]
+    return Handoff(
+        **vars(record.note),
+        task=body.text("Task") or record.note.title,
+        next_step=body.text("Next step") or record.first("next_step") or "",
+        notes="\n\n".join(filter(None, (body.text(None), body.text("Notes")))) if structured else body.whole(),
+        files=files,
+        agent=record.first("agent") or record.first("author"),
+        workspace=record.first("workspace"),
+        branch=record.first("branch"),
+        commit=record.first("commit"),
+        claim=record.linked_id("claim"),
+        automatic=_is_automatic(record),
+    )
+
+
+def _is_automatic(record: Record) -> bool:
+    return (record.first("automatic") or "").lower() in ("true", "yes")

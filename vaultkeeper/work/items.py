@@ -1,0 +1,46 @@
+"""Naming a checkbox by its number or by some of its text."""
+
+import re
+from collections.abc import Sequence
+
+from vaultkeeper.errors import Ambiguous, NotFound
+from vaultkeeper.vault.body import Item
+from vaultkeeper.vault.text import caseless
+
+_LEAST_LIKENESS = 75
+_CLEAR_LEAD = 8
+
+
+def find_item(items: Sequence[Item], reference: str | int) -> Item:
+    """Return the one item meant, an unfinished one before a finished. Raises NotFound and Ambiguous."""
+    wanted = caseless(" ".join(str(reference).split()))
+    if wanted.isdecimal() and len(wanted) < 7:
+        found = [item for item in items if item.number == int(wanted)]
+    else:
+        found = [item for item in items if caseless(item.text) == wanted]
+        found = found or [item for item in items if wanted and wanted in caseless(item.text)] or _alike(items, wanted)
+    found = [item for item in found if not item.state.finished] or found
+    if not found:
+        raise NotFound(
+            f"No item matches {wanted[:200]!r}.", f"Give its number, from 1 to {len(items)}." if items else ""
+        )
+    if len({item.text for item in found}) > 1:
+        lines = "".join(f"\n  {item.number}. {item.text[:100]}" for item in found[:10])
+        raise Ambiguous(f"{wanted!r} fits {len(found)} items:{lines}", "Give its number.")
+    return found[0]
+
+
+def _alike(items: Sequence[Item], wanted: str) -> list[Item]:
+    from rapidfuzz import fuzz
+
+    def likeness(item: Item) -> float:
+        text = caseless(item.text)
+        if not set(re.findall(r"\d+", wanted)) <= set(re.findall(r"\d+", text)):
+            return 0  # "step 12" is no slip for "step 13"
+        # Each word by itself, so that shared words cannot carry one that differs: "fix login" is not "fix logout".
+        words = re.findall(r"\w+", text) or [text]
+        return min((max(fuzz.ratio(typed, word) for word in words) for typed in re.findall(r"\w+", wanted)), default=0)
+
+    scores = [likeness(item) for item in items]
+    floor = max(_LEAST_LIKENESS, max(scores, default=0) - _CLEAR_LEAD)
+    return [item for item, score in zip(items, scores, strict=True) if score >= floor]

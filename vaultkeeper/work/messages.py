@@ -1,0 +1,99 @@
+"""Messages between agents. Who has read which is kept on this machine, outside the vault."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from vaultkeeper.config import Settings
+from vaultkeeper.errors import Busy, CannotWrite, InvalidInput
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.system.files import write_atomically
+from vaultkeeper.vault import names
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.note import Note, NoteType
+from vaultkeeper.vault.properties import link_name
+from vaultkeeper.vault.text import LINE_END, caseless, digest
+from vaultkeeper.work.records import Record, create_record, one_line, read_desk, records, writing
+
+_EVERYONE = {"all", "everyone", "*"}
+
+
+@dataclass(frozen=True)
+class Message(Note):
+    """`read` is whether the caller had read it before; it is false for one that is not theirs."""
+
+    text: str
+    author: str | None
+    to: list[str]
+    read: bool
+
+
+def post(reach: Reach, text: str, to: str) -> Message:
+    """Leave a message for an agent, or for `all`."""
+    text, to = LINE_END.sub("\n", text).strip(), one_line(to, "The recipient", most=200)
+    if not text:
+        raise InvalidInput("The message is empty.")
+    with writing(reach, text, to) as (vault, place):
+        note = create_record(
+            reach, vault, NoteType.MESSAGE, names.title_for(text), {"project": place.project, "to": to}, text
+        )
+    return Message(**vars(note), text=text, author=reach.settings.acting, to=[to], read=False)
+
+
+def list_messages(reach: Reach, *, unread: bool, everyone: bool, mark: bool) -> list[Message]:
+    """Return the caller's messages, or everyone's, newest first; with `mark`, the caller's then count as read."""
+    settings = reach.settings
+
+    def find(snapshot: Snapshot, _: object) -> tuple[Vault, list[Message], set[str]]:
+        read, found = _read_ids(settings, snapshot.vault), records(snapshot, "type = 'message'")[::-1]
+        mine = {record.note.id for record in found if _is_for(record, settings.acting)}
+        chosen = [
+            record
+            for record in found
+            if (everyone or record.note.id in mine) and not (unread and record.note.id in read)
+        ]
+        return snapshot.vault, [as_message(record, record.note.id in read) for record in chosen], mine - read
+
+    vault, messages, new = read_desk(reach, find)
+    if mark and new:
+        try:
+            with reach.writer.locked():
+                write_atomically(_file(settings, vault), json.dumps(sorted(_read_ids(settings, vault) | new)).encode())
+        except (CannotWrite, Busy) as error:
+            reach.reporter.warn(f"The messages stay unread: {error.message}")
+    return messages
+
+
+def unread_messages(snapshot: Snapshot, settings: Settings) -> list[Record]:
+    """Return the caller's unread messages, newest first, without marking them."""
+    read = _read_ids(settings, snapshot.vault)
+    found = records(snapshot, "type = 'message'")[::-1]
+    return [record for record in found if record.note.id not in read and _is_for(record, settings.acting)]
+
+
+def as_message(record: Record, read: bool) -> Message:
+    """Read a message."""
+    text = record.body().whole() or record.note.title
+    return Message(**vars(record.note), text=text, author=record.first("author"), to=_recipients(record), read=read)
+
+
+def _recipients(record: Record) -> list[str]:
+    return [link_name(name).lstrip("@") for value in record.facts.get("to", ()) for name in value.split(",")]
+
+
+def _is_for(record: Record, agent: str) -> bool:
+    to = set(map(caseless, _recipients(record)))
+    to_all = not to or not to.isdisjoint(_EVERYONE)
+    return caseless(agent) in to or (to_all and caseless(record.first("author") or "") != caseless(agent))
+
+
+def _read_ids(settings: Settings, vault: Vault) -> set[str]:
+    with suppress(OSError, ValueError, TypeError):  # at worst, a message is shown again
+        return set(json.loads(_file(settings, vault).read_bytes()))
+    return set()
+
+
+def _file(settings: Settings, vault: Vault) -> Path:
+    return settings.state / "read" / vault.identity / f"{digest(caseless(settings.acting).encode())[:16]}.json"

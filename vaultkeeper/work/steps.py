@@ -1,0 +1,52 @@
+"""A task's steps: the checkboxes in its body."""
+
+from collections.abc import Callable, Sequence
+
+from vaultkeeper.errors import InvalidInput
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.vault.body import Body, State
+from vaultkeeper.vault.note import NoteType
+from vaultkeeper.vault.properties import value_form
+from vaultkeeper.work.items import find_item
+from vaultkeeper.work.records import edit_record, one_line, read_desk, record_named, writing
+from vaultkeeper.work.task_views import SECTIONS, TaskDetail, task_detail
+
+_FROM_STATUS = {"in_progress": State.STARTED, "completed": State.DONE, "cancelled": State.DROPPED}
+
+
+def add_steps(reach: Reach, task: str, texts: Sequence[str], expect: str | None) -> TaskDetail:
+    """Add steps under `Steps`, or after the checkboxes that the note has elsewhere."""
+    lines = [f"- [ ] {one_line(text, 'A step')}" for text in texts]
+
+    def change(body: Body) -> None:
+        if body.span("Steps") is None and (items := body.items()):
+            body.insert(max(body.block(item).stop for item in items), lines)
+        else:
+            body.append("Steps", lines)
+
+    return edit_body(reach, task, change, expect, *lines)
+
+
+def update_step(
+    reach: Reach, task: str, step: str | int, state: str | None, text: str | None, expect: str | None
+) -> TaskDetail:
+    """Change a step's state, its text, or both."""
+    new_text = None if text is None else one_line(text, "A step")
+    new_state = _FROM_STATUS.get(value_form("status", state or "")) or next(
+        (each for each in State if each == state), None
+    )
+    if (state and not new_state) or not (state or new_text):
+        raise InvalidInput("Give the step a new text or a state.", f"The states are: {', '.join(State)}.")
+    return edit_body(
+        reach, task, lambda body: body.change_item(find_item(body.items(), step), new_state, new_text), expect, new_text
+    )
+
+
+def edit_body(
+    reach: Reach, task: str, change: Callable[[Body], object], expect: str | None, *texts: str | None
+) -> TaskDetail:
+    """Apply a change, which brings in `texts`, to a task's body as it is at the moment of writing."""
+    with writing(reach, *texts, set_up=False):
+        record = read_desk(reach, lambda snapshot, _: record_named(snapshot, NoteType.TASK, task), before_write=True)
+        edit_record(reach, record.entry, expect, change=change, known=SECTIONS)
+        return read_desk(reach, lambda snapshot, _: task_detail(snapshot, record.note.path), before_write=True)

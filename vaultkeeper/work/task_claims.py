@@ -1,0 +1,42 @@
+"""A claim that is tied to a task."""
+
+from collections.abc import Sequence
+
+from vaultkeeper.environments.places import Place
+from vaultkeeper.errors import Blocked, Claimed
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.vault.note import NoteType
+from vaultkeeper.vault.text import caseless
+from vaultkeeper.work.board import CLOSED, Board, TaskStatus
+from vaultkeeper.work.claim_views import Claim
+from vaultkeeper.work.claims import Terms, add_claim
+from vaultkeeper.work.records import Record, edit_record, read_desk, record_named, writing
+from vaultkeeper.work.tasks import refuse_if_blocked
+
+
+def claim_for_task(
+    reach: Reach, task: str, paths: Sequence[str], *, ttl: str | None, takeover: str | None, expect: str | None
+) -> Claim:
+    """Claim paths for a task, which the caller thereby starts. Raises Claimed and Blocked."""
+    me = reach.settings.acting
+
+    def startable(snapshot: Snapshot, _: Place) -> Record:
+        record, board = record_named(snapshot, NoteType.TASK, task), Board(snapshot)
+        card = board.cards[record.entry.doc]
+        if card.status in CLOSED:
+            raise Blocked(
+                f"{card.id} is {card.status}.", f"Reopen it with `continuum task update {card.id} --status open`."
+            )
+        refuse_if_blocked(board.prerequisites(card))
+        other = card.first("assignee") or me
+        if card.status == TaskStatus.IN_PROGRESS and caseless(other) != caseless(me) and takeover is None:
+            raise Claimed(f"{other} is already working on {card.id}.", "To take it over, add --takeover --reason WHY.")
+        return record
+
+    with writing(reach, set_up=False):
+        record = read_desk(reach, startable, before_write=True)
+        edit_record(reach, record.entry, expect)
+        claim = add_claim(reach, paths, Terms(record.note.title, ttl, takeover, record.note))
+        edit_record(reach, record.entry, None, {"status": TaskStatus.IN_PROGRESS.value, "assignee": me})
+        return claim

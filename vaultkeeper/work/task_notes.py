@@ -1,0 +1,102 @@
+"""What was found out or decided during a task, and turning that into knowledge."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import partial
+from itertools import takewhile
+
+from vaultkeeper.environments.places import Place
+from vaultkeeper.errors import InvalidInput
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.knowledge import Remembered, draft, remember
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.vault.body import Body
+from vaultkeeper.vault.note import Category, NoteType
+from vaultkeeper.work.board import belongs
+from vaultkeeper.work.records import Record, edit_record, link_to, one_line, read_desk, record_named, records, writing
+from vaultkeeper.work.steps import edit_body
+from vaultkeeper.work.task_views import SECTIONS, TaskDetail
+
+_BULLET = re.compile(
+    r"(?i)[-*+] +(?!\[.?\] )(?:\**(decision|discovery)\**: *\**\s*)?(\S.*?)(?: → (\[\[[^\[\]]+\]\]))?\s*"
+)
+
+
+class NoteKind(StrEnum):
+    """What a task's note records."""
+
+    DISCOVERY = "discovery"
+    DECISION = "decision"
+
+
+@dataclass(frozen=True)
+class TaskNote:
+    """A bullet under a task's `Notes`. Once flushed, it ends with a link to its `knowledge`."""
+
+    kind: NoteKind
+    text: str
+    line: int
+    knowledge: str | None
+
+
+def notes_in(body: Body) -> list[TaskNote]:
+    """Return a task's notes, each with the lines indented under it. One that names no kind is a discovery."""
+    found, span = [], body.span("Notes") or range(0)
+    for at in span:
+        if match := _BULLET.fullmatch(body.lines[at]):
+            more = takewhile(lambda line: line[:1].isspace(), body.lines[at + 1 : span.stop])
+            text = "\n".join([match[2], *(line.strip() for line in more)]).strip()
+            found.append(TaskNote(NoteKind((match[1] or "discovery").lower()), text, at + 1, match[3]))
+    return found
+
+
+def task_notes(snapshot: Snapshot, task: str) -> list[TaskNote]:
+    """Return the notes of the task of that name."""
+    return notes_in(record_named(snapshot, NoteType.TASK, task).body(SECTIONS))
+
+
+def add_note(reach: Reach, task: str, text: str, kind: str, expect: str | None) -> TaskDetail:
+    """Record a discovery or a decision in a task."""
+    if kind.lower() not in tuple(NoteKind):
+        raise InvalidInput(f"{kind!r} is not a kind of note.", f"Use {' or '.join(NoteKind)}.")
+    line = f"- {kind.capitalize()}: {one_line(text, 'A note').replace(' → [[', ' -> [[')}"
+    return edit_body(reach, task, lambda body: body.append("Notes", [line]), expect, text)
+
+
+def flush_notes(reach: Reach, task: str | None, expect: str | None) -> list[Remembered]:
+    """Turn a task's unflushed notes, or those of all the project's tasks, into knowledge.
+
+    The knowledge is written first. If the link is then not made, a second run finds the same knowledge again.
+    """
+
+    def chosen(snapshot: Snapshot, place: Place) -> list[Record]:
+        if task:
+            return [record_named(snapshot, NoteType.TASK, task)]
+        return [record for record in records(snapshot, "type = 'task'") if belongs(record.note.project, place.project)]
+
+    flushed: list[Remembered] = []
+    with writing(reach, set_up=False):
+        for record in read_desk(reach, chosen, before_write=True):
+            if expect or any(not note.knowledge for note in notes_in(record.body(SECTIONS))):
+                edit_record(reach, record.entry, expect)
+                made = {
+                    note.text: _remember(reach, record, note)
+                    for note in notes_in(record.body(SECTIONS))
+                    if not note.knowledge
+                }
+                edit_record(reach, record.entry, None, change=partial(_link_up, made), known=SECTIONS)
+                flushed += made.values()
+    return flushed
+
+
+def _remember(reach: Reach, record: Record, note: TaskNote) -> Remembered:
+    category = Category.DECISION if note.kind is NoteKind.DECISION else Category.FACT
+    said = draft(note.text, title=None, tags=record.note.tags, category=category, scope=None)
+    return remember(reach, replace(said, task=link_to(record.note), project=record.note.project))
+
+
+def _link_up(made: dict[str, Remembered], body: Body) -> None:
+    for note in notes_in(body):
+        if not note.knowledge and note.text in made:
+            body.extend_line(note.line - 1, f" → {link_to(made[note.text])}")

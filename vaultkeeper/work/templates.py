@@ -1,0 +1,79 @@
+"""The kinds of task, each an editable note in `Templates/Tasks`."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from vaultkeeper.errors import InvalidInput
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.search.reading import read_entry
+from vaultkeeper.vault import names
+from vaultkeeper.vault.header import read_header
+from vaultkeeper.vault.properties import key_form, texts_in
+from vaultkeeper.vault.template import template_files
+
+_FOLDER = "Templates/Tasks/"
+_NOT_INHERITED = (
+    "id",
+    "type",
+    "title",
+    "kind",
+    "status",
+    "project",
+    "author",
+    "user",
+    "created",
+    "parent",
+    "blocked_by",
+)
+
+
+@dataclass(frozen=True)
+class TaskTemplate:
+    """A new task of this kind starts with `properties` and `body`. With no `file`, it is the built-in one."""
+
+    kind: str
+    file: Path | None
+    properties: dict[str, list[str] | str]
+    body: str
+
+    def filled(self, title: str) -> str:
+        """Return the body with Obsidian's template fields filled in."""
+        now = datetime.now()
+        return (
+            self.body.replace("{{date}}", f"{now:%Y-%m-%d}")
+            .replace("{{time}}", f"{now:%H:%M}")
+            .replace("{{title}}", title)
+        )
+
+
+def task_templates(snapshot: Snapshot) -> list[TaskTemplate]:
+    """Return the built-in kinds as the user has edited them, and any that the user has added."""
+    texts = {path: (None, data.decode()) for path, data in template_files().items() if path.startswith(_FOLDER)}
+    found = {names.stem(path).lower(): _template(path, *source) for path, source in texts.items()}
+    for entry in snapshot.entries("instr(path, ?) = 1", (f"{snapshot.vault.own}{_FOLDER}",)):
+        if read := read_entry(entry):
+            found[names.stem(entry.note.path).lower()] = _template(entry.note.path, entry.note.file, read[1])
+    return [found[kind] for kind in sorted(found)]
+
+
+def template_for(snapshot: Snapshot, kind: str) -> TaskTemplate:
+    """Return one kind's template. Raises InvalidInput."""
+    templates = {template.kind: template for template in task_templates(snapshot)}
+    if kind.lower() not in templates:
+        raise InvalidInput(
+            f"{kind!r} is not a kind of task.", f"Use one of: {', '.join(templates)}; or add one to {_FOLDER}."
+        )
+    return templates[kind.lower()]
+
+
+def _template(path: str, file: Path | None, text: str) -> TaskTemplate:
+    header = read_header(text)
+    if header.problem:
+        raise InvalidInput(f"{file}:{header.problem.line}: {header.problem.message}.", "Correct that template.")
+    properties = {
+        item.key: texts if isinstance(item.value, list) else texts[0]
+        for item in header.properties.items
+        if key_form(item.key) not in _NOT_INHERITED and (texts := list(texts_in(item.value))) and "{{" not in texts[0]
+    }
+    return TaskTemplate(names.stem(path).lower(), file, properties, text[header.size :])
