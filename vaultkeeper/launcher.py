@@ -25,7 +25,7 @@ def main() -> None:
             gc.disable()  # while importing, which makes many objects and no garbage
             from vaultkeeper.cli.main import main as run
 
-            gc.set_threshold(100_000)
+            gc.set_threshold(300_000)
             gc.enable()
             status = run(arguments)
         sys.stdout.flush()

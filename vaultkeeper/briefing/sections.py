@@ -74,8 +74,8 @@ def focus_section(task: TaskDetail) -> Section:
 
 def my_tasks(board: Board, agent: str, project: str | None) -> list[Card]:
     """Return the unfinished tasks that are assigned to an agent, those in hand first."""
-    cards = (card for card in board.cards.values() if "assignee" in card.facts and card.status not in CLOSED)
-    mine = ordered((card for card in cards if caseless(card.first("assignee") or "") == caseless(agent)), project)
+    cards = (card for card in board.cards.values() if card.assignee and card.status not in CLOSED)
+    mine = ordered((card for card in cards if caseless(card.assignee or "") == caseless(agent)), project)
     return sorted(mine, key=lambda card: card.status != "in_progress")
 
 
@@ -92,7 +92,7 @@ def task_sections(board: Board, mine: list[Card], project: str | None) -> list[S
             marks += [f"blocked by {blockers[0].id}" for blockers in [board.blockers(card)] if blockers]
             yield f"- {card.id} {clipped(card.title, _TITLE_BYTES)} ({', '.join(filter(None, marks))})"
 
-    ready = [card for card in board.ready(project) if not card.facts.get("assignee")]
+    ready = [card for card in board.ready(project) if not card.assignee]
     return [
         Section("## My tasks", "assigned task", lines(mine), len(mine)),
         Section("## Ready to start", "ready task", lines(ready), len(ready)),

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, is_dataclass
 from datetime import date
+from functools import cached_property
 from pathlib import PurePath
 from typing import TYPE_CHECKING, TextIO
 
@@ -78,16 +79,15 @@ class Console(Reporter):
         """Whether a person is reading the output."""
         return self.out.isatty()
 
+    @cached_property
+    def colour(self) -> bool:
+        """Whether that person wants colour."""
+        return self.terminal and not self.environ.get("NO_COLOR") and self.environ.get("TERM") != "dumb"
+
     def styled(self, text: object, *styles: str) -> str:
         """Return text that cannot steer a terminal, styled if there is one that wants colour."""
         plain = printable(str(text))
-        if (
-            not styles
-            or not plain
-            or not self.terminal
-            or self.environ.get("NO_COLOR")
-            or self.environ.get("TERM") == "dumb"
-        ):
+        if not (self.colour and styles and plain):
             return plain
         return f"\x1b[{';'.join(_STYLES[style] for style in styles)}m{plain}\x1b[0m"
 
@@ -96,7 +96,7 @@ class Console(Reporter):
         if self.json:
             self._envelope({"ok": True, "data": data})
         else:
-            self.out.writelines(f"{line}\n" for line in lines())
+            self.out.write("".join([f"{line}\n" for line in lines()]))
 
     def hint(self, message: str) -> None:
         """Say something that helps a person and is no part of the result."""
@@ -137,19 +137,21 @@ class Console(Reporter):
 
     def _envelope(self, content: dict[str, object]) -> None:
         text = json.dumps({**content, "meta": {"warnings": self.warnings}}, default=_jsonable, ensure_ascii=False)
-        self.out.write(_CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n")
+        if not text.isprintable():
+            text = _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+        self.out.write(text + "\n")
 
 
 def printable(text: str) -> str:
     """Replace control characters, with which a note could otherwise send commands to the terminal."""
-    return _CONTROL.sub("\ufffd", text)
+    return text if text.isprintable() else _CONTROL.sub("\ufffd", text)
 
 
 def _jsonable(value: object) -> object:
+    if isinstance(value, PurePath):
+        return str(value)
     if is_dataclass(value):
         return vars(value)
     if isinstance(value, date):
         return value.isoformat()
-    if isinstance(value, PurePath):
-        return str(value)
     raise TypeError(f"{type(value).__name__} has no JSON form")

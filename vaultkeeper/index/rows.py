@@ -11,6 +11,7 @@ from vaultkeeper.vault import names
 from vaultkeeper.vault.note import NoteType, Problem
 from vaultkeeper.vault.parsing import ParsedNote
 from vaultkeeper.vault.properties import value_form
+from vaultkeeper.vault.task_header import read_task_header
 from vaultkeeper.vault.text import caseless, fingerprint
 
 _IN_COLUMNS = ("id", "type", "title", "status", "project", "created")
@@ -40,6 +41,8 @@ class Rows:
         )
         tables["notes"].append(row)
         tables["properties"] += [(doc, key, value_form(key, text)) for key, texts in values for text in texts]
+        if note.type is NoteType.TASK:
+            tables["tasks"].append((doc, *read_task_header(parsed.header.properties)))
         tables["tags"] += [(doc, caseless(tag)) for tag in note.tags]
         tables["titles"] += [(doc, caseless(title), title_form(title)) for title in parsed.names]
         for position, link in enumerate(parsed.links):

@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 
 # Raise this with any change to the tables, or to what is parsed or indexed. Older caches then rebuild.
-VERSION = 5
+VERSION = 6
 FILE = "sidecar.sqlite"
 WHOOSH_FOLDER = "whoosh"
 _BUSY_SECONDS = 2
@@ -20,6 +20,7 @@ _TABLES = {
         conflict INTEGER, copy_of TEXT, modified REAL, header_lines INTEGER, scaffold INTEGER, live INTEGER,
         name TEXT, fingerprint TEXT, facts TEXT)""",
     "properties": "(doc INTEGER, key TEXT, value TEXT, PRIMARY KEY (doc, key, value)) WITHOUT ROWID",
+    "tasks": "(doc INTEGER PRIMARY KEY, priority INTEGER, kind TEXT, assignee TEXT, parent TEXT, links TEXT)",
     "tags": "(doc INTEGER, tag TEXT, PRIMARY KEY (doc, tag)) WITHOUT ROWID",
     "titles": "(doc INTEGER, title TEXT, form TEXT, PRIMARY KEY (doc, title)) WITHOUT ROWID",
     # `name` is the id in the target, or else its last part, as in `notes.name`.
@@ -42,7 +43,7 @@ _INDEXES = (
     "links_by_name ON links (name)",
     "link_words_by_word ON link_words (word)",
 )
-NOTE_TABLES = ("notes", "properties", "tags", "titles", "links", "link_words")
+NOTE_TABLES = ("notes", "tasks", "properties", "tags", "titles", "links", "link_words")
 
 
 def connect(file: Path | None, *, create: bool = False) -> sqlite3.Connection:

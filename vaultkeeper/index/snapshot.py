@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -15,7 +15,7 @@ from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType, Scope
 
 _ENTRY_COLUMNS = """doc, header_lines, modified, id, title, type, path, hash, tags, category, scope, project, status,
-    created, conflict OR EXISTS (SELECT 1 FROM notes copy WHERE copy.copy_of = notes.path)"""
+    created, conflict"""
 _TYPES = {type_.value: type_ for type_ in NoteType}
 _SCOPES = {scope.value: scope for scope in Scope}
 
@@ -51,6 +51,7 @@ class Snapshot:
         self.state = state
         self.failures: dict[str, str] = {}
         """Paths that the scan could not look at, and why."""
+        self._folders = cache(vault.root.joinpath)  # joining paths is most of the cost of a long list
         self.saved = True
         """False if the cache could not be brought up to date, and this index exists only in memory."""
 
@@ -118,14 +119,19 @@ class Snapshot:
             source.close()
         self.db.close()
 
+    @cached_property
+    def _with_conflict_copies(self) -> set[str]:
+        return set(self.column("SELECT copy_of FROM notes WHERE copy_of IS NOT NULL"))
+
     def _fields(self, id_: str, title: str, type_: str, path: str, hash_: str, tags: str, *rest: Any) -> dict[str, Any]:
         category, scope, project, status, created, conflict = rest
+        folder, _, name = path.rpartition("/")
         return {
             "id": id_,
             "title": title,
             "type": _TYPES[type_],
             "path": path,
-            "file": self.vault.root / path,
+            "file": self._folders(folder) / name,
             "hash": hash_,
             "tags": () if tags == "[]" else tuple(json.loads(tags)),
             "category": category,
@@ -133,5 +139,5 @@ class Snapshot:
             "project": project,
             "status": status,
             "created": created,
-            "conflict": bool(conflict),
+            "conflict": bool(conflict) or path in self._with_conflict_copies,
         }

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.search.filters import moment
@@ -13,18 +13,6 @@ from vaultkeeper.vault import ids, names
 from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.properties import link_name
 from vaultkeeper.vault.text import caseless
-
-DEFAULT_PRIORITY = 2
-_PRIORITIES = {f"{prefix}{number}": number for number in range(5) for prefix in ("", "p")} | {
-    "critical": 0,
-    "urgent": 0,
-    "highest": 0,
-    "high": 1,
-    "medium": 2,
-    "normal": 2,
-    "low": 3,
-    "lowest": 4,
-}
 
 
 class TaskStatus(StrEnum):
@@ -65,24 +53,16 @@ class Card(NamedTuple):
     project: str | None
     created: str | None
     modified: float
-    facts: dict[str, list[str]]
-
-    def first(self, key: str) -> str | None:
-        """Return a property's first value, less any link brackets."""
-        values = self.facts.get(key)
-        return link_name(values[0]) if values else None
-
-    @property
-    def priority(self) -> int:
-        """From 0, the most urgent, to 4."""
-        stated = priority_of(self.first("priority") or "")
-        return DEFAULT_PRIORITY if stated is None else stated
+    priority: int
+    kind: str | None
+    assignee: str | None
+    parent: str | None
+    links: str
 
     @property
     def blocked_by(self) -> list[str]:
-        """The links as typed, where one value may hold several."""
-        values = self.facts.get("blocked_by", ())
-        return [part for value in values for part in ([value] if value.count("[[") == 1 else _several(value))]
+        """The links as typed."""
+        return self.links.split("\n") if self.links else []
 
 
 class Board:
@@ -91,28 +71,32 @@ class Board:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         rows = snapshot.db.execute(
-            "SELECT doc, id, title, path, coalesce(status, 'open'), project, created, modified, facts FROM notes "
-            "WHERE type = 'task' ORDER BY length(path) DESC"  # so that of two with one id, the shorter name has it
-        ).fetchall()
-        facts = json.loads(f"[{','.join(row[-1] for row in rows)}]")
-        self.cards = {row[0]: Card._make((*row[:-1], known)) for row, known in zip(rows, facts, strict=True)}
+            "SELECT doc, id, title, path, coalesce(status, 'open'), project, created, modified, "
+            "priority, kind, assignee, parent, links FROM tasks CROSS JOIN notes USING (doc)"
+        )
+        self.cards = {card.doc: card for card in map(Card._make, rows)}
         self._by_id = {card.id.lower(): card for card in self.cards.values()}
+        if len(self._by_id) < len(self.cards):  # of copies with one id, the one with the shortest name has it
+            copies_first = sorted(self.cards.values(), key=lambda card: (len(card.path), card.path), reverse=True)
+            self._by_id = {card.id.lower(): card for card in copies_first}
 
     def resolve(self, link: str | None) -> Card | None:
         """Return the task that a link leads to, if any."""
         if not link:
             return None
+        if link.endswith(")]]") and (card := self._by_id.get(link[-13:-3].lower())):
+            return card  # as Continuum writes them, and so nearly all
         name = link_name(link).partition("#")[0]
         by_id = self._by_id.get((ids.split_name(link)[1] or name).lower())
         return by_id or self._by_name.get(caseless(names.stem(name)))
 
     def parent(self, card: Card) -> Card | None:
         """Return a task's parent."""
-        return self.resolve(next(iter(card.facts.get("parent", ())), None))
+        return self.resolve(card.parent)
 
     def prerequisites(self, card: Card) -> list[Card]:
         """Return the tasks that a task is blocked by, open or closed."""
-        return list(filter(None, map(self.resolve, card.blocked_by))) if "blocked_by" in card.facts else []
+        return list(filter(None, map(self.resolve, card.blocked_by))) if card.links else []
 
     def blockers(self, card: Card) -> list[Card]:
         """Return the open ones."""
@@ -123,7 +107,7 @@ class Board:
         """Each parent's children, by its document."""
         found: dict[int, list[Card]] = {}
         for card in self.cards.values():
-            if "parent" in card.facts and (parent := self.parent(card)):
+            if card.parent and (parent := self.parent(card)):
                 found.setdefault(parent.doc, []).append(card)
         return found
 
@@ -131,8 +115,8 @@ class Board:
         """Tell whether a task can start now: it is open, and so is none of its blockers or subtasks."""
         return (
             card.status == TaskStatus.OPEN
-            and not self.blockers(card)
-            and all(child.status in CLOSED for child in self.children.get(card.doc, ()))
+            and not (card.links and self.blockers(card))
+            and (card.doc not in self.children or all(child.status in CLOSED for child in self.children[card.doc]))
         )
 
     def ready(self, project: str | None) -> list[Card]:
@@ -165,15 +149,17 @@ class Board:
         """Return the full tasks, in the same order."""
         docs = json.dumps([card.doc for card in cards])
         notes = self._snapshot.note_fields("doc IN (SELECT value FROM json_each(?))", (docs,))
+        for card in cards:
+            notes[card.doc]["status"] = card.status
         return [
             Task(
-                **dict[str, Any](notes[card.doc], status=card.status),
-                kind=(card.first("kind") or "").lower() or None,
+                **notes[card.doc],
+                kind=card.kind,
                 priority=card.priority,
-                assignee=card.first("assignee"),
-                parent=parent.id if (parent := self.parent(card)) else card.first("parent"),
+                assignee=card.assignee,
+                parent=parent.id if (parent := self.parent(card)) else card.parent and link_name(card.parent),
                 blocked_by=[other.id if (other := self.resolve(link)) else link_name(link) for link in card.blocked_by],
-                blockers=[other.id for other in self.blockers(card)],
+                blockers=[other.id for other in self.blockers(card)] if card.links else [],
                 ready=self.is_ready(card),
             )
             for card in cards
@@ -186,11 +172,6 @@ class Board:
         return {caseless(card.title): card for card in cards} | {
             caseless(names.stem(card.path)): card for card in cards
         }
-
-
-def priority_of(text: str) -> int | None:
-    """Read `1`, `P1` or `high`."""
-    return _PRIORITIES.get(text.strip().lower())
 
 
 def belongs(owner: str | None, project: str | None) -> bool:
@@ -210,10 +191,3 @@ def ordered(cards: Iterable[Card], project: str | None) -> list[Card]:
             card.path,
         ),
     )
-
-
-def _several(value: str) -> list[str]:
-    if "[[" in value:
-        return [f"[[{part.partition(']]')[0]}]]" for part in value.split("[[")[1:]]
-    parts = value.replace(",", " ").split()
-    return parts if all(map(ids.as_id, parts)) else [value]

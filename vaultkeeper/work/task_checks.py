@@ -8,8 +8,9 @@ from graphlib import CycleError, TopologicalSorter
 
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.vault.note import NoteType
-from vaultkeeper.work.board import CLOSED, Board, Card, TaskStatus, priority_of
-from vaultkeeper.work.records import record_named, records
+from vaultkeeper.vault.task_header import priority_of
+from vaultkeeper.work.board import CLOSED, Board, Card, TaskStatus
+from vaultkeeper.work.records import Record, record_named, records
 from vaultkeeper.work.task_views import SECTIONS
 
 
@@ -43,7 +44,7 @@ def validate(snapshot: Snapshot, task: str | None) -> list[TaskFault]:
     found = [*_cycles(board, board.prerequisites, "waits for"), *_cycles(board, board.parents, "is part of")]
     for record in [record_named(snapshot, NoteType.TASK, task)] if task else records(snapshot, "type = 'task'"):
         card = board.cards[record.entry.doc]
-        found += [(card, *fault) for fault in _in_header(board, card)]
+        found += [(card, *fault) for fault in _in_header(board, card, record)]
         if uses[card.id] > 1:
             found.append((card, Fault.DUPLICATE_ID, "another task has the same id"))
         if card.path in problems:
@@ -58,14 +59,14 @@ def validate(snapshot: Snapshot, task: str | None) -> list[TaskFault]:
     )
 
 
-def _in_header(board: Board, card: Card) -> Iterator[tuple[Fault, str]]:
-    for key, links in (("parent", card.facts.get("parent", [])), ("blocked_by", card.blocked_by)):
+def _in_header(board: Board, card: Card, record: Record) -> Iterator[tuple[Fault, str]]:
+    for key, links in (("parent", [card.parent] if card.parent else []), ("blocked_by", card.blocked_by)):
         yield from (
             (Fault.DANGLING_LINK, f"{key} {link} leads to no task") for link in links if not board.resolve(link)
         )
     if card.status not in tuple(TaskStatus):
         yield Fault.BAD_VALUE, f"the status {card.status!r} is not one of: {', '.join(TaskStatus)}"
-    if (priority := card.first("priority")) and priority_of(priority) is None:
+    if (priority := record.first("priority")) and priority_of(priority) is None:
         yield Fault.BAD_VALUE, f"the priority {priority!r} is not 0 to 4"
 
 

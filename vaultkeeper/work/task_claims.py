@@ -29,7 +29,7 @@ def claim_for_task(
                 f"{card.id} is {card.status}.", f"Reopen it with `continuum task update {card.id} --status open`."
             )
         refuse_if_blocked(board.prerequisites(card))
-        other = card.first("assignee") or me
+        other = card.assignee or me
         if card.status == TaskStatus.IN_PROGRESS and caseless(other) != caseless(me) and takeover is None:
             raise Claimed(f"{other} is already working on {card.id}.", "To take it over, add --takeover --reason WHY.")
         return record

@@ -85,7 +85,7 @@ def list_tasks(snapshot: Snapshot, project: str | None, query: TaskQuery) -> lis
         cards = [card for card in cards if card.status == status]
     for key, value in (("kind", query.kind), ("assignee", query.assignee)):
         if value:
-            cards = [card for card in cards if caseless(card.first(key) or "") == caseless(value)]
+            cards = [card for card in cards if caseless(getattr(card, key) or "") == caseless(value)]
     if query.parent:
         children = board.children.get(record_named(snapshot, NoteType.TASK, query.parent).entry.doc, [])
         cards = [card for card in cards if card in children]

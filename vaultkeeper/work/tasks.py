@@ -12,8 +12,9 @@ from vaultkeeper.vault.body import Body
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.vault.properties import key_form, link_name, split_tags, typed_tags
 from vaultkeeper.vault.splice import NewValue, typed_value
+from vaultkeeper.vault.task_header import DEFAULT_PRIORITY, priority_of
 from vaultkeeper.vault.text import caseless
-from vaultkeeper.work.board import CLOSED, DEFAULT_PRIORITY, Board, Card, TaskStatus, priority_of
+from vaultkeeper.work.board import CLOSED, Board, Card, TaskStatus
 from vaultkeeper.work.claims import release_for_task
 from vaultkeeper.work.records import (
     Record,
@@ -112,9 +113,7 @@ def take_next(reach: Reach, *, everywhere: bool) -> TaskDetail | None:
             )
         )
         ready = Board(snapshot).ready(None if everywhere else place.project)
-        free = (
-            card for card in ready if caseless(card.first("assignee") or me) == caseless(me) and card.path not in broken
-        )
+        free = (card for card in ready if caseless(card.assignee or me) == caseless(me) and card.path not in broken)
         return next((card.path for card in free), None)
 
     with writing(reach, me, set_up=False):
