@@ -9,6 +9,8 @@ from vaultkeeper.daemon import client
 def main() -> None:
     """Run the command line and exit with its status."""
     arguments = sys.argv[1:]
+    if sys.getfilesystemencoding() == "ascii":  # a bare C locale, in which no note with an accent could be opened
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "vaultkeeper", *arguments])
     if not sys.stdout or not sys.stderr:  # closed by the caller
         sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):

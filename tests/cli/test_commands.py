@@ -123,3 +123,8 @@ def test_whoosh_compiles_without_a_word(vault, tmp_path):
     command = [sys.executable, "-X", f"pycache_prefix={tmp_path / 'pyc'}", "-m", "vaultkeeper"]
     done = subprocess.run([*command, "recall", "pump", "--vault", vault], capture_output=True, text=True)
     assert ("a.md:1" in done.stdout, done.stderr) == (True, "")
+
+
+def test_accents_work_in_a_bare_c_locale(memory):
+    bare = {**os.environ, "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert data("remember", "Café 水泵", env=bare)["id"] == data("recall", "水泵", env=bare)[0]["id"]

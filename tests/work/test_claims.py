@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -148,3 +150,34 @@ def test_closing_a_task_by_command_or_by_hand_releases_its_claim(memory, claims)
     memory.tasks.complete(one.id, "Done")
     two.file.write_text(two.file.read_text().replace("in_progress", "done"))
     assert (claims.list(), claims.list(ended=True)[0].reason) == ([], "The task was completed.")
+
+
+def test_a_claim_that_was_passed_over_does_not_come_back_with_its_task(memory, claims):
+    task = memory.tasks.create("One")
+    memory.tasks.claim(task.id, ["src"], agent="claude")
+    task.file.write_text(task.file.read_text().replace("in_progress", "done"))
+    second = claims.add([Path("src")], "Mine now", agent="codex")
+    task.file.unlink()
+    assert [claim.id for claim in claims.list()] == [second.id]
+
+
+@pytest.mark.parametrize(
+    "header", ["project: billing\npaths: billing/a.py, billing/b.py", "paths: [b.py]", "paths: {}/b.py"]
+)
+def test_a_claim_typed_by_hand_protects_its_paths(claims, vault, project, header):
+    write(
+        vault, "Continuum/Claims/Mine.md", f"---\nagent: bo\n{header.format(project)}\nexpires: {date.today()}\n---\n"
+    )
+    assert claims.check(["c.py"]) == []
+    with pytest.raises(Claimed):
+        claims.check(["b.py"])
+
+
+def test_taking_over_one_file_leaves_its_folder_claimed_and_tells_the_holder(memory, claims):
+    claims.add(["src"], "All of it", agent="claude")
+    claims.add(["src/one.py"], "One", agent="codex", takeover="urgent")
+    assert len(claims.check(["src/one.py"], agent="codex")) == 1
+    for path, agent in (("src/two.py", "codex"), ("src/one.py", "claude")):
+        with pytest.raises(Claimed):
+            claims.check([path], agent=agent)
+    assert "src/one.py taken over by codex: urgent" in memory.summary(agent="claude").text

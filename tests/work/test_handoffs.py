@@ -75,3 +75,27 @@ def test_messages_are_read_by_each_agent_without_touching_the_vault(memory, vaul
         2,
         before,
     )
+
+
+def test_an_empty_handoff_or_one_of_a_completed_task_does_not_displace_the_real_one(memory, vault):
+    write(
+        vault,
+        "Continuum/Handoffs/Real.md",
+        "---\ncreated: 2020-01-01\n---\n## Next step\nGo on\n## Gotchas\nNot on prod",
+    )
+    task = memory.tasks.create("Other")
+    memory.claims.handoff(memory.tasks.claim(task.id, ["src"]).id, "Finish it")
+    memory.tasks.complete(task.id)
+    write(vault, "Continuum/Handoffs/Untitled.md", "")
+    write(vault, "Continuum/Projects/billing/Checklist.md", "- [ ] Deploy\n  blue cluster only\n")
+    assert all(
+        part in memory.summary().text for part in ("Next step: Go on", "> Not on prod", "Deploy (blue cluster only)")
+    )
+
+
+def test_a_typed_message_stays_read_when_renamed_and_its_name_can_be_reused(memory, vault):
+    first = write(vault, "Continuum/Messages/Untitled.md", "Hello")
+    memory.messages.list()
+    first.rename(first.with_name("Hello.md"))
+    write(vault, "Continuum/Messages/Untitled.md", "Urgent")
+    assert [message.text for message in memory.messages.list(unread=True)] == ["Urgent"]

@@ -191,9 +191,14 @@ def test_notes_become_knowledge_once(memory, tasks):
 
 def test_deleting_leaves_no_dangling_link_and_can_be_undone(memory, tasks):
     gone = tasks.create("Gone", plan="x")
-    other = tasks.create("Other", plan="x", parent=gone.id, blocked_by=[gone.id])
+    other = tasks.create("Other", plan="x", parent=gone.id)
+    tasks.create("Later", plan="x", blocked_by=[gone.id])
     tasks.delete(gone.id)
-    assert (titles(tasks.list(ready=True)), tasks.validate(), tasks.get(other.id).parent) == (["Other"], [], None)
+    assert (titles(tasks.list(ready=True)), tasks.validate(), tasks.get(other.id).parent) == (
+        ["Other", "Later"],
+        [],
+        None,
+    )
     assert memory.restore(gone.id).hash == gone.hash
 
 
@@ -233,3 +238,35 @@ def test_an_unbound_project_has_an_empty_desk_and_reading_sets_nothing_up(home):
         False,
     )
     assert (data("task", "next"), data("env", "list")) == (None, [])
+
+
+def test_a_subtask_cannot_wait_for_its_parent_but_a_parent_can_for_its_subtask(tasks):
+    tasks.create("epic")
+    with pytest.raises(Cycle):
+        tasks.create("child", parent="epic", blocked_by=["epic"])
+    tasks.create("child", parent="epic")
+    with pytest.raises(Cycle):
+        tasks.update("child", blocked_by=["epic"])
+    assert tasks.update("child", parent="", blocked_by=["epic"]).parent is None
+    tasks.update("child", parent="epic", unblock=["epic"])
+    assert len(tasks.update("epic", blocked_by=["child"]).blockers) == 1
+
+
+def test_replacing_text_keeps_steps_and_a_summary_adds_to_the_outcome(tasks, desk, warnings):
+    write(desk, "Tasks/De.md", "Intro\n- [ ] a\n  why\n## Plan\nOld\n- [x] b\n## Outcome\nSo far")
+    after = tasks.update("De", description="Better", plan="New")
+    assert (after.description, after.plan, len(warnings)) == ("Better\n- [ ] a\n  why", "New\n- [x] b", 2)
+    assert tasks.complete("De", "Done").outcome == "So far\n\nDone"
+
+
+def test_a_link_to_a_hand_made_task_survives_its_rename(tasks, desk):
+    key = write(desk, "Tasks/Rotate key.md", "Soon")
+    ship = tasks.create("Ship", blocked_by=["Rotate key"])
+    key.rename(key.with_name("Rotate signing key.md"))
+    assert tasks.get("Ship").blockers == ship.blockers != []
+
+
+def test_comments_are_neither_steps_nor_notes_and_a_block_id_stays_last(tasks, desk):
+    file = write(desk, "Tasks/A.md", "%%\n- [ ] no\n%%\n## Notes\n%%\n- no\n%%\n- found x ^blk1\n")
+    assert (tasks.steps("A"), titles(tasks.flush_notes("A")), tasks.flush_notes("A")) == ([], ["found x"], [])
+    assert file.read_text().endswith(")]] ^blk1\n")

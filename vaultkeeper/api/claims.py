@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from vaultkeeper.memory.reach import Reach
 
 if TYPE_CHECKING:
+    from vaultkeeper.work.claim_overlaps import Paths
     from vaultkeeper.work.claim_views import Claim
     from vaultkeeper.work.claims import ClaimDetail
     from vaultkeeper.work.handoffs import Handoff
@@ -22,7 +22,7 @@ class Claims:
 
     def add(
         self,
-        paths: Sequence[str],
+        paths: Paths,
         purpose: str,
         *,
         agent: str | None = None,
@@ -46,7 +46,7 @@ class Claims:
 
         return claim_detail(self._reach, claim)
 
-    def check(self, paths: Sequence[str], *, agent: str | None = None) -> builtins.list[Claim]:
+    def check(self, paths: Paths, *, agent: str | None = None) -> builtins.list[Claim]:
         """Return the caller's own claims on the paths, or raise the error `claimed` if another holds one."""
         from vaultkeeper.work.claims import check_paths
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from vaultkeeper.memory.knowledge import Remembered
     from vaultkeeper.vault.body import Item
     from vaultkeeper.work.board import Task
+    from vaultkeeper.work.claim_overlaps import Paths
     from vaultkeeper.work.claim_views import Claim
     from vaultkeeper.work.task_checks import TaskFault
     from vaultkeeper.work.task_graph import TaskGraph
@@ -89,7 +90,7 @@ class Tasks:
     def claim(
         self,
         task: str,
-        paths: Sequence[str],
+        paths: Paths,
         *,
         agent: str | None = None,
         ttl: str | None = None,

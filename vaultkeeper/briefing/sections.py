@@ -8,6 +8,7 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.index.snapshot import Entry, Snapshot
 from vaultkeeper.search.reading import read_entry
 from vaultkeeper.system import git
+from vaultkeeper.vault.body import Item
 from vaultkeeper.vault.text import caseless
 from vaultkeeper.work.board import CLOSED, Board, Card, belongs, ordered
 from vaultkeeper.work.checklist import Checklist
@@ -51,7 +52,7 @@ def handoff_sections(record: Record, handoff: Handoff, place: Place) -> list[Sec
 
 def checklist_section(checklist: Checklist) -> Section:
     """Return the unfinished items with their numbers. Finished ones are only counted."""
-    items = [f"{item.number}. [{item.state.mark}] {item.text}" for item in checklist.items if not item.state.finished]
+    items = [_item_line(item) for item in checklist.items if not item.state.finished]
     heading = f"## Checklist{f': {clipped(checklist.topic, _LINE_BYTES)}' if checklist.topic else ''} ({checklist.id})"
     essential = items or (["Nothing is open."] if checklist.topic or checklist.items else [])
     return Section(heading, "finished item", (), len(checklist.items) - len(items), essential)
@@ -62,7 +63,7 @@ def focus_section(task: TaskDetail) -> Section:
     essential = [f"{clipped(task.title, _LINE_BYTES)} [{task.status}, P{task.priority}]"]
     essential += [f"Blocked by: {', '.join(task.blockers)}"] if task.blockers else []
     essential += [f"Intent: {_indented(task.intent)}"] if task.intent else []
-    essential += [f"{step.number}. [{step.state.mark}] {step.text}" for step in task.steps if not step.state.finished]
+    essential += [_item_line(step) for step in task.steps if not step.state.finished]
     texts = (("Description", task.description), ("Plan", task.plan), ("Notes", task.notes), ("Outcome", task.outcome))
     rest = [
         f"{'' if number else f'{name}:'} {clipped(line, 2 * _LINE_BYTES)}"
@@ -138,6 +139,12 @@ def memory_section(heading: str, noun: str, entries: Sequence[tuple[Snapshot, in
                 yield _memory_line(*read)
 
     return Section(heading, noun, lines(), len(entries))
+
+
+def _item_line(item: Item) -> str:
+    return (
+        f"{item.number}. [{item.state.mark}] {item.text}{item.details and f' ({clipped(item.details, _LINE_BYTES)})'}"
+    )
 
 
 def _memory_line(entry: Entry, text: str) -> str:

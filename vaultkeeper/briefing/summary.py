@@ -14,7 +14,7 @@ from vaultkeeper.search.ranking import Ranker
 from vaultkeeper.search.terms import find_terms
 from vaultkeeper.work.board import Board, belongs
 from vaultkeeper.work.checklist import read_checklist
-from vaultkeeper.work.handoffs import as_handoff, ranked_handoffs
+from vaultkeeper.work.handoffs import current_handoff
 from vaultkeeper.work.task_views import task_detail
 
 CHECKLIST_ONLY = "checklist"
@@ -70,8 +70,8 @@ def _work(reach: Reach, desk: Snapshot, place: Place, wishes: Wishes) -> tuple[l
         task = task_detail(desk, wishes.task)
         parts.append(sections.focus_section(task))
         gist += [task.title, *task.tags, task.intent, task.description]
-    for record in ranked_handoffs(desk, place)[:1]:
-        handoff = as_handoff(record)
+    if current := current_handoff(desk, place):
+        record, handoff = current
         parts += sections.handoff_sections(record, handoff, place)
         gist += [handoff.title, handoff.next_step[:300]]
     checklist = read_checklist(desk, place)

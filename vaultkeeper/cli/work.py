@@ -48,6 +48,7 @@ def claim_lines(console: Console, claim: "Claim") -> Iterator[str]:
     start = f"{console.styled(claim.id, 'cyan')}  {console.styled(claim.purpose, 'bold')}"
     yield f"{start}  {console.styled(' · '.join(filter(None, marks)), 'dim')}"
     yield from (f"  {console.styled(path)}" for path in claim.paths)
+    yield from (f"  but not {console.styled(path)}" for path in claim.exceptions)
 
 
 def print_claim(console: Console, claim: "Claim") -> None:

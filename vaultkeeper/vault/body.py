@@ -5,6 +5,8 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
+from itertools import takewhile
 
 from vaultkeeper.vault.blocks import scan_blocks
 from vaultkeeper.vault.text import LINE_END, decode
@@ -45,6 +47,8 @@ class Item:
     state: State
     line: int
     indent: int
+    details: str
+    """The plain lines indented right under it."""
 
 
 class Body:
@@ -89,14 +93,36 @@ class Body:
         plain = (line[1:] if line[:1] == "\\" and self._would_be_section(line) else line for line in lines)
         return _HINT.sub("", "\n".join(plain)).strip("\n").rstrip()
 
+    def text_outside(self, names: Sequence[str]) -> str:
+        """Return all the text that is not in these sections, headings included."""
+        spans = [span for name in names if (span := self.span(name)) is not None]
+        taken = {at for span in spans for at in range(span.start - 1, span.stop)}
+        lines = (line for at, line in enumerate(self.lines) if at >= self._first and at not in taken)
+        return _HINT.sub("", "\n".join(lines)).strip()
+
+    def is_prose(self, at: int) -> bool:
+        """Tell whether a line, from 0, has text outside code blocks and comments."""
+        return bool(self._prose[at - self._first].strip())
+
     def set_text(self, name: str | None, text: str) -> None:
-        """Replace a section's text, making the section if need be. Nothing in the text can start another."""
+        """Replace a section's text, making the section if need be. Nothing in the text can start another.
+
+        Checkboxes that were there stay, after the new text: they are the note's steps, not its prose.
+        """
         lines = [
             f"\\{line}" if self._would_be_section(line) else line
             for line in LINE_END.split(text.strip("\r\n").rstrip())
         ]
         lines = _closed(lines) if text.strip() else []
         if (span := self.span(name)) is not None:
+            given = {match[4].rstrip() for match in map(_CHECKBOX.match, lines) if match}
+            kept = {
+                at
+                for item in self.items()
+                if item.line - 1 in span and item.text not in given
+                for at in self.block(item)
+            }
+            lines += [self.lines[at] for at in sorted(kept) if at in span]
             self._splice(span.start, span.stop, lines + [""] * (span.stop < len(self.lines) and bool(lines or name)))
         elif name and lines:
             self._add_section(name, lines)
@@ -113,8 +139,8 @@ class Body:
         self._splice(at, at, lines)
 
     def extend_line(self, at: int, text: str) -> None:
-        """Add text at the end of a line."""
-        content = self._raw[at].rstrip(b"\r\n")
+        """Add text at the end of a line, but before a block id, which must stay last."""
+        content = re.sub(rb" \^[A-Za-z0-9-]+ *$", b"", self._raw[at].rstrip(b"\r\n"))
         self._raw[at] = content + text.encode() + self._raw[at][len(content) :]
         self._read()
 
@@ -124,7 +150,19 @@ class Body:
         for at, line in enumerate(self._prose, self._first):
             if "[" in line and (match := _CHECKBOX.match(line)):
                 state = _STATES.get((match[2] or match[3] or " ").lower(), State.OPEN)
-                found.append(Item(len(found) + 1, match[4].rstrip(), state, at + 1, len(match[1].expandtabs(4))))
+                indent = len(match[1].expandtabs(4))
+                under = (self._prose[later] for later in range(at - self._first + 1, len(self._prose)))
+                details = takewhile(partial(_is_detail, indent), under)
+                found.append(
+                    Item(
+                        len(found) + 1,
+                        match[4].rstrip(),
+                        state,
+                        at + 1,
+                        indent,
+                        "\n".join(line.strip() for line in details),
+                    )
+                )
         return found
 
     def block(self, item: Item) -> range:
@@ -174,8 +212,14 @@ class Body:
     def _read(self) -> None:
         self.lines = [decode(line).rstrip("\n") for line in self._raw]
         prose, headings = scan_blocks("\n".join(self.lines[self._first :]), self._first)
-        self._prose = re.sub(r"(?s)<!--.{0,5000}?-->", lambda match: "\n" * match[0].count("\n"), prose).split("\n")
+        self._prose = re.sub(
+            r"(?s)<!--.{0,5000}?-->|%%.{0,5000}?%%", lambda match: "\n" * match[0].count("\n"), prose
+        ).split("\n")
         self._headings = [(line, level, _name(text)) for level, text, line in headings if self.lines[line][:1] == "#"]
+
+
+def _is_detail(indent: int, line: str) -> bool:
+    return line.expandtabs(4)[: indent + 1].isspace() and bool(line.strip()) and not _CHECKBOX.match(line)
 
 
 def _name(heading: str) -> str:

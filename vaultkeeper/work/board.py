@@ -142,7 +142,7 @@ class Board:
         return []
 
     def parents(self, card: Card) -> list[Card]:
-        """Return the parent as a list, to be followed as `prerequisites` are."""
+        """Return the parent as a list of one or none."""
         return [parent] if (parent := self.parent(card)) else []
 
     def tasks(self, cards: list[Card]) -> list[Task]:

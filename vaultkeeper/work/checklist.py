@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from vaultkeeper.environments.places import Place
-from vaultkeeper.errors import CannotWrite, ContinuumError, NotFound
+from vaultkeeper.errors import CannotWrite, ContinuumError, NoteChanged, NotFound
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.reporting import counted
@@ -97,6 +97,8 @@ def _edit(
         if not record:
             if not texts:
                 raise NotFound("The checklist is empty.", "Add to it: continuum checklist add TEXT")
+            if expect and not digest(b"").startswith(expect):
+                raise NoteChanged("The checklist has been moved or deleted since it was read.")
             reach.writer.place(vault, _path(vault, place, "Checklist.md"), b"")
         if not (record := record or read_desk(reach, _find, before_write=True)):
             raise CannotWrite("The checklist is private, excluded or unreadable.", "`continuum status` may say more.")

@@ -45,14 +45,18 @@ def spellings(registry: Registry, environment: Environment, project: str | None,
     nested. Letter case is ignored, because it is on other people's machines.
     """
     path = posixpath.normpath(stored.replace("\\", "/").strip())
+    if os.path.isabs(path):
+        return {f"{caseless(Path(os.path.realpath(path)).as_posix()).rstrip('/')}/"}
     owner, _, rest = path.partition("/")
+    known_owner = ":" in owner or caseless(owner) == caseless(project or "")
     if ":" in owner:
         name, _, owner = owner.partition(":")
         environment = registry.named(name) or Environment(name, name, Path(), Path())
     bindings = registry.projects_of(environment)
     readings = [(owner, rest)]
-    if project and not any(caseless(binding.project) == caseless(owner) for binding in bindings):
-        readings.append((project, path))  # typed by hand, from the project's own root
+    if not any(caseless(binding.project) == caseless(owner) for binding in bindings) and not known_owner:
+        # Typed by hand from a project's own root: from its project's, or if it names none, from any.
+        readings += [(name, path) for name in ([project] if project else [binding.project for binding in bindings])]
     found = set()
     for owner, rest in readings:
         roots = [binding.root for binding in bindings if caseless(binding.project) == caseless(owner)]
@@ -64,6 +68,17 @@ def spellings(registry: Registry, environment: Environment, project: str | None,
     return found
 
 
+def typed_spellings(registry: Registry, environment: Environment, project: str | None, value: str) -> set[str]:
+    """Like `spellings`, for a value that may be several paths with commas between them."""
+    parts = {value, *(part.strip() for part in value.split(",") if part.strip())}
+    return {name for part in parts for name in spellings(registry, environment, project, part)}
+
+
+def covers(outer: set[str], inner: set[str]) -> bool:
+    """Tell whether one path is, or is a folder above, another."""
+    return any(name.startswith(start) for start in outer for name in inner)
+
+
 def overlap(first: set[str], second: set[str]) -> bool:
     """Tell whether either path is or covers the other."""
-    return any(one.startswith(other) or other.startswith(one) for one in first for other in second)
+    return covers(first, second) or covers(second, first)

@@ -11,7 +11,7 @@ from vaultkeeper.reporting import counted
 from vaultkeeper.vault.dates import AmbiguousDate, parse_date
 from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.text import caseless
-from vaultkeeper.work.board import CLOSED
+from vaultkeeper.work.board import CLOSED, TaskStatus
 from vaultkeeper.work.records import Record, records
 
 _ENDED = ("released", "completed", "cancelled", "finished", "expired", "closed", "inactive")
@@ -19,10 +19,14 @@ _ENDED = ("released", "completed", "cancelled", "finished", "expired", "closed",
 
 @dataclass(frozen=True)
 class Claim(Note):
-    """`status` is active, released, or expired once its time is up. `mine` says whether the caller holds it."""
+    """`status` is active, released, or expired once its time is up. `mine` says whether the caller holds it.
+
+    `exceptions` are paths under its folders that were taken over.
+    """
 
     purpose: str
     paths: list[str]
+    exceptions: list[str]
     agent: str | None
     user: str | None
     machine: str | None
@@ -52,6 +56,7 @@ def read_claims(snapshot: Snapshot, settings: Settings, place: Place) -> list[tu
             **vars(replace(record.note, status=status)),
             purpose=record.note.title,
             paths=record.facts.get("paths") or record.facts.get("path") or [],
+            exceptions=record.facts.get("except") or [],
             agent=record.first("agent") or record.first("author"),
             user=record.first("user") or record.first("author"),
             machine=record.first("machine"),
@@ -70,6 +75,12 @@ def task_of(snapshot: Snapshot, record: Record) -> Note | None:
     name = record.linked_id("task")
     rows = snapshot.entries("type = 'task' AND (id = ? OR name = ?)", (name, caseless(name))) if name else []
     return rows[0].note if rows else None
+
+
+def is_finished(snapshot: Snapshot, record: Record) -> bool:
+    """Tell whether a claim is tied to a task that has been completed."""
+    task = task_of(snapshot, record)
+    return task is not None and task.status == TaskStatus.COMPLETED
 
 
 def is_holder(record: Record, settings: Settings, place: Place) -> bool:
@@ -110,9 +121,9 @@ def age(record: Record) -> str:
 
 
 def _has_passed(expires: str | None) -> bool:
-    """A time that cannot be read has not passed: a claim is never lost to a slip."""
+    """A day lasts to its end, and a time that cannot be read has not passed: a claim is never lost to a slip."""
     try:
         moment = parse_date(expires or "")
     except AmbiguousDate:
         return False
-    return moment is not None and moment.timestamp() <= time.time()
+    return moment is not None and moment.timestamp() + 86400 * (":" not in (expires or "")) <= time.time()

@@ -1,21 +1,18 @@
-"""Taking, checking and giving up claims. Overlaps are looked for in every environment on this machine."""
+"""Taking, checking and giving up claims."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-from vaultkeeper.environments.places import Place, online_vault
-from vaultkeeper.environments.registry import Environment, load_registry
-from vaultkeeper.errors import Claimed, InvalidInput, VaultOffline
+from vaultkeeper.environments.places import Place
+from vaultkeeper.errors import Claimed, InvalidInput
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.note import Note, NoteType
-from vaultkeeper.work.claim_paths import overlap, spellings, stored_path
-from vaultkeeper.work.claim_views import Claim, age, is_holder, read_claims, session
+from vaultkeeper.work.claim_overlaps import Overlap, Paths, find_overlaps, holder_of, refusal
+from vaultkeeper.work.claim_views import Claim, is_finished, is_holder, read_claims, session
 from vaultkeeper.work.handoffs import Handoff, as_handoff, write_handoff
 from vaultkeeper.work.records import (
     Record,
@@ -29,8 +26,10 @@ from vaultkeeper.work.records import (
     writing,
 )
 
+if TYPE_CHECKING:
+    from vaultkeeper.vault.splice import NewValue
+
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
-_MOST_PATHS = 1000
 
 
 @dataclass(frozen=True)
@@ -50,41 +49,31 @@ class ClaimDetail(Claim):
     handoff: Handoff | None
 
 
-class _Overlap(NamedTuple):
-    """A claim, the first wanted path that it touches, and those of its own paths that touch any."""
-
-    claim: Claim
-    record: Record
-    wanted: str
-    paths: list[str]
-
-
-def add_claim(reach: Reach, typed: Sequence[str], terms: Terms) -> Claim:
+def add_claim(reach: Reach, typed: Paths, terms: Terms) -> Claim:
     """Claim all the paths or none. The holder's own claim of the same is given back. Raises Claimed."""
     purpose = one_line(terms.purpose, "A purpose", most=limits.TITLE_CHARACTERS)
     reason = None if terms.takeover is None else one_line(terms.takeover, "The reason for a takeover")
     expires = _expiry(terms.ttl)
     with writing(reach, purpose, reason) as (vault, place):
-        paths, overlaps = _overlaps(reach, place, typed)
+        paths, overlaps = find_overlaps(reach, place, typed)
         in_the_way = [found for found in overlaps if found.claim.active and not found.claim.mine]
         if in_the_way and not reason:
-            raise _refusal(in_the_way)
+            raise refusal(in_the_way, reach)
         _adopt(reach)
+        for claim, record, *_ in overlaps:
+            # Ended only by its task or its time, it would come back to life if either were changed.
+            if not claim.active and record.note.status != "released":
+                edit_record(
+                    reach, record.entry, None, {"status": "released", "reason": "It had ended, and was passed over."}
+                )
         task_id = terms.task.id if terms.task else None
         for claim, record, *_ in overlaps if not in_the_way else ():
             if claim.mine and set(claim.paths) == set(paths) and claim.task == task_id and claim.purpose == purpose:
-                renewal = {"expires": expires} if expires else {}
+                renewal: dict[str, NewValue] = {"except": None, **({"expires": expires} if expires else {})}
                 return claim_named(reach, edit_record(reach, record.entry, None, renewal).path)[0]
         # Theirs first: if this is cut short, the paths are free rather than held twice.
         for found in in_the_way:
-            kept = [path for path in found.claim.paths if path not in found.paths]
-            said = f"{', '.join(found.paths)} taken over by {reach.settings.acting}: {reason}"
-            edit_record(
-                reach,
-                found.record.entry,
-                None,
-                {"paths": kept, "reason": said} if kept else {"status": "released", "reason": said},
-            )
+            _displace(reach, found, reason or "")
         properties = {
             "status": "active",
             "project": place.project,
@@ -96,7 +85,7 @@ def add_claim(reach: Reach, typed: Sequence[str], terms: Terms) -> Claim:
             "task": link_to(terms.task) if terms.task else None,
             "expires": expires,
             "takes_over": [link_to(found.claim) for found in in_the_way],
-            "reason": reason if in_the_way else None,
+            "reason": reason,
         }
         note = create_record(reach, vault, NoteType.CLAIM, purpose, properties, purpose)
         _point_to_handoffs(reach, [found for found in overlaps if not found.claim.mine])
@@ -133,11 +122,11 @@ def hand_off_claim(
         return write_handoff(reach, task or claim.purpose, next_step, notes, claim)
 
 
-def check_paths(reach: Reach, typed: Sequence[str]) -> list[Claim]:
+def check_paths(reach: Reach, typed: Paths) -> list[Claim]:
     """Return the caller's own claims on the paths. Raises Claimed if anyone else holds one."""
-    overlaps = [found for found in _overlaps(reach, reach.place(), typed)[1] if found.claim.active]
+    overlaps = [found for found in find_overlaps(reach, reach.place(), typed)[1] if found.claim.active]
     if others := [found for found in overlaps if not found.claim.mine]:
-        raise _refusal(others)
+        raise refusal(others, reach)
     return [found.claim for found in overlaps]
 
 
@@ -160,6 +149,8 @@ def finish_claim(reach: Reach, reference: str, *, force: bool, expect: str | Non
         reach.writer.delete(record.entry.vault, claim.path, expect=expect)
         for handoff in handoffs:
             reach.writer.delete(handoff.entry.vault, handoff.note.path)
+        if force and claim.active and not claim.mine:
+            _tell_holder(reach, claim, record, f"finished by {reach.settings.acting}, with --force")
         return replace(claim, status="finished", mine=False)
 
 
@@ -189,7 +180,7 @@ def held_claim(reach: Reach, reference: str, *, force: bool) -> tuple[Claim, Rec
     their_person = not settings.agent and claim.user in (None, settings.user) and claim.machine in (None, place.machine)
     if claim.active and not (force or their_person or is_holder(record, settings, place)):
         raise Claimed(
-            f"{claim.id} is held by {claim.agent}, not by you.",
+            f"{claim.id} is held by {holder_of(claim, reach)}, not by you.",
             "Ask with `message post`, or add --force, which is recorded.",
         )
     return claim, record
@@ -204,41 +195,25 @@ def handoffs_of(snapshot: Snapshot, claim: Claim) -> list[Record]:
     ]
 
 
-def _overlaps(reach: Reach, place: Place, typed: Sequence[str]) -> tuple[list[str], list[_Overlap]]:
-    """Return the paths as they would be stored, and every claim on this machine that touches them."""
-    typed = [typed] if isinstance(typed, str) else typed
-    if not 0 < len(typed) <= _MOST_PATHS:
-        raise InvalidInput(f"A claim takes from 1 to {_MOST_PATHS:,} paths.", "A folder covers all that is under it.")
-    registry = load_registry(reach.settings)
-    if not place.environment and not registry.bindings:
-        return [], []
-    home = place.environment or Environment("", "", Path(), Path())
-    wanted = {
-        path: spellings(registry, home, None, path)
-        for path in (stored_path(registry, home, reach.start, text) for text in typed)
-    }
-    found = []
-    for environment in registry.environments.values():
-        try:
-            vault = online_vault(reach.settings, environment)
-        except VaultOffline:
-            if environment == place.environment or any(path.startswith(f"{environment.name}:") for path in wanted):
-                raise
-            reach.reporter.warn(f"The environment {environment.name} is offline, so its claims were not checked.")
-            continue
-        claims = reach.cache.ask(
-            [vault],
-            lambda opened: read_claims(opened[0], reach.settings, place),
-            reach.reporter,
-            own_only=True,
-            before_write=True,
+def _displace(reach: Reach, found: Overlap, reason: str) -> None:
+    """Take paths out of another's claim, leaving it the rest, and tell its holder."""
+    claim = found.claim
+    kept = [path for path in claim.paths if path not in found.covered]
+    said = f"{', '.join(found.wanted)} taken over by {reach.settings.acting}: {reason}"
+    inside = found.wanted if set(found.touched) - set(found.covered) else []
+    changes: dict[str, NewValue] = (
+        {"paths": kept, "except": [*claim.exceptions, *inside]} if kept else {"status": "released"}
+    )
+    edit_record(reach, found.record.entry, None, {**changes, "reason": said})
+    _tell_holder(reach, claim, found.record, said)
+
+
+def _tell_holder(reach: Reach, claim: Claim, record: Record, said: str) -> None:
+    if claim.agent:
+        title, properties = f"Your claim {claim.id} has changed", {"project": claim.project, "to": claim.agent}
+        create_record(
+            reach, record.entry.vault, NoteType.MESSAGE, title, properties, f"{claim.id} ({claim.purpose}): {said}"
         )
-        for claim, record in claims:
-            theirs = {path: spellings(registry, environment, claim.project, path) for path in claim.paths}
-            touching = [(mine, path) for mine in wanted for path in theirs if overlap(wanted[mine], theirs[path])]
-            if touching:
-                found.append(_Overlap(claim, record, touching[0][0], list(dict.fromkeys(path for _, path in touching))))
-    return list(wanted), found
 
 
 def _adopt(reach: Reach) -> None:
@@ -251,22 +226,10 @@ def _adopt(reach: Reach) -> None:
                 edit_record(reach, record.entry, None, {"session": ours})
 
 
-def _refusal(overlaps: list[_Overlap]) -> Claimed:
-    lines = [
-        f'{wanted} is claimed by {claim.agent or "someone"} ({claim.id}, "{claim.purpose}", {age(record)})'
-        + ("." if paths == [wanted] else f", who holds {paths[0]}.")
-        for claim, record, wanted, paths in overlaps[:10]
-    ]
-    first = overlaps[0].claim
-    return Claimed(
-        "\n".join(lines),
-        f"Try: continuum claim show {first.id}. To take it over, use `claim add --takeover --reason WHY`.",
-    )
-
-
-def _point_to_handoffs(reach: Reach, earlier: list[_Overlap]) -> None:
+def _point_to_handoffs(reach: Reach, earlier: list[Overlap]) -> None:
     def latest(snapshot: Snapshot, _: Place) -> list[Record]:
-        return [handoff for found in earlier for handoff in handoffs_of(snapshot, found.claim)[-1:]]
+        unfinished = (found.claim for found in earlier if not is_finished(snapshot, found.record))
+        return [handoff for claim in unfinished for handoff in handoffs_of(snapshot, claim)[-1:]]
 
     for handoff in read_desk(reach, latest, before_write=True) if earlier else ():
         reach.reporter.warn(f"Earlier work on these paths left a handoff: continuum handoff show {handoff.note.id}")

@@ -11,6 +11,7 @@ from vaultkeeper.vault import names
 from vaultkeeper.vault.body import Body
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.work.board import belongs
+from vaultkeeper.work.claim_views import is_finished
 from vaultkeeper.work.records import Record, create_record, link_to, read_desk, record_named, records, writing
 
 _SECTIONS = ("Task", "Next step", "Notes", "Changed files")
@@ -83,24 +84,37 @@ def ranked_handoffs(snapshot: Snapshot, place: Place) -> list[Record]:
     return sorted(found, key=lambda record: (distance(record), -record.when))
 
 
+def current_handoff(snapshot: Snapshot, place: Place) -> tuple[Record, Handoff] | None:
+    """Return the first handoff that says something, about work that is not known to be finished."""
+    for record in ranked_handoffs(snapshot, place):
+        claims = records(snapshot, "type = 'claim' AND id = ?", record.linked_id("claim"))
+        if not any(is_finished(snapshot, claim) for claim in claims):
+            handoff = as_handoff(record)
+            if handoff.next_step or handoff.notes or handoff.task != handoff.title:
+                return record, handoff
+    return None
+
+
 def shown_handoff(snapshot: Snapshot, place: Place, reference: str | None) -> Handoff:
-    """Return the handoff of that name, or the one that comes first. Raises NotFound."""
-    found = [record_named(snapshot, NoteType.HANDOFF, reference)] if reference else ranked_handoffs(snapshot, place)
-    if not found:
-        raise NotFound("There is no handoff yet.", "Write one: continuum handoff --task TEXT --next-step TEXT")
-    return as_handoff(found[0])
+    """Return the handoff of that name, or the current one. Raises NotFound."""
+    if reference:
+        return as_handoff(record_named(snapshot, NoteType.HANDOFF, reference))
+    if not (current := current_handoff(snapshot, place)):
+        raise NotFound(
+            "There is no handoff to carry on from.", "Write one: continuum handoff --task TEXT --next-step TEXT"
+        )
+    return current[1]
 
 
 def as_handoff(record: Record) -> Handoff:
-    """Read a handoff. Text before its first section counts as notes, and so does all of one without sections."""
+    """Read a handoff. Text outside its sections, or under headings of its author's own, counts as notes."""
     body = record.body(_SECTIONS)
-    structured = any(body.span(name) is not None for name in _SECTIONS)
     files = [line[2:].strip(" `") for line in body.text("Changed files").splitlines() if line[:2] in ("- ", "* ")]
     return Handoff(
         **vars(record.note),
         task=body.text("Task") or record.note.title,
         next_step=body.text("Next step") or record.first("next_step") or "",
-        notes="\n\n".join(filter(None, (body.text(None), body.text("Notes")))) if structured else body.whole(),
+        notes="\n\n".join(filter(None, (body.text("Notes"), body.text_outside(_SECTIONS)))),
         files=files,
         agent=record.first("agent") or record.first("author"),
         workspace=record.first("workspace"),

@@ -11,6 +11,7 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.system.files import write_atomically
 from vaultkeeper.vault import names
+from vaultkeeper.vault.ids import derived_id
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.vault.properties import link_name
@@ -48,13 +49,11 @@ def list_messages(reach: Reach, *, unread: bool, everyone: bool, mark: bool) -> 
 
     def find(snapshot: Snapshot, _: object) -> tuple[Vault, list[Message], set[str]]:
         read, found = _read_ids(settings, snapshot.vault), records(snapshot, "type = 'message'")[::-1]
-        mine = {record.note.id for record in found if _is_for(record, settings.acting)}
+        mine = {_key(record) for record in found if _is_for(record, settings.acting)}
         chosen = [
-            record
-            for record in found
-            if (everyone or record.note.id in mine) and not (unread and record.note.id in read)
+            record for record in found if (everyone or _key(record) in mine) and not (unread and _key(record) in read)
         ]
-        return snapshot.vault, [as_message(record, record.note.id in read) for record in chosen], mine - read
+        return snapshot.vault, [as_message(record, _key(record) in read) for record in chosen], mine - read
 
     vault, messages, new = read_desk(reach, find)
     if mark and new:
@@ -70,13 +69,20 @@ def unread_messages(snapshot: Snapshot, settings: Settings) -> list[Record]:
     """Return the caller's unread messages, newest first, without marking them."""
     read = _read_ids(settings, snapshot.vault)
     found = records(snapshot, "type = 'message'")[::-1]
-    return [record for record in found if record.note.id not in read and _is_for(record, settings.acting)]
+    return [record for record in found if _key(record) not in read and _is_for(record, settings.acting)]
 
 
 def as_message(record: Record, read: bool) -> Message:
     """Read a message."""
     text = record.body().whole() or record.note.title
     return Message(**vars(record.note), text=text, author=record.first("author"), to=_recipients(record), read=read)
+
+
+def _key(record: Record) -> str:
+    """A message typed by hand has an id only from its name, which a rename changes and the next one may reuse."""
+    note = record.note
+    by_name = note.id == derived_id("M", record.entry.vault.within_own(note.path) or note.path)
+    return f"{note.hash[:16]} {int(record.entry.modified)}" if by_name else note.id
 
 
 def _recipients(record: Record) -> list[str]:

@@ -37,8 +37,9 @@ class Record(NamedTuple):
 
     @property
     def when(self) -> float:
-        """The time it states, else its file's."""
-        return moment(self.note.created, self.entry.modified)
+        """The time it states; else, or if it states only the day on which it was saved, its file's."""
+        stated, saved = moment(self.note.created, self.entry.modified), self.entry.modified
+        return saved if (self.note.created or "").endswith("T00:00:00") and 0 <= saved - stated < 86400 else stated
 
     def first(self, key: str) -> str | None:
         """Return a property's first value."""

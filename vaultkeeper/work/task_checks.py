@@ -1,7 +1,7 @@
 """What is wrong with the tasks, which are often edited by hand."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from graphlib import CycleError, TopologicalSorter
@@ -41,7 +41,7 @@ def validate(snapshot: Snapshot, task: str | None) -> list[TaskFault]:
     board = Board(snapshot)
     problems = dict(snapshot.db.execute("SELECT path, problem FROM files WHERE problem IS NOT NULL"))
     uses = Counter(card.id for card in board.cards.values())
-    found = [*_cycles(board, board.prerequisites, "waits for"), *_cycles(board, board.parents, "is part of")]
+    found = list(_cycles(board))
     for record in [record_named(snapshot, NoteType.TASK, task)] if task else records(snapshot, "type = 'task'"):
         card = board.cards[record.entry.doc]
         found += [(card, *fault) for fault in _in_header(board, card, record)]
@@ -70,14 +70,19 @@ def _in_header(board: Board, card: Card, record: Record) -> Iterator[tuple[Fault
         yield Fault.BAD_VALUE, f"the priority {priority!r} is not 0 to 4"
 
 
-def _cycles(board: Board, onward: Callable[[Card], list[Card]], verb: str) -> Iterator[tuple[Card, Fault, str]]:
-    edges = {card.doc: {other.doc for other in others} for card in board.cards.values() if (others := onward(card))}
+def _cycles(board: Board) -> Iterator[tuple[Card, Fault, str]]:
+    """A task waits for its blockers, and for its subtasks."""
+    edges = {
+        card.doc: {other.doc for other in others}
+        for card in board.cards.values()
+        if (others := [*board.prerequisites(card), *board.children.get(card.doc, ())])
+    }
     while True:
         try:
             TopologicalSorter(edges).prepare()
             return
         except CycleError as error:
             cycle = [board.cards[doc] for doc in reversed(error.args[1])]
-        message = f"it is in a cycle: {f' {verb} '.join(card.id for card in cycle[:20])}"
+        message = f"it is in a cycle: {' waits for '.join(card.id for card in cycle[:20])}"
         yield from ((card, Fault.CYCLE, message) for card in cycle[:-1])
         edges[cycle[0].doc].remove(cycle[1].doc)

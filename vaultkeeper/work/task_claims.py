@@ -1,7 +1,5 @@
 """A claim that is tied to a task."""
 
-from collections.abc import Sequence
-
 from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import Blocked, Claimed
 from vaultkeeper.index.snapshot import Snapshot
@@ -9,6 +7,7 @@ from vaultkeeper.memory.reach import Reach
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.text import caseless
 from vaultkeeper.work.board import CLOSED, Board, TaskStatus
+from vaultkeeper.work.claim_overlaps import Paths
 from vaultkeeper.work.claim_views import Claim
 from vaultkeeper.work.claims import Terms, add_claim
 from vaultkeeper.work.records import Record, edit_record, read_desk, record_named, writing
@@ -16,7 +15,7 @@ from vaultkeeper.work.tasks import refuse_if_blocked
 
 
 def claim_for_task(
-    reach: Reach, task: str, paths: Sequence[str], *, ttl: str | None, takeover: str | None, expect: str | None
+    reach: Reach, task: str, paths: Paths, *, ttl: str | None, takeover: str | None, expect: str | None
 ) -> Claim:
     """Claim paths for a task, which the caller thereby starts. Raises Claimed and Blocked."""
     me = reach.settings.acting
@@ -32,6 +31,8 @@ def claim_for_task(
         other = card.assignee or me
         if card.status == TaskStatus.IN_PROGRESS and caseless(other) != caseless(me) and takeover is None:
             raise Claimed(f"{other} is already working on {card.id}.", "To take it over, add --takeover --reason WHY.")
+        if caseless(other) != caseless(me):
+            reach.reporter.warn(f"{card.id} was assigned to {other}.")
         return record
 
     with writing(reach, set_up=False):

@@ -19,7 +19,8 @@ from vaultkeeper.work.steps import edit_body
 from vaultkeeper.work.task_views import SECTIONS, TaskDetail
 
 _BULLET = re.compile(
-    r"(?i)[-*+] +(?!\[.?\] )(?:\**(decision|discovery)\**: *\**\s*)?(\S.*?)(?: → (\[\[[^\[\]]+\]\]))?\s*"
+    r"(?i)[-*+] +(?!\[.?\] )(?:\**(decision|discovery)\**: *\**\s*)?(\S.*?)"
+    r"(?: → (\[\[[^\[\]]+\]\]))?(?: \^[A-Za-z0-9-]+)?\s*"
 )
 
 
@@ -44,7 +45,7 @@ def notes_in(body: Body) -> list[TaskNote]:
     """Return a task's notes, each with the lines indented under it. One that names no kind is a discovery."""
     found, span = [], body.span("Notes") or range(0)
     for at in span:
-        if match := _BULLET.fullmatch(body.lines[at]):
+        if body.is_prose(at) and (match := _BULLET.fullmatch(body.lines[at])):
             more = takewhile(lambda line: line[:1].isspace(), body.lines[at + 1 : span.stop])
             text = "\n".join([match[2], *(line.strip() for line in more)]).strip()
             found.append(TaskNote(NoteKind((match[1] or "discovery").lower()), text, at + 1, match[3]))

@@ -1,13 +1,17 @@
 """Making, changing, taking and deleting tasks. Each rule is checked and acted on under the write lock."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import product
 from typing import TypedDict
 
 from vaultkeeper.environments.places import Place
-from vaultkeeper.errors import Blocked, Cycle, InvalidInput
+from vaultkeeper.errors import Blocked, BrokenHeader, Cycle, InvalidInput
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.vault import limits
+from vaultkeeper.reporting import Reporter
+from vaultkeeper.vault import ids, limits
 from vaultkeeper.vault.body import Body
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.vault.properties import key_form, link_name, split_tags, typed_tags
@@ -73,6 +77,7 @@ def create_task(reach: Reach, title: str, fields: TaskFields) -> TaskDetail:
         body = Body(f"---\n{text}".encode(), 1, SECTIONS)
         _set_sections(body, fields)
         note = create_record(reach, vault, NoteType.TASK, title, properties, body.to_bytes()[4:].decode())
+        _settle_ids(reach, properties)
         return _detail(reach, note)
 
 
@@ -94,8 +99,14 @@ def update_task(
         # Lists were worked out from the version just read, so they must not land on another.
         read_as = record.note.hash if changes.keys() & {"blocked_by", "tags"} else None
         note = edit_record(
-            reach, record.entry, expect or read_as, changes, lambda body: _set_sections(body, fields), SECTIONS
+            reach,
+            record.entry,
+            expect or read_as,
+            changes,
+            lambda body: _set_sections(body, fields, reach.reporter),
+            SECTIONS,
         )
+        _settle_ids(reach, changes)
         detail = _detail(reach, note)
         if "status" in changes and detail.status in CLOSED:
             release_for_task(reach, record, f"The task was {detail.status}.")
@@ -161,10 +172,19 @@ def _changes(snapshot: Snapshot, record: Record | None, fields: TaskFields, tags
     if (assignee := fields.get("assignee")) is not None:
         changes["assignee"] = assignee.strip() or None
     if (parent := fields.get("parent")) is not None:
-        changes["parent"] = _link(snapshot, board, card, parent, as_parent=True) if parent else None
+        changes["parent"] = _link(snapshot, parent) if parent else None
     links = card.blocked_by if card else []
     if fields.get("blocked_by") or fields.get("unblock"):
         changes["blocked_by"] = links = _blocking_links(snapshot, board, card, fields)
+    above = board.resolve(str(changes["parent"] or "")) if "parent" in changes else card and board.parent(card)
+    added = [link for link in links if changes.get("parent") or not card or link not in card.blocked_by]
+    below = board.children.get(card.doc, []) if card and changes.get("parent") else []
+    _refuse_cycle(
+        board,
+        card,
+        above,
+        [*filter(None, map(board.resolve, added)), *below, *([above] if above and above is card else ())],
+    )
     if fields.get("tags") or fields.get("untag"):
         dropped = set(map(caseless, _tags(fields.get("untag", ()))))
         merged = {caseless(tag): tag for tag in (*tags, *_tags(fields.get("tags", ())))}
@@ -195,28 +215,56 @@ def _blocking_links(snapshot: Snapshot, board: Board, card: Card | None, fields:
             kept = [link for link in links if board.resolve(link) is not board.cards[doc]]
         links = kept
     for reference in _listed(fields.get("blocked_by", ())):
-        link = _link(snapshot, board, card, reference, as_parent=False)
+        link = _link(snapshot, reference)
         links = links if board.resolve(link) in map(board.resolve, links) else [*links, link]
     return links
 
 
-def _link(snapshot: Snapshot, board: Board, card: Card | None, reference: str, *, as_parent: bool) -> str:
-    other = record_named(snapshot, NoteType.TASK, reference)
-    onward = board.parents if as_parent else board.prerequisites
-    if card and (chain := board.path_between(board.cards[other.entry.doc], card, onward)):
-        joint = " is part of " if as_parent else " waits for "
-        raise Cycle(
-            f"That would make a cycle: {joint.join(each.id for each in [card, *chain])}.",
-            "Remove one of those links first.",
-        )
-    return link_to(other.note)
+def _refuse_cycle(board: Board, card: Card | None, parent: Card | None, starts: list[Card]) -> None:
+    """Raise Cycle if any of `starts`, which the task is to wait for, waits for the task or for its parent."""
+
+    def onward(other: Card) -> list[Card]:
+        return board.prerequisites(other) + [child for child in board.children.get(other.doc, ()) if child is not card]
+
+    for start, goal in product(starts, filter(None, (card, parent))):
+        if chain := board.path_between(start, goal, onward):
+            names = ["the task", *(each.id for each in chain), *["the task"] * (goal is not card)]
+            raise Cycle(
+                f"That would make a cycle: {' waits for '.join(names)}.",
+                "A parent waits for its subtasks. Remove a link first.",
+            )
 
 
-def _set_sections(body: Body, fields: TaskFields) -> None:
+def _link(snapshot: Snapshot, reference: str) -> str:
+    return link_to(record_named(snapshot, NoteType.TASK, reference).note)
+
+
+def _settle_ids(reach: Reach, changes: dict[str, NewValue]) -> None:
+    """Write its id into each hand-made task that is now linked to, or a rename would break the link."""
+    blocking = changes.get("blocked_by")
+    links = [str(link) for link in (changes.get("parent"), *(blocking if isinstance(blocking, list) else ()))]
+    for note_id in (ids.split_name(link)[1] for link in links if "|" in link):
+        for record in read_desk(reach, partial(_with_id, note_id), before_write=True):
+            with suppress(BrokenHeader):
+                edit_record(reach, record.entry, None, {"id": note_id})
+
+
+def _with_id(note_id: str | None, snapshot: Snapshot, _: Place) -> list[Record]:
+    return records(snapshot, "type = 'task' AND id = ?", note_id)
+
+
+def _set_sections(body: Body, fields: TaskFields, reporter: Reporter | None = None) -> None:
     texts = (fields.get("description"), fields.get("intent"), fields.get("plan"), fields.get("outcome"))
     for name, text in zip((description_section(body), "Intent", "Plan", "Outcome"), texts, strict=True):
         if text is not None:
+            old = body.text(name)
+            if name == "Outcome" and fields.get("status") and old not in text:
+                text = f"{old}\n\n{text}"  # a closing summary adds to what has been written down on the way
             body.set_text(name, text)
+            if reporter is not None and old not in body.text(name):
+                reporter.warn(
+                    f"The task's {(name or 'description').lower()} was replaced; `continuum history` has the old one."
+                )
 
 
 def _detail(reach: Reach, note: Note) -> TaskDetail:

@@ -125,4 +125,4 @@ def _print(console: Console, checklist: "Checklist") -> None:
     topic_line = [console.styled(checklist.topic, "bold")] if checklist.topic else []
     console.result(checklist, lambda: [*topic_line, *item_lines(console, checklist.items)])
     if not checklist.items:
-        console.hint("The checklist is empty.")
+        console.hint(f"The checklist, {checklist.path}, is empty.")

@@ -58,6 +58,6 @@ def list_(console: Console, unread: bool, everyone: bool, peek: bool) -> None:
 
 
 def _lines(console: Console, message: "Message") -> Iterator[str]:
-    route = f"{message.author or 'someone'} to {', '.join(message.to) or 'all'}, {(message.created or '')[:16]}"
+    route = f"{message.author or 'someone'} to {', '.join(message.to) or 'all'} {(message.created or '')[:16]}".rstrip()
     yield f"{console.styled(message.id, 'cyan')}  {console.styled(route, 'dim')}{'' if message.read else '  unread'}"
     yield from (f"  {console.styled(line)}" for line in message.text.splitlines())

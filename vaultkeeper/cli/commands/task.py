@@ -237,7 +237,7 @@ def validate(console: Console, task: str | None) -> None:
     """
     faults = console.open().tasks.validate(task)
     console.result(faults, lambda: (console.styled(f"{each.id}  {each.title}: {each.message}") for each in faults))
-    console.hint(f"{counted(len(faults), 'fault')}.")
+    console.hint(f"{counted(len(faults), 'finding')}.")
 
 
 @command.command("graph")

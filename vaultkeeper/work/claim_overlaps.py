@@ -1,0 +1,100 @@
+"""Finding the claims that touch some paths, in every environment on this machine."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from vaultkeeper.environments.places import Place, online_vault
+from vaultkeeper.environments.registry import Environment, Registry, load_registry
+from vaultkeeper.errors import Claimed, InvalidInput, VaultOffline
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.reporting import counted
+from vaultkeeper.work.claim_paths import covers, overlap, spellings, stored_path, typed_spellings
+from vaultkeeper.work.claim_views import Claim, age, read_claims
+from vaultkeeper.work.records import Record
+
+Paths: TypeAlias = Sequence[str | os.PathLike[str]]
+_MOST_PATHS = 1000
+
+
+class Overlap(NamedTuple):
+    """A claim, the wanted paths that it touches, and its own paths that they touch and that they wholly cover."""
+
+    claim: Claim
+    record: Record
+    wanted: list[str]
+    touched: list[str]
+    covered: list[str]
+
+
+def find_overlaps(reach: Reach, place: Place, typed: Paths) -> tuple[list[str], list[Overlap]]:
+    """Return the paths as they would be stored, and every claim that touches them, ended ones too."""
+    texts = [os.fspath(typed)] if isinstance(typed, str | os.PathLike) else [os.fspath(path) for path in typed]
+    if not 0 < len(texts) <= _MOST_PATHS:
+        raise InvalidInput(f"A claim takes from 1 to {_MOST_PATHS:,} paths.", "A folder covers all that is under it.")
+    registry = load_registry(reach.settings)
+    if not place.environment and not registry.bindings:
+        return [], []
+    home = place.environment or Environment("", "", Path(), Path())
+    stored = (stored_path(registry, home, reach.start, text) for text in texts)
+    wanted = {path: spellings(registry, home, None, path) for path in stored}
+    found = []
+    for environment, claim, record in _all_claims(reach, registry, place, list(wanted)):
+        theirs = {path: typed_spellings(registry, environment, claim.project, path) for path in claim.paths}
+        given_up = {name for path in claim.exceptions for name in spellings(registry, environment, claim.project, path)}
+        mine = {path: names for path, names in wanted.items() if not covers(given_up, names)}
+        pairs = [(one, other) for one in mine for other in theirs if overlap(mine[one], theirs[other])]
+        if pairs:
+            ours, touched = (list(dict.fromkeys(side)) for side in zip(*pairs, strict=True))
+            found.append(
+                Overlap(
+                    claim, record, ours, touched, [other for one, other in pairs if covers(mine[one], theirs[other])]
+                )
+            )
+    return list(wanted), found
+
+
+def refusal(overlaps: list[Overlap], reach: Reach) -> Claimed:
+    """Return the error that names each holder, the purpose and the way out."""
+    lines = [
+        f'{wanted[0]} is claimed by {holder_of(claim, reach)} ({claim.id}, "{claim.purpose}", {age(record)})'
+        + ("." if wanted[0] in touched else f", who holds {touched[0]}.")
+        for claim, record, wanted, touched, _ in overlaps[:10]
+    ]
+    remedy = f"Try: continuum claim show {overlaps[0].claim.id}. To take it over, add --takeover --reason WHY."
+    return Claimed("\n".join(lines), remedy)
+
+
+def holder_of(claim: Claim, reach: Reach) -> str:
+    """Name a claim's holder so that a caller of the same name sees how they differ."""
+    same_name = claim.agent == reach.settings.acting
+    return f"{claim.agent or 'someone'}{' in another workspace or session' * same_name}"
+
+
+def _all_claims(
+    reach: Reach, registry: Registry, place: Place, wanted: list[str]
+) -> Iterator[tuple[Environment, Claim, Record]]:
+    def read(snapshots: list[Snapshot]) -> list[tuple[Claim, Record]]:
+        hidden = snapshots[0].column(
+            "SELECT 1 FROM files WHERE path > ? AND path < ? "
+            "AND path NOT IN (SELECT path FROM notes WHERE type = 'claim')",
+            [f"{snapshots[0].vault.own}Claims{sign}" for sign in "/0"],
+        )
+        if hidden:
+            reach.reporter.warn(
+                f"{counted(len(hidden), 'note')} in Claims cannot be read as a claim, and protects nothing."
+            )
+        return read_claims(snapshots[0], reach.settings, place)
+
+    for environment in registry.environments.values():
+        try:
+            vault = online_vault(reach.settings, environment)
+        except VaultOffline:
+            if environment == place.environment or any(path.startswith(f"{environment.name}:") for path in wanted):
+                raise
+            reach.reporter.warn(f"The environment {environment.name} is offline, so its claims were not checked.")
+            continue
+        for claim, record in reach.cache.ask([vault], read, reach.reporter, own_only=True, before_write=True):
+            yield environment, claim, record
