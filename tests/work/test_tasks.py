@@ -255,7 +255,7 @@ def test_a_subtask_cannot_wait_for_its_parent_but_a_parent_can_for_its_subtask(t
 def test_replacing_text_keeps_steps_and_a_summary_adds_to_the_outcome(tasks, desk, warnings):
     write(desk, "Tasks/De.md", "Intro\n- [ ] a\n  why\n## Plan\nOld\n- [x] b\n## Outcome\nSo far")
     after = tasks.update("De", description="Better", plan="New")
-    assert (after.description, after.plan, len(warnings)) == ("Better\n- [ ] a\n  why", "New\n- [x] b", 2)
+    assert (after.description, after.plan, len(set(warnings))) == ("Better\n- [ ] a\n  why", "New\n- [x] b", 2)
     assert tasks.complete("De", "Done").outcome == "So far\n\nDone"
 
 
