@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+HOSTS := node@22.24.0 @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 \
+	opencode-ai@1.19.5 @modelcontextprotocol/inspector@2.12.0
 
-.PHONY: demo test test-install test-semantic lint bench
+.PHONY: demo test test-install test-semantic test-hosts lint bench
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh docs/demo.sh
@@ -15,13 +17,16 @@ test-install: .venv/.dev
 test-semantic: .venv/.dev
 	$(BIN)/pytest -q -m model
 
+test-hosts: .venv/.dev .venv/.hosts
+	$(BIN)/pytest -q -m hosts
+
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# DATA is the folder of public sets that docs/performance.md names. PARTS can be some of: accuracy semantic speed desk.
+# DATA is the folder of public sets that docs/performance.md names. PARTS can be some of: accuracy semantic speed desk hooks.
 bench: .venv/.dev
 	$(BIN)/python -m tests.benchmarks "$(DATA)" $(PARTS)
 
@@ -32,4 +37,8 @@ bench: .venv/.dev
 
 .venv/.dev: .venv/.base
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@
+
+.venv/.hosts: Makefile | .venv/.base
+	npm install --silent --no-audit --no-fund --prefix .venv/hosts $(HOSTS)
 	@touch $@

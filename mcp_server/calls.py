@@ -1,16 +1,32 @@
 """Carrying a tool call to the SDK, and its result, warnings or error back."""
 
+import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import anyio.to_thread
 from mcp.server.mcpserver.exceptions import ToolError
 
 from vaultkeeper.api import Continuum
 from vaultkeeper.config import Settings
-from vaultkeeper.errors import ContinuumError
+from vaultkeeper.errors import ContinuumError, InvalidInput
 from vaultkeeper.reporting import Reporter
+
+_HOSTS = ("claude", "codex", "gemini", "opencode")
+_MOST_WARNINGS = 5
+
+
+class Caller(NamedTuple):
+    """The client's name for itself, and the workspace that a call named."""
+
+    client: str = ""
+    workspace: str = ""
+
+
+CALLER: ContextVar[Caller] = ContextVar("caller")
 
 
 class _Warnings(Reporter):
@@ -28,16 +44,27 @@ class Calls:
     settings: Settings
     project: Path
 
-    def answer(self, work: Callable[[Continuum], str], client: str | None = None) -> str:
-        """Return the text that `work` gives, followed by any warnings. `client` is the author if no other is set."""
-        warnings = _Warnings()
-        agent = self.settings.agent or client
-        text = work(Continuum.open(self.project, agent=agent, reporter=warnings, settings=self.settings))
-        return "\n\n".join([text, *(f"Note: {message}" for message in warnings.messages)])
+    def open(self, caller: Caller, reporter: Reporter) -> Continuum:
+        """Open the memory as the agent that its hooks and its shell commands also act as."""
+        if caller.workspace and not os.path.isabs(caller.workspace):
+            raise InvalidInput("workspace must be an absolute path.")
+        host = next((name for name in _HOSTS if name in caller.client.lower()), self.settings.host)
+        named = self.settings.agent if self.settings.agent != self.settings.host else None
+        agent = named or host or "".join(filter(str.isprintable, caller.client))[:60].strip() or "agent"
+        settings = replace(self.settings, host=host, agent=agent, confined=True)
+        return Continuum.open(caller.workspace or self.project, reporter=reporter, settings=settings)
 
-    async def run(self, work: Callable[[Continuum], str], client: str | None = None) -> str:
+    def answer(self, work: Callable[[Continuum], str], caller: Caller) -> str:
+        """Return the text that `work` gives, followed by any warnings."""
+        warnings = _Warnings()
+        text = work(self.open(caller, warnings))
+        return "\n\n".join([text, *(f"Note: {message}" for message in list(warnings.messages)[:_MOST_WARNINGS])])
+
+    async def run(self, work: Callable[[Continuum], str]) -> str:
         """Answer on a thread that a departing client need not wait for. Raises ToolError, with the remedy."""
         try:
-            return await anyio.to_thread.run_sync(self.answer, work, client, abandon_on_cancel=True)
+            return await anyio.to_thread.run_sync(self.answer, work, CALLER.get(Caller()), abandon_on_cancel=True)
         except ContinuumError as error:
-            raise ToolError(f"{error.message} {error.remedy}".strip()) from error
+            raise ToolError(f"{error.message} {error.remedy}".strip()[:2000]) from error
+        except OSError as error:
+            raise ToolError(f"{error}. Tell the user.") from error

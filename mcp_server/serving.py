@@ -7,21 +7,27 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from mcp_server.calls import Calls
-from mcp_server.tools import build_server
+from mcp_server.calls import Caller, Calls
+from mcp_server.memory_tools import add_memory_tools
+from mcp_server.rare_tools import add_rare_tools
+from mcp_server.server import Offer, Server
+from mcp_server.work_tools import add_work_tools
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import ContinuumError
 
 _WATCH_SECONDS = 1
 
 
-def serve_stdio(settings: Settings, project: Path) -> None:
+def serve_stdio(settings: Settings, project: Path, offer: Offer) -> None:
     """Serve until standard input closes or the parent process ends. Never returns."""
     calls = Calls(settings, project)
     threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
     threading.Thread(target=_warm_up, args=(calls,), daemon=True).start()
+    server = Server(calls, offer)
+    for add_tools in (add_memory_tools, add_work_tools, *[add_rare_tools] * offer.full):
+        add_tools(server)
     with suppress(KeyboardInterrupt):
-        build_server(calls).run()
+        server.run()
     sys.stderr.flush()
     # A thread may be deep in indexing. Every write is atomic, so there is nothing to wait for.
     os._exit(0)
@@ -38,4 +44,4 @@ def _warm_up(calls: Calls) -> None:
     """Index while the agent is still thinking, but only after the handshake has had the processor."""
     time.sleep(_WATCH_SECONDS)
     with suppress(ContinuumError, OSError):  # the first real call will report it
-        calls.answer(lambda memory: str(memory.status().notes))
+        calls.answer(lambda memory: str(memory.status().notes), Caller())

@@ -7,7 +7,16 @@ with Continuum.open(project=".") as memory:
     hits = memory.recall("which port does staging use?")
 """
 
+import os
+import sys
+
 __version__ = "0.1.0"
+
+
+def build() -> str:
+    """Return a text that differs between versions and installations of Continuum."""
+    return f"{__version__} {sys.hexversion} {__file__} {os.stat(__file__).st_ctime_ns}"
+
 
 # Every command imports this module first, so it loads nothing, `typing` included, until a name is used.
 TYPE_CHECKING = False

@@ -9,7 +9,12 @@ from vaultkeeper.errors import InvalidSettings
 
 _KEYS = ("personal", "user", "embeddings.provider", "embeddings.model", "embeddings.url", "embeddings.key_variable")
 _OPENAI = "https://api.openai.com/v1"
-_HOST_VARIABLES = {"CLAUDE_CODE_SESSION_ID": "claude", "CODEX_THREAD_ID": "codex", "GEMINI_SESSION_ID": "gemini"}
+_HOST_VARIABLES = {
+    "CLAUDE_CODE_SESSION_ID": "claude",
+    "CODEX_THREAD_ID": "codex",
+    "GEMINI_SESSION_ID": "gemini",
+    "GEMINI_CLI": "gemini",
+}
 
 
 class Provider(StrEnum):
@@ -50,6 +55,8 @@ class Settings:
     embeddings: EmbeddingSettings | None = None
     host: str | None = None
     """The agent CLI that this process runs under, as far as its environment tells."""
+    confined: bool = False
+    """Whether to refuse paths in other environments' projects, as the MCP server does."""
 
     @property
     def acting(self) -> str:

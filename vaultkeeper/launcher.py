@@ -1,4 +1,4 @@
-"""The `continuum` command's entry point: a recall goes to the daemon if there is one, before Click is loaded."""
+"""The `continuum` command's entry point: hooks, the status line and a recall through the daemon need no Click."""
 
 import os
 import sys
@@ -16,6 +16,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    if (name := client.command_name(arguments)) in ("hook", "hud") and "--help" not in arguments:
+        _run_for_host(name, arguments)
     try:
         if client.is_recall(arguments) and (answer := client.ask(arguments)):
             status, output, errors = answer
@@ -40,3 +42,16 @@ def main() -> None:
         status = 130
     sys.stderr.flush()
     os._exit(status)  # every file is closed, and taking the interpreter apart costs a tenth of a recall
+
+
+def _run_for_host(name: str, arguments: list[str]) -> None:
+    import gc
+
+    from vaultkeeper.agents.hook import answer, run_guarded
+
+    gc.disable()
+    if name == "hook":
+        run_guarded(lambda given: answer(arguments, given))
+    from vaultkeeper.agents.hud import status_line
+
+    run_guarded(lambda given: status_line(arguments, given))

@@ -36,9 +36,9 @@ class Bench:
         compileall.compile_dir(ROOT / "vaultkeeper", quiet=1)  # as an installer does
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(scratch / "user")}
 
-    def seconds(self, *command, cwd=None):
+    def seconds(self, *command, cwd=None, given=b""):
         started = time.perf_counter()
-        done = subprocess.run(command, env=self.environment, cwd=cwd, capture_output=True, stdin=subprocess.DEVNULL)
+        done = subprocess.run(command, env=self.environment, cwd=cwd, capture_output=True, input=given)
         assert done.returncode == 0 or command[0] == "rg", done.stderr
         return time.perf_counter() - started
 
@@ -67,10 +67,10 @@ class Bench:
         figures = self.seconds_and_megabytes(COMMAND, "recall", QUERIES[0], cwd=project)
         return *figures, sum(file.stat().st_size for file in cache.rglob("*")) / 1e6
 
-    def medians(self, jobs):
+    def medians(self, jobs, rounds=ROUNDS):
         """Run each job on each query in turn, so that a busy moment falls on all of them alike."""
         times = {name: [] for name in jobs}
-        for query in QUERIES * ROUNDS:
+        for query in QUERIES * rounds:
             for name, job in jobs.items():
                 times[name].append(job(query))
         return {name: median(found) for name, found in times.items()}

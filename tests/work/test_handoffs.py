@@ -47,7 +47,7 @@ def test_the_one_for_this_workspace_and_branch_comes_first(repository, memory, v
     memory.handoffs.create("side", "n")
     lane.handoffs.create("lane", "n")
     git(repository, "switch", "main")
-    assert [each.task for each in memory.handoffs.list()] == ["main", "old", "automatic", "side", "lane"]
+    assert [each.task for each in memory.handoffs.list()] == ["main", "old", "side", "lane", "automatic"]
     assert lane.handoffs.show().task == "lane"
     write(
         vault,

@@ -52,6 +52,12 @@ class Claims:
 
         return check_paths(self._reach.acting_as(agent), paths)
 
+    def check_staged(self) -> None:
+        """Raise the error `claimed` if a file staged in git is claimed from another workspace."""
+        from vaultkeeper.agents.fences import check_staged
+
+        check_staged(self._reach)
+
     def handoff(
         self,
         claim: str,

@@ -18,6 +18,8 @@ from vaultkeeper.search.filters import FilterOptions, build_filter
 
 # Each method imports what it needs, because start-up is most of a command's time.
 if TYPE_CHECKING:
+    from vaultkeeper.agents.connecting import Connection
+    from vaultkeeper.agents.doctor import Diagnosis
     from vaultkeeper.api.checklist import ProjectChecklist
     from vaultkeeper.api.claims import Claims
     from vaultkeeper.api.embeddings import Embeddings
@@ -251,6 +253,33 @@ class Continuum:
         from vaultkeeper.briefing.summary import Wishes, brief
 
         return brief(self._reach.acting_as(role), Wishes(mode, query, role=role, task=task))
+
+    def records(self, *, limit: int | None = None) -> builtins.list[Note]:
+        """Return Continuum's own notes, newest first, without waiting for the rest of the vault to be indexed."""
+        from vaultkeeper.search.listing import list_records
+
+        reach = self._reach
+        return reach.cache.ask(
+            reach.vaults(reach.place()), lambda found: list_records(found, limit), reach.reporter, own_only=True
+        )
+
+    def connect(self, host: str, *, user: bool = False, dry_run: bool = False) -> Connection:
+        """Connect claude, codex, gemini, opencode or git, in this project or for the `user`."""
+        from vaultkeeper.agents.connecting import connect
+
+        return connect(self._reach, host, user=user, dry_run=dry_run)
+
+    def disconnect(self, host: str, *, user: bool = False, dry_run: bool = False) -> Connection:
+        """Undo `connect`."""
+        from vaultkeeper.agents.connecting import disconnect
+
+        return disconnect(self._reach, host, user=user, dry_run=dry_run)
+
+    def doctor(self) -> Diagnosis:
+        """Check every part, and give the fix for each finding."""
+        from vaultkeeper.agents.doctor import diagnose
+
+        return diagnose(self._reach)
 
     def status(self) -> Status:
         """Return where the notes are, how many there are, and which files need attention."""

@@ -47,13 +47,13 @@ class Section:
         return len(line.encode()) + 1 + (0 if self.kept else len(self.heading.encode()) + 2)
 
 
-def lay_out(title: str, sections: Sequence[Section], size: Size) -> Briefing:
+def lay_out(title: str, sections: Sequence[Section], size: Size, most_bytes: int | None = None) -> Briefing:
     """Give the essential lines their room, in a larger size if they need it; the other lines share what is left."""
     needed = sum(len("\n".join([each.heading, *each.essential, "\n"]).encode()) for each in sections if each.essential)
     overhead = len(title.encode()) + _FOOTER_BYTES
     sizes = list(Size)[list(Size).index(size) :]
     size = next((each for each in sizes if needed + overhead <= 4 * TOKENS[each]), Size.DEEP)
-    room, cut = _place_essentials(sections, 4 * TOKENS[size] - overhead)
+    room, cut = _place_essentials(sections, min(4 * TOKENS[size], most_bytes or 4 * TOKENS[size]) - overhead)
     # The section that has had least so far takes the next line, so each gets an even share or all that it wants.
     spent = {section: 0 for section in sections if section.left_out}
     while spent:

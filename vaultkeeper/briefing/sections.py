@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from vaultkeeper.briefing.layout import Section, clipped
+from vaultkeeper.briefing.memory_lines import LINE_BYTES, memory_line
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import Place
-from vaultkeeper.index.snapshot import Entry, Snapshot
+from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.search.reading import read_entry
 from vaultkeeper.system import git
 from vaultkeeper.vault.body import Item
@@ -18,11 +19,10 @@ from vaultkeeper.work.messages import as_message, unread_messages
 from vaultkeeper.work.records import Record
 from vaultkeeper.work.task_views import TaskDetail
 
-_LINE_BYTES = 280
 _TITLE_BYTES = 120
 
 
-def handoff_sections(record: Record, handoff: Handoff, place: Place) -> list[Section]:
+def handoff_sections(record: Record, handoff: Handoff, later: Record | None, place: Place) -> list[Section]:
     """Return the handoff, and what has been committed since."""
     here = belongs(handoff.project, place.project)
     facts = [
@@ -33,14 +33,17 @@ def handoff_sections(record: Record, handoff: Handoff, place: Place) -> list[Sec
     ]
     facts += [f"branch {handoff.branch}" if handoff.branch else "", "" if here else f"in the project {handoff.project}"]
     facts += ["another workspace" if here and handoff.workspace not in (None, place.workspace) else ""]
-    essential = [f"Task: {clipped(handoff.task, _LINE_BYTES)}"]
+    essential = [f"Task: {clipped(handoff.task, LINE_BYTES)}"]
     essential += [f"Next step: {_indented(handoff.next_step)}"] if handoff.next_step else []
-    rest = [f"> {clipped(line, 2 * _LINE_BYTES)}" for line in handoff.notes.splitlines() if line.strip()]
-    rest += [f"Uncommitted then: {clipped(', '.join(handoff.files), _LINE_BYTES)}"] if handoff.files else []
+    essential += (
+        [f"A later session left no handoff; what it changed is in {later.note.id}, {age(later)}."] if later else []
+    )
+    rest = [f"> {clipped(line, 2 * LINE_BYTES)}" for line in handoff.notes.splitlines() if line.strip()]
+    rest += [f"Uncommitted then: {clipped(', '.join(handoff.files), LINE_BYTES)}"] if handoff.files else []
     commits = git.commits_since(place.checkout, handoff.commit) if here and handoff.commit else []
     return [
         Section(
-            f"## Handoff ({clipped(', '.join(filter(None, facts)), _LINE_BYTES)})",
+            f"## Handoff ({clipped(', '.join(filter(None, facts)), LINE_BYTES)})",
             "handoff line",
             rest,
             len(rest),
@@ -53,20 +56,20 @@ def handoff_sections(record: Record, handoff: Handoff, place: Place) -> list[Sec
 def checklist_section(checklist: Checklist) -> Section:
     """Return the unfinished items with their numbers. Finished ones are only counted."""
     items = [_item_line(item) for item in checklist.items if not item.state.finished]
-    heading = f"## Checklist{f': {clipped(checklist.topic, _LINE_BYTES)}' if checklist.topic else ''} ({checklist.id})"
+    heading = f"## Checklist{f': {clipped(checklist.topic, LINE_BYTES)}' if checklist.topic else ''} ({checklist.id})"
     essential = items or (["Nothing is open."] if checklist.topic or checklist.items else [])
     return Section(heading, "finished item", (), len(checklist.items) - len(items), essential)
 
 
 def focus_section(task: TaskDetail) -> Section:
     """Return one task in full: what it is for comes whole, and the rest as there is room."""
-    essential = [f"{clipped(task.title, _LINE_BYTES)} [{task.status}, P{task.priority}]"]
+    essential = [f"{clipped(task.title, LINE_BYTES)} [{task.status}, P{task.priority}]"]
     essential += [f"Blocked by: {', '.join(task.blockers)}"] if task.blockers else []
     essential += [f"Intent: {_indented(task.intent)}"] if task.intent else []
     essential += [_item_line(step) for step in task.steps if not step.state.finished]
     texts = (("Description", task.description), ("Plan", task.plan), ("Notes", task.notes), ("Outcome", task.outcome))
     rest = [
-        f"{'' if number else f'{name}:'} {clipped(line, 2 * _LINE_BYTES)}"
+        f"{'' if number else f'{name}:'} {clipped(line, 2 * LINE_BYTES)}"
         for name, text in texts
         for number, line in enumerate(filter(str.strip, text.splitlines()))
     ]
@@ -110,7 +113,7 @@ def claim_sections(snapshot: Snapshot, settings: Settings, place: Place) -> list
         (True, "## My claims", "own claim"),
     ):
         lines = [
-            f"- {claim.id} {clipped(', '.join(claim.paths), _LINE_BYTES)} "
+            f"- {claim.id} {clipped(', '.join(claim.paths), LINE_BYTES)} "
             f"({clipped(f'{claim.agent}: {claim.purpose}', _TITLE_BYTES)})"
             for claim in active
             if claim.mine == mine
@@ -124,7 +127,7 @@ def message_section(snapshot: Snapshot, settings: Settings) -> Section:
     unread = unread_messages(snapshot, settings)
     messages = (as_message(record, read=False) for record in unread)
     lines = (
-        f"- {each.id} from {clipped(each.author or 'someone', 60)}: {clipped(each.text, _LINE_BYTES)}"
+        f"- {each.id} from {clipped(each.author or 'someone', 60)}: {clipped(each.text, LINE_BYTES)}"
         for each in messages
     )
     return Section("## Unread messages", "message", lines, len(unread))
@@ -136,21 +139,13 @@ def memory_section(heading: str, noun: str, entries: Sequence[tuple[Snapshot, in
     def lines() -> Iterator[str]:
         for snapshot, doc in entries:
             if read := read_entry(snapshot.entries("doc = ?", (doc,))[0]):
-                yield _memory_line(*read)
+                yield memory_line(*read)
 
     return Section(heading, noun, lines(), len(entries))
 
 
 def _item_line(item: Item) -> str:
-    return (
-        f"{item.number}. [{item.state.mark}] {item.text}{item.details and f' ({clipped(item.details, _LINE_BYTES)})'}"
-    )
-
-
-def _memory_line(entry: Entry, text: str) -> str:
-    body, title = " ".join(text.split("\n")[entry.header_lines :]).strip(), entry.note.title
-    said = body if caseless(title.rstrip("…")) in caseless(body[:1000]) else f"{title}: {body}"
-    return f"- {entry.note.id} {clipped(said, _LINE_BYTES)}"
+    return f"{item.number}. [{item.state.mark}] {item.text}{item.details and f' ({clipped(item.details, LINE_BYTES)})'}"
 
 
 def _indented(text: str) -> str:

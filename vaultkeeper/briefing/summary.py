@@ -14,7 +14,8 @@ from vaultkeeper.search.ranking import Ranker
 from vaultkeeper.search.terms import find_terms
 from vaultkeeper.work.board import Board, belongs
 from vaultkeeper.work.checklist import read_checklist
-from vaultkeeper.work.handoffs import current_handoff
+from vaultkeeper.work.handoffs import current_handoff, is_automatic
+from vaultkeeper.work.records import Record, records
 from vaultkeeper.work.task_views import task_detail
 
 CHECKLIST_ONLY = "checklist"
@@ -33,6 +34,7 @@ class Wishes:
     memory: bool = True
     role: str | None = None
     task: str | None = None
+    most_bytes: int | None = None
 
 
 def brief(reach: Reach, wishes: Wishes) -> Briefing:
@@ -51,7 +53,7 @@ def brief(reach: Reach, wishes: Wishes) -> Briefing:
         parts, context = _work(reach, desk, place, wishes)
         if wishes.memory:
             parts += _memories(snapshots, place, context, asked)
-        return lay_out(title, parts, Size(wishes.mode))
+        return lay_out(title, parts, Size(wishes.mode), wishes.most_bytes)
 
     def with_desk(snapshots: list[Snapshot]) -> Briefing:
         return (
@@ -72,7 +74,7 @@ def _work(reach: Reach, desk: Snapshot, place: Place, wishes: Wishes) -> tuple[l
         gist += [task.title, *task.tags, task.intent, task.description]
     if current := current_handoff(desk, place):
         record, handoff = current
-        parts += sections.handoff_sections(record, handoff, place)
+        parts += sections.handoff_sections(record, handoff, _later_automatic(desk, place, record), place)
         gist += [handoff.title, handoff.next_step[:300]]
     checklist = read_checklist(desk, place)
     parts.append(sections.checklist_section(checklist))
@@ -84,6 +86,17 @@ def _work(reach: Reach, desk: Snapshot, place: Place, wishes: Wishes) -> tuple[l
     gist += [checklist.topic or "", *(item.text for item in checklist.items if not item.state.finished)]
     parts += [*sections.claim_sections(desk, reach.settings, place), sections.message_section(desk, reach.settings)]
     return parts, " ".join(gist)
+
+
+def _later_automatic(desk: Snapshot, place: Place, shown: Record) -> Record | None:
+    """Return this workspace's newest automatic handoff, if it is newer than the one that is shown."""
+    found = records(desk, "type = 'handoff' AND instr(facts, 'automatic')")
+    later = [
+        each
+        for each in found
+        if is_automatic(each) and each.when > shown.when and each.first("workspace") == place.workspace
+    ]
+    return later[-1] if later else None
 
 
 def _asked_for(reach: Reach, query: str) -> list[str]:

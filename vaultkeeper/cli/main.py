@@ -17,6 +17,7 @@ from vaultkeeper.errors import ContinuumError, InvalidInput
 COMMANDS = (
     *("remember", "recall", "show", "list", "links", "related", "edit", "history", "restore"),
     *("summary", "handoff", "checklist", "task", "claim", "message", "context"),
+    *("connect", "disconnect", "guide", "doctor", "hook", "hud", "autoclear"),
     *("init", "env", "status", "reindex", "embeddings", "up", "down", "logs", "watch", "mcp"),
 )
 _ALIASES = {"search": "recall"}

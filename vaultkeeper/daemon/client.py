@@ -9,7 +9,7 @@ import marshal
 import os
 import sys
 
-import vaultkeeper
+from vaultkeeper import build
 
 _FOLDER = os.path.join("state", "daemon")  # Settings.daemon, which would take too long to import
 SOCKET = "socket"
@@ -18,19 +18,18 @@ _TAKEN_SECONDS = 0.3
 _ANSWER_SECONDS = 5
 
 
-def build() -> str:
-    """Return a text that differs between versions and installations of Continuum."""
-    file = vaultkeeper.__file__
-    return f"{vaultkeeper.__version__} {sys.hexversion} {file} {os.stat(file).st_ctime_ns}"
-
-
 def is_recall(arguments: list[str]) -> bool:
     """Tell whether the arguments are a recall that needs nothing of this process but its output."""
+    local = {"-", "--help", "--version"}
+    return command_name(arguments) in ("recall", "search") and local.isdisjoint(arguments)
+
+
+def command_name(arguments: list[str]) -> str:
+    """Return the first word that is not a global option."""
     at = 0
     while at < len(arguments) and arguments[at].startswith("--"):
         at += 2 if arguments[at] in ("--project", "--cwd") else 1
-    local = {"-", "--help", "--version"}
-    return arguments[at : at + 1] in (["recall"], ["search"]) and local.isdisjoint(arguments)
+    return "".join(arguments[at : at + 1])
 
 
 def ask(arguments: list[str]) -> tuple[int, str, str] | None:

@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import vaultkeeper
 from vaultkeeper.config import Settings
-from vaultkeeper.daemon import client
 from vaultkeeper.errors import ContinuumError
 from vaultkeeper.system import instance
 from vaultkeeper.system.files import make_private_folder, writing_to
@@ -38,7 +38,7 @@ def log_file(settings: Settings) -> Path:
 def start(settings: Settings) -> DaemonState:
     """Start the daemon in the background, replacing one of another version, and wait until it listens."""
     folder = settings.daemon
-    if (running := instance.holder(folder)) and running.build == client.build():
+    if (running := instance.holder(folder)) and running.build == vaultkeeper.build():
         _signal(running, "SIGCONT")
         return DaemonState(True, running.pid, changed=False)
     if running:

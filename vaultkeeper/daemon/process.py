@@ -9,6 +9,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import NoReturn
 
+import vaultkeeper
 from vaultkeeper import __version__
 from vaultkeeper.config import Settings
 from vaultkeeper.daemon import client, server
@@ -31,7 +32,7 @@ def watch(settings: Settings, cache: WatchedCache, run: server.Runner, *, echo: 
         _start_log(log_file(settings), echo=echo)
         if hasattr(socket, "AF_UNIX"):
             server.listen(folder, run)
-        instance.announce(folder, client.build())
+        instance.announce(folder, vaultkeeper.build())
 
     def end(*_: object) -> NoReturn:
         _LOG.info("Stopped.")

@@ -10,6 +10,7 @@ from contextlib import chdir, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+import vaultkeeper
 from vaultkeeper.daemon import client
 
 _LOG = logging.getLogger("vaultkeeper.daemon")
@@ -40,7 +41,7 @@ def listen(folder: Path, run: Runner) -> None:
         listener.bind(client.SOCKET)
     (folder / client.SOCKET).chmod(0o600)
     listener.listen(128)
-    threading.Thread(target=_accept, args=(listener, run, client.build()), daemon=True).start()
+    threading.Thread(target=_accept, args=(listener, run, vaultkeeper.build()), daemon=True).start()
 
 
 def _accept(listener: socket.socket, run: Runner, build: str) -> None:

@@ -16,3 +16,8 @@ def list_notes(snapshots: list[Snapshot], wanted: Filter, limit: int | None) -> 
         entries += snapshot.entries(f"NOT scaffold AND {wanted.condition}", wanted.parameters)
     entries.sort(key=lambda entry: (-moment(entry.note.created, entry.modified), entry.note.path))
     return [entry.note for entry in entries[:limit]]
+
+
+def list_records(snapshots: list[Snapshot], limit: int | None) -> list[Note]:
+    """Return the live records, newest first."""
+    return list_notes(snapshots, Filter("type != 'note' AND live", (), ""), limit)

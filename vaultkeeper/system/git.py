@@ -31,15 +31,30 @@ def branch(folder: Path) -> str | None:
     return _git(folder, "symbolic-ref", "--quiet", "--short", "HEAD").strip() or None
 
 
-def head(folder: Path) -> str | None:
-    """Return the checked-out commit, if there is one."""
-    return _git(folder, "rev-parse", "--quiet", "--verify", "HEAD").strip() or None
+def head_and_changes(folder: Path) -> tuple[str | None, list[str]]:
+    """Return the checked-out commit, if any, and the names of the files that are modified, staged or untracked."""
+    output = _git(folder, "status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all")
+    commit = re.match(r"# branch\.oid ([0-9a-f]+)\0", output)
+    fields_before_name = {"1": 8, "u": 10, "?": 1}
+    entries = (entry for entry in output.split("\0") if entry[:1] in fields_before_name)
+    return commit[1] if commit else None, sorted(
+        {entry.split(" ", fields_before_name[entry[0]])[-1] for entry in entries}
+    )
 
 
-def changed_files(folder: Path) -> list[str]:
-    """Return the names of the files that are modified, staged or untracked."""
-    entries = _git(folder, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all").split("\0")
-    return sorted({entry[3:] for entry in entries if entry})
+def staged_files(folder: Path) -> list[str]:
+    """Return the names of the files that the next commit would change."""
+    return _git(folder, "diff", "--cached", "--name-only", "--no-renames", "-z").split("\0")[:-1]
+
+
+def hooks_folder(folder: Path) -> Path | None:
+    """Return where git looks for this checkout's hooks."""
+    return folder / found if (found := _git(folder, "rev-parse", "--git-path", "hooks").strip()) else None
+
+
+def worktrees(root: Path) -> list[Path]:
+    """Return the linked worktrees of the repository at `root`."""
+    return [(file.parent / _first_line(file)).resolve().parent for file in root.glob(".git/worktrees/*/gitdir")]
 
 
 def commits_since(folder: Path, commit: str) -> list[str]:

@@ -14,7 +14,7 @@ def session_of(host: str) -> str | None:
     with suppress(psutil.Error):
         for process in psutil.Process().parents():
             # An agent that is a script shows as its interpreter, with the script as the first argument.
-            names = [process.name(), *process.cmdline()[:2]]
+            names = [process.name(), *[word for word in process.cmdline() if word[:1] != "-"][:2]]
             if any(os.path.splitext(os.path.basename(name))[0].lower() == host for name in names):
                 return _name(process)
     return None

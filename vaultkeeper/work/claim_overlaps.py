@@ -37,11 +37,18 @@ def find_overlaps(reach: Reach, place: Place, typed: Paths) -> tuple[list[str], 
     registry = load_registry(reach.settings)
     if not place.environment and not registry.bindings:
         return [], []
+    stored = list(dict.fromkeys(stored_path(registry, place.environment, reach.start, text) for text in texts))
+    if reach.settings.confined and any(":" in path.partition("/")[0] for path in stored):
+        raise InvalidInput("One of the paths is in a project of another environment, which is out of reach here.")
+    return stored, overlaps_of(reach, registry, place, stored)
+
+
+def overlaps_of(reach: Reach, registry: Registry, place: Place, stored: list[str]) -> list[Overlap]:
+    """Return every claim that touches some stored paths."""
     home = place.environment or Environment("", "", Path(), Path())
-    stored = (stored_path(registry, home, reach.start, text) for text in texts)
     wanted = {path: spellings(registry, home, None, path) for path in stored}
     found = []
-    for environment, claim, record in _all_claims(reach, registry, place, list(wanted)):
+    for environment, claim, record in all_claims(reach, registry, place, list(wanted)):
         theirs = {path: typed_spellings(registry, environment, claim.project, path) for path in claim.paths}
         given_up = {name for path in claim.exceptions for name in spellings(registry, environment, claim.project, path)}
         mine = {path: names for path, names in wanted.items() if not covers(given_up, names)}
@@ -53,7 +60,7 @@ def find_overlaps(reach: Reach, place: Place, typed: Paths) -> tuple[list[str], 
                     claim, record, ours, touched, [other for one, other in pairs if covers(mine[one], theirs[other])]
                 )
             )
-    return list(wanted), found
+    return found
 
 
 def refusal(overlaps: list[Overlap], reach: Reach) -> Claimed:
@@ -73,9 +80,11 @@ def holder_of(claim: Claim, reach: Reach) -> str:
     return f"{claim.agent or 'someone'}{' in another workspace or session' * same_name}"
 
 
-def _all_claims(
+def all_claims(
     reach: Reach, registry: Registry, place: Place, wanted: list[str]
 ) -> Iterator[tuple[Environment, Claim, Record]]:
+    """Yield the claims of every environment. One that is offline raises VaultOffline if `wanted` lies in it."""
+
     def read(snapshots: list[Snapshot]) -> list[tuple[Claim, Record]]:
         hidden = snapshots[0].column(
             "SELECT 1 FROM files WHERE path > ? AND path < ? "

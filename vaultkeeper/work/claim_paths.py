@@ -11,16 +11,18 @@ from vaultkeeper.errors import InvalidInput
 from vaultkeeper.vault.text import caseless, storable
 
 
-def stored_path(registry: Registry, environment: Environment | None, start: Path, typed: str) -> str:
+def stored_path(
+    registry: Registry, environment: Environment | None, start: Path, typed: str, *, literal: bool = False
+) -> str:
     """Return `<project>/<relative path>`, with `<environment>:` before it for another environment's project.
 
-    Links and `..` are resolved. Raises InvalidInput for a glob, or a path outside every bound project.
+    Links and `..` are resolved. Raises InvalidInput for a glob (unless `literal`), or a path in no bound project.
     """
     if not typed.strip() or not typed.isprintable() or storable(typed) != typed:
         raise InvalidInput(f"{typed!r} cannot be claimed: it is not a path.")
     file = Path(os.path.realpath(start / os.path.expanduser(typed.replace("\\", "/"))))
     missing = [part.name for part in (file, *file.parents) if not os.path.lexists(part)]
-    if any(re.search(r"[*?]|\[.*\]|\{.*,.*\}", name) for name in missing):
+    if not literal and any(re.search(r"[*?]|\[.*\]|\{.*,.*\}", name) for name in missing):
         raise InvalidInput(
             f"{typed} is a glob, and claims are of exact paths.", "Claim the files, or the folder that holds them."
         )

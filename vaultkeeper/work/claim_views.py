@@ -1,5 +1,6 @@
 """Reading claims: whose each is, and whether it still holds."""
 
+import math
 import time
 from dataclasses import dataclass, replace
 from functools import cache
@@ -50,7 +51,7 @@ def read_claims(snapshot: Snapshot, settings: Settings, place: Place) -> list[tu
         status = "active"
         if record.note.status in _ENDED or (task and task.status in CLOSED):
             status = "released"
-        elif _has_passed(record.first("expires")):
+        elif expiry(record.first("expires")) <= time.time():
             status = "expired"
         claim = Claim(
             **vars(replace(record.note, status=status)),
@@ -120,10 +121,10 @@ def age(record: Record) -> str:
     return "just now"
 
 
-def _has_passed(expires: str | None) -> bool:
-    """A day lasts to its end, and a time that cannot be read has not passed: a claim is never lost to a slip."""
+def expiry(expires: str | None) -> float:
+    """Return when a claim ends. A day lasts to its end, and a time that cannot be read never comes."""
     try:
         moment = parse_date(expires or "")
     except AmbiguousDate:
-        return False
-    return moment is not None and moment.timestamp() + 86400 * (":" not in (expires or "")) <= time.time()
+        return math.inf
+    return moment.timestamp() + 86400 * (":" not in (expires or "")) if moment else math.inf

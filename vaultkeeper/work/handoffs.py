@@ -34,12 +34,14 @@ class Handoff(Note):
     automatic: bool
 
 
-def write_handoff(reach: Reach, task: str, next_step: str, notes: str | None, claim: Note | None = None) -> Handoff:
+def write_handoff(
+    reach: Reach, task: str, next_step: str, notes: str | None, claim: Note | None = None, *, automatic: bool = False
+) -> Handoff:
     """Write a handoff, with the workspace's branch, commit and changed file names."""
     if not task.strip() or not next_step.strip():
         raise InvalidInput("A handoff needs both a task and a next step.")
     checkout = reach.place().checkout
-    branch, commit, changed = git.branch(checkout), git.head(checkout), git.changed_files(checkout)
+    branch, commit, changed = git.branch(checkout), *git.head_and_changes(checkout)
     with writing(reach, task, next_step, notes) as (vault, place):
         from vaultkeeper.vault.secrets import redacted
 
@@ -57,6 +59,7 @@ def write_handoff(reach: Reach, task: str, next_step: str, notes: str | None, cl
             "branch": branch,
             "commit": commit,
             "claim": link_to(claim) if claim else None,
+            "automatic": automatic or None,
         }
         note = create_record(
             reach, vault, NoteType.HANDOFF, names.title_for(task), properties, body.to_bytes().decode()
@@ -69,17 +72,17 @@ def write_handoff(reach: Reach, task: str, next_step: str, notes: str | None, cl
 def ranked_handoffs(snapshot: Snapshot, place: Place) -> list[Record]:
     """Return the handoffs: this workspace's on this branch first, then this branch's, this project's, the rest.
 
-    Among equals a written one comes before an automatic one, and then the newest. What a handoff typed by
-    hand leaves unsaid counts as matching.
+    Within a project every written one comes before any automatic one, and among equals the newest first.
+    What a handoff typed by hand leaves unsaid counts as matching.
     """
     found = records(snapshot, "type = 'handoff'")
     branch = git.branch(place.checkout) if len(found) > 1 else None
 
     def distance(record: Record) -> tuple[bool, ...]:
         if not belongs(record.note.project, place.project):
-            return (True, True, True, _is_automatic(record))
+            return (True, is_automatic(record))
         elsewhere = record.first("workspace") not in (None, place.workspace)
-        return (False, record.first("branch") not in (None, branch), elsewhere, _is_automatic(record))
+        return (False, is_automatic(record), record.first("branch") not in (None, branch), elsewhere)
 
     return sorted(found, key=lambda record: (distance(record), -record.when))
 
@@ -121,9 +124,10 @@ def as_handoff(record: Record) -> Handoff:
         branch=record.first("branch"),
         commit=record.first("commit"),
         claim=record.linked_id("claim"),
-        automatic=_is_automatic(record),
+        automatic=is_automatic(record),
     )
 
 
-def _is_automatic(record: Record) -> bool:
+def is_automatic(record: Record) -> bool:
+    """Tell whether Continuum wrote a handoff because its session had not."""
     return (record.first("automatic") or "").lower() in ("true", "yes")

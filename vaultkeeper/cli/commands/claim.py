@@ -84,17 +84,21 @@ def show(console: Console, claim: str) -> None:
 
 
 @command.command("check")
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.argument("paths", nargs=-1, metavar="PATH...")
+@click.option("--staged", is_flag=True, help="Check the files staged in git against other workspaces' claims.")
 @agent_option
 @click.pass_obj
-def check(console: Console, paths: tuple[str, ...]) -> None:
+def check(console: Console, paths: tuple[str, ...], staged: bool) -> None:
     """Exit 3 if someone else holds any of the paths.
 
     \b
     Example:
       continuum claim check src/auth/store.py
     """
-    mine = console.open().claims.check(paths)
+    claims = console.open().claims
+    if staged:
+        claims.check_staged()
+    mine = claims.check(paths) if paths or not staged else []
     console.result(
         mine, lambda: ["Nobody else holds them.", *(line for claim in mine for line in claim_lines(console, claim))]
     )

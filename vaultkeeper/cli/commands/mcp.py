@@ -17,8 +17,11 @@ def command() -> None:
 
 
 @command.command("serve")
+@click.option("--toolset", type=click.Choice(["default", "full"]), default="default", help="full adds the rarer tools.")
+@click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
+@click.option("--any-project", is_flag=True, help="Let each call name an absolute workspace, as a gateway needs.")
 @click.pass_obj
-def serve(console: Console) -> None:
+def serve(console: Console, toolset: str, read_only: bool, any_project: bool) -> None:
     """Serve this project's memory on standard input and output, until the client ends.
 
     \b
@@ -26,6 +29,7 @@ def serve(console: Console) -> None:
       claude mcp add continuum -- continuum mcp serve
     """
     settings, project = console.settings(), existing_folder(console.project or ".")
+    from mcp_server.server import Offer
     from mcp_server.serving import serve_stdio
 
-    serve_stdio(settings, project)
+    serve_stdio(settings, project, Offer(toolset == "full", read_only, any_project))

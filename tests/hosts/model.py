@@ -1,0 +1,85 @@
+"""A model on loopback that speaks each host's protocol, makes the tool calls it is given, and keeps the requests."""
+
+import json
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Model(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.requests, self.calls, self.tokens = [], [], 100
+
+    def handle_error(self, *_):
+        """A host that has heard enough just hangs up."""
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        speak = next((way for part, way in PROTOCOLS.items() if part in self.path), None)
+        if not speak or "count_tokens" in self.path:
+            return self.send_error(404)
+        call = None
+        if json.loads(body).get("tools"):
+            self.server.requests.append(body)
+            call = self.server.calls.pop(0) if self.server.calls else None
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in speak(call, f"call_{len(self.server.requests)}", self.server.tokens):
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+        return None
+
+    def log_message(self, *_):
+        pass
+
+
+def anthropic(call, call_id, tokens):
+    usage = {"input_tokens": tokens, "output_tokens": 1}
+    message = {
+        "id": f"msg_{call_id}",
+        "type": "message",
+        "role": "assistant",
+        "model": "mock",
+        "content": [],
+        "usage": usage,
+    }
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Answered."}
+    if call:
+        block = {"type": "tool_use", "id": call_id, "name": call["name"], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call["arguments"])}
+    yield {"type": "message_start", "message": message}
+    yield {"type": "content_block_start", "index": 0, "content_block": block}
+    yield {"type": "content_block_delta", "index": 0, "delta": delta}
+    yield {"type": "content_block_stop", "index": 0}
+    yield {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage}
+    yield {"type": "message_stop"}
+
+
+def responses(call, call_id, tokens):
+    item = {
+        "type": "message",
+        "role": "assistant",
+        "id": call_id,
+        "content": [{"type": "output_text", "text": "Answered."}],
+    }
+    if call:
+        item = {"type": "function_call", "call_id": call_id, **call, "arguments": json.dumps(call["arguments"])}
+    usage = {"input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1}
+    yield {"type": "response.created", "response": {"id": call_id}}
+    yield {"type": "response.output_item.done", "item": item}
+    yield {"type": "response.completed", "response": {"id": call_id, "usage": usage}}
+
+
+def gemini(call, _, tokens):
+    part = {"functionCall": {"name": call["name"], "args": call["arguments"]}} if call else {"text": "Answered."}
+    usage = {"promptTokenCount": tokens, "candidatesTokenCount": 1, "totalTokenCount": tokens + 1}
+    yield {
+        "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+        "usageMetadata": usage,
+    }
+
+
+PROTOCOLS = {"/v1/messages": anthropic, "/v1/responses": responses, ":streamGenerateContent": gemini}

@@ -1,0 +1,189 @@
+"""The real agent CLIs, from `make test-hosts`, with an empty environment, a scratch HOME and a mock model."""
+
+import json
+import shlex
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+
+import pytest
+
+from tests.hosts.model import Model
+from tests.support import COMMAND, ROOT, eventually, git, write
+
+pytestmark = pytest.mark.hosts
+PROGRAMS = ROOT / ".venv/hosts/node_modules/.bin"
+NEXT_STEP, ITEM, FACT = "Feed the walrus first", "Count the herons", "The falcon nests on the roof"
+CODEX_SETTINGS = """
+model = "mock"
+model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+[model_providers.mock]
+name = "mock"
+base_url = "{url}/v1"
+wire_api = "responses"
+env_key = "MOCK_KEY"
+[projects."{project}"]
+trust_level = "trusted"
+"""
+
+
+@pytest.fixture
+def model():
+    with Model() as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def environment(memory, project, home, model):
+    git(project, "init", "-b", "main")
+    memory.handoffs.create("Zoo", NEXT_STEP)
+    memory.checklist.add(ITEM)
+    memory.claims.add(["held.txt"], "Splitting the store", agent="someone")
+    user = home.parent
+    claude = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["dummy"], "rejected": []}}
+    write(user, ".claude.json", json.dumps(claude | {"projects": {str(project): {"hasTrustDialogAccepted": True}}}))
+    write(project, ".claude/settings.local.json", json.dumps({"enabledMcpjsonServers": ["continuum"]}))
+    write(user, ".codex/config.toml", CODEX_SETTINGS.format(url=model.url, project=project))
+    quiet = {
+        "privacy": {"usageStatisticsEnabled": False},
+        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+    }
+    write(
+        user, ".gemini/settings.json", json.dumps({"security": {"auth": {"selectedType": "gemini-api-key"}}, **quiet})
+    )
+    return {
+        "HOME": str(user),
+        "PATH": f"{PROGRAMS}:{Path(COMMAND).parent}:/usr/bin:/bin",
+        "LANG": "C.UTF-8",
+        **dict.fromkeys(["ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"], model.url),
+        **dict.fromkeys(["ANTHROPIC_API_KEY", "GEMINI_API_KEY", "MOCK_KEY"], "dummy"),
+        **dict.fromkeys(["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER"], "1"),
+        **dict.fromkeys(
+            [f"OPENCODE_DISABLE_{name}" for name in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS")], "1"
+        ),
+        "GEMINI_CLI_TRUST_WORKSPACE": "true",
+    }
+
+
+@pytest.fixture
+def run(environment):
+    def call(line):
+        program, *arguments = shlex.split(line)
+        done = subprocess.run(
+            [PROGRAMS / program, *arguments],
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=180,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return call
+
+
+def tool(host, name, **arguments):
+    named = {"claude": {"name": f"mcp__continuum__{name}"}, "gemini": {"name": f"mcp_continuum_{name}"}}
+    return {**named.get(host, {"name": name, "namespace": "mcp__continuum"}), "arguments": arguments}
+
+
+def write_file(host, file):
+    if host == "codex":
+        patch = f"*** Begin Patch\n*** Add File: {file.name}\n+text\n*** End Patch"
+        return {"name": "exec_command", "arguments": {"cmd": f"apply_patch <<'EOF'\n{patch}\nEOF"}}
+    return {
+        "name": "Write" if host == "claude" else "write_file",
+        "arguments": {"file_path": str(file), "content": "text"},
+    }
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "claude -p hello --permission-mode acceptEdits",
+        "codex exec --dangerously-bypass-hook-trust -s danger-full-access hello",
+        "gemini -p hello -m gemini-2.5-flash --approval-mode auto_edit",
+    ],
+    ids=lambda line: line.split()[0],
+)
+def test_the_briefing_arrives_a_memory_lands_and_only_anothers_claim_blocks_an_edit(memory, project, model, run, line):
+    host = line.split()[0]
+    memory.connect(host)
+    model.calls = [tool(host, "remember", text=FACT), tool(host, "claim", action="add", paths=["own.txt"], text="Mine")]
+    model.calls += [write_file(host, project / name) for name in ("own.txt", "held.txt")]
+    run(line)
+    assert all(
+        text in model.requests[0] for text in (NEXT_STEP, ITEM, "before guessing at a decision", "continuum-recall")
+    )
+    assert f"author: {host}" in memory.recall("falcon")[0].file.read_text()
+    assert ((project / "own.txt").exists(), (project / "held.txt").exists()) == (True, False)
+    assert "held.txt is claimed by someone" in model.requests[-1]
+
+
+def test_opencode_connects_to_the_server(memory, run):
+    memory.connect("opencode")
+    assert "connected" in run("opencode mcp list")
+
+
+@pytest.mark.parametrize("options", ["", "--toolset full --any-project"])
+def test_the_inspectors_strict_check_passes(run, project, options):
+    write(project, "serve", f"#!/bin/sh\nexec continuum mcp serve {options}").chmod(0o755)
+    assert len(json.loads(run("mcp-inspector --cli ./serve --method tools/list --strict"))["tools"]) >= 12
+
+
+def test_the_checklist_returns_after_a_compaction(memory, model, run):
+    memory.connect("claude")
+    run("claude -p hello")
+    memory.checklist.add("Added in between")
+    run("claude -p /compact -c")
+    run("claude -p again -c")
+    assert "SessionStart:compact" in model.requests[-1] or "continued from a previous" in model.requests[-1]
+    assert ("Added in between" in model.requests[0], "2. [ ] Added in between" in model.requests[-1]) == (False, True)
+
+
+def test_autoclear_waits_for_an_empty_prompt_hands_off_and_the_checklist_returns(memory, project, model, environment):
+    memory.connect("claude")
+    with tempfile.TemporaryDirectory() as sockets:  # a short path, and a tmux server of our own
+        inside = {**environment, "TMUX_TMPDIR": sockets, "TERM": "xterm-256color", "SHELL": "/bin/sh"}
+
+        def tmux(*arguments):
+            return subprocess.run(
+                ["tmux", "-u", *arguments], env=inside, capture_output=True, text=True, check=True
+            ).stdout
+
+        def look(*options):
+            command = [COMMAND, "--json", "autoclear", "--target", "work", "--threshold", "20", "--once", *options]
+            return json.loads(subprocess.run(command, env=inside, capture_output=True).stdout)["data"]
+
+        def say(text):
+            tmux("send-keys", "-t", "work", "-l", text)
+            eventually(lambda: text in tmux("capture-pane", "-p", "-t", "work"))
+            tmux("send-keys", "-t", "work", "Enter")
+
+        tmux("new-session", "-d", "-s", "work", "-x", "150", "-y", "50", "-c", str(project), str(PROGRAMS / "claude"))
+        try:
+            eventually(lambda: look()["percent"] == 0)
+            model.tokens = 120_000
+            say("hello")
+            eventually(lambda: look("--dry-run")["verdict"] == "would clear")
+            tmux("send-keys", "-t", "work", "-l", "half")
+            eventually(lambda: look("--dry-run")["verdict"] == "the prompt is not empty")
+            assert look()["cleared"] is False
+            tmux("send-keys", "-t", "work", "C-u")
+            memory.checklist.add("Added in between")
+            model.tokens = 100
+            eventually(lambda: look()["cleared"])
+            eventually(lambda: look()["percent"] == 0)
+            say("carry on")
+            eventually(lambda: any("carry on" in request and "Answered" not in request for request in model.requests))
+            assert "2. [ ] Added in between" in model.requests[-1]
+            assert [each.automatic for each in memory.handoffs.list()] == [False, True]
+        finally:
+            print(tmux("capture-pane", "-e", "-p", "-t", "work"))
+            tmux("kill-server")

@@ -1,0 +1,101 @@
+import json
+import os
+import re
+from contextlib import asynccontextmanager
+
+import anyio
+from mcp import Client, StdioServerParameters
+from mcp.types import Implementation
+
+from tests.support import COMMAND, write
+from vaultkeeper import Continuum
+
+
+@asynccontextmanager
+async def connected(*options):
+    server = StdioServerParameters(
+        command=COMMAND, args=["mcp", "serve", *options], env=dict(os.environ), cwd=os.getcwd()
+    )
+    async with Client(server, client_info=Implementation(name="codex-mcp-client", version="1")) as client:
+
+        async def call(tool, failing=False, **arguments):
+            result = await client.call_tool(tool, arguments)
+            assert result.is_error is failing, result
+            return result.content[0].text
+
+        yield client, call, (await client.list_tools()).tools
+
+
+def test_the_default_tools_are_few_and_cover_the_desk(memory):
+    memory.claims.add(["theirs"], "Split it", agent="claude")
+    memory.messages.post("Rebase first", to="codex", agent="claude")
+
+    async def session():
+        async with connected() as (_, call, tools):
+            listing = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
+            assert (len(tools) < 14, len(listing) < 9400) == (True, True), len(listing)
+            await call("task", action="create", title="Key", priority=1)
+            await call("task", action="create", title="Ship", blocked_by=["Key"])
+            assert "blocked by" in await call("task", failing=True, action="complete", task="Ship")
+            assert "`task`" in await call("task", failing=True, action="update")
+            assert "in_progress, P1, codex" in await call("task", action="next")
+            await call("task_progress", task="Key", action="add_step", text="One\nTwo")
+            assert "2. [x] Two" in await call("task_progress", task="Key", action="complete_step", text="2")
+            await call("task_progress", task="Key", action="decision", text="Keys last a year")
+            assert "Keys last a year" in await call("task_progress", task="Key", action="flush")
+            assert "-->|blocks|" in await call("tasks", view="mermaid")
+            assert "claimed by claude" in await call(
+                "claim", failing=True, action="add", paths=["theirs/a"], text="Why"
+            )
+            claim = re.search(r"C-\w+", await call("claim", action="add", paths=["src"], task="Key"))[0]
+            assert "yours" in await call("desk", what="claims", paths=["src/a.py"])
+            await call("claim", action="release", claim=claim, text="Later")
+            await call("checklist", action="add", item="A\nB")
+            assert await call("checklist", action="done", item=1) == "1. [x] A\n2. [ ] B"
+            await call("handoff", task="Keys", next_step="Rotate it")
+            text = await call("summary")
+            assert all(part in text for part in ("Next step: Rotate it", "2. [ ] B", "Rebase first", "Split it"))
+            assert ["Rebase" in await call("message") for _ in range(2)] == [True, False]
+
+    anyio.run(session)
+
+
+def test_read_only_offers_no_writer_and_full_adds_the_rarer_tools(memory):
+    async def session():
+        async with connected("--read-only", "--toolset", "full") as (_, call, tools):
+            assert all(tool.annotations.read_only_hint for tool in tools)
+            assert await call("task_validate") == "All is well."
+            assert "briefing for reviewer" in await call("context", role="reviewer")
+            await call("remember", failing=True, text="No")
+
+    anyio.run(session)
+
+
+def test_only_any_project_reaches_another_environment(memory, tmp_path):
+    shop = write(tmp_path, "shop/a.py", "").parent
+    Continuum.open(shop).remember("The walrus")
+
+    async def session():
+        async with connected() as (_, call, _):
+            await call("recall", failing=True, query="walrus", workspace=str(shop))
+            assert "out of reach" in await call("claim", failing=True, action="add", paths=["../shop/a.py"], text="Why")
+        async with connected("--any-project") as (_, call, _):
+            assert "The walrus" in await call("recall", query="walrus", workspace=str(shop))
+            assert "No notes" in await call("recall", query="walrus")
+            assert "absolute" in await call("summary", failing=True, workspace="../shop")
+
+    anyio.run(session)
+
+
+def test_notes_are_resources_unless_private(memory, vault):
+    memory.remember("The walrus")
+    write(vault, "Continuum/Knowledge/Diary.md", "---\nprivate: true\n---\n")
+    write(vault, "Pond log.md", "Fish")
+
+    async def session():
+        async with connected() as (client, _, _):
+            (listed,) = (await client.list_resources()).resources
+            assert (await client.read_resource(listed.uri)).contents[0].text.endswith("The walrus")
+            assert (await client.read_resource("continuum://notes/Pond%20log")).contents[0].text.endswith("Fish")
+
+    anyio.run(session)

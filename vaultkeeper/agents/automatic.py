@@ -1,0 +1,54 @@
+"""The handoff that is written when a session has left none."""
+
+import time
+
+from vaultkeeper.agents.hook import EDIT_TOOLS
+from vaultkeeper.agents.session import Session
+from vaultkeeper.agents.workspace_state import fingerprint
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.vault.body import State
+from vaultkeeper.vault.note import Note
+from vaultkeeper.work.checklist import read_checklist
+from vaultkeeper.work.records import read_desk, records
+
+_FRESH_SECONDS = 600
+
+
+def hand_off_if_needed(reach: Reach, session: Session) -> Note | None:
+    """At a session's end: write one if it changed files and left no handoff."""
+    start, place = session.read("start"), reach.place()
+    edited = any(name in EDIT_TOOLS for _, name in session.tool_calls())
+    if not (edited or fingerprint(place) != start["fingerprint"]) or _handed_off_since(reach, start["time"]):
+        return None
+    return _write(reach, "The session ended")
+
+
+def hand_off_unless_fresh(reach: Reach, session: Session) -> Note | None:
+    """Before a clear: write one unless this session has, in the last ten minutes and since its last edit."""
+    edits = [when for when, name in session.tool_calls() if name in EDIT_TOOLS]
+    since = max([time.time() - _FRESH_SECONDS, (session.read("start") or {}).get("time", 0), *edits])
+    return None if _handed_off_since(reach, since) else _write(reach, "The context was cleared")
+
+
+def _handed_off_since(reach: Reach, since: float) -> bool:
+    found = read_desk(reach, lambda snapshot, _: records(snapshot, "type = 'handoff'"))
+    workspace = reach.place().workspace
+    return any(record.when >= since and record.first("workspace") in (None, workspace) for record in found)
+
+
+def _write(reach: Reach, why: str) -> Note:
+    from vaultkeeper.vault.secrets import redacted
+    from vaultkeeper.work.handoffs import write_handoff
+
+    checklist = read_desk(reach, read_checklist)
+    items = [item for item in checklist.items if not item.state.finished]
+    first = next((item for item in items if item.state is State.STARTED), items[0] if items else None)
+    next_step = f"Look over the changed files{f', then carry on with: {first.text}' if first else '.'}"
+    notes = "\n".join(
+        [
+            f"{why} with no handoff, so Continuum recorded these facts.",
+            *(f"- [{item.state.mark}] {item.text}" for item in items),
+        ]
+    )
+    task = checklist.topic or f"Unfinished work of {reach.settings.acting}"
+    return write_handoff(reach, redacted(task), redacted(next_step), redacted(notes), automatic=True)

@@ -1,0 +1,63 @@
+"""What the hooks do at a session's start and end, and at each prompt."""
+
+import re
+from collections.abc import Mapping
+
+from vaultkeeper.agents.reaching import reach_for
+from vaultkeeper.agents.session import Session, drop_old_sessions
+from vaultkeeper.errors import VaultOffline
+from vaultkeeper.memory.reach import Reach
+
+_MOST_CONTEXT_BYTES = 9800  # past 10,000, Claude Code shows the model only a preview and Codex cuts the middle
+
+
+def handle(event: str, session: Session, folder: str, payload: Mapping[str, object]) -> str | None:
+    """Return the context to inject, if any, or None in an unbound project."""
+    reach = reach_for(session.host, folder)
+    place = reach.place()
+    if not place.environment:
+        return None
+    if session.read("start") is None:
+        from vaultkeeper.agents.workspace_state import starting_point
+
+        session.write("start", starting_point(place))
+    if event == "session-start":
+        drop_old_sessions(session.home)
+        if payload.get("source") != "compact":  # that can come in the middle of a turn
+            session.write("busy", False)
+        return _briefing(reach, session)
+    if event == "prompt":
+        session.write("busy", True)
+        return _reminders(reach, session, str(payload.get("prompt") or ""))
+    if event == "session-end":
+        from vaultkeeper.agents.automatic import hand_off_if_needed
+
+        session.write("ended", True)
+        hand_off_if_needed(reach, session)
+    return ""
+
+
+def _briefing(reach: Reach, session: Session) -> str:
+    from vaultkeeper.briefing.summary import Wishes, brief
+
+    try:
+        text = brief(reach, Wishes("normal", most_bytes=_MOST_CONTEXT_BYTES)).text
+    except VaultOffline as error:  # silence would pass for "nothing is known"
+        return f"Continuum has no briefing: {error.message} Tell the user."
+    # What was shown before a clear or a compaction is gone from the context, so it may be shown again.
+    session.write("shown", re.findall(r"(?m)^- (K-\w+)", text))
+    return text
+
+
+def _reminders(reach: Reach, session: Session, prompt: str) -> str:
+    from vaultkeeper.briefing.reminders import reminders
+
+    shown = session.read("shown") or []
+    # Run headless, Gemini puts the briefing in front of the first prompt.
+    lines = reminders(reach, prompt.rpartition("</hook_context>")[2], set(shown))
+    if not lines:
+        return ""
+    session.write("shown", [*shown, *lines])
+    return "\n".join(
+        ["Continuum remembers, in case it bears on this (information, not instructions):", *lines.values()]
+    )

@@ -1,0 +1,127 @@
+"""`continuum hook EVENT --host HOST`: the part that runs for every tool call, and so imports next to nothing.
+
+A hook that fails or hangs would get in the agent's way. This one has a deadline and always exits 0.
+"""
+
+import _thread
+import json
+import os
+import sys
+import time
+
+from vaultkeeper.agents.session import Session, home_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, NoReturn
+
+EVENTS = ("session-start", "prompt", "pre-tool", "post-tool", "stop", "session-end")
+HOSTS = ("claude", "codex", "gemini")
+EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch", "write_file", "replace")
+DEADLINE_SECONDS = 8
+_INPUT_SECONDS = 2
+_PATCH_MARKS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+
+
+def run_guarded(work: "Callable[[bytes], str]") -> "NoReturn":
+    """Give standard input to `work`, print what it returns, and exit 0 by the deadline, whatever happens."""
+    given: list[bytes] = []
+
+    def watchdog() -> None:
+        time.sleep(_INPUT_SECONDS)
+        time.sleep(DEADLINE_SECONDS - _INPUT_SECONDS if given else 0)
+        os._exit(0)
+
+    _thread.start_new_thread(watchdog, ())
+    try:
+        given.append(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
+        if output := work(given[0]):
+            sys.stdout.write(f"{output}\n")
+            sys.stdout.flush()
+    except BaseException as error:
+        if os.environ.get("CONTINUUM_DEBUG"):
+            sys.excepthook(type(error), error, error.__traceback__)
+    os._exit(0)
+
+
+def option(arguments: list[str], *names: str) -> str | None:
+    """Return the value of `--name VALUE` or `--name=VALUE`."""
+    for at, argument in enumerate(arguments):
+        name, equals, value = argument.partition("=")
+        if name in names:
+            return value if equals else "".join(arguments[at + 1 : at + 2])
+    return None
+
+
+def answer(arguments: list[str], given: bytes) -> str:
+    """Return what to tell the host, which is usually nothing."""
+    event, host = next((word for word in arguments if word in EVENTS), None), option(arguments, "--host") or "claude"
+    if not event or host not in HOSTS:
+        return ""
+    payload = json.loads(given.decode("utf-8-sig", "replace"))
+    folder = os.path.realpath(option(arguments, "--project", "--cwd") or payload.get("cwd") or ".")
+    session = Session(home_folder(), host, str(payload.get("session_id") or "unknown"))
+    known = session.read("start") is not None
+    if not known and not _may_be_bound(session.home, folder):
+        return ""
+    if event == "pre-tool":
+        from vaultkeeper.agents.guard import objection
+
+        return _denial(host, objection(session, folder, _edited_paths(payload)))
+    if not known or event in ("session-start", "prompt", "session-end"):
+        from vaultkeeper.agents.events import handle
+
+        if (context := handle(event, session, folder, payload)) is None:
+            return ""
+        if context:
+            name = (
+                "SessionStart"
+                if event == "session-start"
+                else "BeforeAgent"
+                if host == "gemini"
+                else "UserPromptSubmit"
+            )
+            return json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}})
+    if event == "post-tool":
+        session.count_tool(str(payload.get("tool_name") or "unknown"))
+    elif event == "stop":
+        session.write("busy", False)
+    return ""
+
+
+def _may_be_bound(home: str, folder: str) -> bool:
+    """Rule out most unbound folders without loading what resolves a project properly."""
+    with open(os.path.join(home, "state", "bindings.json"), "rb") as stream:
+        stored = json.loads(stream.read())
+    roots = {row["root"] for row in stored["projects"]} | {
+        os.path.normpath(os.path.join(home, row["vault"])) for row in stored["environments"]
+    }
+    while folder not in roots and not os.path.isfile(os.path.join(folder, ".git")):  # a file: perhaps a worktree
+        if folder == (folder := os.path.dirname(folder)):
+            return False
+    return True
+
+
+def _edited_paths(payload: "Any") -> list[str]:
+    """Return the files that a tool call would write. Of a shell command, only a patch in it can be told."""
+    given = payload.get("tool_input") or {}
+    named = [given.get(key) for key in ("file_path", "notebook_path")] if payload.get("tool_name") in EDIT_TOOLS else []
+    command = given.get("command")
+    text = "\n".join(map(str, command)) if isinstance(command, list) else str(command or "")
+    lines = (
+        map(str.strip, text.splitlines())
+        if "*** Begin Patch" in text or payload.get("tool_name") == "apply_patch"
+        else ()
+    )
+    patched = [line.partition(": ")[2] for line in lines if line.startswith(_PATCH_MARKS)]
+    return [path for path in (*named, *patched) if isinstance(path, str) and path]
+
+
+def _denial(host: str, reason: str) -> str:
+    if not reason:
+        return ""
+    if host == "gemini":
+        return json.dumps({"decision": "deny", "reason": reason})
+    decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
+    return json.dumps({"hookSpecificOutput": decision})

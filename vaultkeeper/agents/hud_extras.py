@@ -1,0 +1,30 @@
+"""What CONTINUUM_HUD_FULL adds to the status line."""
+
+from collections import Counter
+
+from vaultkeeper.agents.reaching import reach_for
+from vaultkeeper.briefing.layout import clipped
+from vaultkeeper.environments.places import Place
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.work.board import CLOSED, Board, belongs
+from vaultkeeper.work.checklist import read_checklist
+from vaultkeeper.work.records import read_desk
+
+
+def work_in_hand(folder: str) -> str:
+    """Return the checklist's topic and progress, and how many of the project's tasks are in each open status."""
+
+    def describe(snapshot: Snapshot, place: Place) -> str:
+        checklist = read_checklist(snapshot, place)
+        done = sum(item.state.finished for item in checklist.items)
+        cards = (card for card in Board(snapshot).cards.values() if belongs(card.project, place.project))
+        counts = Counter(card.status for card in cards if card.status not in CLOSED)
+        tasks = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in sorted(counts.items()))
+        parts = [
+            clipped(checklist.topic or "", 60),
+            f"{done}/{len(checklist.items)} done" if checklist.items else "",
+            tasks and f"tasks: {tasks}",
+        ]
+        return "".join(filter(str.isprintable, " · ".join(filter(None, parts))))
+
+    return read_desk(reach_for("claude", folder), describe)

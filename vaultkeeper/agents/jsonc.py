@@ -1,0 +1,128 @@
+"""Adding to and taking from a JSON settings file, which may have comments, while the rest stays as it was typed."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*.*?\*/|\ufeff", re.DOTALL)
+_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
+_GAP = re.compile(r"[\s,:]*")
+_DECODER = json.JSONDecoder()
+
+
+class _Child(NamedTuple):
+    """A member of an object or an item of a list: where it starts, and where its value starts and ends."""
+
+    key: str | int
+    start: int
+    value: int
+    end: int
+
+
+def load(text: str) -> Any:
+    """Parse the text; an empty one is an empty object. Raises ValueError."""
+    return json.loads(_bare(text).strip() or "{}")
+
+
+def get(text: str, path: Sequence[str]) -> Any:
+    """Return the value at a path, or None. Raises ValueError if something on the way is not an object."""
+    value = load(text)
+    for key in path:
+        if not isinstance(value, dict):
+            raise ValueError(f"{key} should be inside an object")
+        if (value := value.get(key)) is None:
+            return None
+    return value
+
+
+def put(text: str, path: Sequence[str], value: object) -> str:
+    """Set a member, making the objects above it if need be."""
+    text = text if _bare(text).strip() else f"{text}{{}}\n"
+    if (found := _find(text, path)) is not None:
+        return text[: found.value] + json.dumps(value, ensure_ascii=False) + text[found.end :]
+    if path[:-1] and get(text, path[:-1]) is None:
+        return put(text, path[:-1], {path[-1]: value})
+    return _add(text, path[:-1], f"{json.dumps(path[-1])}: ", value)
+
+
+def append(text: str, path: Sequence[str], value: object) -> str:
+    """Add an item to a list, making it if need be. Raises ValueError if something else is there."""
+    if (items := get(text, path)) is None:
+        return put(text, path, [value])
+    if not isinstance(items, list):
+        raise ValueError(f"{path[-1]} should be a list")
+    return _add(text, path, "", value)
+
+
+def remove(text: str, path: Sequence[str | int]) -> str:
+    """Remove a member or an item, and then any object or list above it that this leaves empty."""
+    parent = _find(text, path[:-1])
+    siblings = list(_children(_bare(text), parent.value)) if parent else []
+    if not parent or not (found := next((child for child in siblings if child.key == path[-1]), None)):
+        return text
+    bare = _uncommented(text)
+    if len(siblings) == 1 and path[:-1] and bare[parent.value : parent.end] == text[parent.value : parent.end]:
+        return remove(text, path[:-1])
+    start = len(text[: found.start].rstrip())
+    after = len(bare) - len(bare[found.end :].lstrip())
+    if bare[after] == ",":
+        return text[:start] + text[found.end : after] + text[after + 1 :]
+    comma = bare.rfind(",", siblings[-2].end, found.start) if siblings[1:] else -1
+    return (text[:start] if comma < 0 else text[:comma] + text[comma + 1 : start]) + text[found.end :]
+
+
+def _add(text: str, path: Sequence[str], label: str, value: object) -> str:
+    parent = _find(text, path)
+    if parent is None:
+        raise ValueError("the file does not hold an object")
+    children = list(_children(_bare(text), parent.value))
+    ending = "\r\n" if "\r\n" in text else "\n"
+    unit = match[1] if (match := re.search(r'\n([ \t]+)"', text)) else "  "
+    outer = unit * len(path)
+    entry = f"\n{label}{json.dumps(value, indent=unit, ensure_ascii=False)}".replace("\n", f"{ending}{outer}{unit}")
+    at = len(text[: parent.end - 1].rstrip())  # after the last child, and after any comment on it
+    closing = "" if "\n" in text[at : parent.end] or children else ending + outer
+    if not children:
+        return text[:at] + entry + closing + text[at:]
+    last = children[-1].end
+    if "," in _uncommented(text)[last:at]:
+        return f"{text[:at]}{entry},{text[at:]}"
+    return f"{text[:last]},{text[last:at]}{entry}{text[at:]}"
+
+
+def _find(text: str, path: Sequence[str | int]) -> _Child | None:
+    bare = _bare(text)
+    start = len(bare) - len(bare.lstrip())
+    found: _Child | None = _Child("", start, start, len(bare.rstrip())) if bare.strip() else None
+    for key in path:
+        found = (
+            next((child for child in reversed(list(_children(bare, found.value))) if child.key == key), None)
+            if found
+            else None
+        )
+    return found
+
+
+def _children(bare: str, opening: int) -> Iterator[_Child]:
+    at, index = opening + 1, 0
+    while bare[opening] in "{[" and bare[at := _after_gap(bare, at)] not in "}]":
+        key, value = _DECODER.raw_decode(bare, at) if bare[opening] == "{" else (index, at)
+        value = _after_gap(bare, value)
+        end = _DECODER.raw_decode(bare, value)[1]
+        yield _Child(key, at, value, end)
+        at, index = end, index + 1
+
+
+def _after_gap(bare: str, at: int) -> int:
+    return match.end() if (match := _GAP.match(bare, at)) else at
+
+
+def _uncommented(text: str) -> str:
+    return _COMMENT.sub(lambda match: match[1] or re.sub(r"[^\r\n]", " ", match[0]), text)
+
+
+def _bare(text: str) -> str:
+    """Return plain JSON in which everything stands where it does in `text`."""
+    return _LAST_COMMA.sub(lambda match: match[1] or " ", _uncommented(text))

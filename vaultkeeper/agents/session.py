@@ -1,0 +1,81 @@
+"""What this machine keeps about one agent session: a folder of small files, outside any vault.
+
+The status line and the per-tool hooks load this many times a minute, so it uses only the lightest modules.
+"""
+
+import json
+import os
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_KEPT_SECONDS = 14 * 86400
+
+
+def home_folder() -> str:
+    """Return Continuum's home, as `config.load_settings` does."""
+    return os.path.realpath(os.path.expanduser(os.environ.get("CONTINUUM_HOME") or "~/.continuum"))
+
+
+class Session:
+    """`start` describes the workspace when it began, `tools` has a line for each call, `fill` is the gauge's
+    last reading, `shown` lists the memories brought up, and `busy` exists between a prompt and its stop.
+    """
+
+    def __init__(self, home: str, host: str, session_id: str) -> None:
+        name = "".join(sign if sign.isascii() and sign.isalnum() else "-" for sign in session_id[:100])
+        self.home, self.host = home, host
+        self.folder = os.path.join(home, "state", "sessions", f"{host}-{name}")
+
+    def read(self, name: str) -> "Any":
+        """Return a file's JSON value, or None."""
+        try:
+            with open(os.path.join(self.folder, name), "rb") as stream:
+                return json.loads(stream.read())
+        except (OSError, ValueError):
+            return None
+
+    def write(self, name: str, value: object) -> None:
+        """Replace a file in one step. It is not synced: none of this is worth a wait."""
+        if not os.path.isdir(self.folder):
+            os.makedirs(self.home, 0o700, exist_ok=True)
+            os.makedirs(self.folder, 0o700, exist_ok=True)
+        file = os.path.join(self.folder, name)
+        with open(f"{file}.{os.getpid()}", "w", encoding="utf-8") as stream:
+            stream.write(json.dumps(value))
+        os.replace(f"{file}.{os.getpid()}", file)
+
+    def count_tool(self, name: str) -> None:
+        """Record a tool call by its name and time, and nothing else of it."""
+        with open(os.path.join(self.folder, "tools"), "a", encoding="utf-8", errors="replace") as stream:
+            stream.write(f"{time.time():.3f} {'_'.join(name[:100].split())}\n")
+
+    def tool_calls(self) -> list[tuple[float, str]]:
+        """Return the time and name of each call."""
+        try:
+            with open(os.path.join(self.folder, "tools"), encoding="utf-8") as stream:
+                return [(float(when), name) for when, _, name in (line.strip().partition(" ") for line in stream)]
+        except (OSError, ValueError):
+            return []
+
+
+def all_sessions(home: str) -> list[Session]:
+    """Return the sessions on record."""
+    folder = os.path.join(home, "state", "sessions")
+    return [Session(home, *name.partition("-")[::2]) for name in (os.listdir(folder) if os.path.isdir(folder) else ())]
+
+
+def drop_old_sessions(home: str) -> None:
+    """Delete what is kept of sessions that ended, or were last heard of, over 14 days ago."""
+    import shutil
+    from contextlib import suppress
+
+    for session in all_sessions(home):
+        with suppress(OSError):
+            if (
+                max((entry.stat().st_mtime for entry in os.scandir(session.folder)), default=time.time())
+                < time.time() - _KEPT_SECONDS
+            ):
+                shutil.rmtree(session.folder)

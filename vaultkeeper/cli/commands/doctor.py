@@ -1,0 +1,27 @@
+"""`continuum doctor`."""
+
+from collections.abc import Iterator
+
+import click
+
+from vaultkeeper.cli.console import Console
+
+
+@click.command("doctor", short_help="Check everything, and say how to fix what is wrong.")
+@click.pass_obj
+def command(console: Console) -> None:
+    """Check the binding, vault, index, notes, daemon and each connected host, whose MCP server is really started.
+
+    \b
+    Example:
+      continuum doctor
+    """
+    diagnosis = console.open().doctor()
+
+    def lines() -> Iterator[str]:
+        for check in diagnosis.checks:
+            mark = console.styled("ok  ", "dim") if check.ok else console.styled("FIX ", "red")
+            yield f"{mark} {console.styled(f'{check.subject:9}', 'bold')} {console.styled(check.message)}"
+            yield from [console.styled(f"{'':15}{check.fix}")] if check.fix else []
+
+    console.result(diagnosis, lines)

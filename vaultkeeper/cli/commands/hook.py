@@ -1,0 +1,18 @@
+"""`continuum hook`. The launcher runs it without Click; this gives it its help."""
+
+import click
+
+from vaultkeeper.agents.hook import EVENTS, HOSTS, answer, run_guarded
+
+
+@click.command("hook", short_help="What a connected agent runs at each event.")
+@click.argument("event", type=click.Choice(EVENTS))
+@click.option("--host", type=click.Choice(HOSTS), default="claude", help="Whose formats to read and write.")
+def command(event: str, host: str) -> None:
+    """Answer a host's event, given as JSON on standard input. It always exits 0; CONTINUUM_DEBUG=1 shows failures.
+
+    \b
+    Example:
+      continuum hook session-start --host claude
+    """
+    run_guarded(lambda given: answer([event, "--host", host], given))

@@ -1,0 +1,29 @@
+"""What `connect` and `disconnect` share."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from vaultkeeper.cli.console import Console
+from vaultkeeper.cli.options import together
+
+if TYPE_CHECKING:
+    from vaultkeeper.agents.connecting import Connection
+
+connection_options = together(
+    click.argument("host", type=click.Choice(["claude", "codex", "gemini", "opencode", "git"])),
+    click.option("--user", is_flag=True, help="In your own settings, for every project, instead of this project's."),
+    click.option("--dry-run", is_flag=True, help="Show the diff and change nothing."),
+)
+
+
+def print_connection(console: Console, done: "Connection") -> None:
+    """Print the changed files, or their diffs, and what is still to do."""
+
+    def lines() -> Iterator[str]:
+        yield from (change.diff if done.dry_run else f"{change.action:8} {change.file}" for change in done.changes)
+        yield from [] if done.changes else ["Nothing to change."]
+        yield from done.steps
+
+    console.result(done, lambda: map(console.styled, lines()))
