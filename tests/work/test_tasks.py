@@ -1,3 +1,5 @@
+import dataclasses
+
 import pytest
 
 from tests.support import RANDOM, continuum, data, envelope, write
@@ -96,6 +98,7 @@ def test_ready_is_what_can_start_now_in_order(tasks, desk):
     write(desk, "Tasks/Elsewhere.md", "---\nproject: shop\npriority: 0\n---\n")
     assert titles(tasks.list(ready=True)) == ["theirs", "first", "second", "low"]
     assert titles(tasks.list(ready=True, all_projects=True, limit=1)) == ["Elsewhere"]
+    assert dataclasses.replace(listed := tasks.list()[0]) == listed  # it has every field, and no other
     taken = tasks.next(agent="claude")
     assert (taken.id, taken.status, taken.assignee) == (first.id, "in_progress", "claude")
     tasks.complete(first.id, "Done it")

@@ -5,7 +5,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, is_dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from pathlib import PurePath
@@ -136,7 +136,12 @@ class Console(Reporter):
             self.err.flush()
 
     def _envelope(self, content: dict[str, object]) -> None:
-        text = json.dumps({**content, "meta": {"warnings": self.warnings}}, default=_jsonable, ensure_ascii=False)
+        text = json.dumps(
+            {**content, "meta": {"warnings": self.warnings}},
+            default=_jsonable,
+            ensure_ascii=False,
+            check_circular=False,
+        )
         if not text.isprintable():
             text = _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
         self.out.write(text + "\n")
@@ -150,7 +155,7 @@ def printable(text: str) -> str:
 def _jsonable(value: object) -> object:
     if isinstance(value, PurePath):
         return str(value)
-    if is_dataclass(value):
+    if hasattr(value, "__dataclass_fields__"):
         return vars(value)
     if isinstance(value, date):
         return value.isoformat()

@@ -149,21 +149,24 @@ class Board:
         """Return the full tasks, in the same order."""
         docs = json.dumps([card.doc for card in cards])
         notes = self._snapshot.note_fields("doc IN (SELECT value FROM json_each(?))", (docs,))
+        tasks = []
         for card in cards:
-            notes[card.doc]["status"] = card.status
-        return [
-            Task(
-                **notes[card.doc],
+            fields, parent = notes[card.doc], self.parent(card)
+            links = [(link, self.resolve(link)) for link in card.blocked_by]
+            fields.update(
+                status=card.status,
                 kind=card.kind,
                 priority=card.priority,
                 assignee=card.assignee,
-                parent=parent.id if (parent := self.parent(card)) else card.parent and link_name(card.parent),
-                blocked_by=[other.id if (other := self.resolve(link)) else link_name(link) for link in card.blocked_by],
-                blockers=[other.id for other in self.blockers(card)] if card.links else [],
+                parent=parent.id if parent else card.parent and link_name(card.parent),
+                blocked_by=[other.id if other else link_name(link) for link, other in links] if links else [],
+                blockers=[other.id for _, other in links if other and other.status not in CLOSED] if links else [],
                 ready=self.is_ready(card),
             )
-            for card in cards
-        ]
+            # A frozen dataclass sets its twenty fields one call at a time, which is a fifth of a long list's cost.
+            tasks.append(task := object.__new__(Task))
+            object.__setattr__(task, "__dict__", fields)
+        return tasks
 
     @cached_property
     def _by_name(self) -> dict[str, Card]:
