@@ -65,6 +65,7 @@ class Calls:
         try:
             return await anyio.to_thread.run_sync(self.answer, work, CALLER.get(Caller()), abandon_on_cancel=True)
         except ContinuumError as error:
-            raise ToolError(f"{error.message} {error.remedy}".strip()[:2000]) from error
+            remedy = error.remedy.replace("--takeover --reason WHY", "the argument `takeover`, if the user agrees")
+            raise ToolError(f"{error.message} {remedy}".strip()[:2000]) from error
         except OSError as error:
             raise ToolError(f"{error}. Tell the user.") from error

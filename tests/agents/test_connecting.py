@@ -158,3 +158,28 @@ def test_doctor_starts_the_server_and_gives_a_fix_for_each_finding(memory, proje
 @pytest.mark.parametrize("topic", [[], ["memory"], ["task"], ["claims"], ["handoffs"]])
 def test_the_guide_is_a_page(topic):
     assert 5 < len(continuum("guide", *topic).stdout.splitlines()) < 40
+
+
+def test_the_users_own_continuum_entries_survive_and_their_keys_are_not_shown(memory, project):
+    servers = {"continuum": {"command": "uvx", "args": ["continuum", "mcp", "serve"]}}
+    write(project, ".mcp.json", json.dumps({"mcpServers": servers}))
+    stop = [{"hooks": [{"command": "continuum hook stop --host claude; notify-send done"}]}]
+    write(project, ".claude/settings.json", json.dumps({"args": ["--token", "hunter2horse"], "hooks": {"Stop": stop}}))
+    before = contents(project)
+    assert "hunter2horse" not in continuum("connect", "claude", "--dry-run").stdout
+    memory.connect("claude")
+    for _ in range(2):
+        memory.disconnect("claude")
+    assert contents(project) == before
+
+
+def test_a_linked_pre_commit_script_gets_no_machine_path_and_is_never_replaced(memory, project):
+    git(project, "init")
+    script = write(project, "scripts/check", "#!/usr/bin/env python3\n")
+    script.chmod(0o755)
+    (project / ".git/hooks/pre-commit").symlink_to(script)
+    continuum("connect", "git", status=1)
+    assert script.read_text() == "#!/usr/bin/env python3\n"
+    script.write_text("#!/bin/sh\n")
+    memory.connect("git")
+    assert ("claim check --staged" in script.read_text(), COMMAND in script.read_text()) == (True, False)

@@ -163,3 +163,23 @@ def test_a_session_that_changed_files_and_left_no_handoff_gets_one_that_displace
         True,
     )
     assert all(part in Continuum.open().summary().text for part in ("Next step: Go on", automatic.id))
+
+
+def test_a_resumed_session_is_handed_off_again_whatever_other_agents_wrote(memory, hook):
+    for count in (1, 2):
+        hook("session-start", source="resume")
+        hook("post-tool", tool_name="Write")
+        memory.handoffs.create("Theirs", "Go on", agent="codex")
+        hook("session-end")
+        assert sum(each.automatic for each in memory.handoffs.list()) == count
+
+
+def test_a_claim_holds_wherever_the_agent_has_changed_folder_to(memory, hook, project, tmp_path):
+    memory.claims.add(["src"], "Mine", agent="other")
+    hook("session-start")
+    assert edit(hook, project / "src/a.py", cwd=tmp_path)
+    for command, denied in (
+        ("cd src && apply_patch <<EOF\n*** Begin Patch\n*** Update File: a.py\n", True),
+        ("*** Begin Patch\n*** Update File: b.py\n *** Update File: src/a.py\n", False),
+    ):
+        assert bool(hook("pre-tool", "codex", tool_name="Bash", tool_input={"command": command})) is denied

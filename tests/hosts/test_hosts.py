@@ -169,6 +169,9 @@ def test_autoclear_waits_for_an_empty_prompt_hands_off_and_the_checklist_returns
         tmux("new-session", "-d", "-s", "work", "-x", "150", "-y", "50", "-c", str(project), str(PROGRAMS / "claude"))
         try:
             eventually(lambda: look()["percent"] == 0)
+            for near_miss in ("work:9.0", "work:0.7", "wor", ""):
+                command = [COMMAND, "autoclear", "--once", "--target", near_miss]
+                assert subprocess.run(command, env=inside, capture_output=True).returncode == 1
             model.tokens = 120_000
             say("hello")
             eventually(lambda: look("--dry-run")["verdict"] == "would clear")

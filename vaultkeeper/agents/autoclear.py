@@ -44,11 +44,14 @@ class Look:
 
 def watch_pane(settings: Settings, target: str, threshold: float, *, dry_run: bool) -> Iterator[Look]:
     """Look at the pane every second, for as long as it exists. Raises NotFound and ContinuumError."""
-    pane, server = (
-        _tmux("display-message", "-p", "-t", target, "#{pane_id} #{socket_path},#{pid}").strip().partition(" ")[::2]
+    # Left to itself, tmux takes a bare word for the start of any window's name, and a missing pane for a near one.
+    exact = target if target[:1] == "%" or ":" in target else f"={target}:"
+    if not target.strip(":. "):
+        raise NotFound("No pane is named.", "`tmux list-panes -a` lists them.")
+    _tmux("capture-pane", "-p", "-t", exact)
+    pane, _, server = (
+        _tmux("display-message", "-p", "-t", exact, "#{pane_id} #{socket_path},#{pid}").strip().partition(" ")
     )
-    if not pane.startswith("%"):
-        raise NotFound(f"tmux has no pane {target!r}.", "`tmux list-panes -a` lists them.")
     while True:
         readings = [(fill, each) for each in all_sessions(str(settings.home)) if (fill := each.read("fill"))]
         here = [
@@ -62,7 +65,7 @@ def watch_pane(settings: Settings, target: str, threshold: float, *, dry_run: bo
         else:
             yield Look(Verdict.NO_READING, None)
         time.sleep(_LOOK_SECONDS)
-        _tmux("has-session", "-t", pane)
+        _tmux("capture-pane", "-p", "-t", pane)  # raises once the pane has closed
 
 
 def prompt_text(screen: str) -> str | None:

@@ -17,7 +17,7 @@ _FRESH_SECONDS = 600
 def hand_off_if_needed(reach: Reach, session: Session) -> Note | None:
     """At a session's end: write one if it changed files and left no handoff."""
     start, place = session.read("start"), reach.place()
-    edited = any(name in EDIT_TOOLS for _, name in session.tool_calls())
+    edited = any(name in EDIT_TOOLS and when >= start["time"] for when, name in session.tool_calls())
     if not (edited or fingerprint(place) != start["fingerprint"]) or _handed_off_since(reach, start["time"]):
         return None
     return _write(reach, "The session ended")
@@ -33,7 +33,8 @@ def hand_off_unless_fresh(reach: Reach, session: Session) -> Note | None:
 def _handed_off_since(reach: Reach, since: float) -> bool:
     found = read_desk(reach, lambda snapshot, _: records(snapshot, "type = 'handoff'"))
     workspace = reach.place().workspace
-    return any(record.when >= since and record.first("workspace") in (None, workspace) for record in found)
+    ours = (record for record in found if record.first("agent") in (None, reach.settings.acting, reach.settings.user))
+    return any(record.when >= since and record.first("workspace") in (None, workspace) for record in ours)
 
 
 def _write(reach: Reach, why: str) -> Note:

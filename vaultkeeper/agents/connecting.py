@@ -46,6 +46,8 @@ def connect(reach: Reach, name: str, *, user: bool, dry_run: bool) -> Connection
         for path, text in skill_files().items():
             plan.edit(host.skills / path, partial(_unless_there, text))
         steps = [host.trust] if host.trust else []
+        if host.instructions.name == "AGENTS.md" and host.instructions.with_name("CLAUDE.md").exists():
+            steps.append("With a CLAUDE.md there, Claude Code reads AGENTS.md only if that has the line @AGENTS.md.")
         if not user and not shutil.which("continuum"):
             steps.append(f"Put `continuum` on the PATH that the agent starts with; it is at {installed_program()}.")
     if not dry_run:
@@ -69,10 +71,13 @@ def disconnect(reach: Reach, name: str, *, user: bool, dry_run: bool) -> Connect
         if host.hooks and name == "claude":
             plan.edit(host.hooks, entries.without_claude_extras)
         others = [other for other in connected_hosts(checkout) if other.name != name]
-        if all(other.instructions.resolve() != host.instructions.resolve() for other in others):
-            plan.edit(host.instructions, partial(entries.without_block, comment="<!--"))
-        for path, text in skill_files().items():
-            plan.edit(host.skills / path, partial(_unless_edited, text))
+        # Claude Code's lines may have gone into AGENTS.md before there was a CLAUDE.md.
+        for file in {host.instructions, *([checkout / "AGENTS.md"] if checkout and name == "claude" else ())}:
+            if all(other.instructions.resolve() != file.resolve() for other in others):
+                plan.edit(file, partial(entries.without_block, comment="<!--"))
+        if all(other.skills.resolve() != host.skills.resolve() for other in others):
+            for path, text in skill_files().items():
+                plan.edit(host.skills / path, partial(_unless_edited, text))
         plan.restore_originals()
     if not dry_run:
         with reach.writer.locked():

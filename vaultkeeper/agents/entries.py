@@ -11,6 +11,7 @@ from vaultkeeper.agents.hosts import Host
 
 SERVER = "continuum"
 _OURS = re.compile(r"""(?:^|[/\\\s'"])continuum(?:\.exe)?['"]? (hook|hud)\b""")
+_AS_WRITTEN = re.compile(r"^(?:'[^']*continuum(?:\.exe)?'|\S*continuum(?:\.exe)?) hook [a-z-]+ --host [a-z]+$")
 _PERMISSION = f"mcp__{SERVER}"
 _INSTRUCTIONS = """\
 ## Continuum
@@ -59,8 +60,9 @@ def with_server(host: Host, program: str, text: str) -> str:
 
 
 def without_server(host: Host, text: str) -> str:
-    """Remove the MCP server."""
-    if server_command(host, text) is None:
+    """Remove the MCP server, unless it is started in a way of the user's own."""
+    command = server_command(host, text)
+    if not command or command[1:] != ["mcp", "serve"] or not _OURS.search(f"{command[0]} hook"):
         return text
     if host.name != "codex":
         return jsonc.remove(text, _server_path(host))
@@ -100,7 +102,7 @@ def with_hooks(host: Host, program: str, text: str) -> str:
 def without_hooks(host: Host, text: str) -> str:
     """Remove our hooks, and none that shares a group with them."""
     for name in host.events.values():
-        for group, handler, alone in reversed(_our_hooks(text, name)):
+        for group, handler, alone in reversed(_our_hooks(text, name, _AS_WRITTEN)):
             path: list[str | int] = ["hooks", name, group, "hooks", handler]
             text = jsonc.remove(text, path[:3] if alone else path)
     return text
@@ -165,7 +167,7 @@ def _server_path(host: Host) -> list[str]:
     return ["mcp" if host.name == "opencode" else "mcpServers", SERVER]
 
 
-def _our_hooks(text: str, event: str) -> list[tuple[int, int, bool]]:
+def _our_hooks(text: str, event: str, pattern: re.Pattern[str] = _OURS) -> list[tuple[int, int, bool]]:
     """Return the position of each of our handlers' group, its own in that, and whether it is alone there."""
     groups = jsonc.get(text, ["hooks", event]) or []
     return [
@@ -173,5 +175,5 @@ def _our_hooks(text: str, event: str) -> list[tuple[int, int, bool]]:
         for at, group in enumerate(groups)
         if isinstance(group, dict)
         for position, handler in enumerate(group.get("hooks") or ())
-        if isinstance(handler, dict) and _OURS.search(str(handler.get("command")))
+        if isinstance(handler, dict) and pattern.search(str(handler.get("command")))
     ]

@@ -17,7 +17,10 @@ def handle(event: str, session: Session, folder: str, payload: Mapping[str, obje
     place = reach.place()
     if not place.environment:
         return None
-    if session.read("start") is None:
+    resumed = event == "session-start" and session.read("ended")
+    if resumed:
+        session.write("ended", False)
+    if resumed or session.read("start") is None:
         from vaultkeeper.agents.workspace_state import starting_point
 
         session.write("start", starting_point(place))

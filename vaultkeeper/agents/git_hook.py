@@ -1,12 +1,13 @@
 """The pre-commit hook, which goes beside any that is already there."""
 
+import os
 import re
 import shlex
 from pathlib import Path
 
 from vaultkeeper.agents import entries
 from vaultkeeper.agents.plans import Plan
-from vaultkeeper.errors import NotFound
+from vaultkeeper.errors import CannotWrite, NotFound
 from vaultkeeper.system import git
 
 _SHEBANG = "#!/bin/sh\n"
@@ -19,8 +20,13 @@ _BLOCK = re.compile(r"(?ms)^# continuum:start\n.*?^# continuum:end\n")
 def plan_connect(plan: Plan, checkout: Path, program: str) -> None:
     """Put our check at the top of a shell script, or before a script in another language, which is set aside."""
     file = _hook_file(checkout)
-    # A hooks folder outside .git is one that gets committed.
-    command = shlex.quote(program if ".git" in file.parts else "continuum")
+    # A script outside .git is one that gets committed.
+    command = shlex.quote(program if ".git" in file.resolve().parts else "continuum")
+    by_hand = "Have it run `continuum claim check --staged`, and fail if that exits 3."
+    if ".git" not in file.resolve().parts and not file.resolve().is_relative_to(checkout):
+        raise CannotWrite(f"{file} leads outside this repository, and others may share it.", by_hand)
+    if file.exists() and not os.access(file, os.X_OK) and ".git" in file.parts:
+        raise CannotWrite(f"{file} is switched off, and would be switched on.", "Remove it, or make it executable.")
     # Only a claim stops a commit: not a missing program, nor an offline vault.
     check = f"{command} --quiet claim check --staged >/dev/null || [ $? -ne 3 ] || exit 1"
     check = f"if command -v {command} >/dev/null; then\n  {check}\nfi"
@@ -30,6 +36,8 @@ def plan_connect(plan: Plan, checkout: Path, program: str) -> None:
         if _BLOCK.search(text):
             return text
         if "\0" in text or not (shebang := _SHELL_SCRIPT.match(text)):
+            if file.is_symlink() or ".git" not in file.parts:
+                raise CannotWrite(f"{file} is one of the project's own scripts, and not for a shell.", by_hand)
             plan.edit(file.with_name(_SET_ASIDE), lambda _: text)
             return _SHEBANG + block + _HAND_OVER
         return (shebang[0] if text else _SHEBANG) + block + text[shebang.end() :]

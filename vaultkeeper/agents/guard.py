@@ -13,10 +13,10 @@ from vaultkeeper.agents.session import Session
 
 
 def objection(session: Session, folder: str, paths: list[str]) -> str:
-    """Return why the edit of these paths is denied, or "" if it is not."""
+    """Return why the edit of these absolute paths is denied, or "" if it is not."""
     if not paths:
         return ""
-    files = [os.path.realpath(os.path.join(folder, os.path.expanduser(path))) for path in paths]
+    files = [os.path.realpath(path) for path in paths]
     kept = session.read("fences")
     if (
         kept

@@ -62,13 +62,21 @@ def answer(arguments: list[str], given: bytes) -> str:
     payload = json.loads(given.decode("utf-8-sig", "replace"))
     folder = os.path.realpath(option(arguments, "--project", "--cwd") or payload.get("cwd") or ".")
     session = Session(home_folder(), host, str(payload.get("session_id") or "unknown"))
-    known = session.read("start") is not None
+    start, here = session.read("start"), folder
+    known = start is not None
+    if known and not _may_be_bound(session.home, folder):  # the agent has wandered out of its project
+        folder = start["folder"]
     if not known and not _may_be_bound(session.home, folder):
         return ""
     if event == "pre-tool":
         from vaultkeeper.agents.guard import objection
 
-        return _denial(host, objection(session, folder, _edited_paths(payload)))
+        return _denial(
+            host,
+            objection(
+                session, folder, [os.path.join(here, os.path.expanduser(path)) for path in _edited_paths(payload)]
+            ),
+        )
     if not known or event in ("session-start", "prompt", "session-end"):
         from vaultkeeper.agents.events import handle
 
@@ -109,12 +117,10 @@ def _edited_paths(payload: "Any") -> list[str]:
     named = [given.get(key) for key in ("file_path", "notebook_path")] if payload.get("tool_name") in EDIT_TOOLS else []
     command = given.get("command")
     text = "\n".join(map(str, command)) if isinstance(command, list) else str(command or "")
-    lines = (
-        map(str.strip, text.splitlines())
-        if "*** Begin Patch" in text or payload.get("tool_name") == "apply_patch"
-        else ()
-    )
-    patched = [line.partition(": ")[2] for line in lines if line.startswith(_PATCH_MARKS)]
+    lines = text.splitlines() if "*** Begin Patch" in text or payload.get("tool_name") == "apply_patch" else [""]
+    moved_to = lines[0][3:].partition("&&")[0].strip(" '\"") if lines[0].startswith("cd ") else ""
+    inside = os.path.join(str(given.get("workdir") or ""), moved_to)
+    patched = [os.path.join(inside, line.partition(": ")[2].strip()) for line in lines if line.startswith(_PATCH_MARKS)]
     return [path for path in (*named, *patched) if isinstance(path, str) and path]
 
 

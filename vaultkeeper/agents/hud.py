@@ -50,7 +50,7 @@ def _gauge(payload: "Any") -> str:
     full = max(0, min(_CELLS, round((percent or 0) * _CELLS / 100)))
     gauge = f"{'█' * full}{'░' * (_CELLS - full)} {percent or 0:.0f}%"
     if not os.environ.get("NO_COLOR"):
-        gauge = f"\x1b[{next(code for limit, code in _COLOURS if (percent or 0) < limit)}m{gauge}\x1b[0m"
+        gauge = f"\x1b[{next(code for limit, code in _COLOURS if round(percent or 0) < limit)}m{gauge}\x1b[0m"
     model = payload.get("model") or {}
     name = "".join(filter(str.isprintable, str(model.get("display_name") or model.get("id") or "")))
     return " · ".join(filter(None, (gauge + (f" {tokens / 1000:,.0f}k" if tokens else ""), name)))
@@ -91,6 +91,8 @@ def _wrapped(command: str | None, given: bytes) -> str:
         done = subprocess.run(
             command, shell=True, input=given, capture_output=True, env=environ, timeout=_WRAPPED_SECONDS
         )
-    except (OSError, subprocess.SubprocessError):
+    except subprocess.TimeoutExpired as late:
+        return (late.stdout or b"").decode(errors="replace").rstrip()
+    except OSError:
         return ""
     return done.stdout.decode(errors="replace").rstrip()

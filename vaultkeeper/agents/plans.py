@@ -15,6 +15,8 @@ from vaultkeeper.system import files
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.text import digest, storable
 
+_SECRET_OPTION = re.compile(r'(?i)("[\w-]*(?:token|key|secret|password|authorization)[\w-]*"\s*[,:]\s*")[^"]+')
+
 
 @dataclass(frozen=True)
 class FileChange:
@@ -67,7 +69,9 @@ class Plan:
                 (before or "").splitlines(), (after or "").splitlines(), str(file), str(file), lineterm="", n=0
             )
             action = "created" if before is None else "removed" if after is None else "changed"
-            found.append(FileChange(file, action, redacted(storable("\n".join(lines)))))
+            found.append(
+                FileChange(file, action, _SECRET_OPTION.sub(r"\1[secret]", redacted(storable("\n".join(lines)))))
+            )
         return found
 
     def apply(self, *, remember_originals: bool) -> None:
@@ -77,7 +81,7 @@ class Plan:
                 raise NoteChanged(f"{file} has just changed, so nothing was written.", "Try again.")
         for file in self._changed():
             before, after = self._before[file], self._after[file]
-            if not remember_originals or "continuum" in (before or ""):
+            if not remember_originals or self._record(file).exists():
                 self._record(file).unlink(missing_ok=True)
             else:
                 files.write_atomically(self._record(file), json.dumps([before, _hash(after)]).encode())

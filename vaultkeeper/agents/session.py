@@ -50,7 +50,7 @@ class Session:
     def count_tool(self, name: str) -> None:
         """Record a tool call by its name and time, and nothing else of it."""
         with open(os.path.join(self.folder, "tools"), "a", encoding="utf-8", errors="replace") as stream:
-            stream.write(f"{time.time():.3f} {'_'.join(name[:100].split())}\n")
+            stream.write(f"{time.time():.6f} {'_'.join(name[:100].split())}\n")
 
     def tool_calls(self) -> list[tuple[float, str]]:
         """Return the time and name of each call."""
