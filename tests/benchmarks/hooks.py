@@ -65,14 +65,10 @@ def report(hub, sets, scratch):
             return time.perf_counter() - started
 
     importing = "from mcp.server import MCPServer; print(flush=True); input()"
-    times = bench.medians(
-        {
-            "sdk": lambda _: handshake(sys.executable, "-c", importing),
-            "ours": lambda _: handshake(COMMAND, "mcp", "serve"),
-        },
-        rounds=1,
-    )
-    print(f"MCP handshake: {times['ours']:.2f} s, against {times['sdk']:.2f} s to import the SDK")
+    # The fastest of each, because a second of imports varies by more than the difference that is sought.
+    pairs = [(handshake(sys.executable, "-c", importing), handshake(COMMAND, "mcp", "serve")) for _ in range(20)]
+    sdk, ours = map(min, zip(*pairs, strict=True))
+    print(f"MCP handshake: {ours:.2f} s, against {sdk:.2f} s to import the SDK")
 
 
 def _report_reminders(memory, sets):

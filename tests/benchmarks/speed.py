@@ -67,10 +67,10 @@ class Bench:
         figures = self.seconds_and_megabytes(COMMAND, "recall", QUERIES[0], cwd=project)
         return *figures, sum(file.stat().st_size for file in cache.rglob("*")) / 1e6
 
-    def medians(self, jobs, rounds=ROUNDS):
+    def medians(self, jobs):
         """Run each job on each query in turn, so that a busy moment falls on all of them alike."""
         times = {name: [] for name in jobs}
-        for query in QUERIES * rounds:
+        for query in QUERIES * ROUNDS:
             for name, job in jobs.items():
                 times[name].append(job(query))
         return {name: median(found) for name, found in times.items()}
