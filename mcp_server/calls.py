@@ -10,12 +10,12 @@ from typing import NamedTuple
 import anyio.to_thread
 from mcp.server.mcpserver.exceptions import ToolError
 
+from vaultkeeper.agents.hosts import HOST_NAMES
 from vaultkeeper.api import Continuum
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import ContinuumError, InvalidInput
 from vaultkeeper.reporting import Reporter
 
-_HOSTS = ("claude", "codex", "gemini", "opencode")
 _MOST_WARNINGS = 5
 
 
@@ -48,7 +48,7 @@ class Calls:
         """Open the memory as the agent that its hooks and its shell commands also act as."""
         if caller.workspace and not os.path.isabs(caller.workspace):
             raise InvalidInput("workspace must be an absolute path.")
-        host = next((name for name in _HOSTS if name in caller.client.lower()), self.settings.host)
+        host = next((name for name in HOST_NAMES if name in caller.client.lower()), self.settings.host)
         named = self.settings.agent if self.settings.agent != self.settings.host else None
         agent = named or host or "".join(filter(str.isprintable, caller.client))[:60].strip() or "agent"
         settings = replace(self.settings, host=host, agent=agent, confined=True)

@@ -14,7 +14,7 @@ import vaultkeeper
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import ContinuumError
 from vaultkeeper.system import instance
-from vaultkeeper.system.files import make_private_folder, writing_to
+from vaultkeeper.system.files import make_private_folders, writing_to
 
 LOG_BYTES = 1_000_000
 _START_SECONDS = 30
@@ -44,8 +44,7 @@ def start(settings: Settings) -> DaemonState:
     if running:
         stop(settings)
     with writing_to(settings.home):
-        for level in (settings.home, settings.state, folder):
-            make_private_folder(level)
+        make_private_folders(settings.home, settings.state, folder)
         with (folder / "start.log").open("wb") as errors:
             child = subprocess.Popen(
                 [sys.executable, "-P", "-m", "vaultkeeper", "watch", "--quiet"],

@@ -17,7 +17,7 @@ from vaultkeeper.daemon.control import LOG_BYTES, log_file
 from vaultkeeper.daemon.warming import Warmer
 from vaultkeeper.index.watched import WatchedCache
 from vaultkeeper.system import instance
-from vaultkeeper.system.files import make_private_folder, writing_to
+from vaultkeeper.system.files import make_private_folders, writing_to
 
 _LOG = logging.getLogger("vaultkeeper.daemon")
 
@@ -26,8 +26,7 @@ def watch(settings: Settings, cache: WatchedCache, run: server.Runner, *, echo: 
     """Be the daemon until interrupted or terminated, logging to standard error too with `echo`. Raises Busy."""
     folder = settings.daemon
     with writing_to(settings.home):
-        for level in (settings.home, settings.state, folder):
-            make_private_folder(level)
+        make_private_folders(settings.home, settings.state, folder)
         held = instance.claim(folder)
         _start_log(log_file(settings), echo=echo)
         if hasattr(socket, "AF_UNIX"):

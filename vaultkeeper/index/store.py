@@ -12,7 +12,7 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.state import INDEX_NAME, CacheDamaged, IndexState, file_mark, load_state, save_state
 from vaultkeeper.index.update import apply_changes
 from vaultkeeper.reporting import Reporter
-from vaultkeeper.system.files import flush_folder, make_private_folder
+from vaultkeeper.system.files import flush_folder, make_private_folders
 from vaultkeeper.system.locks import locked
 from vaultkeeper.vault.location import Vault
 
@@ -26,10 +26,9 @@ def update_cache(vault: Vault, folder: Path, compare: Comparison, reporter: Repo
     Raises OSError, sqlite3.DatabaseError or Busy if the cache cannot be written.
     """
     whoosh = folder / sidecar.WHOOSH_FOLDER
-    for level in (folder.parents[1], folder.parent, folder):
-        make_private_folder(level)
+    make_private_folders(folder.parents[1], folder.parent, folder)
     with locked(folder / "lock", patience=_PATIENCE_SECONDS):
-        make_private_folder(whoosh)
+        make_private_folders(whoosh)
         snapshot = _open_for_update(vault, folder, rebuild=rebuild)
         try:
             state, changes = snapshot.state, compare(snapshot)

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from vaultkeeper.index import sidecar
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.system.files import make_private_folder
+from vaultkeeper.system.files import make_private_folders
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.text import digest
 
@@ -63,8 +63,7 @@ class VectorStore:
     def create(cls, cache: Path, identity: str, calibration: Calibration) -> "VectorStore":
         """Start a model's store afresh. Raises OSError too."""
         file = _file(cache, identity)
-        for level in (cache.parent, cache, file.parent):
-            make_private_folder(level)
+        make_private_folders(cache.parent, cache, file.parent)
         discard_store(cache, identity)
         db = sidecar.connect(file, create=True)
         with db:

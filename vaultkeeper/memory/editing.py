@@ -10,7 +10,7 @@ from vaultkeeper.errors import ContinuumError
 from vaultkeeper.index.snapshot import Entry
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.system.editor import run_editor
-from vaultkeeper.system.files import make_private_folder, writing_to
+from vaultkeeper.system.files import make_private_folders, writing_to
 from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.text import digest
 from vaultkeeper.vault.writer import Writer
@@ -56,6 +56,6 @@ def edit_in_editor(settings: Settings, writer: Writer, reporter: Reporter, entry
 def _new_draft(settings: Settings, name: str, data: bytes) -> Path:
     folder = settings.state / "drafts" / os.urandom(4).hex()
     with writing_to(settings.state):
-        make_private_folder(folder)
+        make_private_folders(folder)
         (folder / name).write_bytes(data)
     return folder / name

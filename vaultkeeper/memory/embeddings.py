@@ -18,7 +18,7 @@ from vaultkeeper.memory.reach import Reach
 from vaultkeeper.providers.choice import embedder_for
 from vaultkeeper.providers.embedder import QUERY_SECONDS, Embedder
 from vaultkeeper.reporting import Reporter
-from vaultkeeper.system.files import make_private_folder, writing_to
+from vaultkeeper.system.files import make_private_folders, writing_to
 from vaultkeeper.system.settings_file import save_table
 from vaultkeeper.vault.location import Vault
 
@@ -59,7 +59,7 @@ def enable(reach: Reach, provider: str, model: str | None, url: str | None, key_
     settings, reporter = reach.settings, reach.reporter
     embedder = embedder_for(chosen, settings.cache)
     with writing_to(settings.home):
-        make_private_folder(settings.home)
+        make_private_folders(settings.home)
         embedder.prepare(reporter)
         with open_store(settings, embedder):
             _choose(reach, chosen)

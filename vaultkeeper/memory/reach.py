@@ -16,7 +16,7 @@ from vaultkeeper.index.health import skipped_warning
 from vaultkeeper.index.reconcile import Answer, Cache
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.reporting import Reporter
-from vaultkeeper.system.files import make_private_folder, writing_to
+from vaultkeeper.system.files import make_private_folders, writing_to
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Scope
 
@@ -101,8 +101,7 @@ class Reach:
         if not self._personal_is_reachable():
             raise VaultOffline(self._personal_offline(), "Mount its drive, or make the folder above it.")
         with writing_to(self.settings.personal):
-            make_private_folder(self.settings.home)
-            make_private_folder(self.settings.personal)
+            make_private_folders(self.settings.home, self.settings.personal)
         return places.personal_vault(self.settings), place.project
 
     def vaults(self, place: Place) -> list[Vault]:

@@ -63,9 +63,10 @@ def flush_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def make_private_folder(folder: Path) -> None:
-    """Make a folder that only this user can enter, unless it exists."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+def make_private_folders(*folders: Path) -> None:
+    """Make folders that only this user can enter, unless they exist. Name the outer first: a parent gets no mode."""
+    for folder in folders:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
 @contextmanager
