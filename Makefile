@@ -26,7 +26,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# DATA is the folder of public sets that docs/performance.md names. PARTS can be some of: accuracy semantic speed desk hooks.
+# DATA is the folder of public sets that docs/performance.md names. PARTS can be some of: accuracy semantic speed desk hooks sync.
 bench: .venv/.dev
 	$(BIN)/python -m tests.benchmarks "$(DATA)" $(PARTS)
 

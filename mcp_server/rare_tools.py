@@ -3,7 +3,7 @@
 from typing import Literal
 
 from mcp_server import results
-from mcp_server.server import ADDS, CHANGES, READS, Server
+from mcp_server.server import ADDS, CHANGES, REACHES, READS, Server
 from vaultkeeper.api import Continuum
 
 
@@ -15,6 +15,17 @@ def add_rare_tools(server: Server) -> None:
     async def init() -> str:
         """Give this project an environment of its own, if it has none. Choosing a vault is left to the user."""
         return await run(lambda memory: f"Its notes live in {memory.init().environment.folder}.")
+
+    @server.offers(REACHES)
+    async def sync() -> str:
+        """Exchange notes with the environment's git remote. Withdrawals and mass deletions are left to the user."""
+
+        def work(memory: Continuum) -> str:
+            report = memory.sync.run()
+            lines = [f"Received {len(report.received)} and sent {len(report.sent)} files."]
+            return results.bounded(lines + [f"- {each.id} {each.title}: {each.cause}" for each in report.conflicts], "")
+
+        return await run(work)
 
     @server.offers(READS)
     async def task_validate(task: str = "") -> str:

@@ -23,6 +23,7 @@ _INSTRUCTIONS = (
 READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 CHANGES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+REACHES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=True)
 _WORKSPACE = {"type": "string", "description": "Absolute path of the project"}
 _LISTED_RESOURCES = 100
 _RESOURCE_TOKENS = 8000

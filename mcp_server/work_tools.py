@@ -11,6 +11,7 @@ from vaultkeeper.errors import InvalidInput
 
 _NONE: list[str] = []
 TaskName = Annotated[str, Field(description="Id or title")]
+Confirm = Annotated[bool, Field(description="Take it only if the git remote accepts")]
 
 
 def add_work_tools(server: Server) -> None:
@@ -93,6 +94,7 @@ def add_work_tools(server: Server) -> None:
         description: str = "",
         plan: str = "",
         outcome: str = "",
+        confirm: Confirm = False,
     ) -> str:
         """Create, update or complete a task. next takes and starts the top ready one."""
         given = {"kind": kind, "status": status, "priority": priority, "assignee": assignee, "parent": parent}
@@ -106,7 +108,9 @@ def add_work_tools(server: Server) -> None:
 
         def work(memory: Continuum) -> str:
             if action == "next":
-                return results.task_text(taken) if (taken := memory.tasks.next()) else "No task is ready."
+                return (
+                    results.task_text(taken) if (taken := memory.tasks.next(confirm=confirm)) else "No task is ready."
+                )
             if action == "create":
                 return results.task_line(memory.tasks.create(title, **fields))
             return results.task_line(memory.tasks.update(_needed(task=task), title=title or None, **fields))
@@ -145,14 +149,17 @@ def add_work_tools(server: Server) -> None:
         claim: Annotated[str, Field(description="Its id, but for add")] = "",
         task: Annotated[str, Field(description="add: start this task, and hold until it is closed")] = "",
         takeover: Annotated[str, Field(description="Why you displace the holder; only if the user agrees")] = "",
+        confirm: Confirm = False,
     ) -> str:
         """Reserve paths so that other agents do not edit them. finish when done; release if unfinished."""
 
         def work(memory: Continuum) -> str:
             if action == "add" and task:
-                return results.claim_line(memory.tasks.claim(task, paths, takeover=takeover or None))
+                return results.claim_line(memory.tasks.claim(task, paths, takeover=takeover or None, confirm=confirm))
             if action == "add":
-                return results.claim_line(memory.claims.add(paths, _needed(text=text), takeover=takeover or None))
+                return results.claim_line(
+                    memory.claims.add(paths, _needed(text=text), takeover=takeover or None, confirm=confirm)
+                )
             if action == "finish":
                 return results.claim_line(memory.claims.finish(_needed(claim=claim)))
             if action == "handoff":

@@ -116,3 +116,22 @@ class Claimed(ContinuumError):
 
 class TextRejected(ModelUnavailable):
     """A model that works will not take one of the texts."""
+
+
+class CannotSync(ContinuumError):
+    """The folder is not Continuum's to sync, the remote holds something else, or git failed."""
+
+    code = "cannot_sync"
+
+
+class RemoteUnavailable(ContinuumError):
+    """The remote cannot be reached, or will not take a push."""
+
+    code = "remote_unavailable"
+
+
+class NeedsConfirmation(ContinuumError):
+    """Going on could lose or repeat something, and the user has not said to."""
+
+    code = "needs_confirmation"
+    exit_status = 3

@@ -5,11 +5,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import accuracy, desk, hooks, speed
+from tests.benchmarks import accuracy, desk, hooks, speed, sync
 from tests.support import real_vault
 from vaultkeeper.config import load_settings
 
-data, parts = Path(sys.argv[1]).resolve(), sys.argv[2:] or ["accuracy", "semantic", "speed", "desk", "hooks"]
+data, parts = Path(sys.argv[1]).resolve(), sys.argv[2:] or ["accuracy", "semantic", "speed", "desk", "hooks", "sync"]
 if not (data / "obsidian-hub.tar.gz").is_file():
     sys.exit("Set DATA to the folder of public sets that docs/performance.md names.")
 os.environ["DATA"] = str(data)
@@ -34,3 +34,5 @@ with tempfile.TemporaryDirectory() as name:
         desk.report(scratch)
     if "hooks" in parts:
         hooks.report(hub, sets, scratch)
+    if "sync" in parts:
+        sync.report(scratch)

@@ -9,15 +9,15 @@ from vaultkeeper.vault.ids import derived_id
 from vaultkeeper.vault.splice import new_note
 
 
-def fill(folder, project):
-    """Write 5,000 tasks, a third of them closed and a third with a blocker, and 800 memories."""
+def fill(folder, project, tasks=5000):
+    """Write tasks, a third of them closed and a third with a blocker, and 800 memories."""
     generator, vocabulary, links = random.Random(1), " ".join(QUERIES).split(), []
 
     def text(length):
         return " ".join(generator.choices(vocabulary, k=length))
 
-    for number in range(5800):
-        kind, place = ("task", "Tasks") if number < 5000 else ("knowledge", "Knowledge")
+    for number in range(tasks + 800):
+        kind, place = ("task", "Tasks") if number < tasks else ("knowledge", "Knowledge")
         note_id = derived_id(place[0], str(number))
         name = f"{text(5)} ({note_id})"
         header = {"id": note_id, "type": kind, "project": project, "author": "ada"}

@@ -18,6 +18,7 @@ from vaultkeeper.system import instance
 
 _SERVER_SECONDS = 30
 _FIXES = {
+    "sync conflict": "Read it with `continuum show ID`, then run `continuum sync resolve ID --keep current|other`.",
     "conflict copy": "Move what you want to keep into the original, then delete the copy.",
     "conflict markers": "Keep the side that you want, and delete the marker lines.",
     "is also that of": "Delete one, or remove the id from the copy's header and file name.",
@@ -79,6 +80,12 @@ def _memory(reach: Reach, place: Place) -> Iterator[Check]:
         said,
         f"Allow writing to {unsaved}, or end a suspended Continuum process." if unsaved else None,
     )
+    if found.sync:
+        yield from (Check("sync", False, problem, "Then run `continuum sync`.") for problem in found.sync.problems)
+        if not found.sync.problems:
+            yield Check(
+                "sync", True, f"The last sync was at {found.sync.last}." if found.sync.last else "It is set up."
+            )
     for problem in found.problems:
         fix = next(
             (fix for part, fix in _FIXES.items() if part in problem.message),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 from typing import TYPE_CHECKING
 
+from vaultkeeper.api.confirming import taking
 from vaultkeeper.memory.reach import Reach
 
 if TYPE_CHECKING:
@@ -28,11 +29,16 @@ class Claims:
         agent: str | None = None,
         ttl: str | None = None,
         takeover: str | None = None,
+        confirm: bool = False,
     ) -> Claim:
-        """Claim all the paths or none. `takeover` is the reason for displacing another holder."""
+        """Claim all the paths or none. `takeover` is the reason for displacing another holder.
+
+        With `confirm`, it succeeds only once the remote has accepted the claim.
+        """
         from vaultkeeper.work.claims import Terms, add_claim
 
-        return add_claim(self._reach.acting_as(agent), paths, Terms(purpose, ttl, takeover))
+        terms = Terms(purpose, ttl, takeover)
+        return taking(self._reach.acting_as(agent), lambda reach: add_claim(reach, paths, terms), confirm=confirm)
 
     def list(self, *, ended: bool = False) -> builtins.list[Claim]:
         """Return the environment's active claims, and with `ended` the released and expired too."""

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from vaultkeeper.api.embeddings import Embeddings
     from vaultkeeper.api.environments import Environments
     from vaultkeeper.api.handoffs import Handoffs, Messages
+    from vaultkeeper.api.sync import Sync
     from vaultkeeper.api.tasks import Tasks
     from vaultkeeper.briefing.layout import Briefing
     from vaultkeeper.environments.setup import Initialized
@@ -73,7 +74,7 @@ class Continuum:
 
     @property
     def env(self) -> Environments:
-        """Environments and bindings: list, resolve, bind, unbind."""
+        """Environments and bindings: list, resolve, clone, bind, unbind."""
         from vaultkeeper.api.environments import Environments
 
         return Environments(self._reach)
@@ -112,6 +113,13 @@ class Continuum:
         from vaultkeeper.api.handoffs import Messages
 
         return Messages(self._reach)
+
+    @property
+    def sync(self) -> Sync:
+        """Sharing through git: init, run, status, auto, conflicts, resolve."""
+        from vaultkeeper.api.sync import Sync
+
+        return Sync(self._reach)
 
     @property
     def embeddings(self) -> Embeddings:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import builtins
+import os
 from typing import TYPE_CHECKING
 
+from vaultkeeper.environments.places import existing_folder
 from vaultkeeper.memory.reach import Reach
 
 if TYPE_CHECKING:
     from vaultkeeper.environments.bindings import ListedEnvironment
     from vaultkeeper.environments.places import Place
+    from vaultkeeper.sync.setup import Cloned
 
 
 class Environments:
@@ -27,6 +30,12 @@ class Environments:
     def resolve(self) -> Place:
         """Return the project, workspace and environment that this folder belongs to."""
         return self._reach.place()
+
+    def clone(self, url: str, *, name: str | None = None, vault: str | os.PathLike[str] | None = None) -> Cloned:
+        """Join an environment that is shared through git, keeping it in `vault` if given. Then `bind` to it."""
+        from vaultkeeper.sync.setup import clone_environment
+
+        return clone_environment(self._reach, url, name, None if vault is None else existing_folder(vault))
 
     def bind(self, environment: str, *, project: str | None = None) -> Place:
         """Bind this project to an existing environment, under its folder's name or `project`."""

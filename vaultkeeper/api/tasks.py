@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
+from vaultkeeper.api.confirming import taking
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.work.records import read_desk
 
@@ -81,11 +83,14 @@ class Tasks:
 
         return delete_task(self._reach, task, expect=expect)
 
-    def next(self, *, agent: str | None = None, all_projects: bool = False) -> TaskDetail | None:
-        """Take and start the top ready task, in one step. Returns None if there is none."""
+    def next(self, *, agent: str | None = None, all_projects: bool = False, confirm: bool = False) -> TaskDetail | None:
+        """Take and start the top ready task, in one step. Returns None if there is none.
+
+        With `confirm`, it succeeds only once the remote has accepted that.
+        """
         from vaultkeeper.work.tasks import take_next
 
-        return take_next(self._reach.acting_as(agent), everywhere=all_projects)
+        return taking(self._reach.acting_as(agent), partial(take_next, everywhere=all_projects), confirm=confirm)
 
     def claim(
         self,
@@ -96,11 +101,13 @@ class Tasks:
         ttl: str | None = None,
         takeover: str | None = None,
         expect: str | None = None,
+        confirm: bool = False,
     ) -> Claim:
         """Start a task and claim paths until it is closed."""
         from vaultkeeper.work.task_claims import claim_for_task
 
-        return claim_for_task(self._reach.acting_as(agent), task, paths, ttl=ttl, takeover=takeover, expect=expect)
+        act = partial(claim_for_task, task=task, paths=paths, ttl=ttl, takeover=takeover, expect=expect)
+        return taking(self._reach.acting_as(agent), act, confirm=confirm)
 
     def steps(self, task: str) -> builtins.list[Item]:
         """Return a task's checkboxes."""

@@ -133,6 +133,12 @@ def message_section(snapshot: Snapshot, settings: Settings) -> Section:
     return Section("## Unread messages", "message", lines, len(unread))
 
 
+def conflict_section(snapshot: Snapshot) -> Section:
+    """Return the notes on which two machines disagree."""
+    lines = [f"- {each.id} {clipped(f'{each.title}: {each.cause}', LINE_BYTES)}" for each in snapshot.conflicts]
+    return Section("## Sync conflicts: tell the user", "conflict", lines, len(lines))
+
+
 def memory_section(heading: str, noun: str, entries: Sequence[tuple[Snapshot, int]]) -> Section:
     """Return knowledge notes, each as its text and id."""
 

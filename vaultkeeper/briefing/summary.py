@@ -85,7 +85,7 @@ def _work(reach: Reach, desk: Snapshot, place: Place, wishes: Wishes) -> tuple[l
         gist += [card.title for card in mine[:2]]
     gist += [checklist.topic or "", *(item.text for item in checklist.items if not item.state.finished)]
     parts += [*sections.claim_sections(desk, reach.settings, place), sections.message_section(desk, reach.settings)]
-    return parts, " ".join(gist)
+    return [*parts, sections.conflict_section(desk)], " ".join(gist)
 
 
 def _later_automatic(desk: Snapshot, place: Place, shown: Record) -> Record | None:

@@ -18,7 +18,7 @@ COMMANDS = (
     *("remember", "recall", "show", "list", "links", "related", "edit", "history", "restore"),
     *("summary", "handoff", "checklist", "task", "claim", "message", "context"),
     *("connect", "disconnect", "guide", "doctor", "hook", "hud", "autoclear"),
-    *("init", "env", "status", "reindex", "embeddings", "up", "down", "logs", "watch", "mcp"),
+    *("init", "env", "sync", "status", "reindex", "embeddings", "up", "down", "logs", "watch", "mcp"),
 )
 _ALIASES = {"search": "recall"}
 

@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import sys
+import threading
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import NoReturn
@@ -14,6 +15,7 @@ from vaultkeeper import __version__
 from vaultkeeper.config import Settings
 from vaultkeeper.daemon import client, server
 from vaultkeeper.daemon.control import LOG_BYTES, log_file
+from vaultkeeper.daemon.syncing import Syncer
 from vaultkeeper.daemon.warming import Warmer
 from vaultkeeper.index.watched import WatchedCache
 from vaultkeeper.system import instance
@@ -42,8 +44,10 @@ def watch(settings: Settings, cache: WatchedCache, run: server.Runner, *, echo: 
     signal.signal(signal.SIGTERM, end)
     signal.signal(signal.SIGINT, end)
     _LOG.info("Continuum %s is running as process %d.", __version__, os.getpid())
+    syncer = Syncer(cache)
+    threading.Thread(target=syncer.run, daemon=True).start()
     # With its folder deleted, no client can reach it and `down` cannot find it.
-    Warmer(cache, should_stop=lambda: not instance.is_current(folder, held)).run()
+    Warmer(cache, should_stop=lambda: not instance.is_current(folder, held), on_change=syncer.note_change).run()
     end()
 
 

@@ -29,7 +29,8 @@ _MODEL_RETRY_SECONDS = 60
 class Warmer:
     """Nothing here is needed for a right answer: a question brings its index up to date by itself."""
 
-    def __init__(self, cache: WatchedCache, should_stop: Callable[[], bool]) -> None:
+    def __init__(self, cache: WatchedCache, should_stop: Callable[[], bool], on_change: Callable[[Path], None]) -> None:
+        self._on_change = on_change
         self._cache = cache
         self._should_stop = should_stop
         self._said: dict[str, str] = {}
@@ -102,6 +103,7 @@ class Warmer:
             _LOG.info("Watching %s: %s.", vault.root, counted(size, "note"))
         elif version != self._versions[vault]:
             _LOG.info("Updated the index of %s.", vault.root)
+            self._on_change(vault.folder)
         if version != self._versions.get(vault):
             self._versions[vault] = version
             self._to_embed.set()

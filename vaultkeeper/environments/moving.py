@@ -1,6 +1,7 @@
 """Moving an environment's files to another folder without a moment at which one could be lost."""
 
 import os
+import shutil
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -10,7 +11,8 @@ from vaultkeeper.reporting import Reporter
 from vaultkeeper.vault.exclusions import IGNORE_FILE
 from vaultkeeper.vault.location import MARKER, Vault
 from vaultkeeper.vault.scan import scan
-from vaultkeeper.vault.template import template_files
+from vaultkeeper.vault.sync_state import state_folder
+from vaultkeeper.vault.template import is_template
 from vaultkeeper.vault.text import digest
 from vaultkeeper.vault.writer import Writer
 
@@ -33,7 +35,7 @@ def copy_files(writer: Writer, source: Vault, target: Vault, reporter: Reporter)
     copied = []
     for done, path in enumerate(paths, 1):
         data = (source.folder / path).read_bytes()
-        scaffold = path == MARKER or template_files().get(path) == data
+        scaffold = path == MARKER or is_template(path, data)
         if not (scaffold and (target.folder / path).exists()):
             _place_beside(writer, target, path, data)
         copied.append(Copied(source.folder / path, digest(data), not scaffold and path.lower().endswith(".md")))
@@ -41,13 +43,16 @@ def copy_files(writer: Writer, source: Vault, target: Vault, reporter: Reporter)
     return copied
 
 
-def remove_originals(source: Vault, copied: list[Copied], reporter: Reporter) -> None:
+def remove_originals(source: Vault, copied: list[Copied], reporter: Reporter, target: Vault) -> None:
     """Delete each copied file that has not changed since, and the folders that this empties."""
     for file in copied:
         with suppress(OSError):
             if digest(file.source.read_bytes()) == file.hash:
                 file.source.unlink()
+    _move_repository(source, target, reporter)
     for folder, _, _ in os.walk(source.folder, topdown=False):
+        if ".git" in Path(folder).relative_to(source.folder).parts:
+            continue
         with suppress(OSError):
             os.rmdir(folder)
     if source.folder.exists():
@@ -55,6 +60,18 @@ def remove_originals(source: Vault, copied: list[Copied], reporter: Reporter) ->
             f"Some files stay in {source.folder}: hidden ones, links, those excluded by Obsidian "
             f"or {IGNORE_FILE}, and any that changed during the move."
         )
+
+
+def _move_repository(source: Vault, target: Vault, reporter: Reporter) -> None:
+    """Take sync along, unless it would then send the notes that stayed behind as deleted, or the wrong notes."""
+    if not state_folder(source.folder).is_dir():
+        return
+    stayed = any(file.is_file() for file in source.folder.glob("[!.]*") for file in (file, *file.rglob("[!.]*")))
+    has_git = any((folder / ".git").exists() for folder in (target.folder, target.root))
+    if stayed or has_git or source.identity != target.identity:
+        reporter.warn("The notes are not synced in their new place. See `continuum sync init`.")
+    else:
+        shutil.move(source.folder / ".git", target.folder / ".git")
 
 
 def _place_beside(writer: Writer, target: Vault, path: str, data: bytes) -> None:

@@ -185,5 +185,5 @@ def _establish(
     save_registry(settings, registry)  # the moment of the move: until here, the old folder is whole and in use
     if source:
         writer.versions.move(source, vault)
-        remove_originals(source, copied, reporter)
+        remove_originals(source, copied, reporter, vault)
     return sum(file.note for file in copied)

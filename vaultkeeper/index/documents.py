@@ -31,6 +31,10 @@ _BOOKKEEPING = _NOT_CONTENT | {
     "task",
     "takes_over",
     "automatic",
+    "lost_to",
+    "kept",
+    "lost",
+    "version",
 }
 _HINT = re.compile(r"(?m)^%%.*%%$")  # from the template, and so in every task
 _MOST_STYLING = 50

@@ -43,5 +43,9 @@ def findings(snapshot: Snapshot) -> list[Finding]:
         UNION ALL SELECT one.path, NULL, 'its id, ' || one.id || ', is also that of ' || min(other.path)
             FROM notes one JOIN notes other ON one.id = other.id AND one.doc != other.doc GROUP BY one.doc"""
     )
+    rows += [
+        (each.target or each.path, None, f"it is in a sync conflict, {each.id}: {each.cause}")
+        for each in snapshot.conflicts
+    ]
     rows.sort(key=lambda row: (row[0], row[2]))
     return [Finding(path, snapshot.vault.root / path, line, message) for path, line, message in rows]

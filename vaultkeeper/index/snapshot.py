@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from vaultkeeper.index import sidecar
 from vaultkeeper.index.fields import Field, Postings
@@ -13,6 +13,9 @@ from vaultkeeper.index.segment_reader import SegmentReader
 from vaultkeeper.index.state import CacheDamaged, IndexState, load_state
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType, Scope
+
+if TYPE_CHECKING:
+    from vaultkeeper.index.conflicts import Recorded
 
 _ENTRY_COLUMNS = """doc, header_lines, modified, id, title, type, path, hash, tags, category, scope, project, status,
     created, conflict"""
@@ -120,8 +123,18 @@ class Snapshot:
         self.db.close()
 
     @cached_property
-    def _with_conflict_copies(self) -> set[str]:
-        return set(self.column("SELECT copy_of FROM notes WHERE copy_of IS NOT NULL"))
+    def conflicts(self) -> "list[Recorded]":
+        """The conflicts from sync that nobody has settled."""
+        if not self.column("SELECT 1 FROM notes WHERE type = 'conflict' LIMIT 1"):
+            return []
+        from vaultkeeper.index.conflicts import recorded_conflicts
+
+        return [each for each in recorded_conflicts(self.db, self.vault) if not each.settled]
+
+    @cached_property
+    def _in_conflict(self) -> set[str]:
+        copied = set(self.column("SELECT copy_of FROM notes WHERE copy_of IS NOT NULL"))
+        return copied | {each.target for each in self.conflicts if each.target}
 
     def _fields(self, id_: str, title: str, type_: str, path: str, hash_: str, tags: str, *rest: Any) -> dict[str, Any]:
         category, scope, project, status, created, conflict = rest
@@ -139,5 +152,5 @@ class Snapshot:
             "project": project,
             "status": status,
             "created": created,
-            "conflict": bool(conflict) or path in self._with_conflict_copies,
+            "conflict": bool(conflict) or path in self._in_conflict,
         }

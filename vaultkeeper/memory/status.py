@@ -11,6 +11,7 @@ from vaultkeeper.errors import CannotWrite
 from vaultkeeper.index.health import Finding, findings
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.system.instance import holder
+from vaultkeeper.vault.sync_state import SyncState, read_sync_state
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Status:
     """The daemon's process id, if it is running."""
     embeddings: str | None
     """The model's name, if semantic search is enabled."""
+    sync: SyncState | None
 
 
 def status(settings: Settings, snapshots: list[Snapshot], place: Place) -> Status:
@@ -62,6 +64,7 @@ def status(settings: Settings, snapshots: list[Snapshot], place: Place) -> Statu
         problems,
         daemon.pid if daemon else None,
         model,
+        read_sync_state(place.environment.folder) if place.environment else None,
     )
 
 

@@ -46,6 +46,35 @@ def replace(temporary: Path, file: Path) -> None:
     flush_folder(file.parent)
 
 
+def replace_unless_changed(temporary: Path, file: Path, old: bytes) -> bool:
+    """Replace a file, unless an editor has saved it since it held `old`, even in the instant of replacing it."""
+    aside = temporary.with_suffix(".old")
+    try:
+        with suppress(OSError):  # without hard links, that instant stays open
+            os.link(file, aside)
+        if file.read_bytes() != old:
+            return False
+        replace(temporary, file)
+        if not aside.exists() or aside.read_bytes() == old:
+            return True
+        replace(aside, file)  # the very file that the editor may still be writing
+        return False
+    finally:
+        aside.unlink(missing_ok=True)
+
+
+def remove_unless_changed(temporary: Path, file: Path, old: bytes) -> bool:
+    """Delete a file, unless an editor has saved it since it held `old`."""
+    if file.read_bytes() != old:
+        return False
+    os.replace(file, temporary)
+    if not (unchanged := temporary.read_bytes() == old):
+        publish(temporary, file)
+    temporary.unlink(missing_ok=True)
+    flush_folder(file.parent)
+    return unchanged
+
+
 def write_atomically(file: Path, data: bytes) -> None:
     """Create or replace one of Continuum's own files. The caller holds the write lock."""
     file.parent.mkdir(parents=True, exist_ok=True)

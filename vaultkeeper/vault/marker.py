@@ -27,9 +27,14 @@ def read_marker(folder: Path) -> Marker | None:
     """
     try:
         with (folder / MARKER).open("rb") as stream:
-            text = decode(stream.read(65536))
+            return marker_in(stream.read(65536))
     except OSError:
         return None
+
+
+def marker_in(data: bytes) -> Marker | None:
+    """Return the marker that a file's bytes hold, if they hold one."""
+    text = decode(data[:65536])
     found = re.search(r"(?im)^id *:[ \t]*[\"']?(E-[0-9a-z]{8})\b", text)
     version = re.search(r"(?im)^format *:[ \t]*[\"']?(\d{1,6})", text)
     return Marker(found[1].capitalize(), int(version[1]) if version else FORMAT) if found else None

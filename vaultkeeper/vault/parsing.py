@@ -10,7 +10,7 @@ from vaultkeeper.vault.location import MARKER, Vault
 from vaultkeeper.vault.markup import Link, Markup, scan_markup, wikilinks_in
 from vaultkeeper.vault.note import RECORD_KINDS, Category, Note, NoteType, Problem, Scope
 from vaultkeeper.vault.properties import Properties, link_name, texts_in, value_form
-from vaultkeeper.vault.template import template_files
+from vaultkeeper.vault.template import is_template
 from vaultkeeper.vault.text import caseless, decode, digest
 
 _TYPE_IN_FOLDER = {kind.folder.lower(): type_ for type_, kind in reversed(RECORD_KINDS.items())}
@@ -80,7 +80,7 @@ def parse_note(vault: Vault, path: str, data: bytes) -> ParsedNote:
         for link in wikilinks_in(value, item.first + 1)
     ]
     problem = _merge_problem(markup) or header.problem or _encoding_problem(text, data) or date_problem
-    scaffold = own_path is not None and (own_path == MARKER or template_files().get(own_path) == data)
+    scaffold = own_path is not None and (own_path == MARKER or is_template(own_path, data))
     known_as = list(dict.fromkeys([note.title, title, *properties.aliases()]))
     return ParsedNote(note, known_as, text, header, markup, [*links, *markup.links], date, problem, scaffold)
 

@@ -1,6 +1,7 @@
 """Recognising credentials in text, so that they never reach a note."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -79,6 +80,16 @@ def find_secrets(text: str) -> Iterator[Secret]:
     for match in _ASSIGNMENT.finditer(text):
         if kind := _assigned_kind(match):
             yield Secret(kind, *match.span("value"))
+
+
+def first_new_secret(text: str, before: str) -> tuple[str, int] | None:
+    """Return the kind and line of the first secret that an earlier version of the text did not have."""
+    allowed = Counter(before[secret.start : secret.end] for secret in find_secrets(before))
+    for secret in find_secrets(text):
+        allowed[text[secret.start : secret.end]] -= 1
+        if allowed[text[secret.start : secret.end]] < 0:
+            return secret.kind, text.count("\n", 0, secret.start) + 1
+    return None
 
 
 def redacted(text: str) -> str:

@@ -2,11 +2,11 @@
 
 import os
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import CannotWrite, InvalidInput, NoteChanged, SecretRefused
@@ -18,7 +18,7 @@ from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.marker import FORMAT, read_marker
 from vaultkeeper.vault.note import RECORD_KINDS, Note, NoteType
 from vaultkeeper.vault.parsing import parse_note
-from vaultkeeper.vault.secrets import find_secrets
+from vaultkeeper.vault.secrets import first_new_secret
 from vaultkeeper.vault.splice import NewValue, new_note, refuse_if_broken, set_properties
 from vaultkeeper.vault.text import decode, digest
 from vaultkeeper.vault.versions import Versions
@@ -28,6 +28,15 @@ _ATTEMPTS = 5
 _SHORTEST_HASH = 8
 
 
+class Written(NamedTuple):
+    """One write. None is no file."""
+
+    vault: Vault
+    path: str
+    old: bytes | None
+    new: bytes | None
+
+
 class Writer:
     """Writes notes under one lock for the whole machine. Every method may raise CannotWrite or Busy."""
 
@@ -35,7 +44,8 @@ class Writer:
         self.versions = Versions(settings.state)
         self._settings = settings
         self._thread = threading.local()
-        # Hidden from Obsidian, ours alone while we hold the lock, and cleared by the next write after a crash.
+        self._last_folder = settings.state / "writing-in"
+        # Hidden from Obsidian, and ours alone while we hold the lock.
         self._temporary = f".continuum-{digest(os.fsencode(settings.home))[:8]}.tmp"
 
     @contextmanager
@@ -50,9 +60,20 @@ class Writer:
             with locked(self._settings.state / "write.lock", patience=_PATIENCE_SECONDS):
                 self._thread.holds_lock = True
                 try:
+                    self._clear_temporaries()
                     yield
                 finally:
                     self._thread.holds_lock = False
+                    self._clear_temporaries()
+
+    @contextmanager
+    def recording(self, writes: list[Written]) -> Iterator[None]:
+        """Add each of this thread's writes to a list, by which they can be taken back."""
+        self._thread.writes = writes
+        try:
+            yield
+        finally:
+            del self._thread.writes
 
     def create(self, vault: Vault, path: str, data: bytes) -> Note:
         """Write a new note. Raises SecretRefused, or NoteChanged if the name is taken."""
@@ -82,16 +103,22 @@ class Writer:
     def place(self, vault: Vault, path: str, data: bytes) -> bool:
         """Put down a file whose content is not new: a template, or one being moved. False if the name is taken."""
         with self.locked(), files.writing_to(vault.folder):
-            file = _writable_file(vault, path)
-            for folder in reversed(Path(path).parents[:-1]):
-                # One level at a time: a vault that has gone offline must not be made anew.
-                (vault.root / folder).mkdir(exist_ok=True)
-            with files.staged(data, file.with_name(self._temporary)) as temporary:
-                try:
-                    files.publish(temporary, file)
-                except FileExistsError:
-                    return False
-            return True
+            return self._publish(vault, path, _writable_file(vault, path), data)
+
+    def receive(self, vault: Vault, path: str, old: bytes | None, new: bytes | None) -> None:
+        """Turn any file from `old` into content that was written and checked elsewhere. None is no file.
+
+        Raises NoteChanged unless the file is still `old`.
+        """
+        with self.locked(), files.writing_to((vault.root / path).parent):
+            file = _real_file(vault, path)
+            if old is None:
+                if new is not None and not self._publish(vault, path, file, new):
+                    raise NoteChanged(f"{path} already exists, and was left as it is.")
+            elif new is None:
+                self._remove(vault, path, file, _current(file, path, digest(old)))
+            elif new != _current(file, path, digest(old)) and not self._swap(vault, path, file, old, new):
+                raise NoteChanged(f"{path} has changed since it was read.")
 
     def update(self, vault: Vault, path: str, change: Callable[[bytes], bytes], *, expect: str | None = None) -> Note:
         """Replace a note with `change` of its current bytes, and keep the previous version.
@@ -103,6 +130,8 @@ class Writer:
             for _ in range(_ATTEMPTS):
                 old = _current(file, path, expect)
                 new = change(old)
+                if new != old:
+                    check_new_text(new, old)
                 if new == old or self._swap(vault, path, file, old, new):
                     return parse_note(vault, path, new).note
         raise NoteChanged(f"{path} keeps changing, and was left as it is.", "Try again in a moment.")
@@ -135,24 +164,57 @@ class Writer:
         """Delete a note, keeping it as a previous version. Raises NoteChanged."""
         with self.locked(), files.writing_to((vault.root / path).parent):
             file = _writable_file(vault, path)
-            old = _current(file, path, expect)
-            with files.writing_to(self._settings.state):
-                self.versions.keep(vault, parse_note(vault, path, old).note, old, inode=0)
-            _current(file, path, digest(old))
-            file.unlink()
-            files.flush_folder(file.parent)
+            self._remove(vault, path, file, _current(file, path, expect))
+
+    def _temporary_beside(self, file: Path) -> Path:
+        """Note the folder first, so that the next writer can clear up after a crash, wherever it writes itself."""
+        with files.writing_to(self._settings.state):
+            self._last_folder.write_bytes(os.fsencode(file.parent))
+        return file.with_name(self._temporary)
+
+    def _clear_temporaries(self) -> None:
+        with suppress(OSError, ValueError):
+            temporary = Path(os.fsdecode(self._last_folder.read_bytes()), self._temporary)
+            for leftover in (temporary, temporary.with_suffix(".old"), self._last_folder):
+                leftover.unlink(missing_ok=True)
+
+    def _publish(self, vault: Vault, path: str, file: Path, data: bytes) -> bool:
+        for folder in reversed(Path(path).parents[:-1]):
+            # One level at a time: a vault that has gone offline must not be made anew.
+            (vault.root / folder).mkdir(exist_ok=True)
+        with files.staged(data, self._temporary_beside(file)) as temporary:
+            try:
+                files.publish(temporary, file)
+            except FileExistsError:
+                return False
+        self._record(Written(vault, path, None, data))
+        return True
+
+    def _remove(self, vault: Vault, path: str, file: Path, old: bytes) -> None:
+        self._keep(vault, path, old, inode=0)
+        if _current(file, path, None) != old or not files.remove_unless_changed(
+            self._temporary_beside(file), file, old
+        ):
+            raise NoteChanged(f"{path} has changed since it was read.", "Read it again, then repeat the change.")
+        self._record(Written(vault, path, old, None))
+
+    def _keep(self, vault: Vault, path: str, old: bytes, *, inode: int) -> None:
+        text = old if path.lower().endswith(".md") else b""
+        with files.writing_to(self._settings.state):
+            self.versions.keep(vault, parse_note(vault, path, text).note, old, inode=inode)
+
+    def _record(self, write: Written) -> None:
+        getattr(self._thread, "writes", []).append(write)
 
     def _swap(self, vault: Vault, path: str, file: Path, old: bytes, new: bytes) -> bool:
-        check_new_text(new, old)
         if not file.stat().st_mode & 0o222 or not os.access(file, os.W_OK):
             raise CannotWrite(f"{path} is read-only.", "Make the file writable, then try again.")
-        with files.staged(new, file.with_name(self._temporary), like=file) as temporary:
-            with files.writing_to(self._settings.state):
-                self.versions.keep(vault, parse_note(vault, path, old).note, old, inode=temporary.stat().st_ino)
+        with files.staged(new, self._temporary_beside(file), like=file) as temporary:
+            self._keep(vault, path, old, inode=temporary.stat().st_ino)
             # Editors do not take our lock. Look once more, now that the slow steps are done.
-            if _current(file, path, None) != old:
+            if _current(file, path, None) != old or not files.replace_unless_changed(temporary, file, old):
                 return False
-            files.replace(temporary, file)
+        self._record(Written(vault, path, old, new))
         return True
 
 
@@ -162,16 +224,11 @@ def check_new_text(new: bytes, old: bytes = b"") -> None:
         raise InvalidInput(f"A note can hold {limits.NOTE_BYTES // 1_000_000} MB at most.", "Split the text.")
     if b"\0" in new and b"\0" not in old:
         raise InvalidInput("The text holds NUL bytes, so it is not UTF-8 text.", "Convert it to UTF-8.")
-    before, after = decode(old), decode(new)
-    allowed = Counter(before[secret.start : secret.end] for secret in find_secrets(before))
-    for secret in find_secrets(after):
-        allowed[after[secret.start : secret.end]] -= 1
-        if allowed[after[secret.start : secret.end]] < 0:
-            raise SecretRefused(
-                f"Line {after.count(chr(10), 0, secret.start) + 1} holds what looks like {secret.kind}, "
-                "so nothing was written.",
-                "Leave the value out and say where it is kept, such as the name of its environment variable.",
-            )
+    if secret := first_new_secret(decode(new), decode(old)):
+        raise SecretRefused(
+            f"Line {secret[1]} holds what looks like {secret[0]}, so nothing was written.",
+            "Leave the value out and say where it is kept, such as the name of its environment variable.",
+        )
 
 
 def _writable_file(vault: Vault, path: str) -> Path:
@@ -181,6 +238,10 @@ def _writable_file(vault: Vault, path: str) -> Path:
             f"The environment in {vault.folder} has format {marker.format}, which this version can only read.",
             "Upgrade Continuum.",
         )
+    return _real_file(vault, path)
+
+
+def _real_file(vault: Vault, path: str) -> Path:
     file = Path(os.path.realpath(vault.root / path))
     own_path = vault.within_own(path)
     if own_path is not None and file != vault.folder.resolve() / own_path:

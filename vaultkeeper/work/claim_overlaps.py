@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -61,6 +62,27 @@ def overlaps_of(reach: Reach, registry: Registry, place: Place, stored: list[str
                 )
             )
     return found
+
+
+def rivals_of(registry: Registry, environment: Environment, claim: Claim, others: Sequence[Claim]) -> list[Claim]:
+    """Return those of an environment's claims that have another holder than `claim` and touch its paths."""
+
+    def names(each: Claim, paths: list[str]) -> list[set[str]]:
+        return [typed_spellings(registry, environment, each.project, path) for path in paths]
+
+    def clear_of(one: Claim, other: Claim) -> list[set[str]]:
+        given_up = set().union(*names(other, other.exceptions))
+        return [path for path in names(one, one.paths) if not covers(given_up, path)]
+
+    def holder(each: Claim) -> tuple[str | None, ...]:
+        return each.agent, each.user, each.machine, each.workspace
+
+    return [
+        other
+        for other in others
+        if holder(other) != holder(claim)
+        and any(overlap(*pair) for pair in product(clear_of(claim, other), clear_of(other, claim)))
+    ]
 
 
 def refusal(overlaps: list[Overlap], reach: Reach) -> Claimed:

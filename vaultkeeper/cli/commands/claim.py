@@ -5,13 +5,14 @@ from typing import Any
 import click
 
 from vaultkeeper.cli.console import Console
-from vaultkeeper.cli.options import agent_option, expect_option, long_text, together
+from vaultkeeper.cli.options import agent_option, confirm_option, expect_option, long_text, together
 from vaultkeeper.cli.work import claim_lines, handoff_line, handoff_lines, print_claim
 
 claim_terms = together(
     click.option("--ttl", metavar="TIME", help="Let it expire after this long, such as 30m or 2h. Default: never."),
     click.option("--takeover", is_flag=True, help="Displace the claims in the way. That is recorded in both."),
     click.option("--reason", metavar="TEXT", help="Why you are taking over."),
+    confirm_option,
 )
 _force = click.option("--force", is_flag=True, help="Act though another holder has the claim.")
 
@@ -38,7 +39,7 @@ def command() -> None:
 @claim_terms
 @click.pass_obj
 def add(
-    console: Console, paths: tuple[str, ...], purpose: str, ttl: str | None, takeover: bool, reason: str | None
+    console: Console, /, paths: tuple[str, ...], purpose: str, takeover: bool, reason: str | None, **terms: Any
 ) -> None:
     """Claim all the paths, or exit 3 and claim none.
 
@@ -46,7 +47,7 @@ def add(
     Example:
       continuum claim add src/auth tests/test_auth.py --purpose "Fix retries" --ttl 2h
     """
-    print_claim(console, console.open().claims.add(paths, purpose, ttl=ttl, takeover=takeover_reason(takeover, reason)))
+    print_claim(console, console.open().claims.add(paths, purpose, takeover=takeover_reason(takeover, reason), **terms))
 
 
 @command.command("list")

@@ -1,18 +1,20 @@
 """`continuum env`."""
 
+import shlex
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
 
 from vaultkeeper.cli.console import Console
+from vaultkeeper.reporting import counted
 
 if TYPE_CHECKING:
     from vaultkeeper.environments.bindings import ListedEnvironment
     from vaultkeeper.environments.places import Place
 
 
-@click.group("env", short_help="List environments, and bind or unbind this project.", no_args_is_help=False)
+@click.group("env", short_help="List or clone environments, and bind this project to one.", no_args_is_help=False)
 def command() -> None:
     """Environments, and which project belongs to which.
 
@@ -47,6 +49,27 @@ def resolve(console: Console) -> None:
       continuum env resolve
     """
     _print(console, console.open().env.resolve())
+
+
+@command.command("clone")
+@click.argument("url")
+@click.option("--name", metavar="NAME", help="Its name on this machine. Default: its own.")
+@click.option("--vault", metavar="DIR", help="Keep it in DIR/Continuum, and search all of DIR.")
+@click.pass_obj
+def clone(console: Console, url: str, name: str | None, vault: str | None) -> None:
+    """Join an environment that is shared through a git remote. Then bind each project to it.
+
+    \b
+    Example:
+      continuum env clone git@example.com:team/memory.git
+    """
+    done = console.open().env.clone(url, name=name, vault=vault)
+    lines = [
+        f"Cloned {done.name} into {done.folder}: {counted(done.notes, 'note')}.",
+        f"In each project: continuum env bind --env {shlex.quote(done.name)}{' --as PROJECT' * bool(done.projects)}",
+    ]
+    lines += [f"Use the name that the others use: {', '.join(done.projects)}."] if done.projects else []
+    console.result(done, lambda: map(console.styled, lines))
 
 
 @command.command("bind")

@@ -38,6 +38,9 @@ def _lines(console: Console, status: Status) -> Iterator[str]:
     rows += [("Records", ", ".join(records))] if records else []
     rows.append(("Search", f"keywords, and meaning with {status.embeddings}" if status.embeddings else "keywords"))
     rows.append(("Daemon", f"running, as process {status.daemon}" if status.daemon else "not running"))
+    if sync := status.sync:
+        last = f"last at {sync.last[:19].replace('T', ' ')}" if sync.last else "not yet run"
+        rows += [("Sync", f"{last}{', automatic' * bool(sync.auto)}"), *(("", problem) for problem in sync.problems)]
     rows.append(("Problems", str(len(status.problems) or "none")))
     yield from (f"{console.styled(f'{label:12}', 'bold')} {console.styled(text)}" for label, text in rows)
     for problem in status.problems:

@@ -8,7 +8,15 @@ import click
 from vaultkeeper.cli.commands.claim import claim_terms, takeover_reason
 from vaultkeeper.cli.commands.task_parts import notes, steps
 from vaultkeeper.cli.console import Console
-from vaultkeeper.cli.options import TEXT_ARGUMENT, agent_option, expect_option, long_text, text_to_store, together
+from vaultkeeper.cli.options import (
+    TEXT_ARGUMENT,
+    agent_option,
+    confirm_option,
+    expect_option,
+    long_text,
+    text_to_store,
+    together,
+)
 from vaultkeeper.cli.work import (
     print_claim,
     print_task,
@@ -171,15 +179,16 @@ def delete(console: Console, task: str, expect: str | None) -> None:
 @command.command("next")
 @agent_option
 @click.option("--all-projects", is_flag=True, help="Take ready tasks from every project of the environment.")
+@confirm_option
 @click.pass_obj
-def next_(console: Console, all_projects: bool) -> None:
+def next_(console: Console, all_projects: bool, confirm: bool) -> None:
     """Take and start the top ready task. No two callers get the same one.
 
     \b
     Example:
       continuum task next --agent codex
     """
-    taken = console.open().tasks.next(all_projects=all_projects)
+    taken = console.open().tasks.next(all_projects=all_projects, confirm=confirm)
     console.result(taken, lambda: _detail(console, taken) if taken else [])
     if not taken:
         console.hint("No task is ready.")
@@ -200,6 +209,7 @@ def claim(
     ttl: str | None,
     takeover: bool,
     reason: str | None,
+    confirm: bool,
     expect: str | None,
 ) -> None:
     """Start a task as AGENT, and claim paths until it is closed.
@@ -209,7 +219,10 @@ def claim(
       continuum task claim T-k3f9 codex src/auth
     """
     why = takeover_reason(takeover, reason)
-    print_claim(console, console.open().tasks.claim(task, paths, agent=agent, ttl=ttl, takeover=why, expect=expect))
+    print_claim(
+        console,
+        console.open().tasks.claim(task, paths, agent=agent, ttl=ttl, takeover=why, expect=expect, confirm=confirm),
+    )
 
 
 @command.command("templates")

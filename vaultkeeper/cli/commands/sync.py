@@ -1,0 +1,210 @@
+"""`continuum sync`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from vaultkeeper.cli.console import Console
+from vaultkeeper.errors import NeedsConfirmation
+from vaultkeeper.reporting import counted
+
+if TYPE_CHECKING:
+    from vaultkeeper.sync.resolving import Conflict
+    from vaultkeeper.sync.syncing import SyncReport
+
+_MOST_LISTED = 20
+_PERSONAL = "personal"
+
+
+def _note_personal(context: click.Context, _: click.Parameter, value: bool) -> bool:
+    context.meta[_PERSONAL] = value or context.meta.get(_PERSONAL, False)  # it may stand before the subcommand
+    return bool(context.meta[_PERSONAL])
+
+
+_personal = click.option(
+    "--personal", is_flag=True, callback=_note_personal, help="Your personal notes, which have their own remote."
+)
+
+
+@click.group("sync", invoke_without_command=True, short_help="Share the environment through a git remote.")
+@click.option("--dry-run", is_flag=True, help="Only say what would come and go.")
+@click.option("--withdraw", is_flag=True, help="Remove shared notes that have become private from the remote.")
+@click.option("--allow-deletions", is_flag=True, help="Go on although most notes have gone.")
+@click.option("--restore", is_flag=True, help="First bring back every note that has gone since the last sync.")
+@_personal
+@click.pass_context
+def command(context: click.Context, /, **options: Any) -> None:
+    """Commit, fetch, merge and push the environment's notes.
+
+    \b
+    Example:
+      continuum sync init git@example.com:team/memory.git
+      continuum sync
+    """
+    if context.invoked_subcommand:
+        if given := [name for name, value in options.items() if value and name != _PERSONAL]:
+            context.fail(f"--{given[0].replace('_', '-')} does not go with `sync {context.invoked_subcommand}`.")
+        return
+    console: Console = context.obj
+    sync, may_ask = console.open().sync, sys.stdin.isatty() and console.terminal and not console.json
+    try:
+        report = sync.run(**options)
+    except NeedsConfirmation as error:
+        if not (may_ask and _agrees(console, f"{error.message} Delete them for everyone?")):
+            raise
+        report = sync.run(**options | {"allow_deletions": True})
+    console.result(report, lambda: _lines(console, report))
+    private = [held.path for held in report.held if held.why == "private"]
+    if (
+        private
+        and may_ask
+        and not report.planned
+        and _agrees(console, f"Withdraw {', '.join(private)} from the remote?")
+    ):
+        report = sync.run(**options | {"withdraw": True, "restore": False})
+        console.result(report, lambda: _lines(console, report))
+        options["withdraw"] = True
+    if options["withdraw"] and not report.planned:
+        console.hint("What was pushed before is still in the remote's git history.")
+
+
+@command.command("init")
+@click.argument("url", required=False)
+@_personal
+@click.pass_obj
+def init(console: Console, url: str | None, personal: bool) -> None:
+    """Make the environment folder a git repository with the remote URL. Nothing is sent yet.
+
+    Inside a repository of your own, it installs just the merge driver.
+
+    \b
+    Example:
+      continuum sync init git@example.com:team/memory.git
+    """
+    done, again = console.open().sync.init(url, personal=personal), f"continuum sync{' --personal' * personal}"
+    said = f"{done.folder} syncs with {done.remote}. `{again} --dry-run` shows what `{again}` will send."
+    if done.driver_only:
+        said = (
+            f"The notes lie in your own repository, {done.repository}, so committing, pulling and pushing stay yours. "
+            "The merge driver is installed there: `git pull` now merges notes. Run this once in each clone."
+        )
+    elif not done.remote:
+        said = f"{done.folder} is a repository with no remote, so `{again}` only commits."
+    console.result(done, lambda: [console.styled(said)])
+
+
+@command.command("status")
+@_personal
+@click.pass_obj
+def status(console: Console, personal: bool) -> None:
+    """Say what would come and go, what is held back, and which conflicts are open.
+
+    \b
+    Example:
+      continuum sync status
+    """
+    report = console.open().sync.status(personal=personal)
+    facts = [
+        f"Remote     {report.remote or 'none'}",
+        f"Last sync  {(report.last or 'never')[:19].replace('T', ' ')}",
+        f"Automatic  {f'every {report.auto} s, while the daemon runs' if report.auto else 'off'}",
+    ]
+    console.result(report, lambda: [*map(console.styled, facts), *_lines(console, report)])
+
+
+@command.command("auto")
+@click.argument("state", type=click.Choice(["on", "off"], case_sensitive=False))
+@click.option("--every", type=int, default=60, metavar="SECONDS", help="How often to look for news. Default: 60.")
+@_personal
+@click.pass_obj
+def auto(console: Console, state: str, every: int, personal: bool) -> None:
+    """Have the daemon sync after each change, and now and then.
+
+    \b
+    Example:
+      continuum sync auto on
+    """
+    done = console.open().sync.auto(state == "on", every=every, personal=personal)
+    console.result(done, lambda: [f"Automatic sync is {state}."])
+
+
+@command.command("resolve")
+@click.argument("conflict", required=False)
+@click.option(
+    "--keep", type=click.Choice(["current", "other"]), help="The note as it stands, or the version that lost."
+)
+@_personal
+@click.pass_obj
+def resolve(console: Console, conflict: str | None, keep: str | None, personal: bool) -> None:
+    """Settle CONFLICT, named by its id or its note. With neither, list the open ones.
+
+    \b
+    Example:
+      continuum sync resolve X-4hq2 --keep other
+    """
+    sync = console.open().sync
+    if not conflict and not keep:
+        found = sync.conflicts(personal=personal)
+        console.result(found, lambda: list(_conflict_lines(console, found)) or ["No conflict is open."])
+    elif not conflict or not keep:
+        raise click.UsageError(
+            "Name the conflict, and give --keep current or --keep other.", click.get_current_context()
+        )
+    else:
+        settled = sync.resolve(conflict, keep, personal=personal)
+        console.result(
+            settled, lambda: [f"Settled {settled.id} for the {keep} version. The next sync tells the others."]
+        )
+
+
+@command.command("merge-file", hidden=True)
+@click.argument("files", nargs=4, type=Path, metavar="BASE OURS THEIRS PATH")
+@click.pass_obj
+def merge_file(console: Console, files: tuple[Path, Path, Path, Path]) -> None:
+    """Git's merge driver, which `sync init` installs.
+
+    \b
+    Example:
+      continuum sync merge-file %O %A %B %P
+    """
+    if conflict := console.open().sync.merge_file(*files):
+        console.warn(
+            f"Both sides changed the same part of {files[3]}. The other version is in {conflict}; commit it too."
+        )
+
+
+def _agrees(console: Console, question: str) -> bool:
+    try:
+        return click.confirm(console.styled(question), err=True)
+    except click.Abort:
+        return False
+
+
+def _lines(console: Console, report: "SyncReport") -> Iterator[str]:
+    verbs = ("To receive", "To send") if report.planned else ("Received", "Sent")
+    if not report.remote:
+        verbs = ("", "To commit" if report.planned else "Committed")
+    for verb, transfers in zip(verbs, (report.received, report.sent), strict=True):
+        if transfers:
+            yield console.styled(f"{verb}: {counted(len(transfers), 'file')}", "bold")
+            yield from (console.styled(f"  {each.change:8}{each.path}") for each in transfers[:_MOST_LISTED])
+            yield from [f"  and {len(transfers) - _MOST_LISTED:,} more"] if transfers[_MOST_LISTED:] else []
+    if not report.received and not report.sent:
+        yield "Nothing to send or receive." if report.remote else "Nothing to commit."
+    if unlinked := [held.path for held in report.held if held.why == "unlinked"]:
+        yield console.styled(
+            f"Not shared until a shared note links to them: {', '.join(unlinked[:5])}{' …' * (len(unlinked) > 5)}"
+        )
+    if report.planned and report.new_conflicts:
+        yield f"That will make {counted(report.new_conflicts, 'conflict')}."
+    yield from _conflict_lines(console, report.conflicts)
+
+
+def _conflict_lines(console: Console, conflicts: "list[Conflict]") -> Iterator[str]:
+    for each in conflicts:
+        yield f"{console.styled(each.id, 'cyan')}  {console.styled(each.title, 'yellow')}: {console.styled(each.cause)}"
+    if conflicts:
+        yield "Read one with `continuum show ID`; settle it with `continuum sync resolve ID --keep current|other`."

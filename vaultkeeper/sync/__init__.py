@@ -1,0 +1,1 @@
+"""Git sync, and the merger that understands notes."""

@@ -1,0 +1,195 @@
+"""This machine's clone of a shared folder: its commits, its live files, and its own state inside `.git`."""
+
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache, cached_property
+from pathlib import Path
+
+from vaultkeeper.config import Settings
+from vaultkeeper.errors import Busy, CannotSync, RemoteUnavailable
+from vaultkeeper.sync.merge_folders import Change
+from vaultkeeper.sync.shareable import FILE_BYTES, is_safe
+from vaultkeeper.system.files import writing_to
+from vaultkeeper.system.locks import locked
+from vaultkeeper.system.repository import Repository, blob_id, without_credentials
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.sync_state import state_folder
+
+PERSONAL_TRAILER = "Continuum: personal notes"
+_PATIENCE_SECONDS = 15
+_ORPHAN_SECONDS = 2
+_UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD")
+
+
+class Clone:
+    """Paths are from the shared folder, and those that are not safe do not exist as far as it is concerned."""
+
+    def __init__(self, settings: Settings, vault: Vault) -> None:
+        self.settings, self.vault = settings, vault
+        self.git = Repository(vault.folder)
+        self.state = state_folder(vault.folder)
+        self.listing = cache(self.git.files)
+        self._trees: dict[str | None, dict[str, str]] = {None: {}}
+
+    @cached_property
+    def config(self) -> dict[str, str]:
+        """Git's settings."""
+        return self.git.config()
+
+    @property
+    def url(self) -> str | None:
+        """The remote, fit to be shown."""
+        return without_credentials(self.config.get("remote.origin.url", "")) or None
+
+    @cached_property
+    def branch(self) -> str:
+        """The checked-out branch. Raises Busy in the middle of a merge or rebase by hand."""
+        name = self.git.text("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
+        if not name or any((self.state.parent / mark).exists() for mark in _UNFINISHED):
+            raise Busy(
+                f"Git is in the middle of a merge or rebase in {self.vault.folder}, or on no branch.",
+                "Finish or abort that with git, then sync again.",
+            )
+        return name
+
+    @property
+    def tracking(self) -> str:
+        """The ref that holds the remote's tip as last seen."""
+        return f"refs/remotes/origin/{self.branch}"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the only sync of this folder, and tidy git up if the last one was killed."""
+        running = self.state / "running"
+        with writing_to(self.state), locked(self.state / "sync-lock", patience=_PATIENCE_SECONDS):
+            if running.exists():
+                self._remove_stale_locks()
+                self._reset_index(self.git.commit_at(f"refs/heads/{self.branch}"))
+            running.touch()
+            try:
+                yield
+            finally:
+                if not any(self._locks()):
+                    running.unlink()
+
+    def fetch(self) -> str | None:
+        """Return the remote's tip, or None if it has no commits yet. Raises RemoteUnavailable."""
+        options = ("--progress", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
+        try:
+            self.git.remote("fetch", *options, "origin", f"+refs/heads/{self.branch}:{self.tracking}")
+        except RemoteUnavailable as error:
+            if "couldn't find remote ref" not in error.message:
+                raise
+            if self.git.remote("ls-remote", "--heads", "origin"):
+                raise CannotSync(
+                    f"The remote has no branch {self.branch}.", "Run `continuum sync init URL` to follow its default."
+                ) from error
+            self.git.run("update-ref", "-d", self.tracking)
+        return self.git.commit_at(self.tracking)
+
+    def push(self, commit: str) -> None:
+        """Offer a commit, which the remote takes only on top of its tip. Raises RemoteUnavailable."""
+        options = ("--progress", "--no-signed", "--no-follow-tags", "--recurse-submodules=no")
+        self.git.remote("push", *options, "origin", f"{commit}:refs/heads/{self.branch}")
+
+    def common_ancestor(self, one: str | None, other: str | None) -> str | None:
+        """Return the last commit that two commits share."""
+        return None if not (one and other) else one if one == other else self.git.text("merge-base", one, other) or None
+
+    def tree(self, commit: str | None) -> dict[str, str]:
+        """Return the blob of each ordinary file in a commit."""
+        if commit not in self._trees:
+            self._trees[commit] = {path: blob for path, blob in self.listing(commit).items() if blob and is_safe(path)}
+        return self._trees[commit]
+
+    def contents(self, commit: str | None, paths: Iterable[str]) -> dict[str, bytes]:
+        """Return those of the paths that a commit has, unless they are too large."""
+        tree = self.tree(commit)
+        blobs = {path: tree[path] for path in paths if path in tree}
+        read = self.git.read(blobs.values(), FILE_BYTES)
+        return {path: read[blob] for path, blob in blobs.items() if blob in read}
+
+    def differing(self, one: str | None, other: str | None) -> set[str]:
+        """Return the paths at which two commits differ."""
+        return set() if one == other else {path for path, _ in self.tree(one).items() ^ self.tree(other).items()}
+
+    def changes(self, old: str | None, new: str | None) -> dict[str, Change]:
+        """Return what changed from one commit to another."""
+        paths = self.differing(old, new)
+        before, after = (self.contents(commit, paths) if paths else {} for commit in (old, new))
+        return {path: Change(before.get(path), after.get(path)) for path in sorted(before.keys() | after.keys())}
+
+    def live_changes(self, base: str | None, head: str | None) -> tuple[dict[str, Change], dict[str, str]]:
+        """Return how the folder differs from `base`, and why some of its files cannot be shared."""
+        paths = self.git.touched() | self.differing(base, head)
+        problems = {
+            path.encode(errors="replace").decode(): "its name cannot be shared"
+            for path in paths
+            if not is_safe(path) and "/." not in f"/{path}" and os.path.lexists(self.vault.folder / path)
+        }
+        before, changes = self.contents(base, paths), {}
+        for path in sorted(filter(is_safe, paths)):
+            try:
+                if (change := Change(before.get(path), self.live(path))).old != change.new:
+                    changes[path] = change
+            except OSError as error:
+                problems[path] = error.strerror or str(error)
+        return changes, problems
+
+    def live(self, path: str) -> bytes | None:
+        """Read a file of the folder, or None if there is none. Raises OSError if it cannot be shared."""
+        file = self._real_folder / path
+        if os.path.realpath(file) != str(file):
+            raise OSError("symbolic links are not followed")
+        if not file.is_file():
+            return None
+        if file.stat().st_size > FILE_BYTES:
+            raise OSError(f"it is over the limit of {FILE_BYTES // 1_000_000} MB")
+        return file.read_bytes()
+
+    def commit(self, parent: str | None, files: Mapping[str, bytes | None], remarks: Iterable[str] = ()) -> str | None:
+        """Return a commit of `parent` with these files, or `parent` if it has them. The message names no note."""
+        tree = self.tree(parent)
+        blobs = {path: None if data is None else blob_id(data) for path, data in files.items()}
+        changed = {path: files[path] for path, blob in blobs.items() if tree.get(path) != blob}
+        if not changed:
+            return parent
+        name = os.environ.get("GIT_COMMITTER_NAME") or self.config.get("user.name") or self.settings.user
+        email = os.environ.get("GIT_COMMITTER_EMAIL") or self.config.get("user.email") or "continuum@localhost"
+        author = "{} <{}>".format(*(re.sub(r"[<>\n]", "", text) for text in (name, email)))
+        subject = f"Sync {len(changed):,} file{'s' * (len(changed) > 1)}"
+        message = "\n\n".join([subject, *remarks, *[PERSONAL_TRAILER] * self.vault.personal])
+        made = self.git.commit(parent, changed, author, f"{message}\n")
+        self._trees[made] = {path: blob for path, blob in {**tree, **blobs}.items() if blob}
+        return made
+
+    def move_head(self, old: str | None, new: str | None) -> None:
+        """Make a commit the checked-out one, touching no file."""
+        if new and new != old:
+            self.git.run("update-ref", "-m", "continuum sync", f"refs/heads/{self.branch}", new, old or "")
+            self._reset_index(new)
+
+    def _reset_index(self, head: str | None) -> None:
+        try:
+            self.git.run("reset", "--mixed")  # not --quiet, which in some versions skips the refresh
+        except CannotSync:  # the remote has a path that git will not have in an index
+            entries = "".join(f"100644 {blob}\t{path}\0" for path, blob in self.tree(head).items())
+            self.git.run("read-tree", "--empty")
+            self.git.run("update-index", "-z", "--index-info", given=entries.encode())
+
+    @cached_property
+    def _real_folder(self) -> Path:
+        return self.vault.folder.resolve()
+
+    def _locks(self) -> list[Path]:
+        return [*self.state.parent.glob("*.lock"), *self.state.parent.glob("refs/**/*.lock")]
+
+    def _remove_stale_locks(self) -> None:
+        deadline = time.monotonic() + _ORPHAN_SECONDS  # its git may have outlived it, and be about to finish
+        while self._locks() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        for lock in self._locks():
+            lock.unlink(missing_ok=True)

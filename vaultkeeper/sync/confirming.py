@@ -1,0 +1,72 @@
+"""`--confirm`: a claim or a task counts as taken only once the remote has accepted it."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from vaultkeeper.errors import Busy, CannotSync, RemoteUnavailable
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.sync import exchange
+from vaultkeeper.sync.clone import Clone
+from vaultkeeper.sync.exchange import Consent
+from vaultkeeper.sync.merge_notes import merge_note
+from vaultkeeper.sync.syncing import ROUNDS, open_clone, pause, shared_vault, sync_locked
+from vaultkeeper.vault.writer import Written
+
+Result = TypeVar("Result")
+
+
+def confirmed(reach: Reach, act: Callable[[], Result]) -> Result:
+    """Act on the remote's latest state and push; after a lost race, undo and act again on the newer one.
+
+    Raises what `act` raises, CannotSync and RemoteUnavailable. Then nothing of the act remains.
+    """
+    clone = open_clone(reach, shared_vault(reach, personal=False))
+    if not clone.url:
+        raise CannotSync("There is no remote to confirm it.", "Run `continuum sync init URL`, or leave out --confirm.")
+    try:
+        with clone.locked():
+            for attempt in range(ROUNDS):
+                pause(attempt)
+                for overlap in sync_locked(reach, clone, Consent()).overlaps:
+                    reach.reporter.warn(overlap)
+                accepted = False
+                writes: list[Written] = []
+                try:
+                    with reach.writer.recording(writes):
+                        result = act()
+                    accepted = _push(reach, clone, writes)
+                finally:
+                    if not accepted:
+                        _undo(reach, clone, writes)
+                if accepted:
+                    return result
+    except RemoteUnavailable as error:
+        raise RemoteUnavailable(
+            f"The remote could not confirm it, so nothing was taken. ({error.message.partition('. Your work')[0]})",
+            "Try again when it can be reached, or leave out --confirm.",
+        ) from error
+    raise Busy("Other machines kept pushing first, so nothing was taken.", "Try again.")
+
+
+def _push(reach: Reach, clone: Clone, writes: list[Written]) -> bool:
+    tip = clone.git.commit_at(clone.tracking)
+    planned = exchange.plan(reach, clone, tip, Consent())
+    for write in writes:
+        if clone.vault.within_own(write.path) in planned.outgoing.kept_back:
+            raise CannotSync(f"{write.path} cannot be shared, so nothing was taken.", "See `continuum sync status`.")
+    started_at = planned.head
+    exchange.commit_locally(planned, Consent())
+    made = exchange.merge_and_receive(reach, planned, started_at=started_at)
+    return not made or made == tip or exchange.offer(clone, made)
+
+
+def _undo(reach: Reach, clone: Clone, writes: list[Written]) -> None:
+    """Take the writes back, keeping whatever else has been saved in those notes since."""
+    with reach.writer.locked():
+        for vault, path, old, new in reversed(writes):
+            now = file.read_bytes() if (file := vault.root / path).is_file() else None
+            back = merge_note(new, now, old).kept if now is not None and old is not None else old
+            if now is not None or new is None:
+                reach.writer.receive(vault, path, now, back)
+    if writes:  # or a push with plain git would still deliver them
+        exchange.commit_locally(exchange.plan(reach, clone, clone.git.commit_at(clone.tracking), Consent()), Consent())

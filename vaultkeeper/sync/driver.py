@@ -1,0 +1,74 @@
+"""The note merger as a git merge driver, and finding the user's own repository to install it in."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from vaultkeeper.environments import places
+from vaultkeeper.errors import InvalidInput
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.sync.conflict_notes import Clash, conflict_files
+from vaultkeeper.system.files import write_atomically
+from vaultkeeper.system.repository import Repository
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.marker import read_marker
+
+
+def repository_top(folder: Path) -> Path | None:
+    """Return the top of the nearest repository at or above a folder."""
+    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
+
+
+def surrounding_repository(folder: Path) -> Path | None:
+    """Return the repository that has or would take the folder's files. One that ignores them does not count."""
+    if not (top := repository_top(folder)) or top == folder:
+        return top
+    git, inside = Repository(top), folder.relative_to(top).as_posix()
+    if git.text("ls-files", "--", f":(literal){inside}"):
+        return top
+    # A repository of dotfiles at home has only what was added to it by name.
+    return None if places.is_too_wide(top) or git.text("check-ignore", "--", f"{inside}/") else top
+
+
+def install_driver(git: Repository, config: Mapping[str, str]) -> None:
+    """Name this installation as the driver, in the repository's own untracked settings."""
+    program = shlex.quote(Path(sys.executable).as_posix()).replace("%", "%%")
+    command = f"{program} -P -m vaultkeeper sync merge-file -- %O %A %B %P"
+    if config.get("merge.continuum.driver") != command:
+        git.run("config", "--local", "merge.continuum.driver", command)
+
+
+def use_driver_for(git: Repository, folder: Path, *more: str) -> None:
+    """Have git use the driver for the notes in a folder, and give it `more` attributes. No tracked file changes."""
+    inside = re.sub(r"[^\w/.-]", "?", folder.relative_to(git.folder).as_posix())
+    file = git.folder / git.text("rev-parse", "--git-path", "info/attributes")
+    old = file.read_bytes() if file.exists() else b""
+    wanted = [line.encode() for line in (*more, f"{'' if inside == '.' else f'/{inside}/**/'}*.md merge=continuum")]
+    if missing := [line for line in wanted if line not in old.splitlines()]:
+        write_atomically(file, b"\n".join([*old.splitlines(), *missing, b""]))
+
+
+def merge_file(reach: Reach, base: Path, ours: Path, theirs: Path, path: Path) -> str | None:
+    """Merge into `ours`, for the note at `path`. Returns the path of the conflict note, if one was needed."""
+    from vaultkeeper.sync.merge_notes import merge_note
+
+    kept, other, about = merge_note(base.read_bytes() or None, theirs.read_bytes(), ours.read_bytes())
+    written = None
+    if about:
+        vault = _vault_of(reach, path)
+        for written, data in conflict_files(Clash(path.relative_to(vault.root).as_posix(), kept, other, about)).items():
+            reach.writer.place(vault, written, data)
+    ours.write_bytes(kept)
+    return written
+
+
+def _vault_of(reach: Reach, file: Path) -> Vault:
+    if file.is_relative_to(reach.settings.personal):
+        return places.personal_vault(reach.settings)
+    for folder in file.parents:
+        if marker := read_marker(folder):
+            return Vault(folder, "", marker.id)
+    raise InvalidInput(f"{file} is in no environment folder, so its conflict is left to git.")

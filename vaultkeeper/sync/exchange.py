@@ -1,0 +1,131 @@
+"""One round of a sync: commit, merge away from the live folder, receive and push.
+
+What is pushed is always one commit on the remote's tip. So each merge is made on one machine only, and a note
+that was committed offline and then made private is in no history that leaves.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from vaultkeeper.errors import CannotSync, CannotWrite, RemoteUnavailable
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.reporting import counted
+from vaultkeeper.sync.clone import PERSONAL_TRAILER, Clone
+from vaultkeeper.sync.merge_folders import Change, merge_folders
+from vaultkeeper.sync.outgoing import Outgoing, choose, refuse_if_emptied
+from vaultkeeper.sync.receiving import receive
+from vaultkeeper.vault.location import MARKER
+from vaultkeeper.vault.marker import FORMAT, marker_in, read_marker
+
+_RACE = re.compile(r"fetch first|non-fast-forward|cannot lock ref|failed to (?:update|lock)|incorrect old value")
+_STARTER_FILES = re.compile(r"(?i)readme[^/]*|licen[cs]e[^/]*|\.[^/]+")
+
+
+@dataclass(frozen=True)
+class Consent:
+    """What the user has agreed to."""
+
+    withdraw: bool = False
+    deletions: bool = False
+
+
+@dataclass
+class Round:
+    """`tip` is the remote's commit and `base` the last one that this machine shares with it."""
+
+    clone: Clone
+    head: str | None
+    tip: str | None
+    base: str | None
+    outgoing: Outgoing
+    incoming: dict[str, Change]
+    read_only: bool
+    merged: dict[str, bytes | None] = field(default_factory=dict)
+
+
+def plan(reach: Reach, clone: Clone, tip: str | None, consent: Consent) -> Round:
+    """Work out what a round would do, changing nothing. Raises CannotSync for a remote that is not ours."""
+    head = clone.git.commit_at("HEAD")
+    base = clone.common_ancestor(head, tip)
+    if tip != base:
+        check_remote(clone, tip, first_contact=base is None)
+    outgoing, incoming = choose(reach, clone, base, head, withdraw=consent.withdraw), clone.changes(base, tip)
+    markers = read_marker(clone.vault.folder), marker_in(incoming[MARKER].new or b"") if MARKER in incoming else None
+    read_only = any(marker and marker.format > FORMAT for marker in markers)
+    merged = {} if read_only else merge_folders(incoming, outgoing.changes)
+    return Round(clone, head, tip, base, outgoing, incoming, read_only, merged)
+
+
+def commit_locally(planned: Round, consent: Consent) -> None:
+    """Commit what may be shared. What may not goes back, in that commit, to what the remote has."""
+    clone, changes = planned.clone, planned.outgoing.changes
+    if not consent.deletions:
+        refuse_if_emptied(clone, planned.base, changes)
+    undone = clone.differing(planned.base, planned.head) - changes.keys()
+    files = (
+        dict.fromkeys(undone) | clone.contents(planned.base, undone) | {path: new for path, (_, new) in changes.items()}
+    )
+    made = clone.commit(planned.head, files)
+    clone.move_head(planned.head, made)
+    planned.head = made
+
+
+def merge_and_receive(reach: Reach, planned: Round, *, started_at: str | None) -> str | None:
+    """Put the local work on the remote's tip, make the folder match, and return that commit."""
+    clone = planned.clone
+    if planned.read_only and planned.outgoing.changes:
+        raise CannotWrite(
+            "The shared environment has a newer format, which this version can only read, so "
+            f"{counted(len(planned.outgoing.changes), 'change')} made here cannot be merged. Nothing is lost.",
+            "Upgrade Continuum, then sync again.",
+        )
+    if started_at == planned.tip:
+        return planned.head
+    span = f"{planned.base}..{started_at}" if planned.base else started_at
+    subjects = (
+        clone.git.text("log", "--no-merges", "--format=%s", span).splitlines()
+        if span and started_at != planned.base
+        else []
+    )
+    by_hand = [subject for subject in subjects[:50] if not re.fullmatch(r"Sync [\d,]+ files?", subject)]
+    made = clone.commit(planned.tip, planned.merged, by_hand if not planned.outgoing.kept_back else ())
+    if made is None:  # nothing is shareable yet
+        return None
+    receive(reach, clone, planned.head, made)
+    return made
+
+
+def offer(clone: Clone, commit: str) -> bool:
+    """Push. Returns False if another machine got there first, and raises RemoteUnavailable for any other refusal."""
+    try:
+        clone.push(commit)
+    except RemoteUnavailable as error:
+        if _RACE.search(error.message):
+            return False
+        raise
+    return True
+
+
+def check_remote(clone: Clone, tip: str | None, *, first_contact: bool) -> None:
+    """Raise CannotSync unless the remote holds this very folder, or is as good as empty."""
+    marker = marker_in(clone.contents(tip, [MARKER]).get(MARKER, b""))
+    if not tip or (marker and marker.id == clone.vault.identity):
+        return
+    if marker and clone.vault.personal:
+        raise CannotSync("That remote holds a shared environment, where personal notes must not go.", "Use another.")
+    if marker:
+        raise CannotSync(
+            "The remote holds another environment.",
+            "Join it with `continuum env clone URL`, or use an empty repository.",
+        )
+    if clone.vault.personal and (
+        not first_contact or clone.git.text("log", "-1", "-F", f"--grep={PERSONAL_TRAILER}", tip)
+    ):
+        return
+    if not all(map(_STARTER_FILES.fullmatch, clone.listing(tip))) or not first_contact:
+        raise CannotSync(
+            "The remote holds other files, and not these notes."
+            if first_contact
+            else f"The remote has lost its {MARKER}.",
+            "Use an empty repository." if first_contact else "Revert that commit with git, then sync again.",
+        )

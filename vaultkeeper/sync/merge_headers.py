@@ -1,0 +1,104 @@
+"""Three-way merging of headers, property by property, each keeping the lines that its author typed."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from vaultkeeper.vault import names
+from vaultkeeper.vault.header import Header
+from vaultkeeper.vault.note import Value
+from vaultkeeper.vault.properties import Properties, Property, key_form, value_form
+from vaultkeeper.vault.splice import render_property
+from vaultkeeper.vault.task_header import read_task_header
+from vaultkeeper.vault.text import caseless
+
+_LISTS = ("tags", "aliases", "cssclasses", "blocked_by", "paths", "except", "files", "sources", "supersedes")
+
+
+class MergedHeader(NamedTuple):
+    """The lines between the rules where the first side wins, where the second does, and the contested keys."""
+
+    kept: list[str]
+    other: list[str]
+    contested: list[str]
+
+
+class _Part(NamedTuple):
+    lines: list[str]
+    property: Property | None = None
+
+    def value(self) -> Value:
+        found = self.property.value if self.property else None
+        return value_form("status", found) if isinstance(found, str) and self.key() == "status" else found
+
+    def key(self) -> str:
+        return key_form(self.property.key) if self.property else ""
+
+
+_ABSENT = _Part([])
+
+
+def merge_headers(*versions: tuple[list[str], Header]) -> MergedHeader:
+    """Merge the base, first and second version, each given as the note's lines and its header."""
+    base, first, second = (_parts(*version) for version in versions)
+    order = list(first)
+    for before, name in zip([None, *second], second, strict=False):
+        if name not in first:
+            order.insert(order.index(before) + 1 if before else 0, name)
+    merged = MergedHeader([], [], [])
+    for name in order:
+        old, ours, theirs = (parts.get(name, _ABSENT) for parts in (base, first, second))
+        agreed = _merge_part(old, ours, theirs)
+        merged.kept.extend(ours.lines if agreed is None else agreed)
+        merged.other.extend(theirs.lines if agreed is None else agreed)
+        merged.contested.extend([name[0]] if agreed is None else [])
+    return merged
+
+
+def _parts(lines: list[str], header: Header) -> dict[tuple[str, int], _Part]:
+    """Split a header into its properties and its comment lines, numbering those of the same name."""
+    starts = {item.first: item for item in header.properties.items}
+    parts, seen = {}, Counter[str]()
+    at = next((number + 1 for number, line in enumerate(lines[: header.lines]) if line.strip()), 0)
+    while at < header.lines - 1:
+        part = _Part(lines[at : starts[at].end], starts[at]) if at in starts else _Part([lines[at]])
+        name = part.key() or f"#{lines[at]}"
+        seen[name] += 1
+        parts[name, seen[name]] = part
+        at += len(part.lines)
+    return parts
+
+
+def _merge_part(old: _Part, ours: _Part, theirs: _Part) -> list[str] | None:
+    if ours.lines == old.lines:
+        return theirs.lines
+    if theirs.lines == old.lines or theirs.value() in (old.value(), ours.value()):
+        return ours.lines
+    if ours.value() == old.value():
+        return theirs.lines
+    model = ours if ours.property else theirs
+    values = [part.value() for part in (old, ours, theirs)]
+    if not model.property or not (model.key() in _LISTS or any(isinstance(value, list) for value in values)):
+        return None
+    if any(
+        isinstance(item, list | dict) for value in values for item in (value if isinstance(value, list) else [value])
+    ):
+        return None
+    before, first, second = map(_members, (old, ours, theirs))
+    members = [text for form, text in (second | first).items() if form not in before or form in first.keys() & second]
+    members.sort(key=lambda text: text not in first.values())
+    typed = [
+        int(text) if text.isascii() and text.isdecimal() and text[0] != "0" and len(text) < 18 else text
+        for text in members
+    ]
+    lines = render_property(model.property.key, typed, inline=len(model.lines) == 1 and "[[" not in model.lines[0])
+    return [lines[0] + model.property.comment, *lines[1:]] if lines else []
+
+
+def _members(part: _Part) -> dict[str, str]:
+    """Return a list's members by what makes two the same: a link is the note that it leads to."""
+    properties, key = Properties([part.property] if part.property else []), part.key()
+    if key == "tags":
+        return {caseless(tag): tag for tag in properties.tags()}
+    texts = properties.aliases() if key == "aliases" else properties.all(key)
+    texts = read_task_header(properties).links.splitlines() if key == "blocked_by" else texts
+    return {names.link_key(text[2:-2]) if text[:2] == "[[" else text: text for text in texts}

@@ -1,0 +1,67 @@
+"""Claims that two machines made of the same paths before either knew. The one that the remote has wins."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from vaultkeeper.environments.registry import load_registry
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.note import NoteType
+from vaultkeeper.work.claim_overlaps import rivals_of
+from vaultkeeper.work.claim_views import Claim, read_claims
+from vaultkeeper.work.records import Record, edit_record, link_to, read_desk
+
+
+def yield_to_earlier(reach: Reach, vault: Vault, unsent: Collection[str], kept_back: Collection[str]) -> list[str]:
+    """Release each unsent claim that overlaps one on the remote, tell both holders, and say so."""
+    said = []
+    with reach.writer.locked():
+        place, registry = reach.place(), load_registry(reach.settings)
+        active = [(claim, record) for claim, record in _claims(reach) if claim.active]
+        earlier = [
+            claim
+            for claim, _ in active
+            if (path := vault.within_own(claim.path)) not in unsent and path not in kept_back
+        ]
+        for claim, record in active:
+            if vault.within_own(claim.path) not in unsent or not place.environment:
+                continue
+            if winner := next(iter(rivals_of(registry, place.environment, claim, earlier)), None):
+                said.append(_story(claim, winner))
+                holders = list(dict.fromkeys(filter(None, (claim.agent, winner.agent))))
+                # Not from either holder: nobody is shown a message of their own.
+                sender = replace(reach.settings, agent="continuum")
+                properties = {"project": claim.project, "to": holders}
+                reach.writer.create_record(
+                    vault, NoteType.MESSAGE, "Two claims overlapped", properties, said[-1], by=sender
+                )
+                reason = f"{winner.id} of {winner.agent} reached the remote first."
+                edit_record(
+                    reach, record.entry, None, {"status": "released", "reason": reason, "lost_to": link_to(winner)}
+                )
+    return said
+
+
+def news_of_rivals(reach: Reach, vault: Vault, arrived: Collection[str]) -> list[str]:
+    """Say which of the claims that have just arrived gave way to one of this machine's."""
+    claims, machine = _claims(reach), reach.place().machine
+    ours = {claim.id: claim for claim, _ in claims if claim.machine == machine}
+    return [
+        _story(claim, winner)
+        for claim, record in claims
+        if vault.within_own(claim.path) in arrived and (winner := ours.get(record.linked_id("lost_to") or ""))
+    ]
+
+
+def _claims(reach: Reach) -> list[tuple[Claim, Record]]:
+    return read_desk(reach, lambda snapshot, place: read_claims(snapshot, reach.settings, place), before_write=True)
+
+
+def _story(loser: Claim, winner: Claim) -> str:
+    def named(claim: Claim) -> str:
+        return f"{claim.id} ({claim.agent}: {', '.join(claim.paths[:3])})"
+
+    return (
+        f"The claim {named(loser)} overlapped {named(winner)}, which reached the remote first and holds. "
+        f"{loser.id} is released; both may have edited those paths."
+    )

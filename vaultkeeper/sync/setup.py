@@ -1,0 +1,250 @@
+"""`sync init`, `sync auto` and `env clone`."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from vaultkeeper.environments import places
+from vaultkeeper.environments.registry import Environment, Registry, load_registry, save_registry
+from vaultkeeper.errors import CannotBind, CannotSync, InvalidInput, RemoteUnavailable
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.sync.clone import Clone
+from vaultkeeper.sync.driver import install_driver, surrounding_repository, use_driver_for
+from vaultkeeper.sync.exchange import check_remote
+from vaultkeeper.sync.receiving import finish_receiving, receive
+from vaultkeeper.sync.syncing import open_clone, shared_vault
+from vaultkeeper.system import instance
+from vaultkeeper.system.files import make_private_folders, write_atomically, writing_to
+from vaultkeeper.system.repository import Repository, without_credentials
+from vaultkeeper.vault.header import read_header
+from vaultkeeper.vault.location import MARKER, OWN_FOLDER, Vault
+from vaultkeeper.vault.marker import FORMAT, marker_in
+from vaultkeeper.vault.names import checked_name, free_name, portable
+from vaultkeeper.vault.note import Scope
+from vaultkeeper.vault.sync_state import save_auto, state_folder
+from vaultkeeper.vault.template import template_files
+from vaultkeeper.vault.text import decode
+
+_VIEW = "Views/Conflicts.base"
+# Whatever attributes arrive, bytes stay as they are and no filter program runs.
+_VERBATIM = "* -text -filter -ident -working-tree-encoding"
+
+
+@dataclass(frozen=True)
+class SyncSetup:
+    """With `driver_only`, the folder lies in the user's own `repository`. `auto` is the daemon's interval."""
+
+    folder: Path
+    repository: Path
+    remote: str | None
+    driver_only: bool = False
+    auto: int | None = None
+
+
+@dataclass(frozen=True)
+class Cloned(Environment):
+    """A joined environment, with the names that its projects have on other machines."""
+
+    notes: int
+    projects: list[str]
+
+
+def init(reach: Reach, url: str | None, *, personal: bool) -> SyncSetup:
+    """Make the folder a repository, or give it another remote. Nothing is sent."""
+    url = None if url is None else _checked_url(reach, url)
+    vault = reach.destination(Scope.PERSONAL if personal else Scope.PROJECT)[0]
+    folder = vault.folder
+    top = None if state_folder(folder).is_dir() else surrounding_repository(folder)
+    if top and not (url and top == folder and not (top / ".obsidian/plugins/obsidian-git").exists()):
+        if url:
+            raise CannotSync(
+                f"The notes lie in your own repository, {top}, where Continuum never commits, pulls or pushes.",
+                "Run `continuum sync init` with no URL to install just the merge driver.",
+            )
+        git = Repository(top)
+        install_driver(git, git.config())
+        use_driver_for(git, folder)
+        _add_view(reach, vault)
+        return SyncSetup(folder, top, None, driver_only=True)
+    if url:
+        _refuse_if_taken(reach, vault, url)
+    with _staging(reach) as staging:
+        clone = _fetched(reach, Vault(staging, "", vault.identity, vault.personal), url)
+        check_remote(clone, clone.git.commit_at(clone.tracking), first_contact=True)
+        with writing_to(folder):
+            if (folder / ".git").exists():
+                _configure(Repository(folder), url, clone.branch if url else None)
+            else:
+                _move_repository(staging, folder)
+    _add_view(reach, vault)
+    return SyncSetup(folder, folder, Clone(reach.settings, vault).url)
+
+
+def set_auto(reach: Reach, seconds: int | None, *, personal: bool) -> SyncSetup:
+    """Have the daemon sync after each change and this often, or with None not at all."""
+    if seconds is not None and seconds < 1:
+        raise InvalidInput("The interval must be at least a second.")
+    clone = open_clone(reach, shared_vault(reach, personal=personal))
+    with clone.locked():
+        save_auto(clone.vault.folder, seconds)
+    if seconds and not instance.holder(reach.settings.daemon):
+        reach.reporter.warn("The daemon is not running, so nothing syncs yet. Start it with `continuum up`.")
+    return SyncSetup(clone.vault.folder, clone.vault.folder, clone.url, auto=seconds)
+
+
+def clone_environment(reach: Reach, url: str, name: str | None, vault: Path | None) -> Cloned:
+    """Join a shared environment. If interrupted, it can be run again."""
+    url, name = _checked_url(reach, url), None if name is None else checked_name(name)
+    with _staging(reach) as staging:
+        staged = _fetched(reach, Vault(staging, "", ""), url)
+        tip = staged.git.commit_at(staged.tracking)
+        data = staged.contents(tip, [MARKER]).get(MARKER, b"")
+        if not (marker := marker_in(data)):
+            raise CannotSync(
+                f"{without_credentials(url)} holds no environment.",
+                "On the machine that has it, run `continuum sync init URL` and then `continuum sync`.",
+            )
+        own_name = portable(read_header(decode(data)).properties.first("name") or "shared")
+        with reach.writer.locked():
+            registry = load_registry(reach.settings)
+            environment = _place_for(reach, registry, marker.id, url, name, own_name, vault)
+            places.check_personal_folder(reach.settings, environment)
+            clone = Clone(reach.settings, places.environment_vault(reach.settings, environment))
+            with writing_to(environment.folder):
+                environment.folder.mkdir(parents=True, exist_ok=True)
+                if not clone.state.is_dir():
+                    _move_repository(staging, environment.folder)
+            with clone.locked():
+                finish_receiving(reach, clone)
+                if not clone.git.commit_at("HEAD"):
+                    receive(reach, clone, None, clone.git.commit_at(clone.tracking))
+            registry.environments[environment.id] = environment
+            save_registry(reach.settings, registry)
+    if marker.format > FORMAT:
+        reach.reporter.warn("The environment has a newer format, so it is read-only here. Upgrade Continuum.")
+
+    def describe(snapshots: list[Snapshot]) -> Cloned:
+        own = snapshots[0].column("SELECT project FROM notes WHERE facts IS NOT NULL AND NOT scaffold")
+        return Cloned(**vars(environment), notes=len(own), projects=sorted(set(filter(None, own))))
+
+    return reach.cache.ask([clone.vault], describe, reach.reporter, own_only=True)
+
+
+@contextmanager
+def _staging(reach: Reach) -> Iterator[Path]:
+    """Give a scratch folder, in which a repository is made whole before it is moved into place."""
+    with writing_to(reach.settings.home):
+        make_private_folders(reach.settings.home, reach.settings.cache)
+        folder = tempfile.TemporaryDirectory(dir=reach.settings.cache, ignore_cleanup_errors=True)
+    with folder as name:
+        yield Path(name)
+
+
+def _fetched(reach: Reach, vault: Vault, url: str | None) -> Clone:
+    """Make a repository with no files, on the remote's default branch, which git tells even of an empty remote."""
+    git = Repository(vault.folder)
+    if not url:
+        git.run("init", "--quiet", "--template=", "--initial-branch=main", "--object-format=sha1")
+        _configure(git, None, None)
+        return Clone(reach.settings, vault)
+    try:
+        git.remote(
+            "clone", "--progress", "--template=", "--no-checkout", "--no-local", "--origin=origin", "--", url, "."
+        )
+    except RemoteUnavailable as error:
+        raise RemoteUnavailable(
+            f"{without_credentials(url)} cannot be reached: {error.message}.",
+            "Check that the repository exists, and that `git ls-remote URL` works without asking anything.",
+        ) from error
+    branch = git.text("branch", "--show-current")
+    branches = git.text("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes/origin").split()
+    if branches and branch not in branches:
+        branch = "main" if "main" in branches else branches[0]
+    git.run("update-ref", "-d", f"refs/heads/{branch}")
+    _configure(git, url, branch)
+    return Clone(reach.settings, vault)
+
+
+def _configure(git: Repository, url: str | None, branch: str | None) -> None:
+    config = git.config()
+    wanted = {"core.symlinks": "false", "core.autocrlf": "false"}
+    if url and branch:
+        if (current := git.text("branch", "--show-current")) != branch and git.commit_at("HEAD"):
+            git.run("branch", "-M", "--", current, branch)
+        git.run("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+        if config.get("remote.origin.url") != url:
+            git.run("update-ref", "-d", f"refs/remotes/origin/{branch}")
+        wanted |= {"remote.origin.url": url, "remote.origin.fetch": "+refs/heads/*:refs/remotes/origin/*"}
+        wanted |= {f"branch.{branch}.remote": "origin", f"branch.{branch}.merge": f"refs/heads/{branch}"}
+    for key, value in wanted.items():
+        git.run("config", "--local", "--replace-all", key, value)
+    install_driver(git, config)
+    use_driver_for(git, git.folder, _VERBATIM)
+    if not (exclude := git.folder / ".git/info/exclude").exists():
+        write_atomically(exclude, b".*\n")
+    state_folder(git.folder).mkdir(exist_ok=True)
+
+
+def _add_view(reach: Reach, vault: Vault) -> None:
+    """An environment may be older than the view."""
+    if not vault.personal and not (vault.folder / _VIEW).exists():
+        reach.writer.place(vault, f"{vault.own}{_VIEW}", template_files()[_VIEW])
+
+
+def _move_repository(staging: Path, folder: Path) -> None:
+    arriving = folder / ".continuum-git.tmp"  # across file systems a move is a copy, which can be cut short
+    shutil.rmtree(arriving, ignore_errors=True)
+    shutil.move(staging / ".git", arriving)
+    arriving.rename(folder / ".git")
+
+
+def _place_for(
+    reach: Reach, registry: Registry, identity: str, url: str, name: str | None, own_name: str, vault: Path | None
+) -> Environment:
+    def is_free(folder: Path) -> bool:
+        if any(each.folder == folder for each in registry.environments.values()):
+            return False
+        if state_folder(folder).is_dir():  # left by a clone that was cut short
+            return Repository(folder).config().get("remote.origin.url") == url
+        return not folder.exists() or not set(os.listdir(folder)) - {".continuum-git.tmp"}
+
+    if known := registry.environments.get(identity):
+        raise CannotBind(
+            f"That environment is here already, as {known.name!r} in {known.folder}.",
+            f"Join it with `continuum env bind --env {known.name}`.",
+        )
+    if name and registry.named(name):
+        raise CannotBind(f"Another environment is already called {name!r}.", "Choose another --name.")
+    parent = reach.settings.home / "environments"
+    name = name or free_name(own_name, lambda each: bool(registry.named(each)) or not (vault or is_free(parent / each)))
+    folder = vault / OWN_FOLDER if vault else parent / name
+    if not is_free(folder) or any(folder.is_relative_to(each.folder) for each in registry.environments.values()):
+        raise CannotBind(f"{folder} is in use already.", "Choose another --vault or --name.")
+    if not state_folder(folder).is_dir() and (top := surrounding_repository(folder)):
+        raise CannotSync(
+            f"{folder} would lie in your own repository, {top}, where Continuum never commits.",
+            "Choose another --vault, or have that repository ignore the folder.",
+        )
+    return Environment(identity, name, vault or folder, folder)
+
+
+def _checked_url(reach: Reach, url: str) -> str:
+    url = url.strip()
+    if not url or url[0] == "-" or not url.isprintable() or re.match(r"\w+::", url):
+        raise InvalidInput("That is not the address of a git remote.", "Give an https or ssh URL, or a path.")
+    is_path = not re.match(r"[^/\\]{2,}:", url)
+    return os.path.abspath(reach.start / os.path.expanduser(url)) if is_path else url
+
+
+def _refuse_if_taken(reach: Reach, vault: Vault, url: str) -> None:
+    """While a remote is still empty, only this can tell that it is meant for other notes."""
+    environments = load_registry(reach.settings).environments.values()
+    for folder in {reach.settings.personal, *(each.folder for each in environments)} - {vault.folder}:
+        if state_folder(folder).is_dir() and Repository(folder).config().get("remote.origin.url") == url:
+            raise CannotSync(f"That is the remote of {folder}.", "Each folder needs a repository of its own.")

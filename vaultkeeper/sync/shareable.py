@@ -1,0 +1,33 @@
+"""Which paths sync will touch, in either direction."""
+
+import os
+import re
+
+from vaultkeeper.vault.scan import NOTE_ENDINGS
+
+FILE_BYTES = 50_000_000
+_ALWAYS_SHARED = (".base", ".canvas")
+
+# Hidden names hold settings; a file named HEAD can make git take a folder for a repository with its own settings.
+_UNSAFE = re.compile(
+    r"(?:^|/)(?:[./]|$|git~\d|HEAD$)|[\x00-\x1f\x7f\\\ud800-\udfff]|[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]\.?git",
+    re.I,
+)
+_NOT_ON_WINDOWS = re.compile(r'[:*?"<>|]|[. ](?:/|$)|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d) *(?:[./]|$)', re.I)
+
+
+def is_safe(path: str) -> bool:
+    """Tell whether a path is an ordinary, visible file inside the folder that this system can hold."""
+    if _UNSAFE.search(path) or (os.name == "nt" and _NOT_ON_WINDOWS.search(path)):
+        return False
+    return len(path) < 64 or (len(path) < 900 and all(len(part.encode()) <= 255 for part in path.split("/")))
+
+
+def is_note(path: str) -> bool:
+    """Tell whether a path is a Markdown note's."""
+    return path.endswith(NOTE_ENDINGS)
+
+
+def is_attachment(path: str) -> bool:
+    """Tell whether a file is shared only when a note links to it."""
+    return not is_note(path) and not path.endswith(_ALWAYS_SHARED)

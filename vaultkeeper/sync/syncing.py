@@ -1,0 +1,240 @@
+"""`continuum sync`: rounds until the remote has taken our work, and the report of them."""
+
+import random
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from vaultkeeper.environments import places
+from vaultkeeper.errors import Busy, CannotSync, ContinuumError, RemoteUnavailable
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.sync import exchange
+from vaultkeeper.sync.clone import Clone
+from vaultkeeper.sync.driver import install_driver, surrounding_repository
+from vaultkeeper.sync.exchange import Consent, Round
+from vaultkeeper.sync.merge_folders import Changes, Side
+from vaultkeeper.sync.outgoing import Held, Why, refuse_if_emptied
+from vaultkeeper.sync.receiving import finish_receiving, is_receiving
+from vaultkeeper.sync.resolving import Conflict, drop_settled, open_conflicts
+from vaultkeeper.sync.shareable import is_note
+from vaultkeeper.vault.conflicts import FOLDER
+from vaultkeeper.vault.location import MARKER, Vault
+from vaultkeeper.vault.sync_state import read_sync_state, save_outcome, state_folder
+
+ROUNDS = 30
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """A file that was added, changed, deleted, or renamed from `was`."""
+
+    path: str
+    change: str
+    was: str | None = None
+
+
+@dataclass
+class SyncReport:
+    """What came and went or, if `planned`, what would. `conflicts` are all that are open; `overlaps` are of claims."""
+
+    folder: Path
+    remote: str | None
+    planned: bool = False
+    sent: list[Transfer] = field(default_factory=list)
+    received: list[Transfer] = field(default_factory=list)
+    held: list[Held] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
+    overlaps: list[str] = field(default_factory=list)
+    new_conflicts: int = 0
+    auto: int | None = None
+    last: str | None = None
+
+
+def shared_vault(reach: Reach, *, personal: bool, even_offline: bool = False) -> Vault:
+    """Return the vault whose folder is to be synced. Raises CannotSync in an unbound project, and VaultOffline."""
+    if personal:
+        return places.personal_vault(reach.settings)
+    if not (environment := reach.place().environment):
+        raise CannotSync("This project has no environment.", "Run `continuum init`, or `continuum env clone URL`.")
+    return (places.environment_vault if even_offline else places.online_vault)(reach.settings, environment)
+
+
+def open_clone(reach: Reach, vault: Vault) -> Clone:
+    """Raises CannotSync unless `sync init` has made the folder a repository."""
+    if state_folder(vault.folder).is_dir():
+        return Clone(reach.settings, vault)
+    if top := surrounding_repository(vault.folder):
+        raise CannotSync(
+            f"The notes lie in your own repository, {top}, where Continuum never commits, pulls or pushes.",
+            "Use git there. `continuum sync init` installs the merge driver for it.",
+        )
+    option = " --personal" * vault.personal
+    raise CannotSync(f"{vault.folder} is not synced.", f"Run `continuum sync init URL{option}`.")
+
+
+def sync(reach: Reach, vault: Vault, consent: Consent, *, restore: bool = False) -> SyncReport:
+    """Commit, fetch, merge and push. Raises RemoteUnavailable once the work is committed, and NeedsConfirmation."""
+    clone = open_clone(reach, vault)
+    with clone.locked():
+        try:
+            report = sync_locked(reach, clone, consent, restore=restore)
+        except ContinuumError as error:
+            save_outcome(vault.folder, [f"{error.message} {error.remedy}".strip()])
+            raise
+        save_outcome(vault.folder, [str(held) for held in report.held if held.why is not Why.UNLINKED])
+    return _finished(reach, clone, report)
+
+
+def sync_locked(reach: Reach, clone: Clone, consent: Consent, *, restore: bool = False) -> SyncReport:
+    """Sync, for a caller that holds the clone's lock."""
+    report = SyncReport(clone.vault.folder, clone.url)
+    install_driver(clone.git, clone.config)
+    finish_receiving(reach, clone)
+    if restore:
+        _restore(reach, clone)
+    drop_settled(reach, clone.vault)
+    if not clone.url:
+        planned = exchange.plan(reach, clone, clone.git.commit_at("HEAD"), consent)
+        exchange.commit_locally(planned, consent)
+        report.held, report.sent = planned.outgoing.held, _transfers(planned.outgoing.changes)
+        return report
+    for attempt in range(ROUNDS):
+        pause(attempt)
+        with _committed_if_offline(reach, clone, consent):
+            tip = clone.fetch()
+            planned, made = _prepare(reach, clone, tip, consent, report)
+            report.held, report.sent = planned.outgoing.held, _transfers(planned.outgoing.changes)
+            if not made or made == tip:
+                report.sent = []
+                return report
+            if exchange.offer(clone, made):
+                return report
+    raise Busy("Other machines kept pushing first. Your work is committed here.", "Sync again.")
+
+
+def preview(reach: Reach, vault: Vault, consent: Consent) -> SyncReport:
+    """Say what a sync would do. It fetches, and changes no note, branch or remote."""
+    clone = open_clone(reach, vault)
+    with clone.locked():
+        try:
+            tip = clone.fetch() if clone.url else clone.git.commit_at("HEAD")
+        except RemoteUnavailable as error:
+            tip = clone.git.commit_at(clone.tracking)
+            reach.reporter.warn(f"The remote cannot be reached, so what it holds now is not known: {error.message}.")
+        if is_receiving(clone):
+            reach.reporter.warn("The last sync was cut short. The next one finishes it.")
+        planned = exchange.plan(reach, clone, tip, consent)
+    try:
+        if not consent.deletions:
+            refuse_if_emptied(clone, planned.base, planned.outgoing.changes)
+    except ContinuumError as error:
+        reach.reporter.warn(f"{error.message.replace('was synced', 'will be synced')} {error.remedy}")
+    sent, received = _transfers(planned.outgoing.changes), _transfers(planned.incoming)
+    report = SyncReport(vault.folder, clone.url, True, sent, received, planned.outgoing.held)
+    _note_round(reach, planned, report)
+    return _finished(reach, clone, report)
+
+
+def pause(attempt: int) -> None:
+    """Wait a little after a lost race, each machine for another while."""
+    time.sleep(random.uniform(0, 0.05 * min(attempt, 10)))
+
+
+def _prepare(
+    reach: Reach, clone: Clone, tip: str | None, consent: Consent, report: SyncReport
+) -> tuple[Round, str | None]:
+    """Merge, and again if a claim made here has then had to give way, so that the remote never has both."""
+    while True:
+        planned = exchange.plan(reach, clone, tip, consent)
+        started_at = planned.head
+        exchange.commit_locally(planned, consent)
+        made = exchange.merge_and_receive(reach, planned, started_at=started_at)
+        report.received += _transfers(planned.incoming)
+        _note_round(reach, planned, report)
+        if clone.vault.personal or not any(
+            map(_may_be_claim, [*planned.incoming.items(), *planned.outgoing.changes.items()])
+        ):
+            return planned, made
+        from vaultkeeper.sync.rival_claims import news_of_rivals, yield_to_earlier
+
+        report.overlaps += news_of_rivals(reach, clone.vault, planned.incoming.keys())
+        yielded = yield_to_earlier(reach, clone.vault, clone.differing(tip, made), planned.outgoing.kept_back)
+        report.overlaps += yielded
+        if not yielded:
+            return planned, made
+
+
+def _may_be_claim(change: tuple[str, tuple[bytes | None, bytes | None]]) -> bool:
+    path, (_, new) = change
+    return bool(new) and (path.lower().startswith("claims/") or b"type: claim" in (new or b"")[:300].lower())
+
+
+def _note_round(reach: Reach, planned: Round, report: SyncReport) -> None:
+    known = planned.incoming.keys() | planned.outgoing.changes.keys()
+    report.new_conflicts += sum(path.startswith(FOLDER) and is_note(path) for path in planned.merged.keys() - known)
+    if planned.read_only:
+        reach.reporter.warn("The environment has a newer format, so it is read-only here. Upgrade Continuum.")
+    if planned.tip != planned.base:
+        files = planned.clone.listing(planned.tip).keys() - planned.clone.listing(planned.base).keys()
+        if skipped := sorted(files - planned.incoming.keys()):
+            reach.reporter.warn(
+                f"Not taken from the remote, as a link, a hidden or unsafe name or over the size limit: {skipped[0]!r}"
+                + (f" and {len(skipped) - 1:,} more." if skipped[1:] else ".")
+            )
+
+
+@contextmanager
+def _committed_if_offline(reach: Reach, clone: Clone, consent: Consent) -> Iterator[None]:
+    try:
+        yield
+    except RemoteUnavailable as error:
+        planned = exchange.plan(reach, clone, clone.git.commit_at(clone.tracking), consent)
+        exchange.commit_locally(planned, consent)
+        _warn_of(reach, planned.outgoing.held)
+        state = "refused the push" if "rejected" in error.message else "is offline or out of reach"
+        raise RemoteUnavailable(
+            f"The remote {clone.url} {state}: {error.message}. Your work is committed here, for the next sync.",
+            f"Check that `git fetch` and `git push` work in {clone.vault.folder} without asking anything.",
+        ) from error
+
+
+def _restore(reach: Reach, clone: Clone) -> None:
+    head = clone.git.commit_at("HEAD")
+    base = clone.common_ancestor(head, clone.git.commit_at(clone.tracking))
+    for commit in (head, base) if base else (head,):
+        changes = clone.live_changes(commit, head)[0]
+        side = Side(changes)
+        for path, (old, new) in changes.items():
+            if old and not (new or b"").strip() and (path == MARKER or side.successor(path) in (None, path)):
+                reach.writer.receive(clone.vault, f"{clone.vault.own}{path}", new, old)
+
+
+def _finished(reach: Reach, clone: Clone, report: SyncReport) -> SyncReport:
+    report.conflicts = open_conflicts(reach, clone.vault)
+    if state := read_sync_state(clone.vault.folder):
+        report.auto, report.last = state.auto, state.last
+    _warn_of(reach, report.held)
+    for overlap in report.overlaps:
+        reach.reporter.warn(overlap)
+    return report
+
+
+def _warn_of(reach: Reach, held: list[Held]) -> None:
+    for each in held:
+        if each.why is not Why.UNLINKED:
+            reach.reporter.warn(str(each))
+
+
+def _transfers(changes: Changes) -> list[Transfer]:
+    side = Side(changes)
+    moves = {side.successor(path): path for path, change in changes.items() if change.new is None}
+    renamed = {path for place, path in moves.items() if place}
+    return [
+        Transfer(path, "renamed", moves[path])
+        if path in moves
+        else Transfer(path, "added" if old is None else "deleted" if new is None else "changed")
+        for path, (old, new) in sorted(changes.items())
+        if path not in renamed
+    ]

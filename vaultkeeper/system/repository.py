@@ -1,0 +1,156 @@
+"""A git repository driven through its plumbing: nothing is checked out, and no hook, filter or prompt runs."""
+
+import hashlib
+import os
+import re
+import signal
+import subprocess
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from vaultkeeper.errors import CannotSync, RemoteUnavailable
+
+STALL_SECONDS = 30
+_SETTINGS = (
+    *(f"core.hooksPath={os.devnull}", f"core.excludesFile={os.devnull}", "core.fsmonitor=false"),
+    *("core.fsync=objects,reference", "gc.autoDetach=false", "maintenance.autoDetach=false"),
+)
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+    "LC_ALL": "C",
+}
+# Set when Continuum is run from another repository's hook.
+_OF_ANOTHER_REPOSITORY = re.compile(
+    r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|QUARANTINE_PATH|\w*OBJECT_\w+)"
+)
+_SCRATCH_REF = "refs/continuum/built"
+
+
+class Repository:
+    """The repository that git finds from `folder`. Methods raise CannotSync with git's own words."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def run(self, *arguments: str, given: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        """Run a local command and return its output."""
+        process = self._start(arguments, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+        output, errors = process.communicate(given)
+        if process.returncode not in ok:
+            raise CannotSync(f"git {arguments[0]} failed in {self.folder}: {_gist(errors)}")
+        return output
+
+    def text(self, *arguments: str) -> str:
+        """Return the answer to a question, which is empty where git says no."""
+        return os.fsdecode(self.run(*arguments, ok=(0, 1))).strip()
+
+    def remote(self, *arguments: str) -> str:
+        """Run a command that talks to a remote. Raises RemoteUnavailable if it fails or stays silent too long."""
+        with tempfile.TemporaryFile() as errors:
+            process = self._start(arguments, stdin=subprocess.DEVNULL, stderr=errors.fileno())
+            try:
+                heard = -1
+                while heard != (heard := os.fstat(errors.fileno()).st_size):
+                    with suppress(subprocess.TimeoutExpired):
+                        output = process.communicate(timeout=STALL_SECONDS)[0]
+                        break
+                else:
+                    raise RemoteUnavailable(f"it did not answer for {STALL_SECONDS} seconds")
+            finally:
+                _end(process)
+            if process.returncode:
+                errors.seek(0)
+                raise RemoteUnavailable(_gist(output + errors.read()))
+        return os.fsdecode(output)
+
+    def config(self) -> dict[str, str]:
+        """Return every setting that applies here."""
+        entries = os.fsdecode(self.run("config", "--list", "-z")).split("\0")
+        return dict(entry.partition("\n")[::2] for entry in entries)
+
+    def commit_at(self, ref: str) -> str | None:
+        """Return the commit that a ref names, if it exists."""
+        return self.text("rev-parse", "--quiet", "--verify", ref) or None
+
+    def files(self, commit: str | None) -> dict[str, str | None]:
+        """Return the blob of each path in a commit, or None for a symbolic link or a submodule."""
+        listed = os.fsdecode(self.run("ls-tree", "-r", "-z", commit)).split("\0")[:-1] if commit else []
+        return {line.partition("\t")[2]: line[12:52] if line[:3] == "100" else None for line in listed}
+
+    def touched(self) -> set[str]:
+        """Return the paths at which the folder may differ from the checked-out commit."""
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
+        return {entry[3:] for entry in os.fsdecode(self.run("status", *options)).split("\0")[:-1]}
+
+    def read(self, blobs: Iterable[str], most_bytes: int) -> dict[str, bytes]:
+        """Return the content of those blobs that exist and are not too large."""
+        if not (wanted := "".join(f"{blob}\n" for blob in set(blobs))):
+            return {}
+        described = map(str.split, self.run("cat-file", "--batch-check", given=wanted.encode()).decode().splitlines())
+        sizes = {row[0]: int(row[2]) for row in described if row[1] == "blob" and int(row[2]) <= most_bytes}
+        output = self.run("cat-file", "--batch", given="".join(f"{blob}\n" for blob in sizes).encode())
+        found, at = {}, 0
+        for blob, size in sizes.items():
+            at = output.index(b"\n", at) + 1
+            found[blob] = output[at : at + size]
+            at += size + 1
+        return found
+
+    def commit(self, parent: str | None, changes: Mapping[str, bytes | None], author: str, message: str) -> str:
+        """Make a commit that no branch has yet. None deletes a path."""
+        stream = [f"commit {_SCRATCH_REF}\nmark :1\ncommitter {author} now\n".encode(), _counted(message.encode())]
+        stream += [f"from {parent}\n".encode()] if parent else []
+        for path, data in sorted(changes.items(), key=lambda change: change[1] is not None):
+            quoted = b'"' + re.sub(rb'["\\]', rb"\\\g<0>", os.fsencode(path)) + b'"\n'
+            stream += [b"D " + quoted] if data is None else [b"M 100644 inline " + quoted, _counted(data)]
+        given = b"".join([*stream, b"\nget-mark :1\ndone\n"])
+        return (
+            self.run("fast-import", "--quiet", "--force", "--done", "--date-format=now", given=given).decode().strip()
+        )
+
+    def _start(self, arguments: tuple[str, ...], *, stdin: int, stderr: int) -> "subprocess.Popen[bytes]":
+        environ = {name: value for name, value in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(name)}
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        try:
+            return subprocess.Popen(
+                ["git", "--no-optional-locks", "-C", str(self.folder), *settings, *arguments],
+                stdin=stdin,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+                env=environ | _NO_PROMPTS,
+                start_new_session=stdin == subprocess.DEVNULL,  # with no terminal, ssh cannot ask anything
+            )
+        except FileNotFoundError:
+            raise CannotSync("Sync needs the `git` program, which is not on the PATH.", "Install git.") from None
+
+
+def blob_id(data: bytes) -> str:
+    """Return git's name for some content."""
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def without_credentials(text: str) -> str:
+    """Take the user name and password out of any web address in a text."""
+    return re.sub(r"(https?://)[^/\s]*@", r"\1", text)
+
+
+def _counted(data: bytes) -> bytes:
+    return b"data %d\n%b\n" % (len(data), data)
+
+
+def _gist(output: bytes) -> str:
+    noise = re.compile(r"hint:|To |Done|Please make sure|and the repo|.*(objects|deltas): |.*Total \d|Delta comp")
+    lines = (" ".join(line.split()) for line in re.split(r"[\r\n]", output.decode(errors="replace")))
+    said = [re.sub(r"^(fatal|error): ", "", line).rstrip(".") for line in lines if line and not noise.match(line)]
+    return without_credentials("; ".join(said[:4]))[:600]
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    if process.poll() is None:
+        os.killpg(process.pid, signal.SIGTERM) if hasattr(os, "killpg") else process.terminate()
+        process.wait()
