@@ -100,21 +100,22 @@ class Clone:
         return None if not (one and other) else one if one == other else self.git.text("merge-base", one, other) or None
 
     def tree(self, commit: str | None) -> dict[str, str]:
-        """Return the blob of each ordinary file in a commit."""
+        """Return the blob of each ordinary file in a commit, whether or not its path is safe."""
         if commit not in self._trees:
-            self._trees[commit] = {path: blob for path, blob in self.listing(commit).items() if blob and is_safe(path)}
+            self._trees[commit] = {path: blob for path, blob in self.listing(commit).items() if blob}
         return self._trees[commit]
 
     def contents(self, commit: str | None, paths: Iterable[str]) -> dict[str, bytes]:
         """Return those of the paths that a commit has, unless they are too large."""
         tree = self.tree(commit)
-        blobs = {path: tree[path] for path in paths if path in tree}
+        blobs = {path: tree[path] for path in paths if path in tree and is_safe(path)}
         read = self.git.read(blobs.values(), FILE_BYTES)
         return {path: read[blob] for path, blob in blobs.items() if blob in read}
 
     def differing(self, one: str | None, other: str | None) -> set[str]:
         """Return the paths at which two commits differ."""
-        return set() if one == other else {path for path, _ in self.tree(one).items() ^ self.tree(other).items()}
+        pairs = () if one == other else self.tree(one).items() ^ self.tree(other).items()
+        return {path for path, _ in pairs if is_safe(path)}
 
     def changes(self, old: str | None, new: str | None) -> dict[str, Change]:
         """Return what changed from one commit to another."""
@@ -176,7 +177,7 @@ class Clone:
         try:
             self.git.run("reset", "--mixed")  # not --quiet, which in some versions skips the refresh
         except CannotSync:  # the remote has a path that git will not have in an index
-            entries = "".join(f"100644 {blob}\t{path}\0" for path, blob in self.tree(head).items())
+            entries = "".join(f"100644 {blob}\t{path}\0" for path, blob in self.tree(head).items() if is_safe(path))
             self.git.run("read-tree", "--empty")
             self.git.run("update-index", "-z", "--index-info", given=entries.encode())
 

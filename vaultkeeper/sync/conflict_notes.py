@@ -16,7 +16,6 @@ from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.properties import link_name
 from vaultkeeper.vault.splice import new_note, set_properties
 from vaultkeeper.vault.text import decode, digest
-from vaultkeeper.work.records import link_to
 
 _ANY_FOLDER = Vault(Path(), "", "")
 
@@ -38,6 +37,8 @@ def note_at(path: str, data: bytes) -> Note:
 
 def conflict_files(clash: Clash) -> dict[str, bytes]:
     """Return the conflict note, and for an attachment its copy. Their names depend only on the clash."""
+    from vaultkeeper.work.records import link_to
+
     conflict_id = ids.derived_id("X", f"{clash.path} {digest(clash.kept)} {digest(clash.lost or b'')}")
     files: dict[str, bytes] = {}
     lost, copy = clash.lost or b"", None

@@ -9,7 +9,7 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.merge_folders import Change, Changes, Side
-from vaultkeeper.sync.shareable import is_attachment, is_note
+from vaultkeeper.sync.shareable import is_attachment, is_note, is_safe
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.conflicts import FOLDER
 from vaultkeeper.vault.exclusions import Rule, is_excluded, read_rules, rules_in
@@ -89,7 +89,7 @@ def refuse_if_emptied(clone: Clone, base: str | None, changes: Changes) -> None:
     """Raise NeedsConfirmation if most notes have gone. Claims and conflicts are meant to go."""
 
     def counts(path: str) -> bool:
-        return is_note(path) and path != MARKER and not path.startswith(("Claims/", FOLDER))
+        return is_note(path) and is_safe(path) and path != MARKER and not path.startswith(("Claims/", FOLDER))
 
     gone = [path for path, (old, new) in changes.items() if old and not (new or b"").strip() and counts(path)]
     if not gone:

@@ -80,7 +80,7 @@ class Repository:
     def files(self, commit: str | None) -> dict[str, str | None]:
         """Return the blob of each path in a commit, or None for a symbolic link or a submodule."""
         listed = os.fsdecode(self.run("ls-tree", "-r", "-z", commit)).split("\0")[:-1] if commit else []
-        return {line.partition("\t")[2]: line[12:52] if line[:3] == "100" else None for line in listed}
+        return {line[line.index("\t") + 1 :]: line[12:52] if line[:3] == "100" else None for line in listed}
 
     def touched(self) -> set[str]:
         """Return the paths at which the folder may differ from the checked-out commit."""

@@ -7,10 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, TypeAlias
 
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedSeq
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString
-
 from vaultkeeper.errors import BrokenHeader, InvalidInput
 from vaultkeeper.vault.dates import parse_date
 from vaultkeeper.vault.header import Header, read_header
@@ -118,6 +114,9 @@ def render_property(key: str, value: NewValue, *, inline: bool) -> list[str]:
     """Return the lines of one property; none for an empty one."""
     if _as_read(value) is None:
         return []
+    from ruamel.yaml import YAML
+    from ruamel.yaml.comments import CommentedSeq
+
     node: object
     if isinstance(value, Sequence) and not isinstance(value, str):
         node = items = CommentedSeq(map(_node, value))
@@ -142,6 +141,8 @@ class _Timestamp(str):
 
 
 def _node(value: object) -> object:
+    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
     if isinstance(value, date):
         return _Timestamp(_iso(value))
     if isinstance(value, str):
