@@ -39,7 +39,21 @@ CLEAN = {
     "both start a section": ["a\n", "a\n\n## Notes\n- b\n", "a\n\n## Notes\n- c\n", "a\n\n## Notes\n- b\n- c\n"],
     "neighbouring ticks": ["- [ ] a\n- [ ] b\n", "- [x] a\n- [ ] b\n", "- [ ] a\n- [/] b\n", "- [x] a\n- [/] b\n"],
     "a tick follows a move": ["- [ ] a\n- [ ] b\n", "- [ ] b\n- [ ] a\n", "- [x] a\n- [x] b\n", "- [x] b\n- [x] a\n"],
-    "reworded and ticked": ["- [ ] Cap it\n", "- [ ] Cap it at 5\n", "- [x] Cap it\n", "- [x] Cap it at 5\n"],
+    "respelt and ticked": [
+        "- [ ] Cap retires\n",
+        "- [ ] Cap retries.\n",
+        "- [x] Cap retires\n",
+        "- [x] Cap retries.\n",
+    ],
+    "one item under two headings": [
+        "# A\n# B\n",
+        "# A\n- [x] i\n# B\n",
+        "# A\n# B\n- [ ] i\n",
+        "# A\n- [x] i\n# B\n- [ ] i\n",
+    ],
+    "members keep their types": [
+        note(f"x: [{items}]") for items in ('"12"', '"12", true', '"12", 2.5', '"12", true, 2.5')
+    ],
     "both add one item": ["- [ ] a\n", "- [ ] b\n- [ ] a\n", "- [ ] a\n- [x] b\n", "- [x] b\n- [ ] a\n"],
     "both sweep and add": ["- [x] a\n", "- [ ] b\n", "- [ ] c\n", "- [ ] b\n- [ ] c\n"],
     "both start a checklist": [
@@ -72,6 +86,12 @@ def test_changes_to_different_things_merge(case):
         (["a\nb\n", "b\n", "A\nb\n"], "A\nb\n", "b\n", ["the text"]),
         (["- [ ] a\n", "- [x] a\n", "- [-] a\n"], "- [x] a\n", "- [-] a\n", ["the text"]),
         (["- [ ] step 1\n", "- [ ] step 2\n", "- [x] step 1\n"], "- [ ] step 2\n", "- [x] step 1\n", ["the text"]),
+        (
+            ["- [ ] drop it\n", "- [ ] do not drop it\n", "- [x] drop it\n"],
+            "- [ ] do not drop it\n",
+            "- [x] drop it\n",
+            ["the text"],
+        ),
         ([None, "One pond\n", "Another\n"], "One pond\n", "Another\n", ["the text"]),
         ([note("a: 1"), note("a: [1"), note("a: 1\nb: 2")], note("a: 1\nb: 2"), note("a: [1"), ["the text"]),
     ],

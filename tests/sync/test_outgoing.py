@@ -150,3 +150,64 @@ def test_a_newer_format_is_received_but_read_only(team, ada, bob):
     assert "Upgrade" in ada.run("remember", "More", status=1).stderr
     bob.memory.remember("Made before the upgrade")
     assert "Upgrade" in bob.run("sync", status=1).stderr and b"Made before" not in team.history()
+
+
+def test_what_git_is_told_to_ignore_stays_here_also_after_a_move(team, ada, vault):
+    ada.write("Shared.md", "---\nid: N-aaaaaaaa\n---\nShared")
+    ada.sync()
+    ada.write(".gitignore", "Own/")
+    ada.write("Own/Plan.md", "leak")
+    (ada.folder / "Shared.md").rename(ada.folder / "Own/leak.md")
+    assert [held.path for held in ada.sync().held] == ["Shared.md"]
+    ada.memory.init(vault=vault)
+    ada.sync()
+    assert b"leak" not in team.history() and "Shared.md" in team.shared()
+
+
+def test_only_the_attachment_that_a_link_leads_to_is_shared(team, ada):
+    ada.write("Docs/Public.md", "![](image.png) [[notes.markdown]]")
+    ada.write("Board.canvas", '{"nodes": [{"file": "Docs/chart.png"}]}')
+    for path, text in {"Docs/image.png": "a", "Docs/chart.png": "b", "Diary/image.png": "leak"}.items():
+        ada.write(path, text)
+    ada.write("notes.markdown", "---\nprivate: true\n---\nleak")
+    ada.sync()
+    ada.write("Docs/Public.md", "---\nprivate: true\n---\n![](image.png)")
+    ada.write("Docs/image.png", "leak")
+    ada.sync()
+    assert {"Docs/image.png", "Docs/chart.png"} <= set(team.shared()) and b"leak" not in team.history()
+
+
+def test_a_push_by_hand_does_not_deliver_what_was_made_private_offline(team, ada):
+    team.remote.rename(away := team.root / "away")
+    for text in ("leak", "---\nprivate: true\n---\nleak"):
+        ada.write("Plan.md", text)
+        ada.run("sync", status=1)
+    away.rename(team.remote)
+    git(ada.folder, "push")
+    assert b"leak" not in team.history()
+
+
+@pytest.mark.parametrize("path", ["Ideas.md", "Ideas.md/one.md"])
+def test_a_name_that_cannot_be_merged_stops_the_sync_until_it_is_changed(team, ada, bob, path):
+    ada.write("Ideas.md", "- Ada's")
+    ada.sync()
+    bob.write(path, "---\nprivate: true\n---\n- leak" if path == "Ideas.md" else "Bob's")
+    for _ in range(2):
+        assert "Rename yours" in bob.run("sync", "--withdraw", status=1).stderr
+    (bob.folder / "Ideas.md").rename(bob.folder / "Mine.md")
+    team.settle()
+    assert bob.read("Ideas.md") == "- Ada's" and b"leak" not in team.history()
+
+
+@pytest.mark.parametrize("option", ["--allow-deletions", "--restore"])
+def test_what_a_force_push_removed_is_not_sent_again_unasked(team, ada, bob, option):
+    ada.write("Oops.md", "Oops")
+    team.settle()
+    git(ada.folder, "reset", "--hard", "HEAD~1")
+    git(ada.folder, "push", "--force")
+    bob.write("New.md", "New")
+    assert "rewritten" in bob.run("sync", status=3).stderr
+    bob.run("sync", option)
+    team.settle()
+    assert ada.files() == bob.files() and "New.md" in ada.files()
+    assert ("Oops.md" in ada.files()) == (option == "--restore")

@@ -18,7 +18,7 @@ def test_a_team_is_set_up_and_shares_through_the_commands(team, vault):
     ada.run("sync", "init", "../../remote.git")
     assert "To send" in ada.run("sync", "--dry-run").stdout
     assert not team.history()
-    assert "added   Knowledge/Staging" in ada.run("sync").stdout
+    assert "added    Knowledge/Staging" in ada.run("sync").stdout
     assert "--as PROJECT" in bob.run("env", "clone", team.remote, "--vault", vault, "--name", "shop").stdout
     bob.run("env", "bind", "--env", "shop")
     assert bob.data("recall", "staging")[0]["path"].startswith("Continuum/Knowledge/")
@@ -356,3 +356,50 @@ def test_looking_changes_nothing(team, ada, bob):
     report = ada.sync(dry_run=True)
     assert (len(report.sent), len(report.received)) == (1, 1)
     assert (tree(team.remote), ada.files(), git(ada.folder, "rev-parse", "HEAD").stdout) == before
+
+
+def test_a_confirm_that_is_killed_is_taken_back_by_the_next_sync(team, ada):
+    hook = write(team.remote, "hooks/pre-receive", f"#!/bin/sh\ntouch {team.root}/pushing; sleep 1; exit 1\n")
+    hook.chmod(0o755)
+    with subprocess.Popen(
+        [COMMAND, "claim", "add", "a", "--purpose", "p", "--confirm"], cwd=ada.project, env=ada.environ
+    ) as process:
+        eventually((team.root / "pushing").exists)
+        process.kill()
+    hook.unlink()
+    assert not ada.sync().sent and not ada.memory.claims.list(ended=True)
+
+
+def test_another_branch_and_a_running_git_are_left_alone(team, ada):
+    lock = ada.write(".git/index.lock", "")
+    assert "Git is at work" in ada.run("sync", status=3).stderr and lock.exists()
+    lock.unlink()
+    git(ada.folder, "switch", "-c", "draft")
+    assert "git switch" in ada.run("sync", status=3).stderr
+    ada.run("sync", "init", team.remote, status=1)
+
+
+def test_two_notes_from_one_template_are_not_taken_for_a_rename(team, ada, bob):
+    template = "## What happened today\n\n## What is planned for tomorrow\n\nMood and energy:\n"
+    ada.write("Monday.md", f"{template}Monday\n")
+    team.settle()
+    (ada.folder / "Monday.md").unlink()
+    ada.write("Tuesday.md", f"{template}Tuesday\n")
+    bob.write("Monday.md", f"{template}Monday\nAn outage\n")
+    team.settle()
+    assert "outage" in ada.read("Monday.md") and "outage" not in ada.read("Tuesday.md")
+
+
+def test_a_task_started_twice_and_claims_merged_by_plain_git_are_reported(team, ada, bob):
+    ada.memory.tasks.create("Shared")
+    team.settle()
+    for machine in (ada, bob):
+        machine.memory.tasks.next(agent="codex")
+    ada.sync()
+    assert "another machine too" in bob.sync().overlaps[0]
+    team.settle()
+    for machine in (ada, bob):
+        machine.memory.claims.add(["src"], "Mine")
+        for step in (["add", "-A"], ["commit", "-m", "Claim"], ["pull", "--no-rebase", "--no-edit"], ["push"]):
+            git(machine.folder, *step)
+    assert "both are active" in ada.run("sync").stderr and "both are active" in bob.run("doctor").stdout

@@ -14,6 +14,7 @@ from vaultkeeper.errors import ContinuumError
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.memory.status import status
 from vaultkeeper.reporting import counted
+from vaultkeeper.sync.rival_claims import standing_overlaps
 from vaultkeeper.system import instance
 
 _SERVER_SECONDS = 30
@@ -80,6 +81,8 @@ def _memory(reach: Reach, place: Place) -> Iterator[Check]:
         said,
         f"Allow writing to {unsaved}, or end a suspended Continuum process." if unsaved else None,
     )
+    for overlap in standing_overlaps(reach):
+        yield Check("claims", False, overlap, "Agree who goes on, and `continuum claim release` the other.")
     if found.sync:
         yield from (Check("sync", False, problem, "Then run `continuum sync`.") for problem in found.sync.problems)
         if not found.sync.problems:

@@ -42,10 +42,10 @@ class Sync:
         sends that and `restore` brings them back.
         """
         vault = syncing.shared_vault(self._reach, personal=personal, even_offline=restore and not dry_run)
-        consent = Consent(withdraw, allow_deletions)
+        consent = Consent(withdraw, allow_deletions, restore)
         if dry_run:
             return syncing.preview(self._reach, vault, consent)
-        return syncing.sync(self._reach, vault, consent, restore=restore)
+        return syncing.sync(self._reach, vault, consent)
 
     def status(self, *, personal: bool = False) -> SyncReport:
         """Say what would come and go, what is held back, and which conflicts are open."""

@@ -32,6 +32,9 @@ def copy_files(writer: Writer, source: Vault, target: Vault, reporter: Reporter)
     """
     found = scan(source, source.own or "")
     paths = sorted(source.within_own(path) or path for path in (*found.stamps, *found.attachments))
+    # What git was told to ignore must not be shared from its new place either.
+    folders = {folder for path in paths for folder in Path(path).parents}
+    paths += [file.as_posix() for folder in folders if (source.folder / (file := folder / ".gitignore")).is_file()]
     copied = []
     for done, path in enumerate(paths, 1):
         data = (source.folder / path).read_bytes()

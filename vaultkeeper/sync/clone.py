@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from vaultkeeper.config import Settings
-from vaultkeeper.errors import Busy, CannotSync, RemoteUnavailable
+from vaultkeeper.errors import Busy, CannotSync, NeedsConfirmation, RemoteUnavailable
 from vaultkeeper.sync.merge_folders import Change
 from vaultkeeper.sync.shareable import FILE_BYTES, is_safe
 from vaultkeeper.system.files import writing_to
@@ -53,6 +53,10 @@ class Clone:
                 f"Git is in the middle of a merge or rebase in {self.vault.folder}, or on no branch.",
                 "Finish or abort that with git, then sync again.",
             )
+        if name != (synced := self.config.get("continuum.branch", name)):
+            raise Busy(
+                f"{self.vault.folder} is on the branch {name}.", f"Run `git switch {synced}` there, then sync again."
+            )
         return name
 
     @property
@@ -68,19 +72,30 @@ class Clone:
             if running.exists():
                 self._remove_stale_locks()
                 self._reset_index(self.git.commit_at(f"refs/heads/{self.branch}"))
+            if (lock := self.state.parent / "index.lock").exists() and not self._goes_soon(lock):
+                raise Busy(f"Git is at work in {self.vault.folder}.", f"Let it finish. If none is, delete {lock}.")
             running.touch()
             try:
                 yield
             finally:
-                if not any(self._locks()):
-                    running.unlink()
+                running.unlink()
 
-    def fetch(self) -> str | None:
-        """Return the remote's tip, or None if it has no commits yet. Raises RemoteUnavailable."""
-        options = ("--progress", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
+    def fetch(self, *, into: str | None = None) -> str | None:
+        """Return the remote's tip, or None if it has no commits yet. Raises RemoteUnavailable.
+
+        Raises NeedsConfirmation if its history was rewritten, unless it is fetched `into` a ref whatever it is.
+        """
+        options = ("--progress", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap=")
         try:
-            self.git.remote("fetch", *options, "origin", f"+refs/heads/{self.branch}:{self.tracking}")
+            self.git.remote(
+                "fetch", *options, "origin", f"{'+' * bool(into)}refs/heads/{self.branch}:{into or self.tracking}"
+            )
         except RemoteUnavailable as error:
+            if "non-fast-forward" in error.message:
+                raise NeedsConfirmation(
+                    "The remote's history has been rewritten, and may have lost notes on purpose. Nothing was synced.",
+                    "`continuum sync --allow-deletions` follows it; `continuum sync --restore` sends it all again.",
+                ) from error
             if "couldn't find remote ref" not in error.message:
                 raise
             if self.git.remote("ls-remote", "--heads", "origin"):
@@ -88,7 +103,7 @@ class Clone:
                     f"The remote has no branch {self.branch}.", "Run `continuum sync init URL` to follow its default."
                 ) from error
             self.git.run("update-ref", "-d", self.tracking)
-        return self.git.commit_at(self.tracking)
+        return self.git.commit_at(into or self.tracking)
 
     def push(self, commit: str) -> None:
         """Offer a commit, which the remote takes only on top of its tip. Raises RemoteUnavailable."""
@@ -185,12 +200,14 @@ class Clone:
     def _real_folder(self) -> Path:
         return self.vault.folder.resolve()
 
-    def _locks(self) -> list[Path]:
-        return [*self.state.parent.glob("*.lock"), *self.state.parent.glob("refs/**/*.lock")]
-
     def _remove_stale_locks(self) -> None:
-        deadline = time.monotonic() + _ORPHAN_SECONDS  # its git may have outlived it, and be about to finish
-        while self._locks() and time.monotonic() < deadline:
+        for lock in (*self.state.parent.glob("*.lock"), *self.state.parent.glob("refs/**/*.lock")):
+            if not self._goes_soon(lock):  # its git may have outlived it, and be about to finish
+                lock.unlink(missing_ok=True)
+
+    @staticmethod
+    def _goes_soon(lock: Path) -> bool:
+        deadline = time.monotonic() + _ORPHAN_SECONDS
+        while lock.exists() and time.monotonic() < deadline:
             time.sleep(0.05)
-        for lock in self._locks():
-            lock.unlink(missing_ok=True)
+        return not lock.exists()

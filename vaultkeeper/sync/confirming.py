@@ -5,10 +5,9 @@ from typing import TypeVar
 
 from vaultkeeper.errors import Busy, CannotSync, RemoteUnavailable
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.sync import exchange
+from vaultkeeper.sync import exchange, tentative
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.exchange import Consent
-from vaultkeeper.sync.merge_notes import merge_note
 from vaultkeeper.sync.syncing import ROUNDS, open_clone, pause, shared_vault, sync_locked
 from vaultkeeper.vault.writer import Written
 
@@ -32,12 +31,14 @@ def confirmed(reach: Reach, act: Callable[[], Result]) -> Result:
                 accepted = False
                 writes: list[Written] = []
                 try:
-                    with reach.writer.recording(writes):
-                        result = act()
+                    with reach.writer.locked(), reach.writer.recording(writes):
+                        try:
+                            result = act()
+                        finally:
+                            tentative.hold(clone, writes)
                     accepted = _push(reach, clone, writes)
                 finally:
-                    if not accepted:
-                        _undo(reach, clone, writes)
+                    tentative.keep(clone) if accepted else _undo(reach, clone)
                 if accepted:
                     return result
     except RemoteUnavailable as error:
@@ -60,13 +61,6 @@ def _push(reach: Reach, clone: Clone, writes: list[Written]) -> bool:
     return not made or made == tip or exchange.offer(clone, made)
 
 
-def _undo(reach: Reach, clone: Clone, writes: list[Written]) -> None:
-    """Take the writes back, keeping whatever else has been saved in those notes since."""
-    with reach.writer.locked():
-        for vault, path, old, new in reversed(writes):
-            now = file.read_bytes() if (file := vault.root / path).is_file() else None
-            back = merge_note(new, now, old).kept if now is not None and old is not None else old
-            if now is not None or new is None:
-                reach.writer.receive(vault, path, now, back)
-    if writes:  # or a push with plain git would still deliver them
+def _undo(reach: Reach, clone: Clone) -> None:
+    if tentative.take_back(reach, clone):  # commit that too, or a push with plain git would still deliver them
         exchange.commit_locally(exchange.plan(reach, clone, clone.git.commit_at(clone.tracking), Consent()), Consent())

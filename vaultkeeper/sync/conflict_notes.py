@@ -43,9 +43,14 @@ def conflict_files(clash: Clash) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     lost, copy = clash.lost or b"", None
     if is_note(clash.path):
-        note = note_at(clash.path, clash.kept)
-        title, link, lines = note.title, link_to(note), contested_lines(clash.kept, lost) if clash.lost else {}
-        private = any(read_header(decode(data)).private for data in (clash.kept, lost))
+        hidden = [read_header(decode(data)).private for data in (clash.kept, lost or clash.kept)]
+        note = note_at(clash.path, lost if hidden[0] and lost else clash.kept)  # a private version lends it nothing
+        title, link, lines = (
+            note.title,
+            link_to(note),
+            contested_lines(clash.kept, lost) if lost and not hidden[0] else {},
+        )
+        private = hidden[1]
     else:
         title, link, lines, private = posixpath.basename(clash.path), f"[[{clash.path}]]", {}, False
         stem, suffix = posixpath.splitext(title)

@@ -27,6 +27,7 @@ class Consent:
 
     withdraw: bool = False
     deletions: bool = False
+    restore: bool = False
 
 
 @dataclass
@@ -43,15 +44,15 @@ class Round:
     merged: dict[str, bytes | None] = field(default_factory=dict)
 
 
-def plan(reach: Reach, clone: Clone, tip: str | None, consent: Consent) -> Round:
+def plan(reach: Reach, clone: Clone, tip: str | None, consent: Consent, *, base: str | None = None) -> Round:
     """Work out what a round would do, changing nothing. Raises CannotSync for a remote that is not ours."""
     head = clone.git.commit_at("HEAD")
-    base = clone.common_ancestor(head, tip)
+    base = base or clone.common_ancestor(head, tip)
     if tip != base:
         check_remote(clone, tip, first_contact=base is None)
     outgoing, incoming = choose(reach, clone, base, head, withdraw=consent.withdraw), clone.changes(base, tip)
-    markers = read_marker(clone.vault.folder), marker_in(incoming[MARKER].new or b"") if MARKER in incoming else None
-    read_only = any(marker and marker.format > FORMAT for marker in markers)
+    marker = marker_in(incoming[MARKER].new or b"") if MARKER in incoming else read_marker(clone.vault.folder)
+    read_only = bool(marker and marker.format > FORMAT)
     merged = {} if read_only else merge_folders(incoming, outgoing.changes)
     return Round(clone, head, tip, base, outgoing, incoming, read_only, merged)
 
@@ -65,7 +66,10 @@ def commit_locally(planned: Round, consent: Consent) -> None:
     files = (
         dict.fromkeys(undone) | clone.contents(planned.base, undone) | {path: new for path, (_, new) in changes.items()}
     )
-    made = clone.commit(planned.head, files)
+    if undone & planned.outgoing.kept_back:  # start over, so that not even a push by hand delivers it
+        made = clone.commit(planned.base, {path: new for path, (_, new) in changes.items()})
+    else:
+        made = clone.commit(planned.head, files)
     clone.move_head(planned.head, made)
     planned.head = made
 
@@ -79,8 +83,9 @@ def merge_and_receive(reach: Reach, planned: Round, *, started_at: str | None) -
             f"{counted(len(planned.outgoing.changes), 'change')} made here cannot be merged. Nothing is lost.",
             "Upgrade Continuum, then sync again.",
         )
-    if started_at == planned.tip:
+    if started_at == planned.tip == planned.base:
         return planned.head
+    _refuse_name_clashes(planned)
     span = f"{planned.base}..{started_at}" if planned.base else started_at
     subjects = (
         clone.git.text("log", "--no-merges", "--format=%s", span).splitlines()
@@ -93,6 +98,25 @@ def merge_and_receive(reach: Reach, planned: Round, *, started_at: str | None) -
         return None
     receive(reach, clone, planned.head, made)
     return made
+
+
+def _refuse_name_clashes(planned: Round) -> None:
+    """These cannot be merged: a file with a folder, or a note that was never shared with a stranger of its name."""
+    files = {path for path, data in planned.merged.items() if data is not None}
+    folders = {path[:at] for path in files for at, sign in enumerate(path) if sign == "/"}
+    strangers = {
+        path for path in planned.outgoing.hidden & planned.incoming.keys() if planned.incoming[path].old is None
+    }
+    for path in sorted(files & folders | strangers):
+        what = (
+            "is private or excluded here, and a shared note"
+            if path in strangers
+            else "is a file on one machine, and a folder"
+        )
+        raise CannotSync(
+            f"{planned.clone.vault.folder / path} {what} of the same name has come. Nothing was merged or sent.",
+            "Rename yours, then sync again.",
+        )
 
 
 def offer(clone: Clone, commit: str) -> bool:

@@ -1,5 +1,6 @@
 """Merging two sets of changes to a folder. A note is followed through a rename by its id."""
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -9,6 +10,7 @@ from vaultkeeper.sync.shareable import is_note
 from vaultkeeper.vault.conflicts import FOLDER, About
 
 _ALIKE_PERCENT = 70
+_FEWEST_WORDS = 8
 _MOST_COMPARED = 200
 
 
@@ -56,10 +58,14 @@ class Side:
         def has_no_id(path: str, data: bytes) -> bool:
             return is_note(path) and note_at(path, data).id != note_at(f"x/{path}", data).id
 
-        if not old.strip() or len(self._added) > _MOST_COMPARED or not has_no_id(path, old):
+        def own_words(data: bytes) -> list[bytes]:
+            """Leave out what a template gives every note: the header, headings, and labels with nothing after them."""
+            return re.sub(rb"(?ms)\A---.*?^---|^#[^\n]*|^[^\n]*:\W*?$", b"", data[:5000]).split()
+
+        if len(own_words(old)) < _FEWEST_WORDS or len(self._added) > _MOST_COMPARED or not has_no_id(path, old):
             return None
-        candidates = {other: data[:5000].split() for other, data in self._added.items() if has_no_id(other, data)}
-        best = process.extractOne(old[:5000].split(), candidates, scorer=fuzz.ratio, score_cutoff=_ALIKE_PERCENT)
+        candidates = {other: own_words(data) for other, data in self._added.items() if has_no_id(other, data)}
+        best = process.extractOne(own_words(old), candidates, scorer=fuzz.ratio, score_cutoff=_ALIKE_PERCENT)
         return best[2] if best else None
 
 

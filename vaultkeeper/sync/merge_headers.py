@@ -1,5 +1,7 @@
 """Three-way merging of headers, property by property, each keeping the lines that its author typed."""
 
+import json
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -7,10 +9,10 @@ from vaultkeeper.vault import names
 from vaultkeeper.vault.header import Header
 from vaultkeeper.vault.note import Value
 from vaultkeeper.vault.properties import Properties, Property, key_form, value_form
-from vaultkeeper.vault.splice import render_property
 from vaultkeeper.vault.task_header import read_task_header
 from vaultkeeper.vault.text import caseless
 
+_PLAIN = re.compile(r"-?\w(?:[\w ./+-]|:(?=\d))*")
 _LISTS = ("tags", "aliases", "cssclasses", "blocked_by", "paths", "except", "files", "sources", "supersedes")
 
 
@@ -86,12 +88,21 @@ def _merge_part(old: _Part, ours: _Part, theirs: _Part) -> list[str] | None:
     before, first, second = map(_members, (old, ours, theirs))
     members = [text for form, text in (second | first).items() if form not in before or form in first.keys() & second]
     members.sort(key=lambda text: text not in first.values())
-    typed = [
-        int(text) if text.isascii() and text.isdecimal() and text[0] != "0" and len(text) < 18 else text
+    typed = "\n".join([*ours.lines, *theirs.lines])
+    items = [
+        text if _PLAIN.fullmatch(text) and not _is_quoted(text, typed) else json.dumps(text, ensure_ascii=False)
         for text in members
     ]
-    lines = render_property(model.property.key, typed, inline=len(model.lines) == 1 and "[[" not in model.lines[0])
-    return [lines[0] + model.property.comment, *lines[1:]] if lines else []
+    start = model.lines[0].partition(":")[0]
+    if len(model.lines) == 1 and "[[" not in typed:
+        return [f"{start}: [{', '.join(items)}]{model.property.comment}"] if items else []
+    indent = start[: len(start) - len(start.lstrip())]
+    return [f"{start}:{model.property.comment}", *(f"{indent}  - {item}" for item in items)] if items else []
+
+
+def _is_quoted(text: str, typed: str) -> bool:
+    """Quotes decide whether Obsidian reads `12` or `true` as text."""
+    return f'"{text}"' in typed or f"'{text}'" in typed
 
 
 def _members(part: _Part) -> dict[str, str]:

@@ -6,12 +6,10 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from rapidfuzz import fuzz
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import OSA, Indel
 
 _CHECKBOX = re.compile(r"(\s*(?:> ?)*(?:[-*+]|\d+[.)]) *\[)(.)(\] .*\S)\s*")
 _LIST_LIKE = re.compile(r"\s*$|\s*(?:[-*+]|\d+[.)]) |#+ |%%.*%%$|\s+\S")
-_SAME_ITEM_PERCENT = 90
 _MOST_LINES = 30_000  # aligning takes memory that grows with the square
 
 
@@ -65,6 +63,13 @@ def _marked(line: str, mark: str | None) -> str:
     return f"{match[1]}{mark}{line[match.end(2) :]}" if match and mark and mark != match[2].lower() else line
 
 
+def _headings(lines: list[str]) -> Iterator[str]:
+    """Yield the heading that each line stands under."""
+    heading = ""
+    for line in lines:
+        yield (heading := line if re.match("#+ ", line) else heading)
+
+
 def _share_ticks(*versions: list[str]) -> list[list[str]]:
     """Give every version the ticks that one side made, so that a tick follows an item that the other side moved."""
 
@@ -74,6 +79,8 @@ def _share_ticks(*versions: list[str]) -> list[list[str]]:
 
     base, first, second = map(marks, versions)
     ambiguous = set(map(_item, versions[0])) - base.keys()
+    places = [dict(zip(map(_item, lines), _headings(lines), strict=True)) for lines in versions[1:]]
+    ambiguous |= {item for item in first.keys() & second.keys() - base.keys() if places[0][item] != places[1][item]}
     agreed = {
         item: second[item] if first[item] == base.get(item, " ") else first[item]
         for item in (first.keys() & second.keys()) - ambiguous
@@ -115,12 +122,21 @@ def _item_by_item(base: list[str], hunk: _Hunk) -> Iterator[_Hunk]:
 
 
 def _is_same_item(line: str, other: str) -> bool:
-    one, two = _CHECKBOX.fullmatch(line), _CHECKBOX.fullmatch(other)
-    if not (one and two):
-        return False
-    shorter, longer = sorted((one[3][2:].split(), two[3][2:].split()), key=len)
-    same_numbers = re.findall(r"\d+", one[3]) == re.findall(r"\d+", two[3])
-    return set(shorter) <= set(longer) or (same_numbers and fuzz.ratio(one[3], two[3]) >= _SAME_ITEM_PERCENT)
+    shorter, longer = sorted((_words(line), _words(other)), key=len)
+    return bool(shorter) and (set(shorter) <= set(longer) or _is_respelt(line, other))
+
+
+def _is_respelt(line: str, other: str) -> bool:
+    """Tell whether two checkboxes differ only by a slip of the pen, letter case, punctuation or indentation."""
+    one, two = _words(line), _words(other)
+    return len(one) == len(two) and all(
+        first == second or (first.isalpha() and len(first) > 3 and OSA.distance(first, second) == 1)
+        for first, second in zip(one, two, strict=True)
+    )
+
+
+def _words(line: str) -> list[str]:
+    return re.findall(r"\w+", match[3].lower()) if (match := _CHECKBOX.fullmatch(line)) else []
 
 
 def _groups(hunks: list[_Hunk]) -> Iterator[list[_Hunk]]:
@@ -182,17 +198,17 @@ def _one_item(old: str, first: str, second: str) -> list[str] | None:
     if not all(marks) or len(set(items)) > 2 or len(set(marks)) > 2:
         return None
     line = second if items[1] == items[0] else first
-    if items[1] != items[2] and not _is_same_item(old, line):
+    if items[1] != items[2] and not _is_respelt(old, line):  # the tick may not hold for what it says now
         return None
     return [_marked(line, marks[2] if marks[1] == marks[0] else marks[1])]
 
 
 def _without_twins(lines: list[str], first: list[str], second: list[str]) -> list[str]:
-    """Drop the second copy of a checkbox that both sides added or moved."""
-    ours, theirs, seen = Counter(first), Counter(second), Counter[str]()
-    kept = []
-    for line in lines:
-        seen[line] += 1
-        if not (seen[line] > 1 and ours[line] == theirs[line] == 1 and _mark(line)):
-            kept.append(line)
+    """Drop the second copy of a checkbox that both sides added or moved under one heading."""
+    ours, theirs = (Counter(zip(_headings(side), side, strict=True)) for side in (first, second))
+    seen, kept = Counter[tuple[str, str]](), []
+    for placed in zip(_headings(lines), lines, strict=True):
+        seen[placed] += 1
+        if not (seen[placed] > 1 and ours[placed] == theirs[placed] == 1 and _mark(placed[1])):
+            kept.append(placed[1])
     return kept

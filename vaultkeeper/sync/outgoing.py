@@ -1,18 +1,17 @@
 """Choosing what of this machine's changes may leave it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from vaultkeeper.errors import NeedsConfirmation
-from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.sync.attachments import linked_by_shared_notes, targets_of
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.merge_folders import Change, Changes, Side
 from vaultkeeper.sync.shareable import is_attachment, is_note, is_safe
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.conflicts import FOLDER
-from vaultkeeper.vault.exclusions import Rule, is_excluded, read_rules, rules_in
+from vaultkeeper.vault.exclusions import Rule, git_rules_in, is_excluded, read_rules, rules_in
 from vaultkeeper.vault.location import MARKER
 from vaultkeeper.vault.marker import marker_in
 from vaultkeeper.vault.note import Scope
@@ -53,13 +52,15 @@ class Outgoing:
     changes: dict[str, Change] = field(default_factory=dict)
     held: list[Held] = field(default_factory=list)
     kept_back: set[str] = field(default_factory=set)
+    hidden: set[str] = field(default_factory=set)
+    """Those of them that are private or excluded."""
 
 
 def choose(reach: Reach, clone: Clone, base: str | None, head: str | None, *, withdraw: bool) -> Outgoing:
     """Sort the folder's changes since `base`. With `withdraw`, a shared note that is now private is deleted."""
     changes, problems = clone.live_changes(base, head)
     found = Outgoing(dict(changes), [Held(path, Why.UNFIT, reason) for path, reason in problems.items()], set(problems))
-    hidden, exclusions = set(), _Exclusions(clone)
+    hidden, exclusions = found.hidden, _Exclusions(clone)
     for path, (old, new) in changes.items():
         if new is None:
             continue
@@ -116,9 +117,10 @@ class _Exclusions:
 
     def _in(self, folder: str) -> list[Rule]:
         if folder not in self._rules:
-            above = folder[: folder.rfind("/", 0, -1) + 1]
-            self._rules[folder] = (
-                self._in(above) + rules_in(self._vault.root, folder) if folder else read_rules(self._vault)
+            root, above = self._vault.root, folder[: folder.rfind("/", 0, -1) + 1]
+            rules = self._in(above) + rules_in(root, folder) if folder else read_rules(self._vault)
+            self._rules[folder] = rules + (
+                git_rules_in(root, folder) if folder.startswith(self._vault.own or "") else []
             )
         return self._rules[folder]
 
@@ -126,7 +128,7 @@ class _Exclusions:
 def _is_private(clone: Clone, path: str, data: bytes) -> bool:
     from vaultkeeper.vault.header import read_header
 
-    if not is_note(path) or path == MARKER:
+    if path == MARKER or not (is_note(path) or b"---" in data[:20]):
         return False
     header = read_header(decode(data[: limits.NOTE_BYTES]))
     personal = caseless(header.properties.first("scope") or "") == Scope.PERSONAL
@@ -163,38 +165,19 @@ def _marker_line(data: bytes) -> int | None:
 def _sort_attachments(
     reach: Reach, clone: Clone, base: str | None, found: Outgoing, withdrawn: dict[str, bytes]
 ) -> None:
-    """Share an attachment along with the first shared note that links to it, and withdraw it with the last."""
-    added = [path for path, change in found.changes.items() if is_attachment(path) and change.old is None]
-    if not added and not withdrawn:
+    """Share an attachment while a shared note links to it, and withdraw it with the last such note."""
+    saved = [path for path, change in found.changes.items() if is_attachment(path) and change.new is not None]
+    if not saved and not withdrawn:
         return
-    own = clone.vault.own or ""
-
-    def targets(snapshots: list[Snapshot]) -> set[str]:
-        rows = snapshots[0].db.execute("SELECT path, target FROM links JOIN notes USING (doc) WHERE facts IS NOT NULL")
-        return {_tail(target) for path, target in rows if path[len(own) :] not in found.kept_back}
-
-    linked = reach.cache.ask([clone.vault], targets, reach.reporter, own_only=True)
-    side = Side(found.changes)
-    moved = {
-        side.successor(path) for path, change in found.changes.items() if is_attachment(path) and change.new is None
-    }
-    for path in added:
-        if linked.isdisjoint(_endings(own + path)) and path not in moved:
-            del found.changes[path]
-            found.kept_back.add(path)
-            found.held.append(Held(path, Why.UNLINKED, "no shared note links to it"))
-    orphaned = {
-        _tail(link.target) for path, data in withdrawn.items() for link in parse_note(clone.vault, path, data).links
-    }
-    paths = [path for path in clone.tree(base) if is_attachment(path) and not orphaned.isdisjoint(_endings(own + path))]
-    for path, data in clone.contents(base, (path for path in paths if linked.isdisjoint(_endings(own + path)))).items():
-        found.changes[path] = Change(data, None)
-
-
-def _tail(target: str) -> str:
-    return caseless(target.rpartition("./")[2].lstrip("/"))
-
-
-def _endings(path: str) -> Iterator[str]:
-    parts = caseless(path).split("/")
-    return ("/".join(parts[at:]) for at in range(len(parts)))
+    deleted = {path for path, change in found.changes.items() if change.new is None}
+    files = {path for path in (*clone.tree(base), *found.changes, *found.kept_back) if not is_note(path)} - deleted
+    linked, side = linked_by_shared_notes(reach, clone, files, found.kept_back), Side(found.changes)
+    for path in set(saved) - linked - {side.successor(path) for path in deleted if is_attachment(path)}:
+        del found.changes[path]
+        found.kept_back.add(path)
+        found.held.append(Held(path, Why.UNLINKED, "no shared note links to it"))
+    links = (
+        (path, link.target) for path, data in withdrawn.items() for link in parse_note(clone.vault, path, data).links
+    )
+    orphans = filter(is_attachment, targets_of(links, files, clone.vault.own or "") - linked)
+    found.changes |= {path: Change(data, None) for path, data in clone.contents(base, orphans).items()}

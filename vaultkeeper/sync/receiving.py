@@ -30,11 +30,11 @@ def is_receiving(clone: Clone) -> bool:
     return (clone.state / _JOURNAL).exists()
 
 
-def finish_receiving(reach: Reach, clone: Clone) -> None:
-    """Carry on with the journal, if there is one."""
+def finish_receiving(reach: Reach, clone: Clone) -> dict[str, Change]:
+    """Carry on with the journal, if there is one, and return the changes that it was about."""
     if not is_receiving(clone):
-        return
-    journal = clone.state / _JOURNAL
+        return {}
+    journal, incoming = clone.state / _JOURNAL, {}
     old, new = (line or None for line in journal.read_text("utf-8", "replace").split("\n")[:2])
     if clone.git.commit_at("HEAD") == old:  # else it was finished, by the last sync or with git by hand
         incoming = clone.changes(old, new)
@@ -43,6 +43,7 @@ def finish_receiving(reach: Reach, clone: Clone) -> None:
                 raise NoteChanged("Some notes keep changing, so the sync is not finished.", "Sync again.")
             clone.move_head(old, new)
     journal.unlink()
+    return incoming
 
 
 def _apply(reach: Reach, clone: Clone, old: str | None, incoming: dict[str, Change]) -> bool:
@@ -51,7 +52,7 @@ def _apply(reach: Reach, clone: Clone, old: str | None, incoming: dict[str, Chan
     done = set(journal.read_text("utf-8", "replace").split("\n")[2:-1])
     incoming = {path: change for path, change in incoming.items() if path not in done}
     local = {path: change for path, change in clone.live_changes(old, old)[0].items() if path not in done}
-    for path, change in incoming.items():  # git does not list a file that it has been told to ignore
+    for path, change in incoming.items():  # what stands in the way, or has been saved in this very instant
         if path not in local and (data := _live(clone, path)) != change.old:
             local[path] = Change(change.old, data)
     merged = merge_folders(local, incoming, first_is_unshared=True)

@@ -53,6 +53,17 @@ def news_of_rivals(reach: Reach, vault: Vault, arrived: Collection[str]) -> list
     ]
 
 
+def standing_overlaps(reach: Reach) -> list[str]:
+    """Name the active claims that overlap, as they can after a merge with plain git."""
+    environment, registry = reach.place().environment, load_registry(reach.settings)
+    active = [claim for claim, _ in _claims(reach) if claim.active]
+    return [
+        f"The claims {rival.id} of {rival.agent} and {claim.id} of {claim.agent} overlap, and both are active."
+        for number, claim in enumerate(active)
+        for rival in (rivals_of(registry, environment, claim, active[:number]) if environment else ())
+    ]
+
+
 def _claims(reach: Reach) -> list[tuple[Claim, Record]]:
     return read_desk(reach, lambda snapshot, place: read_claims(snapshot, reach.settings, place), before_write=True)
 

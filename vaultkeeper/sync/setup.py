@@ -176,11 +176,17 @@ def _configure(git: Repository, url: str | None, branch: str | None) -> None:
     wanted = {"core.symlinks": "false", "core.autocrlf": "false"}
     if url and branch:
         if (current := git.text("branch", "--show-current")) != branch and git.commit_at("HEAD"):
-            git.run("branch", "-M", "--", current, branch)
+            if config.get("continuum.branch", current) != current:
+                raise CannotSync(f"{git.folder} is on the branch {current}.", "Switch back with git first.")
+            git.run("branch", "-m", "--", current, branch)
         git.run("symbolic-ref", "HEAD", f"refs/heads/{branch}")
         if config.get("remote.origin.url") != url:
             git.run("update-ref", "-d", f"refs/remotes/origin/{branch}")
-        wanted |= {"remote.origin.url": url, "remote.origin.fetch": "+refs/heads/*:refs/remotes/origin/*"}
+        wanted |= {
+            "continuum.branch": branch,
+            "remote.origin.url": url,
+            "remote.origin.fetch": "+refs/heads/*:refs/remotes/origin/*",
+        }
         wanted |= {f"branch.{branch}.remote": "origin", f"branch.{branch}.merge": f"refs/heads/{branch}"}
     for key, value in wanted.items():
         git.run("config", "--local", "--replace-all", key, value)

@@ -1,6 +1,7 @@
 """`continuum sync`: rounds until the remote has taken our work, and the report of them."""
 
 import random
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from vaultkeeper.environments import places
-from vaultkeeper.errors import Busy, CannotSync, ContinuumError, RemoteUnavailable
+from vaultkeeper.errors import Busy, CannotSync, ContinuumError, NeedsConfirmation, RemoteUnavailable
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.sync import exchange
+from vaultkeeper.sync import exchange, tentative
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.driver import install_driver, surrounding_repository
 from vaultkeeper.sync.exchange import Consent, Round
@@ -24,11 +25,13 @@ from vaultkeeper.vault.location import MARKER, Vault
 from vaultkeeper.vault.sync_state import read_sync_state, save_outcome, state_folder
 
 ROUNDS = 30
+_IN_PROGRESS = re.compile(rb"(?m)^status: in_progress")
+_REWRITTEN = "refs/continuum/rewritten"
 
 
 @dataclass(frozen=True)
 class Transfer:
-    """A file that was added, changed, deleted, or renamed from `was`."""
+    """A file that was added, changed, deleted, restored, or renamed from `was`."""
 
     path: str
     change: str
@@ -74,12 +77,12 @@ def open_clone(reach: Reach, vault: Vault) -> Clone:
     raise CannotSync(f"{vault.folder} is not synced.", f"Run `continuum sync init URL{option}`.")
 
 
-def sync(reach: Reach, vault: Vault, consent: Consent, *, restore: bool = False) -> SyncReport:
+def sync(reach: Reach, vault: Vault, consent: Consent) -> SyncReport:
     """Commit, fetch, merge and push. Raises RemoteUnavailable once the work is committed, and NeedsConfirmation."""
     clone = open_clone(reach, vault)
     with clone.locked():
         try:
-            report = sync_locked(reach, clone, consent, restore=restore)
+            report = sync_locked(reach, clone, consent)
         except ContinuumError as error:
             save_outcome(vault.folder, [f"{error.message} {error.remedy}".strip()])
             raise
@@ -87,13 +90,14 @@ def sync(reach: Reach, vault: Vault, consent: Consent, *, restore: bool = False)
     return _finished(reach, clone, report)
 
 
-def sync_locked(reach: Reach, clone: Clone, consent: Consent, *, restore: bool = False) -> SyncReport:
+def sync_locked(reach: Reach, clone: Clone, consent: Consent) -> SyncReport:
     """Sync, for a caller that holds the clone's lock."""
     report = SyncReport(clone.vault.folder, clone.url)
     install_driver(clone.git, clone.config)
-    finish_receiving(reach, clone)
-    if restore:
-        _restore(reach, clone)
+    report.received += _transfers(finish_receiving(reach, clone))
+    tentative.take_back(reach, clone)
+    if consent.restore:
+        report.received += _restore(reach, clone)
     drop_settled(reach, clone.vault)
     if not clone.url:
         planned = exchange.plan(reach, clone, clone.git.commit_at("HEAD"), consent)
@@ -103,7 +107,7 @@ def sync_locked(reach: Reach, clone: Clone, consent: Consent, *, restore: bool =
     for attempt in range(ROUNDS):
         pause(attempt)
         with _committed_if_offline(reach, clone, consent):
-            tip = clone.fetch()
+            tip = _fetch(reach, clone, consent, report)
             planned, made = _prepare(reach, clone, tip, consent, report)
             report.held, report.sent = planned.outgoing.held, _transfers(planned.outgoing.changes)
             if not made or made == tip:
@@ -142,6 +146,25 @@ def pause(attempt: int) -> None:
     time.sleep(random.uniform(0, 0.05 * min(attempt, 10)))
 
 
+def _fetch(reach: Reach, clone: Clone, consent: Consent, report: SyncReport) -> str | None:
+    """Fetch, and if the remote was rewritten either follow it or make ready to send it everything again."""
+    try:
+        return clone.fetch()
+    except NeedsConfirmation:
+        if consent.restore:
+            return clone.fetch(into=clone.tracking)
+        if not consent.deletions:
+            raise
+    shared = clone.common_ancestor(clone.git.commit_at("HEAD"), clone.git.commit_at(clone.tracking))
+    planned = exchange.plan(reach, clone, clone.fetch(into=_REWRITTEN), consent, base=shared)
+    started_at = planned.head
+    exchange.commit_locally(planned, consent)
+    exchange.merge_and_receive(reach, planned, started_at=started_at)
+    report.received += _transfers(planned.incoming)
+    clone.git.run("update-ref", clone.tracking, _REWRITTEN)
+    return planned.tip
+
+
 def _prepare(
     reach: Reach, clone: Clone, tip: str | None, consent: Consent, report: SyncReport
 ) -> tuple[Round, str | None]:
@@ -157,12 +180,13 @@ def _prepare(
             map(_may_be_claim, [*planned.incoming.items(), *planned.outgoing.changes.items()])
         ):
             return planned, made
-        from vaultkeeper.sync.rival_claims import news_of_rivals, yield_to_earlier
+        from vaultkeeper.sync.rival_claims import news_of_rivals, standing_overlaps, yield_to_earlier
 
         report.overlaps += news_of_rivals(reach, clone.vault, planned.incoming.keys())
         yielded = yield_to_earlier(reach, clone.vault, clone.differing(tip, made), planned.outgoing.kept_back)
         report.overlaps += yielded
         if not yielded:
+            report.overlaps += [each for each in standing_overlaps(reach) if each not in report.overlaps]
             return planned, made
 
 
@@ -174,6 +198,10 @@ def _may_be_claim(change: tuple[str, tuple[bytes | None, bytes | None]]) -> bool
 def _note_round(reach: Reach, planned: Round, report: SyncReport) -> None:
     known = planned.incoming.keys() | planned.outgoing.changes.keys()
     report.new_conflicts += sum(path.startswith(FOLDER) and is_note(path) for path in planned.merged.keys() - known)
+    for path in planned.incoming.keys() & planned.outgoing.changes.keys():
+        versions = (*planned.incoming[path], planned.outgoing.changes[path].new)
+        if [bool(data and _IN_PROGRESS.search(data)) for data in versions] == [False, True, True]:
+            report.overlaps.append(f"{path} was started on another machine too, and that reached the remote first.")
     if planned.read_only:
         reach.reporter.warn("The environment has a newer format, so it is read-only here. Upgrade Continuum.")
     if planned.tip != planned.base:
@@ -196,11 +224,11 @@ def _committed_if_offline(reach: Reach, clone: Clone, consent: Consent) -> Itera
         state = "refused the push" if "rejected" in error.message else "is offline or out of reach"
         raise RemoteUnavailable(
             f"The remote {clone.url} {state}: {error.message}. Your work is committed here, for the next sync.",
-            f"Check that `git fetch` and `git push` work in {clone.vault.folder} without asking anything.",
+            f"Check that `git fetch` and `git push --dry-run` work in {clone.vault.folder} without asking anything.",
         ) from error
 
 
-def _restore(reach: Reach, clone: Clone) -> None:
+def _restore(reach: Reach, clone: Clone) -> Iterator[Transfer]:
     head = clone.git.commit_at("HEAD")
     base = clone.common_ancestor(head, clone.git.commit_at(clone.tracking))
     for commit in (head, base) if base else (head,):
@@ -209,6 +237,7 @@ def _restore(reach: Reach, clone: Clone) -> None:
         for path, (old, new) in changes.items():
             if old and not (new or b"").strip() and (path == MARKER or side.successor(path) in (None, path)):
                 reach.writer.receive(clone.vault, f"{clone.vault.own}{path}", new, old)
+                yield Transfer(path, "restored")
 
 
 def _finished(reach: Reach, clone: Clone, report: SyncReport) -> SyncReport:

@@ -83,8 +83,8 @@ class Repository:
         return {line[line.index("\t") + 1 :]: line[12:52] if line[:3] == "100" else None for line in listed}
 
     def touched(self) -> set[str]:
-        """Return the paths at which the folder may differ from the checked-out commit."""
-        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
+        """Return the paths at which the folder may differ from the checked-out commit, ignored ones included."""
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored", "--ignore-submodules")
         return {entry[3:] for entry in os.fsdecode(self.run("status", *options)).split("\0")[:-1]}
 
     def read(self, blobs: Iterable[str], most_bytes: int) -> dict[str, bytes]:

@@ -37,6 +37,12 @@ def rules_in(root: Path, prefix: str) -> list[Rule]:
     return [_under(prefix, rule) for rule in rules] if prefix else rules
 
 
+def git_rules_in(root: Path, prefix: str) -> list[Rule]:
+    """Read the `.gitignore` of the folder `prefix`, which keeps files from sync but not from agents."""
+    rule = _load(root / prefix / ".gitignore", _ignore_rule)
+    return [_under(prefix, rule)] if rule else []
+
+
 def is_excluded(path: str, rules: list[Rule]) -> bool:
     """Tell whether a path, or a folder above it, is hidden or excluded."""
     steps = [path[: match.end()] for match in re.finditer(r"[^/]+/?", path)]

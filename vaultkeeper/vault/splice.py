@@ -34,7 +34,7 @@ def set_properties(data: bytes, changes: Mapping[str, NewValue], *, path: str) -
 
 def new_note(properties: Mapping[str, NewValue], body: str) -> bytes:
     """Return the bytes of a new note. Empty properties are left out."""
-    lines = [line for key, value in properties.items() for line in render_property(key, value, inline=key == "tags")]
+    lines = [line for key, value in properties.items() for line in _render(key, value, inline=key == "tags")]
     return "\n".join(["---", *lines, "---", body, ""]).encode()
 
 
@@ -99,7 +99,7 @@ def _spliced(lines: list[bytes], header: Header, old: Property | None, key: str,
     model = old or next(iter(header.properties.items), None)
     model_line = lines[model.first].decode(errors="replace") if model else ""
     indent = " " * (len(model_line) - len(model_line.lstrip(" ")))
-    rendered = render_property(old.key if old else key, value, inline=bool(old and re.search(r":\s+\[", model_line)))
+    rendered = _render(old.key if old else key, value, inline=bool(old and re.search(r":\s+\[", model_line)))
     new = [(indent + line).encode() + ending for line in rendered]
     if old:
         if new and old.comment.strip():
@@ -110,8 +110,7 @@ def _spliced(lines: list[bytes], header: Header, old: Property | None, key: str,
     return [b"---" + ending, *new, b"---" + ending, *lines]
 
 
-def render_property(key: str, value: NewValue, *, inline: bool) -> list[str]:
-    """Return the lines of one property; none for an empty one."""
+def _render(key: str, value: NewValue, *, inline: bool) -> list[str]:
     if _as_read(value) is None:
         return []
     from ruamel.yaml import YAML

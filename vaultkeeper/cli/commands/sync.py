@@ -32,7 +32,9 @@ _personal = click.option(
 @click.group("sync", invoke_without_command=True, short_help="Share the environment through a git remote.")
 @click.option("--dry-run", is_flag=True, help="Only say what would come and go.")
 @click.option("--withdraw", is_flag=True, help="Remove shared notes that have become private from the remote.")
-@click.option("--allow-deletions", is_flag=True, help="Go on although most notes have gone.")
+@click.option(
+    "--allow-deletions", is_flag=True, help="Go on although most notes have gone, or the remote was rewritten."
+)
 @click.option("--restore", is_flag=True, help="First bring back every note that has gone since the last sync.")
 @_personal
 @click.pass_context
@@ -53,7 +55,7 @@ def command(context: click.Context, /, **options: Any) -> None:
     try:
         report = sync.run(**options)
     except NeedsConfirmation as error:
-        if not (may_ask and _agrees(console, f"{error.message} Delete them for everyone?")):
+        if not (may_ask and _agrees(console, f"{error.message} Accept the loss?")):
             raise
         report = sync.run(**options | {"allow_deletions": True})
     console.result(report, lambda: _lines(console, report))
@@ -190,7 +192,7 @@ def _lines(console: Console, report: "SyncReport") -> Iterator[str]:
     for verb, transfers in zip(verbs, (report.received, report.sent), strict=True):
         if transfers:
             yield console.styled(f"{verb}: {counted(len(transfers), 'file')}", "bold")
-            yield from (console.styled(f"  {each.change:8}{each.path}") for each in transfers[:_MOST_LISTED])
+            yield from (console.styled(f"  {each.change:9}{each.path}") for each in transfers[:_MOST_LISTED])
             yield from [f"  and {len(transfers) - _MOST_LISTED:,} more"] if transfers[_MOST_LISTED:] else []
     if not report.received and not report.sent:
         yield "Nothing to send or receive." if report.remote else "Nothing to commit."

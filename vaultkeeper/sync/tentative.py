@@ -1,0 +1,42 @@
+"""Writes that count only once the remote has accepted them. Until then, the next sync would take them back."""
+
+import json
+
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.sync.clone import Clone
+from vaultkeeper.system.files import write_atomically
+from vaultkeeper.vault.writer import Written
+
+_FILE = "tentative.json"
+
+
+def hold(clone: Clone, writes: list[Written]) -> None:
+    """Put the writes on record."""
+    rows = [
+        [clone.vault.within_own(path), *(None if data is None else data.hex() for data in versions)]
+        for vault, path, *versions in writes
+        if vault == clone.vault
+    ]
+    write_atomically(clone.state / _FILE, json.dumps(rows).encode())
+
+
+def keep(clone: Clone) -> None:
+    """Let them stand."""
+    (clone.state / _FILE).unlink(missing_ok=True)
+
+
+def take_back(reach: Reach, clone: Clone) -> bool:
+    """Undo any that are on record, keeping whatever else has been saved in those notes. True if there were some."""
+    if not (clone.state / _FILE).exists():
+        return False
+    from vaultkeeper.sync.merge_notes import merge_note
+
+    rows = json.loads((clone.state / _FILE).read_bytes())
+    with reach.writer.locked():
+        for path, *versions in reversed(rows):
+            (old, new), now = (None if text is None else bytes.fromhex(text) for text in versions), clone.live(path)
+            back = merge_note(new, now, old).kept if now is not None and old is not None else old
+            if now is not None or new is None:
+                reach.writer.receive(clone.vault, f"{clone.vault.own}{path}", now, back)
+    keep(clone)
+    return bool(rows)
