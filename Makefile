@@ -3,7 +3,7 @@ BIN := .venv/bin
 HOSTS := node@22.24.0 @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 \
 	opencode-ai@1.19.5 @modelcontextprotocol/inspector@2.12.0
 
-.PHONY: demo test test-install test-semantic test-hosts lint bench
+.PHONY: demo test test-install test-semantic test-hosts test-models lint bench
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh docs/demo.sh
@@ -19,6 +19,9 @@ test-semantic: .venv/.dev
 
 test-hosts: .venv/.dev .venv/.hosts
 	$(BIN)/pytest -q -m hosts
+
+test-models: .venv/.dev .venv/.ollama
+	$(BIN)/pytest -q -m ollama
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -41,4 +44,8 @@ bench: .venv/.dev
 
 .venv/.hosts: Makefile | .venv/.base
 	npm install --silent --no-audit --no-fund --prefix .venv/hosts $(HOSTS)
+	@touch $@
+
+.venv/.ollama: | .venv/.base
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/ollama" --channel conda-forge 'ollama=0.24.*=cpu*'
 	@touch $@

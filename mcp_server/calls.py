@@ -66,6 +66,7 @@ class Calls:
             return await anyio.to_thread.run_sync(self.answer, work, CALLER.get(Caller()), abandon_on_cancel=True)
         except ContinuumError as error:
             remedy = error.remedy.replace("--takeover --reason WHY", "the argument `takeover`, if the user agrees")
+            remedy = remedy.replace("add --force", "pass `force`, if the user agrees")
             raise ToolError(f"{error.message} {remedy}".strip()[:2000]) from error
         except OSError as error:
             raise ToolError(f"{error}. Tell the user.") from error

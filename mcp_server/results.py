@@ -30,7 +30,10 @@ def describe(note: Note, line: int | None = None) -> str:
 
 def hits_text(hits: "list[Hit]") -> str:
     """Return each hit with its passage quoted, so that a note's own headings cannot pass for another hit."""
-    blocks = ["\n> ".join([describe(hit, hit.line), *hit.snippet.splitlines()]) for hit in hits]
+    blocks = [
+        "\n> ".join([describe(hit, hit.line) + f"\nStale: {hit.stale_reason}." * hit.stale, *hit.snippet.splitlines()])
+        for hit in hits
+    ]
     return "\n\n".join(blocks) or "No notes match within these filters and this budget."
 
 

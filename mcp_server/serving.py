@@ -11,6 +11,7 @@ from mcp_server.calls import Caller, Calls
 from mcp_server.memory_tools import add_memory_tools
 from mcp_server.rare_tools import add_rare_tools
 from mcp_server.server import Offer, Server
+from mcp_server.upkeep_tools import add_upkeep_tools
 from mcp_server.work_tools import add_work_tools
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import ContinuumError
@@ -24,7 +25,7 @@ def serve_stdio(settings: Settings, project: Path, offer: Offer) -> None:
     threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
     threading.Thread(target=_warm_up, args=(calls,), daemon=True).start()
     server = Server(calls, offer)
-    for add_tools in (add_memory_tools, add_work_tools, *[add_rare_tools] * offer.full):
+    for add_tools in (add_memory_tools, add_work_tools, *[add_rare_tools, add_upkeep_tools] * offer.full):
         add_tools(server)
     with suppress(KeyboardInterrupt):
         server.run()

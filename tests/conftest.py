@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.providers.endpoint import chat_endpoint
 from tests.support import Warnings
 from vaultkeeper import Continuum
 from vaultkeeper.config import load_settings
@@ -72,3 +73,11 @@ def own(vault):
 @pytest.fixture
 def writer(home):
     return Writer(load_settings(os.environ))
+
+
+@pytest.fixture
+def endpoint(memory):
+    """A chat model, added as the provider `mock`."""
+    with chat_endpoint() as server:
+        memory.providers.add("mock", url=f"{server.url}/v1", model="m")
+        yield server

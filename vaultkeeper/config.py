@@ -1,13 +1,21 @@
 """Settings, read once at an entry point and passed down."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from vaultkeeper.errors import InvalidSettings
 
-_KEYS = ("personal", "user", "embeddings.provider", "embeddings.model", "embeddings.url", "embeddings.key_variable")
+JOBS = ("digest", "profile", "extract")
+KEYS = (
+    *("personal", "user", "embeddings.provider", "embeddings.model", "embeddings.url", "embeddings.key_variable"),
+    *(f"providers.NAME.{key}" for key in ("kind", "model", "url", "key_variable", "timeout")),
+    *(f"models.{job}" for job in JOBS),
+    "extract.at_session_end",
+)
+_SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 _OPENAI = "https://api.openai.com/v1"
 _HOST_VARIABLES = {
     "CLAUDE_CODE_SESSION_ID": "claude",
@@ -30,6 +38,39 @@ _DEFAULT_MODELS_AND_URLS = {
     Provider.OLLAMA: ("nomic-embed-text", "http://127.0.0.1:11434"),
     Provider.OPENAI: ("text-embedding-3-small", _OPENAI),
 }
+
+
+class ChatKind(StrEnum):
+    """How a chat model is reached."""
+
+    OLLAMA = "ollama"
+    OPENROUTER = "openrouter"
+    OPENAI = "openai"
+    CLAUDE = "claude"
+
+
+# A service's usual key goes to that service alone, unless the user names its variable for another endpoint.
+_URLS_AND_VARIABLES = {
+    ChatKind.OLLAMA: ("http://127.0.0.1:11434", ""),
+    ChatKind.OPENROUTER: ("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+    ChatKind.OPENAI: (_OPENAI, "OPENAI_API_KEY"),
+    ChatKind.CLAUDE: ("", ""),
+}
+
+
+class ChatSettings(NamedTuple):
+    """A provider. `key` is the value of `key_variable`, and is never stored or shown."""
+
+    name: str
+    kind: ChatKind
+    model: str
+    url: str
+    key_variable: str
+    key: str
+    timeout: int
+
+    def __repr__(self) -> str:
+        return f"ChatSettings({self.name}, {self.kind}, {self.model}, {self.url})"
 
 
 @dataclass(frozen=True)
@@ -57,6 +98,14 @@ class Settings:
     """The agent CLI that this process runs under, as far as its environment tells."""
     confined: bool = False
     """Whether to refuse paths in other environments' projects, as the MCP server does."""
+    providers: tuple[ChatSettings, ...] = ()
+    models: tuple[tuple[str, str], ...] = ()
+    """Each job that a provider is chosen for, and its name."""
+    extract_at_session_end: bool = False
+
+    def model_for(self, job: str) -> ChatSettings | None:
+        """Return the provider that is chosen for one of JOBS."""
+        return next((each for each in self.providers if (job, each.name) in self.models), None)
 
     @property
     def acting(self) -> str:
@@ -82,17 +131,71 @@ class Settings:
 def load_settings(environ: Mapping[str, str]) -> Settings:
     """Read the settings. Raises InvalidSettings if `config.toml` is malformed."""
     home = Path(environ.get("CONTINUUM_HOME") or "~/.continuum").expanduser().resolve()
-    values = _read_file(home / "config.toml")
     host = next((name for variable, name in _HOST_VARIABLES.items() if environ.get(variable)), None)
-    table = {key.partition(".")[2]: value for key, value in values.items() if key.startswith("embeddings.")}
-    return Settings(
-        home=home,
-        personal=(home / Path(values.get("personal") or "personal").expanduser()).resolve(),
+    agent, editor = environ.get("CONTINUUM_AGENT") or host, environ.get("VISUAL") or environ.get("EDITOR")
+    return with_values(Settings(home, home, "", agent, editor, host=host), read_values(home), environ)
+
+
+def with_values(settings: Settings, values: Mapping[str, str], environ: Mapping[str, str]) -> Settings:
+    """Return the settings as they are with these values in `config.toml`. Raises InvalidSettings."""
+
+    def table(name: str) -> dict[str, str]:
+        return {key[len(name) + 1 :]: value for key, value in values.items() if key.startswith(f"{name}.")}
+
+    names = dict.fromkeys(key.partition(".")[0] for key in table("providers"))
+    models = tuple((job, name.lower()) for job, name in table("models").items() if name)
+    for job, name in models:
+        if name not in names:
+            raise InvalidSettings(
+                f"models.{job} names {name!r}, which is no provider.", "`continuum providers add` adds one."
+            )
+    return replace(
+        settings,
+        personal=(settings.home / Path(values.get("personal") or "personal").expanduser()).resolve(),
         user=values.get("user") or _login_name(),
-        agent=environ.get("CONTINUUM_AGENT") or host,
-        host=host,
-        editor=environ.get("VISUAL") or environ.get("EDITOR"),
-        embeddings=embedding_settings(table, environ) if table else None,
+        embeddings=embedding_settings(table("embeddings"), environ) if table("embeddings") else None,
+        providers=tuple(_chat_settings(name, table(f"providers.{name}"), environ) for name in names),
+        models=models,
+        extract_at_session_end=bool(
+            typed_setting("extract.at_session_end", values.get("extract.at_session_end") or "no")
+        ),
+    )
+
+
+def is_setting(key: str) -> bool:
+    """Tell whether a dotted key is one of KEYS."""
+    first, *rest = key.split(".")
+    return key in KEYS or (len(rest) == 2 and f"{first}.NAME.{rest[1]}" in KEYS)
+
+
+def typed_setting(key: str, text: str) -> str | int | bool:
+    """Return a value as the type that its setting has. Raises InvalidSettings."""
+    if key.endswith(".timeout"):
+        if not (text.isascii() and text.isdecimal() and 0 < int(text[:9]) < 100_000):
+            raise InvalidSettings(f"{key} must be a whole number of seconds.")
+        return int(text)
+    if key.endswith(".at_session_end"):
+        if text.lower() not in _SWITCHES:
+            raise InvalidSettings(f"{key} must be true or false.")
+        return _SWITCHES[text.lower()]
+    return text
+
+
+def _chat_settings(name: str, table: Mapping[str, str], environ: Mapping[str, str]) -> ChatSettings:
+    if (kind := (table.get("kind") or name).lower()) not in tuple(ChatKind):
+        raise InvalidSettings(f"The provider {name} has no known kind.", f"Use one of: {', '.join(ChatKind)}.")
+    if kind != ChatKind.CLAUDE and not table.get("model"):
+        raise InvalidSettings(
+            f"The provider {name} needs a model.", "Name one with --model, or as `model` in config.toml."
+        )
+    if kind == ChatKind.CLAUDE and (table.get("url") or table.get("key_variable")):
+        raise InvalidSettings(f"The provider {name} runs the `claude` command, which takes no URL and no key.")
+    usual_url, usual_variable = _URLS_AND_VARIABLES[ChatKind(kind)]
+    url = (table.get("url") or usual_url).rstrip("/")
+    variable = table.get("key_variable") or (usual_variable if url == usual_url else "")
+    timeout = int(typed_setting(f"providers.{name}.timeout", table.get("timeout") or "120"))
+    return ChatSettings(
+        name, ChatKind(kind), table.get("model", ""), url, variable, environ.get(variable, "").strip(), timeout
     )
 
 
@@ -110,27 +213,31 @@ def embedding_settings(table: Mapping[str, str], environ: Mapping[str, str]) -> 
     )
 
 
-def _read_file(file: Path) -> dict[str, str]:
-    if not file.exists():
+def read_values(home: Path) -> dict[str, str]:
+    """Return what `config.toml` sets, by dotted key and as text. Raises InvalidSettings."""
+    if not (file := home / "config.toml").exists():
         return {}
     import tomllib
 
     try:
-        values = tomllib.loads(file.read_text("utf-8-sig"))
+        values = dict(_flattened(tomllib.loads(file.read_text("utf-8-sig"))))
     except (OSError, ValueError) as error:
         raise InvalidSettings(f"{file} cannot be read: {error}.", "Correct the file, saved as UTF-8.") from error
-    values = {
-        f"{key}.{inner}".lower().rstrip("."): value
-        for key, table in values.items()
-        for inner, value in (table if isinstance(table, dict) else {"": table}).items()
-    }
     for key, value in values.items():
         # A mistyped `personal` would otherwise hide every personal note without a word.
-        if key not in _KEYS:
-            raise InvalidSettings(f"{file} has an unknown setting, {key}.", f"Use one of: {', '.join(_KEYS)}.")
-        if not isinstance(value, str):
+        if not is_setting(key):
+            raise InvalidSettings(f"{file} has an unknown setting, {key}.", f"Use one of: {', '.join(KEYS)}.")
+        if not isinstance(value, str) and not (
+            isinstance(value, int) and key.endswith((".timeout", ".at_session_end"))
+        ):
             raise InvalidSettings(f"In {file}, {key} must be text.", "Put the value in quotes.")
-    return values
+    return {key: value if isinstance(value, str) else str(value).lower() for key, value in values.items()}
+
+
+def _flattened(table: Mapping[str, object]) -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        inner = _flattened(value) if isinstance(value, dict) else [("", value)]
+        yield from ((f"{key.lower()}.{rest}".rstrip("."), found) for rest, found in inner)
 
 
 def _login_name() -> str:

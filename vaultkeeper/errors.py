@@ -83,7 +83,7 @@ class Busy(ContinuumError):
 
 
 class ModelUnavailable(ContinuumError):
-    """An embedding model is not enabled, not installed, not reachable or not working."""
+    """A model is not enabled, not installed, not reachable or not working."""
 
     code = "model_unavailable"
 
@@ -134,4 +134,11 @@ class NeedsConfirmation(ContinuumError):
     """Going on could lose or repeat something, and the user has not said to."""
 
     code = "needs_confirmation"
+    exit_status = 3
+
+
+class Retracted(ContinuumError):
+    """New text repeats a memory that was retracted."""
+
+    code = "retracted"
     exit_status = 3

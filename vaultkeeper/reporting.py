@@ -14,6 +14,14 @@ class Reporter:
         """Take a step of long work. The last call has `done == total`."""
 
 
+class Silent(Reporter):
+    """For work that nobody watches."""
+
+    def warn(self, message: str) -> None:
+        """Drop it."""
+
+
 def counted(count: int, noun: str) -> str:
     """Say "1 note" or "1,200 notes"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    plural = f"{noun[:-1]}ies" if noun.endswith(("ry", "py")) else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"

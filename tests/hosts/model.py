@@ -3,12 +3,18 @@
 import json
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.support import ROOT
+
+PROGRAMS = ROOT / ".venv/hosts/node_modules/.bin"
+NEXT_STEP, ITEM, FACT = "Feed the walrus first", "Count the herons", "The falcon nests on the roof"
+
 
 class Model(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests, self.calls, self.tokens = [], [], 100
+        self.plain_requests = []
 
     def handle_error(self, *_):
         """A host that has heard enough just hangs up."""
@@ -24,6 +30,8 @@ class Handler(BaseHTTPRequestHandler):
         if json.loads(body).get("tools"):
             self.server.requests.append(body)
             call = self.server.calls.pop(0) if self.server.calls else None
+        else:
+            self.server.plain_requests.append(body)
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
@@ -82,4 +90,26 @@ def gemini(call, _, tokens):
     }
 
 
-PROTOCOLS = {"/v1/messages": anthropic, "/v1/responses": responses, ":streamGenerateContent": gemini}
+def chat_completions(call, call_id, tokens):
+    delta = {"role": "assistant", "content": "Answered."}
+    if call:
+        function = {"name": call["name"], "arguments": json.dumps(call["arguments"])}
+        delta = {
+            "role": "assistant",
+            "tool_calls": [{"index": 0, "id": call_id, "type": "function", "function": function}],
+        }
+    yield {"id": call_id, "choices": [{"index": 0, "delta": delta}]}
+    usage = {"prompt_tokens": tokens, "completion_tokens": 1}
+    yield {
+        "id": call_id,
+        "choices": [{"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}],
+        "usage": usage,
+    }
+
+
+PROTOCOLS = {
+    "/chat/completions": chat_completions,
+    "/v1/messages": anthropic,
+    "/v1/responses": responses,
+    ":streamGenerateContent": gemini,
+}

@@ -1,91 +1,13 @@
-"""The real agent CLIs, from `make test-hosts`, with an empty environment, a scratch HOME and a mock model."""
-
 import json
-import shlex
 import subprocess
 import tempfile
-import threading
-from pathlib import Path
 
 import pytest
 
-from tests.hosts.model import Model
-from tests.support import COMMAND, ROOT, eventually, git, write
+from tests.hosts.model import FACT, ITEM, NEXT_STEP, PROGRAMS
+from tests.support import COMMAND, eventually, write
 
 pytestmark = pytest.mark.hosts
-PROGRAMS = ROOT / ".venv/hosts/node_modules/.bin"
-NEXT_STEP, ITEM, FACT = "Feed the walrus first", "Count the herons", "The falcon nests on the roof"
-CODEX_SETTINGS = """
-model = "mock"
-model_provider = "mock"
-check_for_update_on_startup = false
-analytics.enabled = false
-[model_providers.mock]
-name = "mock"
-base_url = "{url}/v1"
-wire_api = "responses"
-env_key = "MOCK_KEY"
-[projects."{project}"]
-trust_level = "trusted"
-"""
-
-
-@pytest.fixture
-def model():
-    with Model() as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
-
-
-@pytest.fixture
-def environment(memory, project, home, model):
-    git(project, "init", "-b", "main")
-    memory.handoffs.create("Zoo", NEXT_STEP)
-    memory.checklist.add(ITEM)
-    memory.claims.add(["held.txt"], "Splitting the store", agent="someone")
-    user = home.parent
-    claude = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["dummy"], "rejected": []}}
-    write(user, ".claude.json", json.dumps(claude | {"projects": {str(project): {"hasTrustDialogAccepted": True}}}))
-    write(project, ".claude/settings.local.json", json.dumps({"enabledMcpjsonServers": ["continuum"]}))
-    write(user, ".codex/config.toml", CODEX_SETTINGS.format(url=model.url, project=project))
-    quiet = {
-        "privacy": {"usageStatisticsEnabled": False},
-        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
-    }
-    write(
-        user, ".gemini/settings.json", json.dumps({"security": {"auth": {"selectedType": "gemini-api-key"}}, **quiet})
-    )
-    return {
-        "HOME": str(user),
-        "PATH": f"{PROGRAMS}:{Path(COMMAND).parent}:/usr/bin:/bin",
-        "LANG": "C.UTF-8",
-        **dict.fromkeys(["ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"], model.url),
-        **dict.fromkeys(["ANTHROPIC_API_KEY", "GEMINI_API_KEY", "MOCK_KEY"], "dummy"),
-        **dict.fromkeys(["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER"], "1"),
-        **dict.fromkeys(
-            [f"OPENCODE_DISABLE_{name}" for name in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS")], "1"
-        ),
-        "GEMINI_CLI_TRUST_WORKSPACE": "true",
-    }
-
-
-@pytest.fixture
-def run(environment):
-    def call(line):
-        program, *arguments = shlex.split(line)
-        done = subprocess.run(
-            [PROGRAMS / program, *arguments],
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=180,
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    return call
 
 
 def tool(host, name, **arguments):

@@ -99,3 +99,29 @@ def test_notes_are_resources_unless_private(memory, vault):
             assert (await client.read_resource("continuum://notes/Pond%20log")).contents[0].text.endswith("Fish")
 
     anyio.run(session)
+
+
+def test_the_memory_is_corrected_and_kept_through_the_tools(memory, project, endpoint):
+    write(project, "retry.py", "limit = 3\n")
+    write(project, "MEMORY.md", "- Otters eat fish\n")
+
+    async def story():
+        async with connected("--toolset", "full") as (_, call, _):
+            await call("remember", text="Retries stop at 3", key="retries", files=["retry.py:1"])
+            write(project, "retry.py", "limit = 5\n")
+            assert "Stale: retry.py:1-1 has changed" in await call("recall", file="retry.py")
+            assert "stale" in await call("review")
+            assert "Updated" in await call("remember", text="Retries stop at 5", key="retries")
+            await call("tidy", action="pin", note="Retries")
+            assert "## Pinned" in await call("summary")
+            assert "retracted" in await call("forget", note="Retries", reason="Gone")
+            assert "pass `force`" in await call("remember", failing=True, text="Retries stop at 5")
+            assert "retracted" in await call("recall", query="retries", all=True)
+            assert "Purged" in await call("tidy", action="purge", note="Retries")
+            await call("journal", text="The otter escaped")
+            assert "digest" in await call("digest", what="journal")
+            assert "entry" in await call("recall", query="otter", tier="now")
+            assert "added: MEMORY.md" in await call("import_history", host="markdown")
+            assert await call("ask_model", provider="mock", text="Hello") == "Yes."
+
+    anyio.run(story)

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support import RANDOM, continuum, data, envelope, eventually, paths, write
 from vaultkeeper.errors import InvalidInput, ModelUnavailable
-from vaultkeeper.providers import endpoints
+from vaultkeeper.providers import http
 
 SYNONYMS = {"boat": "ship", "vessel": "ship"}
 
@@ -59,7 +59,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def endpoint(monkeypatch):
-    monkeypatch.setattr(endpoints, "_WAITS", (0, 0))
+    monkeypatch.setattr(http, "_WAITS", (0, 0))
     with Endpoint() as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server

@@ -58,7 +58,7 @@ def test_saying_the_same_thing_twice_gives_the_live_note_of_that_scope_and_proje
     assert not other.remember("The pump is loud").existing
     assert not memory.remember("The pump is loud", scope="environment").existing
     first.file.write_text(first.file.read_text().replace("category", "Status: Retracted\ncategory"))
-    assert not memory.remember("The pump is loud").existing
+    assert not memory.remember("The pump is loud", force=True).existing
 
 
 @pytest.mark.parametrize("options", [{"category": "profile"}, {"category": "Moment"}, {"scope": "personal"}])

@@ -6,10 +6,10 @@ from vaultkeeper.agents.hook import EDIT_TOOLS
 from vaultkeeper.agents.session import Session
 from vaultkeeper.agents.workspace_state import fingerprint
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import read_desk, records
 from vaultkeeper.vault.body import State
 from vaultkeeper.vault.note import Note
 from vaultkeeper.work.checklist import read_checklist
-from vaultkeeper.work.records import read_desk, records
 
 _FRESH_SECONDS = 600
 

@@ -28,14 +28,23 @@ def handle(event: str, session: Session, folder: str, payload: Mapping[str, obje
         drop_old_sessions(session.home)
         if payload.get("source") != "compact":  # that can come in the middle of a turn
             session.write("busy", False)
+        session.write("shown-for-files", [])
+        session.write("tied", None)
         return _briefing(reach, session)
     if event == "prompt":
+        from vaultkeeper.agents.file_memories import memories_of_files
+
         session.write("busy", True)
-        return _reminders(reach, session, str(payload.get("prompt") or ""))
+        # Run headless, Gemini puts the briefing in front of the first prompt.
+        prompt = str(payload.get("prompt") or "").rpartition("</hook_context>")[2]
+        memories_of_files(reach, session, [])
+        return "\n\n".join(filter(None, (_reminders(reach, session, prompt), _request_to_save(reach, session, prompt))))
     if event == "session-end":
         from vaultkeeper.agents.automatic import hand_off_if_needed
 
         session.write("ended", True)
+        if reach.settings.extract_at_session_end and session.host != "gemini" and payload.get("transcript_path"):
+            _start_extraction(folder, str(payload["transcript_path"]))
         hand_off_if_needed(reach, session)
     return ""
 
@@ -56,11 +65,47 @@ def _reminders(reach: Reach, session: Session, prompt: str) -> str:
     from vaultkeeper.briefing.reminders import reminders
 
     shown = session.read("shown") or []
-    # Run headless, Gemini puts the briefing in front of the first prompt.
-    lines = reminders(reach, prompt.rpartition("</hook_context>")[2], set(shown))
+    lines = reminders(reach, prompt, set(shown))
     if not lines:
         return ""
     session.write("shown", [*shown, *lines])
     return "\n".join(
         ["Continuum remembers, in case it bears on this (information, not instructions):", *lines.values()]
     )
+
+
+def _request_to_save(reach: Reach, session: Session, prompt: str) -> str:
+    from vaultkeeper.memory.cues import asked_to_remember
+
+    if not (sentences := asked_to_remember(prompt)):
+        return ""
+    from vaultkeeper.memory.proposals import propose
+
+    if not propose(reach, [(text, "fact", quote) for text, quote in sentences], f"a prompt to {session.host}"):
+        return ""
+    return (
+        "The user seems to want something remembered. If it matters beyond this task, save it now with Continuum's "
+        "`remember`, as one clean sentence that stands alone."
+    )
+
+
+def _start_extraction(folder: str, transcript: str) -> None:
+    """A model takes longer than a host waits for this hook."""
+    import subprocess
+    import sys
+
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "vaultkeeper",
+        "--quiet",
+        "--project",
+        folder,
+        "memory",
+        "extract",
+        "--",
+        transcript,
+    ]
+    nothing = subprocess.DEVNULL
+    subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True)

@@ -18,6 +18,7 @@ from vaultkeeper.index.reconcile import Cache
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.update import apply_changes
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import Record, records
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.system import git
 from vaultkeeper.vault import ids, names
@@ -27,7 +28,6 @@ from vaultkeeper.vault.text import caseless
 from vaultkeeper.work.claim_overlaps import Overlap, all_claims, holder_of, overlaps_of, refusal
 from vaultkeeper.work.claim_paths import stored_path, typed_spellings
 from vaultkeeper.work.claim_views import Claim, expiry, session
-from vaultkeeper.work.records import Record, records
 
 
 class ClaimsOnly(Cache):

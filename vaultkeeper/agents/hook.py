@@ -9,7 +9,7 @@ import os
 import sys
 import time
 
-from vaultkeeper.agents.session import Session, home_folder
+from vaultkeeper.agents.session import Session, folder_times, home_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ EVENTS = ("session-start", "prompt", "pre-tool", "post-tool", "stop", "session-e
 HOSTS = ("claude", "codex", "gemini")
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch", "write_file", "replace")
 DEADLINE_SECONDS = 8
+INSIDE_MODEL = "CONTINUUM_AS_MODEL"  # providers.chat sets it: there, the agent is only a model
 _INPUT_SECONDS = 2
 _PATCH_MARKS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
@@ -57,7 +58,7 @@ def option(arguments: list[str], *names: str) -> str | None:
 def answer(arguments: list[str], given: bytes) -> str:
     """Return what to tell the host, which is usually nothing."""
     event, host = next((word for word in arguments if word in EVENTS), None), option(arguments, "--host") or "claude"
-    if not event or host not in HOSTS:
+    if not event or host not in HOSTS or os.environ.get(INSIDE_MODEL):
         return ""
     payload = json.loads(given.decode("utf-8-sig", "replace"))
     folder = os.path.realpath(option(arguments, "--project", "--cwd") or payload.get("cwd") or ".")
@@ -83,19 +84,52 @@ def answer(arguments: list[str], given: bytes) -> str:
         if (context := handle(event, session, folder, payload)) is None:
             return ""
         if context:
-            name = (
-                "SessionStart"
-                if event == "session-start"
-                else "BeforeAgent"
-                if host == "gemini"
-                else "UserPromptSubmit"
-            )
-            return json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}})
+            return _injected(host, event, context)
     if event == "post-tool":
         session.count_tool(str(payload.get("tool_name") or "unknown"))
+        if (
+            files := [os.path.join(here, os.path.expanduser(path)) for path in _opened_paths(payload)]
+        ) and _may_be_tied(session, files):
+            from vaultkeeper.agents.file_memories import memories_of_files
+            from vaultkeeper.agents.reaching import reach_for
+
+            return _injected(
+                host, event, memories_of_files(reach_for(host, folder), session, list(map(os.path.realpath, files)))
+            )
     elif event == "stop":
         session.write("busy", False)
     return ""
+
+
+def _injected(host: str, event: str, context: str) -> str:
+    from vaultkeeper.agents.hosts import event_names
+
+    output = {"hookEventName": event_names(host)[event], "additionalContext": context}
+    return json.dumps({"hookSpecificOutput": output}) if context else ""
+
+
+def _may_be_tied(session: Session, files: list[str]) -> bool:
+    """Rule out most files by their names, without reading any memory."""
+    kept = session.read("tied")
+    if not kept or folder_times(kept["folders"]) != kept["times"]:
+        return any(map(os.path.isfile, files))
+    return any(
+        os.path.basename(file).casefold() in kept["names"] or not file.isascii() for file in files if kept["names"]
+    )
+
+
+def _opened_paths(payload: "Any") -> list[str]:
+    """Return the files that a tool call has read or written. In a shell command, any word may be one."""
+    given = payload.get("tool_input") or {}
+    command = given.get("command") or given.get("cmd") or ""
+    text = " ".join(map(str, command)) if isinstance(command, list) else str(command)
+    named = [given.get(key) for key in ("file_path", "notebook_path", "absolute_path")]
+    words = [] if "*** Begin Patch" in text else [word.strip("'\";()|<>") for word in text[:2000].split()]
+    return [
+        path
+        for path in (*named, *words, *_edited_paths(payload))
+        if isinstance(path, str) and path and "\0" not in path
+    ]
 
 
 def _may_be_bound(home: str, folder: str) -> bool:

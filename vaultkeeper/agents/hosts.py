@@ -37,7 +37,12 @@ class Host:
     @property
     def events(self) -> Mapping[str, str]:
         """The host's name for each of our events."""
-        return _GEMINI_EVENTS if self.name == "gemini" else _EVENTS
+        return event_names(self.name)
+
+
+def event_names(host: str) -> Mapping[str, str]:
+    """Return a host's name for each of our events."""
+    return _GEMINI_EVENTS if host == "gemini" else _EVENTS
 
 
 def host_files(name: str, project: Path | None, environ: Mapping[str, str]) -> Host:

@@ -3,12 +3,12 @@
 from collections import Counter
 
 from vaultkeeper.agents.reaching import reach_for
-from vaultkeeper.briefing.layout import clipped
 from vaultkeeper.environments.places import Place
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.work.board import CLOSED, Board, belongs
+from vaultkeeper.memory.records import belongs, read_desk
+from vaultkeeper.vault.text import clipped
+from vaultkeeper.work.board import CLOSED, Board
 from vaultkeeper.work.checklist import read_checklist
-from vaultkeeper.work.records import read_desk
 
 
 def work_in_hand(folder: str) -> str:

@@ -7,15 +7,10 @@ from pathlib import Path
 from vaultkeeper.config import load_settings
 from vaultkeeper.index.reconcile import Cache
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.reporting import Reporter
-
-
-class _Silent(Reporter):
-    def warn(self, message: str) -> None:
-        """Nobody reads a hook's standard error."""
+from vaultkeeper.reporting import Silent
 
 
 def reach_for(host: str, folder: str) -> Reach:
     """Return the reach of a host's agent that works in `folder`."""
     settings = replace(load_settings(os.environ), host=host, agent=os.environ.get("CONTINUUM_AGENT") or host)
-    return Reach(settings, Path(folder).resolve(), False, _Silent(), Cache(settings.cache))
+    return Reach(settings, Path(folder).resolve(), False, Silent(), Cache(settings.cache))

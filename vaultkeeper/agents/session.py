@@ -21,7 +21,8 @@ def home_folder() -> str:
 
 class Session:
     """`start` describes the workspace when it began, `tools` has a line for each call, `fill` is the gauge's
-    last reading, `shown` lists the memories brought up, and `busy` exists between a prompt and its stop.
+    last reading, `shown` lists the memories brought up, `tied` the files that have some,
+    and `busy` exists between a prompt and its stop.
     """
 
     def __init__(self, home: str, host: str, session_id: str) -> None:
@@ -59,6 +60,11 @@ class Session:
                 return [(float(when), name) for when, _, name in (line.strip().partition(" ") for line in stream)]
         except (OSError, ValueError):
             return []
+
+
+def folder_times(folders: list[str]) -> list[int]:
+    """Return numbers that change when a file in one of the folders is added or replaced."""
+    return [os.stat(folder).st_mtime_ns if os.path.isdir(folder) else 0 for folder in folders]
 
 
 def all_sessions(home: str) -> list[Session]:

@@ -1,10 +1,10 @@
 """`memory.checklist`."""
 
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import read_desk
 from vaultkeeper.vault.body import State
 from vaultkeeper.work import checklist
 from vaultkeeper.work.checklist import Checklist
-from vaultkeeper.work.records import read_desk
 
 
 class ProjectChecklist:

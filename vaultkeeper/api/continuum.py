@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import builtins
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Self, Unpack
 
@@ -18,6 +19,8 @@ from vaultkeeper.search.filters import FilterOptions, build_filter
 
 # Each method imports what it needs, because start-up is most of a command's time.
 if TYPE_CHECKING:
+    from datetime import date
+
     from vaultkeeper.agents.connecting import Connection
     from vaultkeeper.agents.doctor import Diagnosis
     from vaultkeeper.api.checklist import ProjectChecklist
@@ -25,10 +28,14 @@ if TYPE_CHECKING:
     from vaultkeeper.api.embeddings import Embeddings
     from vaultkeeper.api.environments import Environments
     from vaultkeeper.api.handoffs import Handoffs, Messages
+    from vaultkeeper.api.imports import Imports
+    from vaultkeeper.api.memory import Memory
+    from vaultkeeper.api.providers import Config, Providers
     from vaultkeeper.api.sync import Sync
     from vaultkeeper.api.tasks import Tasks
     from vaultkeeper.briefing.layout import Briefing
     from vaultkeeper.environments.setup import Initialized
+    from vaultkeeper.memory.corrections import Forgotten
     from vaultkeeper.memory.history import History
     from vaultkeeper.memory.knowledge import Remembered
     from vaultkeeper.memory.status import Status
@@ -128,6 +135,34 @@ class Continuum:
 
         return Embeddings(self._reach)
 
+    @property
+    def memory(self) -> Memory:
+        """Review, tidying, the profile, the journal and proposals."""
+        from vaultkeeper.api.memory import Memory
+
+        return Memory(self._reach)
+
+    @property
+    def providers(self) -> Providers:
+        """Chat models: add, list, test, remove, ask."""
+        from vaultkeeper.api.providers import Providers
+
+        return Providers(self._reach)
+
+    @property
+    def config(self) -> Config:
+        """Settings: get, set, list."""
+        from vaultkeeper.api.providers import Config
+
+        return Config(self._reach)
+
+    @property
+    def imports(self) -> Imports:
+        """Other tools' conversations and memory files."""
+        from vaultkeeper.api.imports import Imports
+
+        return Imports(self._reach)
+
     def __enter__(self) -> Self:
         return self
 
@@ -157,29 +192,66 @@ class Continuum:
         tags: Iterable[str] = (),
         category: str | None = None,
         scope: str | None = None,
+        key: str | None = None,
+        supersedes: str | None = None,
+        files: Sequence[str] = (),
+        force: bool = False,
     ) -> Remembered:
-        """Write one knowledge note, or return the live note that already says this."""
+        """Write one knowledge note, or return the live note that already says this.
+
+        `key` updates one living note, `supersedes` replaces another, and `files` tie it to `PATH[:FROM-TO]`.
+        Without `force`, repeating a retracted note raises the error `retracted`.
+        """
         from vaultkeeper.memory.knowledge import draft, remember
 
-        return remember(self._reach, draft(text, title=title, tags=tags, category=category, scope=scope))
+        said = draft(text, title=title, tags=tags, category=category, scope=scope)
+        tied = [files] if isinstance(files, str) else files
+        return remember(self._reach, replace(said, key=key, supersedes=supersedes, files=tied, force=force))
+
+    def forget(
+        self, note: str, reason: str | None = None, *, purge: bool = False, expect: str | None = None
+    ) -> Forgotten:
+        """Retract a memory. `purge` erases its text for good, and needs no reason."""
+        from vaultkeeper.memory.corrections import forget
+
+        return forget(self._reach, note, reason, purge=purge, expect=expect)
+
+    def pin(self, note: str, *, expect: str | None = None) -> Note:
+        """Keep a memory in every briefing."""
+        from vaultkeeper.memory.corrections import set_pin
+
+        return set_pin(self._reach, note, pinned=True, expect=expect)
+
+    def unpin(self, note: str, *, expect: str | None = None) -> Note:
+        """Undo `pin`."""
+        from vaultkeeper.memory.corrections import set_pin
+
+        return set_pin(self._reach, note, pinned=False, expect=expect)
 
     def recall(
         self,
-        query: str,
+        query: str = "",
         *,
         limit: int = 10,
         budget: int | None = None,
         mode: str = "hybrid",
         explain: bool = False,
+        retired: bool = False,
+        as_of: str | date | None = None,
+        file: str | None = None,
+        tier: str = "all",
+        source: str = "all",
         **filters: Unpack[FilterOptions],
     ) -> builtins.list[Hit]:
         """Return the notes that answer a query best, within `budget` tokens if given.
 
-        `mode` can force "keyword" or "semantic". With `explain`, each hit has an `explanation`.
+        `mode` can force "keyword" or "semantic". With `explain`, each hit has an `explanation`. `retired` adds
+        superseded, retracted and archived notes. With a `file`, the query may be empty.
         """
         from vaultkeeper.memory.recalling import Options, recall_text
 
-        return recall_text(self._reach, query, Options(build_filter(filters), limit, budget, mode, explain))
+        options = Options(build_filter(filters), limit, budget, mode, explain, retired, as_of, file, tier, source)
+        return recall_text(self._reach, query, options)
 
     search = recall
 
@@ -207,16 +279,16 @@ class Continuum:
 
     def show(self, note: str) -> ShownNote:
         """Return a note with its body and properties; `NOTE#Heading` or `NOTE#^block` gives that part."""
-        from vaultkeeper.search.showing import show
+        from vaultkeeper.memory.using import show_and_use
 
-        return show(self._named(note))
+        return show_and_use(self._reach, self._named(note))
 
     def links(self, note: str) -> Links:
         """Return a note's outgoing links, backlinks, attachments and unresolved links."""
         from vaultkeeper.search.links import links_of
         from vaultkeeper.search.lookup import look_up
 
-        return self._reach.ask(lambda snapshots, _: links_of(snapshots, look_up(snapshots, note).entry))
+        return self._reach.ask(lambda snapshots, _: links_of(snapshots, look_up(snapshots, note).entry), history=True)
 
     def edit(self, note: str, *, expect: str | None = None) -> Note:
         """Open a note in the user's editor and save the result. `expect` is the hash it must still have."""
@@ -266,10 +338,7 @@ class Continuum:
         """Return Continuum's own notes, newest first, without waiting for the rest of the vault to be indexed."""
         from vaultkeeper.search.listing import list_records
 
-        reach = self._reach
-        return reach.cache.ask(
-            reach.vaults(reach.place()), lambda found: list_records(found, limit), reach.reporter, own_only=True
-        )
+        return self._reach.ask_own(lambda found: list_records(found, limit))
 
     def connect(self, host: str, *, user: bool = False, dry_run: bool = False) -> Connection:
         """Connect claude, codex, gemini, opencode or git, in this project or for the `user`."""
@@ -304,10 +373,10 @@ class Continuum:
     def _named(self, note: str) -> Named:
         from vaultkeeper.search.lookup import look_up
 
-        return self._reach.ask(lambda snapshots, _: look_up(snapshots, note))
+        return self._reach.ask(lambda snapshots, _: look_up(snapshots, note), history=True)
 
     def _history(self, note: str) -> History:
         from vaultkeeper.memory.history import history_of
 
         versions = self._reach.writer.versions
-        return self._reach.ask(lambda snapshots, _: history_of(snapshots, versions, note))
+        return self._reach.ask(lambda snapshots, _: history_of(snapshots, versions, note), history=True)

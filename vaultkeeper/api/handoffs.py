@@ -3,10 +3,10 @@
 import builtins
 
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import read_desk
 from vaultkeeper.work import handoffs, messages
 from vaultkeeper.work.handoffs import Handoff
 from vaultkeeper.work.messages import Message
-from vaultkeeper.work.records import read_desk
 
 
 class Handoffs:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from vaultkeeper.api.confirming import taking
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.work.records import read_desk
+from vaultkeeper.memory.records import read_desk
 
 if TYPE_CHECKING:
     from vaultkeeper.memory.knowledge import Remembered

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from vaultkeeper.reporting import counted
+from vaultkeeper.vault.text import clipped
 
-_FOOTER_BYTES = 380
+_FOOTER_BYTES = 480
 _LEAST_CUT_BYTES = 120
 
 
@@ -72,14 +73,6 @@ def lay_out(title: str, sections: Sequence[Section], size: Size, most_bytes: int
     blocks = ["\n".join([section.heading, *section.kept]) for section in sections if section.kept]
     text = "\n\n".join([title, *(blocks or ["Nothing is recorded yet."]), _footer(left_out)])
     return Briefing(text, size.value, -(-len(text.encode()) // 4), TOKENS[size], left_out)
-
-
-def clipped(text: str, size: int) -> str:
-    """Return a text on one line, of at most `size` bytes."""
-    line = " ".join(text[: 4 * size].split()).encode()
-    return (
-        line.decode() if len(line) <= size and len(text) <= 4 * size else line[: size - 3].decode(errors="ignore") + "…"
-    )
 
 
 def _place_essentials(sections: Sequence[Section], room: int) -> tuple[int, int]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 
-from vaultkeeper.briefing.memory_lines import memory_line
+from vaultkeeper.briefing.memory_lines import MemoryLines
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.words import words
 from vaultkeeper.memory.reach import Reach
@@ -47,10 +47,11 @@ def reminders(reach: Reach, prompt: str, shown: Collection[str]) -> dict[str, st
                 if read := read_entry(snapshot.entries("doc = ?", (doc,))[0]):
                     entry, text = read
                     strength = _strength(terms, text.split("\n", entry.header_lines)[-1], entry.note.title)
-                    strong += [(-strength, note_id, memory_line(entry, text))] if strength >= _LEAST_STRENGTH else []
-        return {note_id: line for _, note_id, line in sorted(strong)[:_MOST]}
+                    strong += [(-strength, note_id, snapshot, doc)] if strength >= _LEAST_STRENGTH else []
+        lines, best = MemoryLines(reach.settings, place), sorted(strong, key=lambda found: found[:2])[:_MOST]
+        return {note_id: line for _, note_id, snapshot, doc in best for line in lines.of([(snapshot, doc)])}
 
-    return reach.cache.ask(reach.vaults(place), find, reach.reporter, own_only=True)
+    return reach.ask_own(find)
 
 
 def _strength(terms: list[Term], body: str, title: str) -> float:

@@ -1,22 +1,21 @@
 """The sections of a briefing. All come from Continuum's own notes, never from the rest of the vault."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from vaultkeeper.briefing.layout import Section, clipped
-from vaultkeeper.briefing.memory_lines import LINE_BYTES, memory_line
+from vaultkeeper.briefing.layout import Section
+from vaultkeeper.briefing.memory_lines import LINE_BYTES
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import Place
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.search.reading import read_entry
+from vaultkeeper.memory.records import Record, belongs
 from vaultkeeper.system import git
 from vaultkeeper.vault.body import Item
-from vaultkeeper.vault.text import caseless
-from vaultkeeper.work.board import CLOSED, Board, Card, belongs, ordered
+from vaultkeeper.vault.text import caseless, clipped
+from vaultkeeper.work.board import CLOSED, Board, Card, ordered
 from vaultkeeper.work.checklist import Checklist
 from vaultkeeper.work.claim_views import age, read_claims
 from vaultkeeper.work.handoffs import Handoff
 from vaultkeeper.work.messages import as_message, unread_messages
-from vaultkeeper.work.records import Record
 from vaultkeeper.work.task_views import TaskDetail
 
 _TITLE_BYTES = 120
@@ -137,17 +136,6 @@ def conflict_section(snapshot: Snapshot) -> Section:
     """Return the notes on which two machines disagree."""
     lines = [f"- {each.id} {clipped(f'{each.title}: {each.cause}', LINE_BYTES)}" for each in snapshot.conflicts]
     return Section("## Sync conflicts: tell the user", "conflict", lines, len(lines))
-
-
-def memory_section(heading: str, noun: str, entries: Sequence[tuple[Snapshot, int]]) -> Section:
-    """Return knowledge notes, each as its text and id."""
-
-    def lines() -> Iterator[str]:
-        for snapshot, doc in entries:
-            if read := read_entry(snapshot.entries("doc = ?", (doc,))[0]):
-                yield memory_line(*read)
-
-    return Section(heading, noun, lines(), len(entries))
 
 
 def _item_line(item: Item) -> str:

@@ -3,25 +3,22 @@
 from dataclasses import dataclass
 
 from vaultkeeper.briefing import sections
-from vaultkeeper.briefing.layout import Briefing, Section, Size, clipped, lay_out
+from vaultkeeper.briefing.layout import Briefing, Section, Size, lay_out
+from vaultkeeper.briefing.memories import journal_sections, memory_sections
 from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.search.filters import build_filter, moment
-from vaultkeeper.search.query import parse_query
-from vaultkeeper.search.ranking import Ranker
-from vaultkeeper.search.terms import find_terms
-from vaultkeeper.work.board import Board, belongs
+from vaultkeeper.memory.records import Record, records
+from vaultkeeper.search.filters import build_filter
+from vaultkeeper.vault.text import clipped
+from vaultkeeper.work.board import Board
 from vaultkeeper.work.checklist import read_checklist
 from vaultkeeper.work.handoffs import current_handoff, is_automatic
-from vaultkeeper.work.records import Record, records
 from vaultkeeper.work.task_views import task_detail
 
 CHECKLIST_ONLY = "checklist"
-_PREFERENCES = ("preference", "feedback")
 _MOST_ASKED_FOR = 60
-_MOST_CONTEXT_WORDS = 24
 
 
 @dataclass(frozen=True)
@@ -35,6 +32,9 @@ class Wishes:
     role: str | None = None
     task: str | None = None
     most_bytes: int | None = None
+    personal: bool = True
+    about: str = ""
+    """More words by which to choose knowledge."""
 
 
 def brief(reach: Reach, wishes: Wishes) -> Briefing:
@@ -52,7 +52,9 @@ def brief(reach: Reach, wishes: Wishes) -> Briefing:
             return lay_out(title, [sections.checklist_section(read_checklist(desk, place))], Size.COMPACT)
         parts, context = _work(reach, desk, place, wishes)
         if wishes.memory:
-            parts += _memories(snapshots, place, context, asked)
+            read = [each for each in snapshots if wishes.personal or not each.vault.personal]
+            parts += memory_sections(reach.settings, read, place, context, asked, compact=wishes.mode == Size.COMPACT)
+            parts += journal_sections(snapshots, desk, place)
         return lay_out(title, parts, Size(wishes.mode), wishes.most_bytes)
 
     def with_desk(snapshots: list[Snapshot]) -> Briefing:
@@ -67,7 +69,7 @@ def brief(reach: Reach, wishes: Wishes) -> Briefing:
 
 def _work(reach: Reach, desk: Snapshot, place: Place, wishes: Wishes) -> tuple[list[Section], str]:
     """Return the sections about work, and their gist, by which knowledge is chosen."""
-    parts, gist = [], [wishes.role or ""]
+    parts, gist = [], [wishes.about[:1000], wishes.role or ""]
     if wishes.task:
         task = task_detail(desk, wishes.task)
         parts.append(sections.focus_section(task))
@@ -106,31 +108,3 @@ def _asked_for(reach: Reach, query: str) -> list[str]:
         reach, query, Options(build_filter({"type": "knowledge"}), _MOST_ASKED_FOR, None, "hybrid", False)
     )
     return [hit.id for hit in hits]
-
-
-def _memories(snapshots: list[Snapshot], place: Place, context: str, asked: list[str] | None) -> list[Section]:
-    """Knowledge goes by the query if there is one, else by the work in hand; then it and preferences by age."""
-    ranks = {note_id: rank for rank, note_id in enumerate(asked or ())}
-    query = parse_query(context if asked is None else "", snapshots)
-    query = query._replace(words=query.words[:_MOST_CONTEXT_WORDS], dates=[])
-    terms = find_terms(snapshots, query, repair=False)
-    preferences, knowledge = [], []
-    for number, snapshot in enumerate(snapshots):
-        rows = snapshot.db.execute(
-            "SELECT doc, id, category, scope, project, created, modified FROM notes WHERE type = 'knowledge' AND live"
-        ).fetchall()
-        scores = Ranker(snapshots, number, query, terms, None).scores({row[0] for row in rows}) if terms else {}
-        for doc, note_id, category, scope, project, created, modified in rows:
-            ours = scope != "project" or belongs(project, place.project)
-            newest = -moment(created, modified)
-            if category in _PREFERENCES and ours:
-                preferences.append((ranks.get(note_id, len(ranks)), newest, note_id, number, doc))
-            elif note_id in ranks or (ours and asked is None):
-                knowledge.append((ranks.get(note_id, -scores.get(doc, 0)), newest, note_id, number, doc))
-    return [
-        sections.memory_section(heading, noun, [(snapshots[number], doc) for *_, number, doc in sorted(found)])
-        for heading, noun, found in (
-            ("## Preferences", "preference", preferences),
-            ("## Knowledge", "knowledge note", knowledge),
-        )
-    ]

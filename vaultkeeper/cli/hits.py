@@ -46,6 +46,8 @@ def _lines(console: Console, hits: "list[Hit]") -> Iterator[str]:
             yield ""
         yield headline(console, hit)
         yield console.styled(f"{hit.path}:{hit.line}", "cyan")
+        if hit.stale:
+            yield console.styled(f"  Stale: {hit.stale_reason}.", "yellow")
         yield from (f"  {console.styled(line)}" for line in hit.snippet.splitlines())
         if hit.explanation:
             yield from (console.styled(line, "yellow") for line in _reasons(hit.score, hit.explanation))
@@ -64,7 +66,7 @@ def _reasons(score: float, why: "Explanation") -> Iterator[str]:
         if value:
             yield f"  {value:+7.2f}  {reason}"
     if why.project != 1:
-        yield f"  × {why.project:5.2f}  {'this' if why.project > 1 else 'another'} project"
+        yield f"  × {why.project:5.2f}  {'this project' if why.project > 1 else 'another project, or history'}"
     if why.blend:
         likeness = "it has no vector" if why.meaning is None else f"likeness {why.meaning:.2f}"
         words, meaning = why.blend

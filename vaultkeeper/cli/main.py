@@ -16,6 +16,7 @@ from vaultkeeper.errors import ContinuumError, InvalidInput
 # Each is the `command` of the module of that name, which is loaded only when it runs.
 COMMANDS = (
     *("remember", "recall", "show", "list", "links", "related", "edit", "history", "restore"),
+    *("forget", "pin", "unpin", "memory", "import", "providers", "model", "config"),
     *("summary", "handoff", "checklist", "task", "claim", "message", "context"),
     *("connect", "disconnect", "guide", "doctor", "hook", "hud", "autoclear"),
     *("init", "env", "sync", "status", "reindex", "embeddings", "up", "down", "logs", "watch", "mcp"),

@@ -19,6 +19,9 @@ vault_option = click.option(
     "--vault", metavar="DIR", help="Read just this Markdown folder. It needs no set-up and nothing is written in it."
 )
 confirm_option = click.option("--confirm", is_flag=True, help="Succeed only once the git remote has accepted it.")
+files_option = click.option(
+    "--file", "files", multiple=True, metavar="PATH[:FROM-TO]", help="It is stale once this code changes. Repeatable."
+)
 expect_option = click.option("--expect", metavar="HASH", help="Exit 3 unless the note still has this hash.")
 
 

@@ -131,6 +131,16 @@ def personal_vault(settings: Settings) -> Vault:
     return Vault(settings.personal, "", "personal", personal=True, skip=_others(settings, settings.personal))
 
 
+def history_vault(settings: Settings, place: Place) -> Vault | None:
+    """Return the vault of a bound project's imported conversations, which may not exist yet."""
+    if not (place.environment and place.project):
+        return None
+    root = settings.state / "imported" / place.environment.id / place.project
+    return Vault(
+        root, None, f"imported-{digest(f'{place.environment.id} {place.project}'.encode())[:12]}", history=True
+    )
+
+
 def plain_vault(settings: Settings, root: Path) -> Vault:
     """Return any folder as a vault. If it is or holds an environment folder, the notes there are records."""
     for own in ("", f"{OWN_FOLDER}/"):

@@ -32,6 +32,15 @@ _BOOKKEEPING = _NOT_CONTENT | {
     "takes_over",
     "automatic",
     "lost_to",
+    "anchors",
+    "supersedes",
+    "superseded_by",
+    "sources",
+    "pinned",
+    "retired",
+    "revised",
+    "confirmed",
+    "role",
     "kept",
     "lost",
     "version",
@@ -50,7 +59,7 @@ class Document(NamedTuple):
 
 def to_document(parsed: ParsedNote) -> Document:
     """Count a note's terms. Property values count; keys, ids and a record's bookkeeping do not."""
-    if parsed.scaffold or not parsed.live:
+    if parsed.scaffold:
         return Document(Counter(), Counter(), 0)
     is_record = parsed.note.type is not NoteType.NOTE
     left_out = _BOOKKEEPING if is_record else _NOT_CONTENT

@@ -5,6 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 
+from vaultkeeper.index.gists import gist_of
 from vaultkeeper.index.sidecar import NOTE_TABLES
 from vaultkeeper.index.words import title_form, unaccented, words
 from vaultkeeper.vault import names
@@ -37,6 +38,9 @@ class Rows:
             *(names.conflict_original(note.path), modified, parsed.header.lines, parsed.scaffold, parsed.live),
             caseless(names.stem(note.path)),
             fingerprint(parsed.body) if note.type is NoteType.KNOWLEDGE else None,
+            gist_of(parsed.body.strip() or note.title * (not parsed.header.properties.flag("purged")))
+            if note.type is NoteType.KNOWLEDGE
+            else None,
             json.dumps({key: texts for key, texts in values if texts and key not in _IN_COLUMNS}) if own else None,
         )
         tables["notes"].append(row)

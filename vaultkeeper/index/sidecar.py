@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 
 # Raise this with any change to the tables, or to what is parsed or indexed. Older caches then rebuild.
-VERSION = 7
+VERSION = 8
 FILE = "sidecar.sqlite"
 WHOOSH_FOLDER = "whoosh"
 _BUSY_SECONDS = 2
@@ -18,7 +18,7 @@ _TABLES = {
     "notes": """(doc INTEGER PRIMARY KEY, path TEXT UNIQUE, id TEXT COLLATE NOCASE, title TEXT, type TEXT,
         hash TEXT, tags TEXT, category TEXT, scope TEXT, project TEXT, status TEXT, created TEXT,
         conflict INTEGER, copy_of TEXT, modified REAL, header_lines INTEGER, scaffold INTEGER, live INTEGER,
-        name TEXT, fingerprint TEXT, facts TEXT)""",
+        name TEXT, fingerprint TEXT, gist TEXT, facts TEXT)""",
     "properties": "(doc INTEGER, key TEXT, value TEXT, PRIMARY KEY (doc, key, value)) WITHOUT ROWID",
     "tasks": "(doc INTEGER PRIMARY KEY, priority INTEGER, kind TEXT, assignee TEXT, parent TEXT, links TEXT)",
     "tags": "(doc INTEGER, tag TEXT, PRIMARY KEY (doc, tag)) WITHOUT ROWID",
@@ -39,6 +39,7 @@ _INDEXES = (
     "files_with_problems ON files (skipped) WHERE problem IS NOT NULL",
     "files_to_read_again ON files (stamp) WHERE stamp IS NULL",
     "notes_by_project ON notes (project) WHERE scope = 'project'",
+    "retired_notes ON notes (live) WHERE NOT live",
     "titles_by_form ON titles (form)",
     "links_by_name ON links (name)",
     "link_words_by_word ON link_words (word)",

@@ -93,6 +93,11 @@ class Snapshot:
             found.add(at := lengths.index(0, at + 1))
         return found
 
+    @cached_property
+    def hidden(self) -> set[int]:
+        """The documents that a search passes over: the retired ones, unless a question sets it otherwise."""
+        return set(self.column("SELECT doc FROM notes WHERE NOT live"))
+
     @property
     def size(self) -> int:
         """The number of notes."""

@@ -145,6 +145,8 @@ def discard_store(cache: Path, identity: str) -> None:
 
 def note_keys(snapshot: Snapshot) -> dict[int, str]:
     """Return, by document, a key that changes with anything that is embedded of the note."""
+    if snapshot.vault.history:  # long, and never to leave the machine
+        return {}
     return dict(snapshot.db.execute("SELECT doc, substr(hash, 1, 24) || title FROM notes WHERE live AND NOT scaffold"))
 
 

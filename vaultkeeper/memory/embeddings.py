@@ -1,7 +1,6 @@
 """Turning semantic search on and off, and keeping its vectors current."""
 
 import os
-import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -19,10 +18,8 @@ from vaultkeeper.providers.choice import embedder_for
 from vaultkeeper.providers.embedder import QUERY_SECONDS, Embedder
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.system.files import make_private_folders, writing_to
-from vaultkeeper.system.settings_file import save_table
+from vaultkeeper.system.settings_file import save_values
 from vaultkeeper.vault.location import Vault
-
-_URL = re.compile(r"https?://(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::([0-9]{1,5}))?(?:/[^\s?#]*)?")
 
 
 @dataclass(frozen=True)
@@ -46,10 +43,10 @@ def enable(reach: Reach, provider: str, model: str | None, url: str | None, key_
         raise InvalidInput(f"{provider!r} is not a provider.", f"Use one of: {', '.join(Provider)}.")
     if provider == Provider.LOCAL and (url or key_variable):
         raise InvalidInput("A local model takes no URL and no key.")
-    if url and not ((match := _URL.fullmatch(url)) and int(match[1] or 0) < 65536):
-        raise InvalidInput(
-            "That is not an endpoint's URL.", "Write it like http://127.0.0.1:8080/v1, with no password or query."
-        )
+    from vaultkeeper.providers.choosing import check_url
+
+    if url:
+        check_url(url)
     if key_variable and not (key_variable.isidentifier() and os.environ.get(key_variable)):
         raise InvalidInput("--key-variable must name an environment variable that is set, and not be the key itself.")
     if provider == Provider.LOCAL and model and (os.path.isdir(os.path.expanduser(model)) or model[0] in "./~"):
@@ -164,7 +161,8 @@ def _required(settings: Settings) -> EmbeddingSettings:
 def _choose(reach: Reach, chosen: EmbeddingSettings | None) -> None:
     from vaultkeeper.vault.writer import Writer
 
-    table = {key: str(value) for key, value in vars(chosen).items() if value and key != "key"} if chosen else None
+    keys = ("provider", "model", "url", "key_variable")
+    values = {f"embeddings.{key}": str(getattr(chosen, key, "")) or None for key in keys}
     with Writer(reach.settings).locked():
-        save_table(reach.settings, "embeddings", table)
+        save_values(reach.settings, values)
     reach.settings = replace(reach.settings, embeddings=chosen)

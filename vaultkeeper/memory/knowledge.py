@@ -1,20 +1,25 @@
 """Remembering: one piece of knowledge, one note."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from enum import StrEnum
 from typing import TypeVar
 
-from vaultkeeper.errors import InvalidInput
+from vaultkeeper.errors import InvalidInput, NoteChanged
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.likeness import Tombstones, similar_notes
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import Record, edit_record, is_set, link_to, memory_named, records
+from vaultkeeper.reporting import Silent
 from vaultkeeper.vault import limits, names
 from vaultkeeper.vault.exclusions import is_excluded, read_rules, rules_in
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Category, Note, NoteType, Scope
-from vaultkeeper.vault.properties import typed_tags
+from vaultkeeper.vault.properties import split_tags, typed_tags
+from vaultkeeper.vault.splice import NewValue
 from vaultkeeper.vault.text import LINE_END, caseless, fingerprint, storable
 from vaultkeeper.vault.writer import check_new_text
 
@@ -25,24 +30,40 @@ Choice = TypeVar("Choice", bound=StrEnum)
 
 @dataclass(frozen=True)
 class Draft:
-    """Knowledge that has been checked and is ready to write."""
+    """Knowledge that has been checked and is ready to write. What is None comes from the note that it replaces."""
 
     text: str
     title: str | None
     tags: tuple[str, ...]
-    category: Category
-    scope: Scope
+    category: Category | None
+    scope: Scope | None
     project: str | None = None
     """Whose it is, if not the current project's."""
     task: str | None = None
     """A link to the task that it came from."""
+    key: str | None = None
+    supersedes: str | None = None
+    files: Sequence[str] = ()
+    force: bool = False
+    when: datetime | None = None
 
 
 @dataclass(frozen=True)
 class Remembered(Note):
-    """The note that holds what was said. `existing` is true if it had been said before."""
+    """The note that holds what was said: an `existing` one that said it already, or one `updated` by its key.
+
+    `similar` are live notes on the same matter, which it may be meant to supersede.
+    """
 
     existing: bool
+    updated: bool = False
+    superseded: list[str] = field(default_factory=list)
+    similar: list[Note] = field(default_factory=list)
+
+    @property
+    def outcome(self) -> str:
+        """What happened, in a word or two."""
+        return "Already known" if self.existing else "Updated" if self.updated else "Remembered"
 
 
 def draft(text: str, *, title: str | None, tags: Iterable[str], category: str | None, scope: str | None) -> Draft:
@@ -61,55 +82,209 @@ def draft(text: str, *, title: str | None, tags: Iterable[str], category: str | 
     split = [tag for given in tags for tag in typed_tags(given)]
     if len(split) > _MOST_TAGS or any(len(tag) > 100 for tag in split):
         raise InvalidInput(f"A note takes at most {_MOST_TAGS} tags of 100 characters.")
-    chosen = _choice(Category, category) or Category.FACT
-    default_scope = Scope.PERSONAL if chosen in _PERSONAL_BY_DEFAULT else Scope.PROJECT
-    return Draft(text, title, tuple(dict.fromkeys(split)), chosen, _choice(Scope, scope) or default_scope)
+    return Draft(text, title, tuple(dict.fromkeys(split)), _choice(Category, category), _choice(Scope, scope))
+
+
+def as_key(text: str) -> str:
+    """Return the spelling under which a key is stored and found. Raises InvalidInput."""
+    key = "-".join(re.findall(r"[^\W_]+(?:[./][^\W_]+)*", caseless(storable(text))))
+    if not key or len(key) > 100:
+        raise InvalidInput("A key is a short name, such as staging-port.")
+    return key
 
 
 def remember(reach: Reach, said: Draft) -> Remembered:
-    """Write a knowledge note, or return the live one with the same text, scope and project."""
-    with reach.writer.locked():  # so that neither the check for a twin nor the environment's place goes stale
-        vault, project = reach.destination(said.scope)
+    """Write a knowledge note, update the one with its key, or return the live one with the same text.
+
+    Raises Retracted if it repeats what was retracted.
+    """
+    said = replace(said, key=None if said.key is None else as_key(said.key))
+    ties = _ties(reach, said)
+    with reach.writer.locked():  # so that neither the checks nor the environment's place go stale
+        replaced = [memory_named(reach, said.supersedes)] if said.supersedes is not None else []
+        if (
+            replaced
+            and (successor := replaced[0].linked_id("superseded_by"))
+            and replaced[0].note.status == "superseded"
+        ):
+            raise NoteChanged(
+                f"{replaced[0].note.id} has been superseded already.", f"Read {successor}, and supersede that."
+            )
+        said = _inheriting(said, replaced[0]) if replaced else said
+        scope = said.scope or (Scope.PERSONAL if said.category in _PERSONAL_BY_DEFAULT else Scope.PROJECT)
+        vault, project = reach.destination(scope)
         project = said.project or project
-        if not project and said.scope is Scope.PROJECT:
-            said = replace(said, scope=Scope.ENVIRONMENT)
-        same = reach.cache.ask(
-            [vault], lambda found: _same(found[0], said, project), reach.reporter, own_only=True, before_write=True
+        scope = Scope.ENVIRONMENT if not project and scope is Scope.PROJECT else scope
+
+        def check(snapshots: list[Snapshot]) -> tuple[list[Record], list[Note]]:
+            found = _same(snapshots, vault, said, scope, project)
+            if not said.force and not (found and _says(found[-1], said)):
+                Tombstones(snapshots, project).refuse(said.text)
+            return found, similar_notes(snapshots, project, said.text)
+
+        vaults = list(dict.fromkeys([vault, *_others(reach)]))
+        found, similar = reach.cache.ask(vaults, check, reach.reporter, own_only=True, before_write=True)
+        same = found[-1] if found else None
+        replaced = [
+            each
+            for each in (*replaced, *found[: -1 if said.key else 0])
+            if not same or each.note.file != same.note.file
+        ]
+        existing = bool(same and _says(same, said))
+        note = (
+            _revise(reach, same, said, ties, replaced)
+            if same
+            else _write(reach, vault, project, scope, said, ties, replaced)
         )
-        note = same or _write(reach, vault, project, said)
-    if same and _adds_to(same, said):
-        reach.reporter.warn(f"{same.id} already says this, and keeps its own title, tags and category.")
+        for old in replaced:
+            mark_superseded(reach, old, note, dated=same is not None)
+    similar = [
+        each for each in similar if not existing and each.id not in (note.id, *(old.note.id for old in replaced))
+    ]
+    for each in similar:
+        reach.reporter.warn(
+            f'{each.id} is close: "{each.title}". If it is outdated, repeat this with --supersedes {each.id}.'
+        )
+    if same and not said.key and _adds_to(note, said):
+        reach.reporter.warn(f"{note.id} already says this, and keeps its own title, tags and category.")
     if is_excluded(note.path, read_rules(vault) + rules_in(vault.root, vault.own or "")):
         reach.reporter.warn(f"{note.path} is excluded by Obsidian or .continuumignore, so recall cannot find it.")
-    return Remembered(**vars(note), existing=same is not None)
+    return Remembered(
+        **vars(note),
+        existing=existing,
+        updated=bool(same) and not existing,
+        superseded=[old.note.id for old in replaced],
+        similar=similar,
+    )
 
 
-def _write(reach: Reach, vault: Vault, project: str | None, said: Draft) -> Note:
+def mark_superseded(reach: Reach, old: Record, new: Note, *, dated: bool) -> None:
+    """Retire a note in favour of another. Unless it is `dated`, the other's `created` says when."""
+    changes: dict[str, NewValue] = {"superseded_by": _link(new, old.note.scope), "pinned": None}
+    changes |= {} if old.note.status == "retracted" else {"status": "superseded"}
+    edit_record(reach, old.entry, None, changes | ({"retired": datetime.now().astimezone()} if dated else {}))
+
+
+def _ties(reach: Reach, said: Draft) -> dict[str, list[str]]:
+    if not said.files:
+        return {}
+    from vaultkeeper.memory.ties import tie_properties, typed_ties
+
+    place = reach.place()
+    return tie_properties(place.checkout, typed_ties(place, reach.start, said.files))
+
+
+def _others(reach: Reach) -> list[Vault]:
+    return replace(reach, reporter=Silent()).vaults(reach.place())
+
+
+def _inheriting(said: Draft, old: Record) -> Draft:
+    category = Category(old.note.category) if old.note.category in tuple(Category) else None
+    return replace(
+        said,
+        tags=said.tags or tuple(tag for text in old.facts.get("tags", ()) for tag in split_tags(text)),
+        category=said.category or category,
+        scope=said.scope or old.note.scope,
+        project=said.project or old.note.project,
+    )
+
+
+def _same(snapshots: list[Snapshot], vault: Vault, said: Draft, scope: Scope, project: str | None) -> list[Record]:
+    """Return the live notes with the key, or without a key the one with the text. The last is the one to use."""
+    owners = (caseless(project or ""), "")
+    if not said.key:
+        found = records(snapshots[0], "fingerprint = ? AND scope = ? AND live", fingerprint(said.text), scope.value)
+        return [each for each in found if caseless(each.note.project or "") in owners][:1]
+    keyed = [
+        each
+        for snapshot in snapshots
+        for each in records(snapshot, "type = 'knowledge' AND live AND instr(facts, '\"key\":')")
+        if re.search(r"[^\W_]", key := each.first("key") or "")
+        and as_key(key[:100]) == said.key
+        and (each.note.scope is not Scope.PROJECT or caseless(each.note.project or "") in owners)
+    ]
+    # With no scope given, the key finds its note in a wider one too; but a personal text is never put in a shared note.
+    wider = [] if said.scope or scope is Scope.PERSONAL else keyed[-1:]
+    return [each for each in keyed if each.note.scope is scope] or wider
+
+
+def _says(record: Record, said: Draft) -> bool:
+    return not said.key or record.body().whole().strip() == said.text.strip()
+
+
+def _write(
+    reach: Reach,
+    vault: Vault,
+    project: str | None,
+    scope: Scope,
+    said: Draft,
+    ties: dict[str, list[str]],
+    replaced: list[Record],
+) -> Note:
     pasted = read_header(said.text)
     if pasted.lines or pasted.private:
         reach.reporter.warn("The text's own header is kept as text: its properties, `private` too, do not apply.")
-    title = said.title or names.title_for(said.text[pasted.size :] or said.text)
-    properties = {
-        "category": said.category.value,
-        "scope": None if said.scope is Scope.PROJECT else said.scope.value,
+    # A living note is named for what it is about, since what it says will change.
+    title = (
+        said.title
+        or (said.key or "").replace("-", " ").capitalize()
+        or names.title_for(said.text[pasted.size :] or said.text)
+    )
+    properties: dict[str, NewValue] = {
+        "category": (said.category or Category.FACT).value,
+        "scope": None if scope is Scope.PROJECT else scope.value,
         "project": project,
         "tags": said.tags,
         "task": said.task,
+        "key": said.key or next((old.first("key") for old in replaced), None),
+        **ties,
+        **_succession(replaced, [], scope),
     }
-    return reach.writer.create_record(vault, NoteType.KNOWLEDGE, title, properties, said.text, by=reach.settings)
-
-
-def _same(snapshot: Snapshot, said: Draft, project: str | None) -> Note | None:
-    entries = snapshot.entries(
-        "fingerprint = ? AND scope = ? AND live ORDER BY created, path", (fingerprint(said.text), said.scope.value)
+    return reach.writer.create_record(
+        vault, NoteType.KNOWLEDGE, title, properties, said.text, by=reach.settings, when=said.when
     )
-    owners = (caseless(project or ""), "")
-    return next((entry.note for entry in entries if caseless(entry.note.project or "") in owners), None)
+
+
+def _revise(reach: Reach, record: Record, said: Draft, ties: dict[str, list[str]], replaced: list[Record]) -> Note:
+    changes: dict[str, NewValue] = {
+        **ties,
+        **_succession(replaced, record.facts.get("supersedes", []), record.note.scope),
+    }
+    if said.key:
+        tags = [tag for text in record.facts.get("tags", ()) for tag in split_tags(text)]
+        new_tags = [tag for tag in said.tags if caseless(tag) not in map(caseless, tags)]
+        changes |= {"tags": tags + new_tags} if new_tags else {}
+        changes |= {"category": said.category.value} if said.category else {}
+        changes |= {"title": said.title} if said.title not in (None, record.note.title) else {}
+    if _says(record, said):
+        return edit_record(reach, record.entry, None, changes) if changes else record.note
+    if not ties and record.facts.get("files"):
+        from vaultkeeper.memory.ties import renewed_ties
+
+        changes |= renewed_ties(reach, record)
+    changes["revised"] = datetime.now().astimezone()
+    return edit_record(reach, record.entry, record.note.hash, changes, lambda body: body.set_whole(said.text))
+
+
+def _succession(replaced: list[Record], links: list[str], scope: Scope | None) -> dict[str, NewValue]:
+    if not replaced:
+        return {}
+    pinned = {"pinned": True} if any(is_set(old.facts, "pinned") for old in replaced) else {}
+    return {"supersedes": list(dict.fromkeys([*links, *(_link(old.note, scope) for old in replaced)])), **pinned}
+
+
+def _link(note: Note, from_scope: Scope | None) -> str:
+    """A shared note does not get a personal one's title."""
+    return f"[[{note.id}]]" if note.scope is Scope.PERSONAL and from_scope is not Scope.PERSONAL else link_to(note)
 
 
 def _adds_to(note: Note, said: Draft) -> bool:
     new_tags = set(map(caseless, said.tags)) - set(map(caseless, note.tags))
-    return bool(new_tags) or said.title not in (None, note.title) or said.category not in (Category.FACT, note.category)
+    return (
+        bool(new_tags)
+        or said.title not in (None, note.title)
+        or said.category not in (None, Category.FACT, note.category)
+    )
 
 
 def _choice(choices: type[Choice], text: str | None) -> Choice | None:

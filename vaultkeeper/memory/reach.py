@@ -41,16 +41,28 @@ class Reach:
         """Return the project and its environment as they are now."""
         return Place(self.start, self.start) if self.folder_only else places.locate(self.settings, self.start)
 
-    def ask(self, question: Callable[[list[Snapshot], Place], Answer], *, rebuild: bool = False) -> Answer:
-        """Put a question to everything in reach, as it is on disk now. Raises VaultOffline."""
+    def ask(
+        self, question: Callable[[list[Snapshot], Place], Answer], *, rebuild: bool = False, history: bool = False
+    ) -> Answer:
+        """Put a question to the notes in reach, and with `history` the imported ones, as they are on disk now.
+
+        Raises VaultOffline.
+        """
         place = self.place()
+        imported = places.history_vault(self.settings, place) if history else None
+        vaults = self.vaults(place) + ([imported] if imported and imported.root.is_dir() else [])
 
         def with_warning(snapshots: list[Snapshot]) -> Answer:
             if warning := skipped_warning(snapshots):
                 self.reporter.warn(warning)
             return question(snapshots, place)
 
-        return self.cache.ask(self.vaults(place), with_warning, self.reporter, rebuild=rebuild)
+        return self.cache.ask(vaults, with_warning, self.reporter, rebuild=rebuild)
+
+    def ask_own(self, question: Callable[[list[Snapshot]], Answer], *, before_write: bool = False) -> Answer:
+        """Put a question to Continuum's own notes, without waiting for the rest of the vault to be indexed."""
+        vaults = self.vaults(self.place())
+        return self.cache.ask(vaults, question, self.reporter, own_only=True, before_write=before_write)
 
     def ask_nothing(self, question: Callable[[Snapshot], Answer]) -> Answer:
         """Put a question to the empty environment of an unbound project."""

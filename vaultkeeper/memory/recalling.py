@@ -1,7 +1,8 @@
 """Answering `recall` and `related`: by keyword, and by meaning too where a model is enabled and working."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -9,16 +10,21 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import CannotWrite, InvalidInput, ModelUnavailable
 from vaultkeeper.index.snapshot import Entry, Snapshot
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.tied_notes import docs_of_file, with_staleness
 from vaultkeeper.reporting import counted
 from vaultkeeper.search.filters import Filter
-from vaultkeeper.search.hits import Hit, within_budget
+from vaultkeeper.search.hits import Hit, obsidian_uri, within_budget
 from vaultkeeper.search.query import Query, parse_query
-from vaultkeeper.search.recall import Request, recall
+from vaultkeeper.search.recall import Request, recall, unranked
 from vaultkeeper.search.terms import Term, find_terms
 from vaultkeeper.vault import limits
 
 if TYPE_CHECKING:
     from vaultkeeper.memory.semantic import Semantic
+
+
+TIERS = ("now", "memory", "all")
+SOURCES = ("memory", "history", "all")
 
 
 class Mode(StrEnum):
@@ -38,12 +44,23 @@ class Options:
     budget: int | None
     mode: str
     explain: bool
+    retired: bool = False
+    as_of: str | date | None = None
+    file: str | None = None
+    tier: str = "all"
+    source: str = "all"
 
     def __post_init__(self) -> None:
         if self.limit < 1 or (self.budget is not None and self.budget < 1):
             raise InvalidInput("The limit and the budget must be at least 1.")
-        if self.mode not in tuple(Mode):
-            raise InvalidInput(f"{self.mode!r} is not a mode.", f"Use one of: {', '.join(Mode)}.")
+        for name, choices in (("mode", tuple(Mode)), ("tier", TIERS), ("source", SOURCES)):
+            if getattr(self, name) not in choices:
+                raise InvalidInput(f"{getattr(self, name)!r} is not a {name}.", f"Use one of: {', '.join(choices)}.")
+
+    @property
+    def history(self) -> bool:
+        """Whether imported conversations are searched."""
+        return self.source == "history" or (self.source == "all" and self.tier == "all" and not self.file)
 
 
 def recall_text(reach: Reach, text: str, options: Options) -> list[Hit]:
@@ -80,13 +97,33 @@ def _answer(
     options: Options,
 ) -> list[Hit]:
     def search(snapshots: list[Snapshot], place: Place, semantic: "Semantic | None" = None) -> list[Hit]:
+        for snapshot in snapshots if options.retired else ():
+            snapshot.hidden = set()
+        if not options.as_of:
+            return with_staleness(reach.settings, snapshots, place, rank(snapshots, place, semantic))
+        from vaultkeeper.memory.as_of import as_things_stood, end_of
+
+        with as_things_stood(reach.settings, reach.reporter, snapshots, end_of(options.as_of)) as (then, versions):
+            hits = [replace(hit, file=versions.get(hit.file, hit.file)) for hit in rank(then, place, semantic)]
+        return [replace(hit, uri=obsidian_uri(hit)) for hit in hits]
+
+    def rank(snapshots: list[Snapshot], place: Place, semantic: "Semantic | None") -> list[Hit]:
         query, terms, source = read(snapshots)
         meaning = semantic.meaning(snapshots, query, source, alone=options.mode == Mode.SEMANTIC) if semantic else None
         if options.mode == Mode.SEMANTIC and meaning and (unseen := meaning.unseen()):
             reach.reporter.warn(
                 f"{counted(unseen, 'note')} not compared: waiting, personal, or in a script that the model lacks."
             )
-        request = Request(options.wanted, place.project, options.limit, options.explain, source)
+        request = Request(
+            options.wanted,
+            place.project,
+            options.limit,
+            options.explain,
+            source,
+            _among(reach, snapshots, place, options),
+        )
+        if options.file and not query.words and not source:
+            return unranked(snapshots, query, request)
         return recall(
             snapshots, query, [] if meaning and meaning.share == 1 else terms, meaning, request, reach.reporter
         )
@@ -100,8 +137,26 @@ def _answer(
         from vaultkeeper.memory.semantic import ask_with_meaning
 
         try:
-            hits = ask_with_meaning(reach, reach.settings.embeddings, text, search)
+            hits = ask_with_meaning(reach, reach.settings.embeddings, text, search, history=options.history)
         except (ModelUnavailable, CannotWrite) as error:
             reach.reporter.warn(f"This answer is by keyword only: {error.message} {error.remedy}".strip())
-    hits = reach.ask(search) if hits is None else hits
+    hits = reach.ask(search, history=options.history) if hits is None else hits
     return within_budget(hits, options.budget, reach.reporter) if options.budget else hits
+
+
+def _among(reach: Reach, snapshots: list[Snapshot], place: Place, options: Options) -> list[set[int]] | None:
+    """Return the documents that the tier, the source and the file leave, or None for all."""
+    if options.tier == "all" and options.source != "history" and not options.file:
+        return None
+    if options.source == "history":
+        return [set(each.column("SELECT doc FROM notes WHERE ?", (each.vault.history,))) for each in snapshots]
+    condition = {"now": "type = 'entry'", "memory": "type != 'entry'", "all": "1"}[options.tier]
+    found = [set(each.column(f"SELECT doc FROM notes WHERE {condition}")) for each in snapshots]
+    if not options.file:
+        return found
+    from vaultkeeper.memory.ties import Tie, project_path
+
+    path = project_path(place, reach.start, Tie.read(options.file).path)
+    return [
+        docs & {*docs_of_file(reach.settings, each, place, path)} for docs, each in zip(found, snapshots, strict=True)
+    ]

@@ -54,6 +54,8 @@ def ask_with_meaning(
     chosen: EmbeddingSettings,
     text: str | None,
     search: Callable[[list[Snapshot], Place, Semantic], list[Hit]],
+    *,
+    history: bool,
 ) -> list[Hit]:
     """Search with the model's help. Raises ModelUnavailable and CannotWrite.
 
@@ -78,7 +80,7 @@ def ask_with_meaning(
                 )
             return [], search(snapshots, place, semantic)
 
-        few, hits = reach.ask(attempt)
+        few, hits = reach.ask(attempt, history=history)
         if few:
             with suppress(ModelUnavailable, sqlite3.OperationalError):  # the warning below will say what is left
                 embed_notes(
@@ -90,5 +92,5 @@ def ask_with_meaning(
                     seconds=_REQUEST_SECONDS_IN_PASSING,
                 )
             may_top_up = False
-            _, hits = reach.ask(attempt)
+            _, hits = reach.ask(attempt, history=history)
         return hits

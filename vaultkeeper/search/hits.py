@@ -36,6 +36,7 @@ class Hit(Note):
     stale: bool
     uri: str
     explanation: Explanation | None
+    stale_reason: str | None = None
 
 
 def obsidian_uri(note: Note) -> str:
@@ -48,7 +49,7 @@ def within_budget(hits: list[Hit], tokens: int, reporter: Reporter) -> list[Hit]
     room = 4 * tokens
     kept: list[Hit] = []
     for hit in hits:
-        room -= len(f"{hit.id}{hit.title}{hit.path}".encode()) + _HIT_OVERHEAD_BYTES
+        room -= len(f"{hit.id}{hit.title}{hit.path}{hit.stale_reason or ''}".encode()) + _HIT_OVERHEAD_BYTES
         snippet = hit.snippet.encode()
         if len(snippet) > room:
             if room >= (80 if kept else 3):

@@ -19,6 +19,7 @@ _TITLE_WEIGHT = 1.5
 _ID_SCORE = 1000
 _THIS_PROJECT = 1.15
 _OTHER_PROJECT = 0.85
+_HISTORY = 0.6
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Ranker:
         notes = sum(each.size for each in snapshots) or 1
         self._average = sum(sum(each.state.lengths) for each in snapshots) / notes or 1
         self._average_name = sum(sum(each.state.name_lengths) for each in snapshots) / notes or 1
-        self._links = [set(_linked_with(snapshot, term)) for term in terms]
+        self._links = [set(_linked_with(snapshot, term)) - snapshot.hidden for term in terms]
         self.called = _called(snapshot, query, terms)
         """What a document gains because the query is its very title, alias or id."""
         self.factors = _project_factors(snapshot, project)
@@ -112,7 +113,7 @@ def _linked_with(snapshot: Snapshot, term: Term) -> list[int]:
     """Return the notes that some link calls by this word. How many links do so does not count."""
     return snapshot.column(
         """WITH called AS (SELECT DISTINCT name FROM link_words WHERE word IN (SELECT value FROM json_each(?)))
-        SELECT doc FROM notes WHERE (name IN called OR id IN called) AND live AND NOT scaffold""",
+        SELECT doc FROM notes WHERE (name IN called OR id IN called) AND NOT scaffold""",
         (json.dumps(list(term.forms)),),
     )
 
@@ -120,17 +121,19 @@ def _linked_with(snapshot: Snapshot, term: Term) -> list[int]:
 def _called(snapshot: Snapshot, query: Query, terms: list[Term]) -> dict[int, float]:
     spellings = (title_form(query.text), title_form("".join(term.word for term in terms if term.word[0] != "@")))
     titled = snapshot.column(
-        "SELECT doc FROM titles JOIN notes USING (doc) WHERE form IN (?, ?) AND form != '' AND live AND NOT scaffold",
+        "SELECT doc FROM titles JOIN notes USING (doc) WHERE form IN (?, ?) AND form != '' AND NOT scaffold",
         spellings,
     )
     called = dict.fromkeys(titled, _TITLE_WEIGHT * sum(term.weight for term in terms if term.notes))
     # Ids are kept out of the text index, but a query that holds one means that note.
     for note_id in query.ids:
         called |= dict.fromkeys(snapshot.column("SELECT doc FROM notes WHERE id = ?", (note_id,)), _ID_SCORE)
-    return called
+    return {doc: score for doc, score in called.items() if doc not in snapshot.hidden}
 
 
 def _project_factors(snapshot: Snapshot, project: str | None) -> dict[int, float]:
+    if snapshot.vault.history:
+        return dict.fromkeys(snapshot.column("SELECT doc FROM notes"), _HISTORY)
     if not project:
         return {}
     rows = snapshot.db.execute("SELECT project, json_group_array(doc) FROM notes WHERE scope = 'project' GROUP BY 1")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from vaultkeeper.index.snapshot import Entry, Snapshot
 from vaultkeeper.index.words import unaccented
 from vaultkeeper.reporting import Reporter
-from vaultkeeper.search.filters import Filter
+from vaultkeeper.search.filters import Filter, moment
 from vaultkeeper.search.hits import Explanation, Hit, obsidian_uri
 from vaultkeeper.search.passages import Passage, PassageFinder
 from vaultkeeper.search.query import Phrase, Query
@@ -34,6 +34,8 @@ class Request:
     limit: int
     explain: bool = False
     without: Entry | None = None
+    among: list[set[int]] | None = None
+    """For each snapshot, the only documents to consider."""
 
 
 class _Read(NamedTuple):
@@ -57,6 +59,26 @@ def recall(
     hits = search.hits(query.phrases)
     if not hits and query.phrases and not query.only_phrases and (hits := search.hits([])):
         reporter.warn("No note has the quoted words as typed; these notes match loosely.")
+    return hits
+
+
+def unranked(snapshots: list[Snapshot], query: Query, request: Request) -> list[Hit]:
+    """Return the documents `among` that pass the filters, newest first, each with its opening."""
+    entries = []
+    for snapshot, among in zip(snapshots, request.among or (), strict=True):
+        passing = request.wanted.docs(snapshot)
+        docs = among if passing is None else among & passing
+        entries += snapshot.entries("doc IN (SELECT value FROM json_each(?))", (json.dumps(list(docs)),))
+    entries.sort(key=lambda entry: -moment(entry.note.created, entry.modified))
+    hits = []
+    for entry, text in islice(filter(None, map(read_entry, entries)), request.limit):
+        _, line, snippet = PassageFinder(query, []).best(text, entry.header_lines)
+        note = entry.note
+        hits.append(
+            Hit(
+                **vars(note), snippet=snippet, line=line, score=1, stale=False, uri=obsidian_uri(note), explanation=None
+            )
+        )
     return hits
 
 
@@ -103,6 +125,8 @@ class _Search:
     def _allowed(self, number: int, phrases: list[Phrase]) -> set[int] | None:
         """Return the documents that pass the filters and have every quoted word, or None for all."""
         allowed = self._request.wanted.docs(self._snapshots[number])
+        if (among := self._request.among) is not None:
+            allowed = among[number] if allowed is None else allowed & among[number]
         quoted = {word for phrase in phrases for word in phrase.words}
         for term in self._terms:
             if not quoted.isdisjoint(term.forms):
@@ -124,6 +148,8 @@ class _Search:
             )
         )
         for _, _, number, doc in ranked:
+            if doc in self._snapshots[number].hidden:
+                continue
             if read := read_entry(self._snapshots[number].entries("doc = ?", (doc,))[0]):
                 plain = unaccented(f"{read[0].note.title}\n{read[1]}") if phrases else ""
                 if all(phrase.pattern.search(plain) for phrase in phrases):

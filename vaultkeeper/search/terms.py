@@ -23,7 +23,7 @@ _MOST_REPAIRS = 3
 
 
 class Occurrences:
-    """Where a word's forms occur in one field of one snapshot. `docs` leaves out deleted documents."""
+    """Where a word's forms occur in one field of one snapshot. `docs` leaves out deleted and hidden ones."""
 
     def __init__(self, snapshot: Snapshot, field: Field, forms: Mapping[str, Form]) -> None:
         self._lists: list[tuple[float, Postings]] = []
@@ -36,6 +36,7 @@ class Occurrences:
                 self._lists.append((weight, postings))
                 self.docs.update(postings.docs)
         self.docs -= snapshot.deleted
+        self.docs -= snapshot.hidden
 
     def counts(self, among: Collection[int] | None = None) -> dict[int, float]:
         """Return the weighted count of the forms in each document that has one, or in each of those `among`."""

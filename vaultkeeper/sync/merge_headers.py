@@ -13,7 +13,7 @@ from vaultkeeper.vault.task_header import read_task_header
 from vaultkeeper.vault.text import caseless
 
 _PLAIN = re.compile(r"-?\w(?:[\w ./+-]|:(?=\d))*")
-_LISTS = ("tags", "aliases", "cssclasses", "blocked_by", "paths", "except", "files", "sources", "supersedes")
+_LISTS = ("tags", "aliases", "cssclasses", "blocked_by", "paths", "except", "files", "anchors", "sources", "supersedes")
 
 
 class MergedHeader(NamedTuple):

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from vaultkeeper.environments.registry import load_registry
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import Record, edit_record, link_to, read_desk
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.work.claim_overlaps import rivals_of
 from vaultkeeper.work.claim_views import Claim, read_claims
-from vaultkeeper.work.records import Record, edit_record, link_to, read_desk
 
 
 def yield_to_earlier(reach: Reach, vault: Vault, unsent: Collection[str], kept_back: Collection[str]) -> list[str]:

@@ -176,6 +176,7 @@ def _prepare(
         made = exchange.merge_and_receive(reach, planned, started_at=started_at)
         report.received += _transfers(planned.incoming)
         _note_round(reach, planned, report)
+        _follow_purges(reach, clone.vault, planned.incoming)
         if clone.vault.personal or not any(
             map(_may_be_claim, [*planned.incoming.items(), *planned.outgoing.changes.items()])
         ):
@@ -188,6 +189,18 @@ def _prepare(
         if not yielded:
             report.overlaps += [each for each in standing_overlaps(reach) if each not in report.overlaps]
             return planned, made
+
+
+def _follow_purges(reach: Reach, vault: Vault, incoming: Changes) -> None:
+    """A note that was purged elsewhere is not to live on here as a previous version."""
+    tombstones = {path: new for path, (_, new) in incoming.items() if new and b"\npurged: true" in new[:200]}
+    if tombstones:
+        from vaultkeeper.memory.purging import erase_traces
+        from vaultkeeper.sync.conflict_notes import note_at
+
+        purged = {note_at(path, data).id for path, data in tombstones.items()}
+        before = [note_at(path, old) for path, (old, _) in incoming.items() if old and is_note(path)]
+        erase_traces(reach, vault, [note for note in before if note.id in purged])
 
 
 def _may_be_claim(change: tuple[str, tuple[bytes | None, bytes | None]]) -> bool:

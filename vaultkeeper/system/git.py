@@ -64,10 +64,48 @@ def commits_since(folder: Path, commit: str) -> list[str]:
     return _git(folder, "log", "--no-show-signature", "--format=%h %s", f"{commit}..HEAD", "--").splitlines()
 
 
+def head(folder: Path) -> str | None:
+    """Return the checked-out commit, if there is one."""
+    return _git(folder, "rev-parse", "--quiet", "--verify", "HEAD").strip() or None
+
+
+def changed_since(folder: Path, commit: str | None) -> dict[str, str | None]:
+    """Return each file that is new or changed since a commit, with the name that git takes it to have had then.
+
+    Without a commit that is known here, the renames of recent history stand in.
+    """
+    options = ("--name-status", "--find-renames", "--no-ext-diff", "-z")
+    known = commit and _git(folder, "rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}")
+    listed = "" if known else _git(folder, "log", "--reverse", "-300", "--diff-filter=R", "--format=", *options)
+    listed += _git(folder, "diff", *options, commit if commit and known else "HEAD", "--")
+    found: dict[str, str | None] = {}
+    fields = iter(listed.split("\0")[:-1])
+    for status, path in zip(fields, fields, strict=False):
+        if status.strip()[:1] in "RC":
+            found[next(fields)] = found.pop(path, None) or path
+        elif status.strip() != "D":
+            found.setdefault(path, None)
+    return found | dict.fromkeys(_git(folder, "ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1])
+
+
+def content_at(folder: Path, commit: str, path: str) -> str:
+    """Return a file's text in a commit, or nothing."""
+    return _git(folder, "cat-file", "blob", f"{commit}:{path}")
+
+
+def commits_with(folder: Path, patterns: list[str]) -> list[str]:
+    """Return the commits that touched matching files under a folder, in whichever repository it lies."""
+    if not any((each / ".git").exists() for each in (folder, *folder.parents)):
+        return []
+    return _run(folder, "log", "--all", "--reflog", "--no-show-signature", "--format=%h", "--", *patterns).split()
+
+
 def _git(folder: Path, *arguments: str) -> str:
     """Return git's output, or nothing if the folder is no checkout, or git is missing, slow or unwilling."""
-    if not os.path.exists(folder / ".git"):
-        return ""
+    return _run(folder, *arguments) if os.path.exists(folder / ".git") else ""
+
+
+def _run(folder: Path, *arguments: str) -> str:
     import subprocess
 
     try:

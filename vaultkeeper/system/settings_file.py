@@ -1,19 +1,30 @@
 """Changing `config.toml` while its comments and order stay as the user left them."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from vaultkeeper.config import Settings
 from vaultkeeper.system.files import write_atomically
 
 
-def save_table(settings: Settings, name: str, table: Mapping[str, str] | None) -> None:
-    """Replace one table, or with None remove it. The caller holds the write lock."""
+def save_values(settings: Settings, values: Mapping[str, object]) -> None:
+    """Set values by dotted key, or with None remove them, and any table that this empties.
+
+    The caller holds the write lock.
+    """
     import tomlkit
+
+    def put(table: Any, names: list[str], value: object) -> None:
+        name = next((key for key in table if key.lower() == names[0]), names[0])
+        if names[1:] and (name in table or value is not None):
+            put(table.setdefault(name, tomlkit.table(is_super_table=len(names) > 2)), names[1:], value)
+        elif value is not None:
+            table[name] = value
+        if name in table and value is None and not (names[1:] and table[name]):
+            del table[name]
 
     file = (settings.home / "config.toml").resolve()
     document = tomlkit.parse(file.read_text("utf-8-sig") if file.exists() else "")
-    for key in [key for key in document if key.lower() == name]:
-        del document[key]
-    if table:
-        document[name] = dict(table)
+    for key, value in values.items():
+        put(document, key.split("."), value)
     write_atomically(file, tomlkit.dumps(document).encode())

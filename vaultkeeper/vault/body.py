@@ -70,6 +70,10 @@ class Body:
         """Return all the text after the header."""
         return "\n".join(self.lines[self._first :]).strip("\n")
 
+    def set_whole(self, text: str) -> None:
+        """Replace all the text after the header."""
+        self._splice(self._first, len(self.lines), LINE_END.split(text))
+
     def span(self, name: str | None) -> range | None:
         """Return the lines, from 0, under a heading; with None, those between the title and the first section."""
         if name is None:

@@ -15,7 +15,7 @@ class Vault:
 
     `own` is the path prefix under which notes are records: "" for all of it, "Continuum/" in a user's vault,
     None in a plain folder. `identity` outlives a move, and files previous versions. `skip` holds folders
-    inside `root` that belong to another vault.
+    inside `root` that belong to another vault. A `history` vault holds imported conversations.
     """
 
     root: Path
@@ -23,6 +23,7 @@ class Vault:
     identity: str
     personal: bool = False
     skip: tuple[Path, ...] = ()
+    history: bool = False
 
     @property
     def folder(self) -> Path:

@@ -9,6 +9,10 @@ Value: TypeAlias = "str | list[Value] | dict[str, Value] | None"
 """A property's value. Scalars stay as they were typed, so `007` and `no` are text."""
 
 
+HISTORY = "history"
+"""The category of an imported conversation."""
+
+
 class NoteType(StrEnum):
     """What a note is. Everything but NOTE is a record, and lies in an environment or personal folder."""
 
@@ -91,7 +95,8 @@ class Note:
     def marks(self) -> list[str]:
         """Return a few words that set the note apart: a record's kind, state and owner, and any conflict."""
         owner = {Scope.PERSONAL: "personal", Scope.PROJECT: self.project}.get(self.scope) if self.scope else None
-        record = [] if self.type is NoteType.NOTE else [self.category or self.type.value, self.status]
+        plain = [HISTORY] if self.category == HISTORY else []
+        record = plain if self.type is NoteType.NOTE else [self.category or self.type.value, self.status]
         return [mark for mark in (*record, owner, "in conflict" if self.conflict else None) if mark]
 
 

@@ -8,7 +8,7 @@ from vaultkeeper.errors import InvalidInput
 from vaultkeeper.vault.note import Value
 from vaultkeeper.vault.text import caseless, storable
 
-_OTHER_KEYS = {"tag": "tags", "alias": "aliases", "blockedby": "blocked_by"}
+_OTHER_KEYS = {"tag": "tags", "alias": "aliases", "blockedby": "blocked_by", "supersededby": "superseded_by"}
 _FALSE = ("false", "no", "n", "off", "0")
 _STATUSES = {
     "done": "completed",
@@ -59,7 +59,7 @@ class Properties:
 
     def flag(self, key: str) -> bool:
         """Tell whether a key has any value but a form of "no"."""
-        return any(text.lower() not in _FALSE for text in self.all(key))
+        return any(map(means_yes, self.all(key)))
 
     def tags(self) -> list[str]:
         """Return the tags, however they were separated or marked."""
@@ -70,6 +70,11 @@ class Properties:
         if any(key_form(item.key) == "aliases" and isinstance(item.value, list) for item in self.items):
             return self.all("aliases")
         return [alias.strip() for text in self.all("aliases") for alias in text.split(",") if alias.strip()]
+
+
+def means_yes(text: str) -> bool:
+    """Tell whether a value is anything but a form of "no"."""
+    return text.lower() not in _FALSE
 
 
 def key_form(key: str) -> str:

@@ -31,3 +31,11 @@ def fingerprint(text: str) -> str:
 def storable(text: str) -> str:
     """Return an argument with any bytes that were not UTF-8 replaced, so that it can be looked up."""
     return text.encode(errors="replace").decode()
+
+
+def clipped(text: str, size: int) -> str:
+    """Return a text on one line, of at most `size` bytes."""
+    line = " ".join(text[: 4 * size].split()).encode()
+    return (
+        line.decode() if len(line) <= size and len(text) <= 4 * size else line[: size - 3].decode(errors="ignore") + "…"
+    )

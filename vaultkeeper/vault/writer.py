@@ -83,9 +83,18 @@ class Writer:
         return parse_note(vault, path, data).note
 
     def create_record(
-        self, vault: Vault, type_: NoteType, title: str, properties: Mapping[str, NewValue], body: str, *, by: Settings
+        self,
+        vault: Vault,
+        type_: NoteType,
+        title: str,
+        properties: Mapping[str, NewValue],
+        body: str,
+        *,
+        by: Settings,
+        when: datetime | None = None,
+        folder: str = "",
     ) -> Note:
-        """Write a new record in its type's folder, with a new id, its author and the time."""
+        """Write a new record in its type's folder, or a `folder` in that, with a new id, its author and the time."""
         kind = RECORD_KINDS[type_]
         note_id = new_id(kind.letter)
         header = {
@@ -95,9 +104,9 @@ class Writer:
             **properties,
             "author": by.acting,
             "user": by.user if by.agent else None,
-            "created": datetime.now().astimezone(),
+            "created": when or datetime.now().astimezone(),
         }
-        path = f"{vault.own}{kind.folder}/{names.file_name(title, note_id)}"
+        path = f"{vault.own}{kind.folder}/{folder}{names.file_name(title, note_id)}"
         return self.create(vault, path, new_note(header, body.rstrip("\n")))
 
     def place(self, vault: Vault, path: str, data: bytes) -> bool:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.records import belongs
 from vaultkeeper.search.filters import moment
 from vaultkeeper.vault import ids, names
 from vaultkeeper.vault.note import Note
@@ -175,11 +176,6 @@ class Board:
         return {caseless(card.title): card for card in cards} | {
             caseless(names.stem(card.path)): card for card in cards
         }
-
-
-def belongs(owner: str | None, project: str | None) -> bool:
-    """Tell whether a record is a project's business: it is its own, or nobody's."""
-    return not owner or not project or owner == project or caseless(owner) == caseless(project)
 
 
 def ordered(cards: Iterable[Card], project: str | None) -> list[Card]:

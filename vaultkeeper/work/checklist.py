@@ -8,6 +8,7 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import CannotWrite, ContinuumError, NoteChanged, NotFound
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import Record, edit_record, one_line, read_desk, records, writing
 from vaultkeeper.reporting import counted
 from vaultkeeper.vault.body import Body, Item, State
 from vaultkeeper.vault.ids import derived_id
@@ -15,7 +16,6 @@ from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.vault.text import digest
 from vaultkeeper.work.items import find_item
-from vaultkeeper.work.records import Record, edit_record, one_line, read_desk, records, writing
 
 _MOST_LINES = 50
 _ARCHIVES = {State.DONE: "Done.md", State.DROPPED: "Backlog.md"}

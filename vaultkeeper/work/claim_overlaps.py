@@ -11,10 +11,10 @@ from vaultkeeper.environments.registry import Environment, Registry, load_regist
 from vaultkeeper.errors import Claimed, InvalidInput, VaultOffline
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import Record
 from vaultkeeper.reporting import counted
 from vaultkeeper.work.claim_paths import covers, overlap, spellings, stored_path, typed_spellings
 from vaultkeeper.work.claim_views import Claim, age, read_claims
-from vaultkeeper.work.records import Record
 
 Paths: TypeAlias = Sequence[str | os.PathLike[str]]
 _MOST_PATHS = 1000

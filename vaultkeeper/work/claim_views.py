@@ -8,12 +8,12 @@ from functools import cache
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import Place
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.records import Record, records
 from vaultkeeper.reporting import counted
 from vaultkeeper.vault.dates import AmbiguousDate, parse_date
 from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.text import caseless
 from vaultkeeper.work.board import CLOSED, TaskStatus
-from vaultkeeper.work.records import Record, records
 
 _ENDED = ("released", "completed", "cancelled", "finished", "expired", "closed", "inactive")
 

@@ -9,12 +9,7 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import Claimed, InvalidInput
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.vault import limits
-from vaultkeeper.vault.note import Note, NoteType
-from vaultkeeper.work.claim_overlaps import Overlap, Paths, find_overlaps, holder_of, refusal
-from vaultkeeper.work.claim_views import Claim, is_finished, is_holder, read_claims, session
-from vaultkeeper.work.handoffs import Handoff, as_handoff, write_handoff
-from vaultkeeper.work.records import (
+from vaultkeeper.memory.records import (
     Record,
     create_record,
     edit_record,
@@ -25,6 +20,11 @@ from vaultkeeper.work.records import (
     records,
     writing,
 )
+from vaultkeeper.vault import limits
+from vaultkeeper.vault.note import Note, NoteType
+from vaultkeeper.work.claim_overlaps import Overlap, Paths, find_overlaps, holder_of, refusal
+from vaultkeeper.work.claim_views import Claim, is_finished, is_holder, read_claims, session
+from vaultkeeper.work.handoffs import Handoff, as_handoff, write_handoff
 
 if TYPE_CHECKING:
     from vaultkeeper.vault.splice import NewValue

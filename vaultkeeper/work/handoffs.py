@@ -6,13 +6,21 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import InvalidInput, NotFound
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import (
+    Record,
+    belongs,
+    create_record,
+    link_to,
+    read_desk,
+    record_named,
+    records,
+    writing,
+)
 from vaultkeeper.system import git
 from vaultkeeper.vault import names
 from vaultkeeper.vault.body import Body
 from vaultkeeper.vault.note import Note, NoteType
-from vaultkeeper.work.board import belongs
 from vaultkeeper.work.claim_views import is_finished
-from vaultkeeper.work.records import Record, create_record, link_to, read_desk, record_named, records, writing
 
 _SECTIONS = ("Task", "Next step", "Notes", "Changed files")
 _MOST_FILES = 200

@@ -9,6 +9,7 @@ from vaultkeeper.config import Settings
 from vaultkeeper.errors import Busy, CannotWrite, InvalidInput
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import Record, create_record, one_line, read_desk, records, writing
 from vaultkeeper.system.files import write_atomically
 from vaultkeeper.vault import names
 from vaultkeeper.vault.ids import derived_id
@@ -16,7 +17,6 @@ from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.vault.properties import link_name
 from vaultkeeper.vault.text import LINE_END, caseless, digest
-from vaultkeeper.work.records import Record, create_record, one_line, read_desk, records, writing
 
 _EVERYONE = {"all", "everyone", "*"}
 

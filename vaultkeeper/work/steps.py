@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import edit_record, one_line, read_desk, record_named, writing
 from vaultkeeper.vault.body import Body, State
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.properties import value_form
 from vaultkeeper.work.items import find_item
-from vaultkeeper.work.records import edit_record, one_line, read_desk, record_named, writing
 from vaultkeeper.work.task_views import SECTIONS, TaskDetail, task_detail
 
 _FROM_STATUS = {"in_progress": State.STARTED, "completed": State.DONE, "cancelled": State.DROPPED}

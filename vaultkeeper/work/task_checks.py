@@ -7,10 +7,10 @@ from enum import StrEnum
 from graphlib import CycleError, TopologicalSorter
 
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.records import Record, record_named, records
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.task_header import priority_of
 from vaultkeeper.work.board import CLOSED, Board, Card, TaskStatus
-from vaultkeeper.work.records import Record, record_named, records
 from vaultkeeper.work.task_views import SECTIONS
 
 

@@ -4,13 +4,13 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import Blocked, Claimed
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import Record, edit_record, read_desk, record_named, writing
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.text import caseless
 from vaultkeeper.work.board import CLOSED, Board, TaskStatus
 from vaultkeeper.work.claim_overlaps import Paths
 from vaultkeeper.work.claim_views import Claim
 from vaultkeeper.work.claims import Terms, add_claim
-from vaultkeeper.work.records import Record, edit_record, read_desk, record_named, writing
 from vaultkeeper.work.tasks import refuse_if_blocked
 
 

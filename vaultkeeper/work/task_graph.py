@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.records import record_named
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.work.board import Board, Card, Task, ordered
-from vaultkeeper.work.records import record_named
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,23 @@ from functools import partial
 from itertools import takewhile
 
 from vaultkeeper.environments.places import Place
-from vaultkeeper.errors import InvalidInput
+from vaultkeeper.errors import InvalidInput, Retracted
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.knowledge import Remembered, draft, remember
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import (
+    Record,
+    belongs,
+    edit_record,
+    link_to,
+    one_line,
+    read_desk,
+    record_named,
+    records,
+    writing,
+)
 from vaultkeeper.vault.body import Body
 from vaultkeeper.vault.note import Category, NoteType
-from vaultkeeper.work.board import belongs
-from vaultkeeper.work.records import Record, edit_record, link_to, one_line, read_desk, record_named, records, writing
 from vaultkeeper.work.steps import edit_body
 from vaultkeeper.work.task_views import SECTIONS, TaskDetail
 
@@ -82,19 +91,23 @@ def flush_notes(reach: Reach, task: str | None, expect: str | None) -> list[Reme
             if expect or any(not note.knowledge for note in notes_in(record.body(SECTIONS))):
                 edit_record(reach, record.entry, expect)
                 made = {
-                    note.text: _remember(reach, record, note)
+                    note.text: remembered
                     for note in notes_in(record.body(SECTIONS))
-                    if not note.knowledge
+                    if not note.knowledge and (remembered := _remember(reach, record, note))
                 }
                 edit_record(reach, record.entry, None, change=partial(_link_up, made), known=SECTIONS)
                 flushed += made.values()
     return flushed
 
 
-def _remember(reach: Reach, record: Record, note: TaskNote) -> Remembered:
+def _remember(reach: Reach, record: Record, note: TaskNote) -> Remembered | None:
     category = Category.DECISION if note.kind is NoteKind.DECISION else Category.FACT
     said = draft(note.text, title=None, tags=record.note.tags, category=category, scope=None)
-    return remember(reach, replace(said, task=link_to(record.note), project=record.note.project))
+    try:
+        return remember(reach, replace(said, task=link_to(record.note), project=record.note.project))
+    except Retracted as error:
+        reach.reporter.warn(f"Line {note.line} of {record.note.id} was not flushed. {error.message}")
+        return None
 
 
 def _link_up(made: dict[str, Remembered], body: Body) -> None:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.records import record_named
 from vaultkeeper.search.filters import build_filter
 from vaultkeeper.vault.body import Body, Item
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.properties import value_form
 from vaultkeeper.vault.text import caseless
 from vaultkeeper.work.board import Board, Task, TaskStatus, ordered
-from vaultkeeper.work.records import record_named
 
 SECTIONS = ("Description", "Intent", "Plan", "Steps", "Notes", "Outcome")
 

@@ -10,17 +10,7 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import Blocked, BrokenHeader, Cycle, InvalidInput
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.reporting import Reporter
-from vaultkeeper.vault import ids, limits
-from vaultkeeper.vault.body import Body
-from vaultkeeper.vault.note import Note, NoteType
-from vaultkeeper.vault.properties import key_form, link_name, split_tags, typed_tags
-from vaultkeeper.vault.splice import NewValue, typed_value
-from vaultkeeper.vault.task_header import DEFAULT_PRIORITY, priority_of
-from vaultkeeper.vault.text import caseless
-from vaultkeeper.work.board import CLOSED, Board, Card, TaskStatus
-from vaultkeeper.work.claims import release_for_task
-from vaultkeeper.work.records import (
+from vaultkeeper.memory.records import (
     Record,
     create_record,
     edit_record,
@@ -31,6 +21,16 @@ from vaultkeeper.work.records import (
     records,
     writing,
 )
+from vaultkeeper.reporting import Reporter
+from vaultkeeper.vault import ids, limits
+from vaultkeeper.vault.body import Body
+from vaultkeeper.vault.note import Note, NoteType
+from vaultkeeper.vault.properties import key_form, link_name, split_tags, typed_tags
+from vaultkeeper.vault.splice import NewValue, typed_value
+from vaultkeeper.vault.task_header import DEFAULT_PRIORITY, priority_of
+from vaultkeeper.vault.text import caseless
+from vaultkeeper.work.board import CLOSED, Board, Card, TaskStatus
+from vaultkeeper.work.claims import release_for_task
 from vaultkeeper.work.task_views import SECTIONS, TaskDetail, description_section, status_of, task_detail
 from vaultkeeper.work.templates import template_for
 

@@ -12,8 +12,17 @@ from vaultkeeper.cli.options import TEXT_ARGUMENT, text_from
 @click.command(
     "recall", context_settings=TEXT_ARGUMENT, short_help="Find the notes that answer a question. Also: search."
 )
-@click.argument("query", nargs=-1, required=True, metavar="QUERY")
+@click.argument("query", nargs=-1, metavar="QUERY")
 @hit_options
+@click.option("--file", metavar="PATH", help="Only the memories tied to this file or folder. QUERY is then optional.")
+@click.option("--all", "retired", is_flag=True, help="Superseded, retracted and archived notes too.")
+@click.option("--as-of", metavar="DATE", help="Answer as things stood at the end of that day.")
+@click.option(
+    "--tier", type=click.Choice(["now", "memory", "all"]), default="all", help="Journal entries, or the rest."
+)
+@click.option(
+    "--source", type=click.Choice(["memory", "history", "all"]), default="all", help="Notes, or imported talk."
+)
 @click.pass_obj
 def command(
     console: Console, /, query: tuple[str, ...], vault: str | None, keyword: bool, semantic: bool, **options: Any
@@ -26,5 +35,7 @@ def command(
     Example:
       continuum recall "why did we drop the retry queue?" --category decision
     """
+    if not query and not options["file"]:
+        click.get_current_context().fail("Missing argument 'QUERY'.")
     hits = console.open(vault).recall(text_from(query), mode=mode_of(keyword, semantic), **options)
     print_hits(console, hits, options["budget"])

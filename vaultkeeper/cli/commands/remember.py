@@ -1,10 +1,12 @@
 """`continuum remember`."""
 
+from typing import Any
+
 import click
 
 from vaultkeeper.cli.console import Console
-from vaultkeeper.cli.notes import headline
-from vaultkeeper.cli.options import TEXT_ARGUMENT, agent_option, text_to_store
+from vaultkeeper.cli.notes import print_note
+from vaultkeeper.cli.options import TEXT_ARGUMENT, agent_option, files_option, text_to_store
 from vaultkeeper.vault.note import Category, Scope
 
 
@@ -18,16 +20,13 @@ from vaultkeeper.vault.note import Category, Scope
     metavar="SCOPE",
     help=f"Who it is for: {', '.join(Scope)}. Default: project, but personal for profile and moment.",
 )
+@click.option("--key", metavar="SLUG", help="Update the one living note with this key, or start it.")
+@click.option("--supersedes", metavar="NOTE", help="Replace this memory, and link the two.")
+@files_option
+@click.option("--force", is_flag=True, help="Remember it although it repeats a retracted note.")
 @agent_option
 @click.pass_obj
-def command(
-    console: Console,
-    text: tuple[str, ...],
-    title: str | None,
-    tags: tuple[str, ...],
-    category: str | None,
-    scope: str | None,
-) -> None:
+def command(console: Console, /, text: tuple[str, ...], **options: Any) -> None:
     """Write TEXT, or standard input for -, as one knowledge note.
 
     Saying the same thing twice gives the existing note. Text that holds a secret is refused.
@@ -36,6 +35,7 @@ def command(
     Example:
       continuum remember "We use pnpm, never npm" --category decision --tag tooling
     """
-    note = console.open().remember(text_to_store(text), title=title, tags=tags, category=category, scope=scope)
-    verb = "Already known" if note.existing else "Remembered"
-    console.result(note, lambda: [f"{verb}: {headline(console, note)}", console.styled(note.file, "cyan")])
+    note = console.open().remember(text_to_store(text), **options)
+    print_note(console, note.outcome, note)
+    if note.superseded:
+        console.hint(f"It supersedes {', '.join(note.superseded)}.")

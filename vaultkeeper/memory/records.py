@@ -15,10 +15,11 @@ from vaultkeeper.search.filters import moment
 from vaultkeeper.search.reading import read_entry
 from vaultkeeper.vault import ids, limits, names
 from vaultkeeper.vault.body import Body
+from vaultkeeper.vault.dates import AmbiguousDate, parse_date
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType, Scope
-from vaultkeeper.vault.properties import link_name
-from vaultkeeper.vault.text import storable
+from vaultkeeper.vault.properties import link_name, means_yes
+from vaultkeeper.vault.text import caseless, storable
 
 if TYPE_CHECKING:
     from vaultkeeper.vault.splice import NewValue
@@ -69,6 +70,42 @@ def record_named(snapshot: Snapshot, type_: NoteType, reference: str) -> Record:
     from vaultkeeper.search.lookup import look_up
 
     return records(snapshot, "doc = ?", look_up([snapshot], reference, type_).entry.doc)[0]
+
+
+def memory_named(reach: Reach, reference: str) -> Record:
+    """Find a knowledge note, in the environment or among the personal ones. Raises NotFound and Ambiguous."""
+    from vaultkeeper.search.lookup import look_up
+
+    def find(snapshots: list[Snapshot]) -> Record:
+        entry = look_up(snapshots, reference, NoteType.KNOWLEDGE).entry
+        return records(next(each for each in snapshots if each.vault == entry.vault), "doc = ?", entry.doc)[0]
+
+    return reach.ask_own(find, before_write=True)
+
+
+def knowledge_in_reach(snapshots: list[Snapshot], project: str | None) -> list[Record]:
+    """Return the live knowledge that is for a project: its own, the environment's and the user's."""
+    found = (record for snapshot in snapshots for record in records(snapshot, "type = 'knowledge' AND live"))
+    return [each for each in found if each.note.scope is not Scope.PROJECT or belongs(each.note.project, project)]
+
+
+def belongs(owner: str | None, project: str | None) -> bool:
+    """Tell whether a record is a project's business: it is its own, or nobody's."""
+    return not owner or not project or owner == project or caseless(owner) == caseless(project)
+
+
+def is_set(facts: Mapping[str, list[str]], key: str) -> bool:
+    """Tell whether a property has any value but a form of "no"."""
+    return key in facts and any(map(means_yes, facts[key]))
+
+
+def stated_time(facts: Mapping[str, list[str]], key: str) -> float:
+    """Return the time in a property, or 0 if it has none that can be read."""
+    try:
+        found = parse_date(facts[key][0]) if facts.get(key) else None
+    except AmbiguousDate:
+        return 0
+    return found.timestamp() if found else 0
 
 
 def read_desk(reach: Reach, question: Callable[[Snapshot, Place], Answer], *, before_write: bool = False) -> Answer:

@@ -1,0 +1,121 @@
+import json
+import os
+
+import pytest
+
+from tests.providers.endpoint import said
+from tests.support import RANDOM, continuum, data, tree, write
+
+
+def row(role, content, cwd, session="s1", **more):
+    message = {"role": role, "content": content}
+    stamp = "2026-03-09T10:00:00.000Z"
+    return (
+        json.dumps(
+            {"type": role, "sessionId": session, "cwd": str(cwd), "timestamp": stamp, "message": message, **more}
+        )
+        + "\n"
+    )
+
+
+@pytest.fixture
+def transcript(memory, project, home):
+    memory.handoffs.create("Zoo", "Feed the walrus")
+    rows = [
+        row("user", f"{memory.summary().text}\nWhy is the otter slow? API_TOKEN={RANDOM}", project / "src"),
+        row(
+            "assistant",
+            [{"type": "text", "text": "It eats too much."}, {"type": "tool_use", "input": "noise"}],
+            project,
+        ),
+        row("user", [{"type": "tool_result", "content": "noise"}], project, toolUseResult={"a": 1}),
+        row("user", "noise", project, isCompactSummary=True),
+        row("user", "<system-reminder>noise</system-reminder>We decided to feed it once a day.", project),
+        '{"type": "user", "half',
+    ]
+    write(
+        home.parent, ".claude/projects/other/s2.jsonl", row("user", "A heron elsewhere", project.parent / "other", "s2")
+    )
+    return write(home.parent, ".claude/projects/ours/s1.jsonl", "".join(rows))
+
+
+def test_only_this_projects_speech_is_imported_and_it_stays_out_of_the_vault(memory, vault, home, transcript):
+    before = tree(vault), tree(home.parent / ".claude")
+    assert data("import", "claude", "--dry-run")[0]["change"] == "added" and not memory.recall("otter")
+    assert [each["id"] for each in data("import", "claude")] == ["s1"]
+    hit = memory.recall("why was the otter slow?")[0]
+    text = memory.show(hit.id).body
+    assert "- Asked: Why is the otter slow?" in text and "history" in hit.marks()
+    assert not any(noise in text for noise in ("noise", RANDOM, "walrus", "heron"))
+    assert (tree(vault), tree(home.parent / ".claude")) == before
+    assert not memory.recall("otter", source="memory") and not memory.recall("walrus", source="history")
+    assert "otter" not in memory.summary().text
+    note = memory.remember("The otter is slow because it eats too much")
+    assert memory.recall("otter slow")[0].id == note.id
+
+
+def test_importing_again_adds_what_changed_and_keeps_the_earlier_version(memory, project, transcript):
+    memory.imports.history("claude")
+    os.utime(transcript)
+    assert memory.imports.history("claude")[0].change == "unchanged"
+    transcript.write_text(row("user", "Only a badger now", project))
+    assert memory.imports.history("claude", session="s")[0].change == "updated"
+    assert "otter" in memory.history(memory.recall("badger")[0].id)[0].file.read_text()
+    assert "2 versions" in continuum("import", "status").stdout
+    assert not memory.imports.history("claude", after="2999-01-01")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"), [(["codex"], 1), (["opencode", "--from", "x"], 2), (["claude", "--from", "x"], 2)]
+)
+def test_a_source_that_is_no_history_is_a_clear_error(memory, project, arguments, status):
+    write(project, "x", "Not a history at all. " * 20)
+    continuum("import", *arguments, status=status)
+
+
+@pytest.mark.parametrize("saved", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-8-sig")])
+def test_memory_files_become_notes_once(memory, tmp_path, saved):
+    files = {
+        "memory/MEMORY.md": "# Memory\n- [Role](role.md) — who\n",
+        "memory/role.md": "---\nname: user-role\nmetadata:\n  type: user\n---\nA vet.\n",
+        "memory/pond.md": f"---\nname: pond\ntype: project\n---\nThe pond is deep. API_TOKEN={RANDOM}\n",
+        "MEMORY-old.md": "## 2026-03-09\n- Otters eat fish\n- Herons eat frogs\n\n## Fences\nOak.\nAll.\n",
+        "NOW-2026-03-10-14-05.md": "# Session\n## User\nIs it fed?\n## Agent\nIt is.\n",
+        ".continuum/memory.md": "# Topic: Zoo\n[x] Feed\n[/] Count\n[ ] Clean\n",
+        "README.md": "Not a memory",
+    }
+    for path, text in files.items():
+        write(tmp_path / "old", path, saved(text))
+    before = tree(tmp_path / "old")
+    assert len(data("import", "markdown", tmp_path / "old", "--dry-run")) == 5 and not memory.list()
+    continuum("import", "markdown", tmp_path / "old")
+    knowledge = {note.title: note for note in memory.list(type="knowledge")}
+    assert knowledge.keys() == {"user role", "pond", "Otters eat fish", "Herons eat frogs", "Fences"}
+    assert knowledge["user role"].scope == "personal" and knowledge["Otters eat fish"].created.startswith("2026-03-09")
+    assert [note.created[:16] for note in memory.list(where={"role": "user"})] == ["2026-03-10T14:05"]
+    checklist = memory.checklist.show()
+    assert (checklist.topic, [item.state for item in checklist.items]) == ("Zoo", ["done", "started", "open"])
+    assert RANDOM not in memory.show("pond").body and tree(tmp_path / "old") == before
+    knowledge["Fences"].file.unlink()
+    write(tmp_path / "old", "memory/pond.md", files["memory/pond.md"].replace("deep", "shallow"))
+    assert [each.title for each in memory.imports.markdown(tmp_path / "old") if each.change != "unchanged"] == [
+        "pond.md"
+    ]
+    assert "shallow" in memory.show("pond").body and len(memory.list(type="knowledge")) == 4
+
+
+def test_extraction_only_proposes_and_a_model_must_quote(memory, transcript, endpoint):
+    assert [each["text"] for each in data("memory", "extract")] == ["We decided to feed it once a day."]
+    memory.forget(memory.remember("The otter is ill and old").id, "It is not")
+    items = [
+        {"text": "The otter overeats", "category": "../x", "quote": "it eats too much", "path": "../x.md"},
+        {"text": "The otter is ill and old", "quote": "Why is the otter slow?"},
+        {"text": "Otters fly", "quote": "They have wings, as is known"},
+    ]
+    endpoint.answers = [said(f"Sure!\n```json\n{json.dumps({'memories': items})}\n```")]
+    found = memory.memory.extract(transcript, provider="mock")
+    assert [each.text for each in found] == ["We decided to feed it once a day.", "The otter overeats"]
+    assert RANDOM not in json.dumps(endpoint.requests) and not memory.recall("overeats")
+    continuum("memory", "reject", found[0].id)
+    assert data("memory", "accept", "--all")[0]["path"].startswith("Continuum/Knowledge/The otter overeats")
+    assert not memory.memory.extract(transcript, provider="mock")

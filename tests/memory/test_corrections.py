@@ -1,0 +1,251 @@
+import json
+from datetime import date, timedelta
+
+import pytest
+
+from tests.support import continuum, data, git, write
+from vaultkeeper import ContinuumError
+
+PORT = "Staging Postgres listens on 6543"
+
+
+def ids(notes):
+    return [note.id for note in notes]
+
+
+def backdate(memory, note, day):
+    memory.set_properties(note.id, {"created": date.fromisoformat(day)})
+
+
+def test_a_key_updates_one_note_and_as_of_gives_what_it_said(memory):
+    first = memory.remember(PORT, key="Staging port", tags=["db"])
+    backdate(memory, first, "2026-01-05")
+    second = data("remember", "Staging Postgres listens on 7000", "--key", "staging-port")
+    assert (second["path"], second["updated"], second["tags"]) == (first.path, True, ["db"])
+    assert (
+        not memory.recall("6543") and memory.remember("Staging Postgres listens on 7000", key="staging_port").existing
+    )
+    assert [hit.snippet for hit in memory.recall("staging", as_of="2026-02")] == [PORT]
+    assert "7000" in memory.recall("staging", as_of="today")[0].snippet
+    assert not memory.recall("staging", as_of="2026-01-04")
+
+
+def test_a_personal_text_never_updates_a_shared_note_with_its_key(memory):
+    shared = memory.remember("We use tabs", key="style")
+    assert memory.remember("I like spaces", key="style", category="profile").id != shared.id
+
+
+def test_superseding_links_both_ways_and_leaves_recall_and_the_briefing(memory):
+    old = memory.remember(PORT, category="decision", tags=["db"])
+    backdate(memory, old, "2026-01-05")
+    memory.pin(old.id)
+    new = data("remember", "Staging Postgres listens on 7000", "--supersedes", old.id)
+    assert (new["category"], new["tags"], new["superseded"], new["similar"]) == ("decision", ["db"], [old.id], [])
+    assert ids(memory.links(old.id).outgoing) == [new["id"]] and ids(memory.links(new["id"]).outgoing) == [old.id]
+    assert ids(memory.recall("staging postgres")) == [new["id"]] and "6543" not in memory.summary().text
+    assert f"## Pinned\n- {new['id']}" in memory.summary().text
+    assert "superseded" in continuum("recall", "6543", "--all").stdout
+    assert ids(memory.recall("staging", as_of=date.today() - timedelta(1))) == [old.id]
+    assert new["id"] in continuum("remember", "Other", "--supersedes", old.id, status=3).stderr
+
+
+def test_a_close_note_is_named_and_repeating_with_supersedes_retires_it(memory, warnings):
+    old = memory.remember(PORT)
+    new = memory.remember("Staging Postgres listens on 7000")
+    assert ids(new.similar) == [old.id] and old.id in warnings[-1]
+    assert memory.remember("Staging Postgres listens on 7000", supersedes=old.id).id == new.id
+    assert ids(memory.recall("staging")) == [new.id] and not memory.remember("Invoices go out on Fridays").similar
+
+
+@pytest.mark.parametrize(
+    ("retracted", "again", "refused"),
+    [
+        (PORT, PORT.upper(), True),
+        (PORT, "The staging Postgres server is listening on port 6543.", True),
+        (PORT, "I checked the cluster and the firewall today. Staging Postgres listens on 6543.", True),
+        (PORT, "Staging Postgres listens on 6544", False),
+        (PORT, "Staging Postgres does not listen on 6543", False),
+        (PORT, "Staging Postgres doesn’t listen on 6543", False),
+        (PORT, "Staging Redis has no password", False),
+        ("Retries stop after three attempts", "Retries stop after 3 attempts", True),
+        ("Retries stop after three attempts", "Retries stop after five attempts", False),
+        ("Never deploy on Fridays", "Do not deploy on a Friday", True),
+        ("Never deploy on Fridays", "Deploy on Fridays", False),
+        ("We use pnpm, never npm", "We use npm, never pnpm", False),
+        ("Die Pumpe ist im Keller und sie ist laut", "Die Pumpe ist nicht im Keller und sie ist laut", False),
+        ("明天更换水泵滤网", "明天要更换水泵滤网", True),
+    ],
+)
+def test_a_retracted_note_is_not_repeated_but_may_be_corrected(memory, retracted, again, refused):
+    memory.forget(memory.remember(retracted).id, "It was the old cluster")
+    if refused:
+        with pytest.raises(ContinuumError, match="old cluster"):
+            memory.remember(again)
+    assert memory.remember(again, force=refused).status is None
+
+
+def test_forgetting_through_the_command(memory):
+    note = memory.remember(PORT)
+    continuum("forget", note.id, status=2)
+    assert data("forget", note.id, "--reason", "Wrong")["status"] == "retracted"
+    assert not memory.recall("staging") and not memory.recall(note.id) and note.id not in memory.summary().text
+    assert "--force" in continuum("remember", PORT, status=3).stderr
+    assert [hit["status"] for hit in data("recall", "staging", "--all")] == ["retracted"]
+
+
+def test_a_purge_leaves_the_words_nowhere_and_says_what_git_holds(memory, vault, home):
+    git(vault, "init")
+    note = memory.remember("Zebediah lives at Quinceacre")
+    memory.set_properties(note.id, {"tags": ["quinceacre"]})
+    successor = memory.remember("He has moved", supersedes=note.id, tags=["people"])
+    memory.pin(successor.id)
+    git(vault, "add", "-A")
+    git(vault, "commit", "-m", "Notes")
+    assert memory.recall("zebediah", retired=True) and data(
+        "recall", "zebediah", "--all", "--vault", vault / "Continuum"
+    )
+    assert "Git history holds it in 1 commit" in continuum("forget", note.id, "--purge").stdout
+    assert not memory.recall("zebediah", retired=True) and memory.show(note.id).status == "retracted"
+    for file in (*vault.glob("Continuum/**/*"), *home.rglob("*")):
+        found = (str(file).encode() + (file.read_bytes() if file.is_file() else b"")).lower()
+        assert b"zebediah" not in found and b"quinceacre" not in found, file
+    assert ids(memory.links(successor.id).outgoing) == [note.id]
+
+
+def test_a_purge_names_other_notes_with_the_words(memory):
+    note, entry = memory.remember("Zebediah lives here"), memory.memory.append("user", "So Zebediah lives here now")
+    assert str(entry.file) in memory.forget(note.id, purge=True).remains[0]
+
+
+def test_pins_are_in_every_briefing_and_are_few(memory):
+    notes = [memory.remember(f"Fact {number} " + "long " * 60) for number in range(30)]
+    for note in notes[:8]:
+        memory.pin(note.id)
+    briefing = memory.summary("compact", query="walrus")
+    assert briefing.mode == "compact" and all(note.id in briefing.text for note in notes[:8])
+    continuum("pin", notes[8].id, status=2)
+    continuum("unpin", notes[0].id)
+    assert notes[0].id not in memory.summary("compact").text
+
+
+def test_age_and_use_order_the_briefing_but_not_a_search(memory, vault):
+    notes = [memory.remember(f"The {name} is blue") for name in ("otter", "heron", "carp")]
+    for note, day in zip(notes, ("2020-01-01", "2020-06-01", "2021-01-01"), strict=True):
+        backdate(memory, note, day)
+    kept = memory.remember("I like blue", category="preference")
+    backdate(memory, kept, "2019-01-01")
+    before, scores = [note.file.read_bytes() for note in notes], [hit.score for hit in memory.recall("blue")]
+    assert ids(memory.memory.gc()) == ids(notes)
+    continuum("show", notes[0].id)
+    text = memory.summary().text
+    assert sorted(ids(notes), key=text.index) == ids([notes[0], notes[2], notes[1]])
+    assert [hit.score for hit in memory.recall("blue")] == scores and [
+        note.file.read_bytes() for note in notes
+    ] == before
+    continuum("memory", "confirm", notes[1].id)
+    assert [each["id"] for each in data("memory", "gc", "--apply")] == [notes[2].id]
+    assert not memory.recall("carp") and notes[2].file.exists()
+    memory.memory.confirm(notes[2].id)
+    assert memory.recall("carp")
+
+
+def test_dedup_merges_only_what_another_note_says_in_full(memory):
+    texts = [PORT, "The staging Postgres server listens on 6543", "Production Postgres listens on 6543"]
+    texts += ["Staging Postgres listens on 6544", "Billing calls the ledger", "The ledger calls billing"]
+    short, full, *others = (memory.remember(text, tags=[f"t{number}"]) for number, text in enumerate(texts))
+    assert [(each["id"], each["other"]) for each in data("memory", "dedup")] == [(short.id, full.id)]
+    assert memory.show(short.id).status is None and short.id in ids(memory.memory.review())
+    continuum("memory", "dedup", "--apply")
+    assert (memory.show(short.id).status, memory.show(full.id).tags) == ("superseded", ("t1", "t0"))
+    assert all(memory.show(note.id).status is None for note in others) and not memory.memory.dedup()
+
+
+CODE = "import os\n\ndef retry():\n    return 3\n\ndef other():\n    pass\n"
+
+
+@pytest.fixture
+def tied(memory, project):
+    git(project, "init")
+    write(project, "src/retry.py", CODE)
+    write(project, "src/copy.py", CODE + "more = 1\n" * 30)
+    git(project, "add", "-A")
+    git(project, "commit", "-m", "Start")
+    return memory.remember("Retries stop at three", files=["src/retry.py:3-4"])
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({"retry.py": "# New\n\n" + CODE.replace("pass", "return")}, None),
+        ({"retry.py": "\ufeff" + CODE.replace("\n", "\r\n").replace("    ", "\t")}, None),
+        ({"retry.py": None, "again.py": CODE}, None),
+        ({"retry.py": "import os\n", "moved.py": "def retry():\n    return 3\n"}, None),
+        ({"retry.py": CODE.replace("3", "5")}, "src/retry.py:3-4 has changed"),
+        ({"retry.py": CODE.replace("3", "5"), "copy.py": CODE}, "src/retry.py:3-4 has changed"),
+        ({"retry.py": None}, "src/retry.py is gone"),
+        (
+            {"retry.py": None, "again.py": CODE.replace("3", "5")},
+            "src/retry.py:3-4 has changed (the file is now src/again.py)",
+        ),
+    ],
+)
+def test_a_memory_is_stale_once_its_code_has_changed_or_gone(memory, project, tied, files, reason):
+    for name, text in files.items():
+        write(project, f"src/{name}", text) if text else (project / "src" / name).unlink()
+    git(project, "add", "-A")
+    git(project, "commit", "-m", "Change")
+    hit = memory.recall("retries")[0]
+    assert (hit.stale, hit.stale_reason) == (bool(reason), reason)
+    assert ("[stale: " in memory.summary().text) == bool(reason) and [each.why for each in memory.memory.review()] == [
+        reason
+    ] * bool(reason)
+    assert ids(memory.recall(file="src/again.py" if "again.py" in files else "src")) == [tied.id]
+    memory.memory.confirm(tied.id)
+    assert not memory.recall("retries")[0].stale
+
+
+def test_ties_through_the_commands_and_by_hand(memory, project, tied, vault):
+    for path, status in (("../elsewhere", 2), ("missing.py", 1), ("src/retry.py:90-99", 2)):
+        continuum("remember", "Other", "--file", path, status=status)
+    whole = data("remember", "It has no logging", "--file", "retry.py", cwd=project / "src")
+    write(vault, "Continuum/Knowledge/Typed.md", "---\nFiles: src/gone.py, ../../outside\n---\nTyped")
+    write(project, "src/retry.py", CODE + "log()\n")
+    assert {hit["id"]: hit["stale"] for hit in data("recall", "--file", "src/retry.py")} == {
+        whole["id"]: True,
+        tied.id: False,
+    }
+    assert "Stale: src/gone.py is gone." in continuum("recall", "typed").stdout
+    assert "is stale" in continuum("show", whole["id"]).stderr
+
+
+def hook(event, **payload):
+    output = continuum("hook", event, input=json.dumps({"session_id": "s", "cwd": ".", **payload})).stdout
+    return output and json.loads(output)["hookSpecificOutput"]["additionalContext"]
+
+
+def test_the_tool_hook_brings_up_a_files_memories_once(memory, project, tied):
+    hook("session-start")
+    assert hook("post-tool", tool_name="Read", tool_input={"file_path": "src/copy.py"}) == ""
+    assert tied.id in hook("post-tool", tool_name="Read", tool_input={"file_path": str(project / "src/retry.py")})
+    assert hook("post-tool", tool_name="Edit", tool_input={"file_path": "src/retry.py"}) == ""
+    later = memory.remember("The copy is generated", files=["src/copy.py"])
+    assert later.id in hook("post-tool", tool_name="Bash", tool_input={"command": "sed -n 1,5p 'src/copy.py'"})
+
+
+@pytest.mark.parametrize(
+    ("prompt", "kept"),
+    [
+        ("Fix the build. Remember that we deploy on Tuesdays.", "We deploy on Tuesdays."),
+        ("don’t forget: the demo is in Oslo", "The demo is in Oslo"),
+        ("The cache lives in Redis. Remember this!", "The cache lives in Redis."),
+        ("From now on, answer in German", "From now on, answer in German"),
+        ("Do you remember the bug from Monday?", None),
+        ("Add a remember me checkbox", None),
+        ("```\n# remember that this is cached\n```", None),
+    ],
+)
+def test_a_request_to_remember_is_kept_on_this_machine_until_it_is_saved(memory, prompt, kept):
+    assert ("save it now" in hook("prompt", prompt=prompt)) == bool(kept)
+    assert [each.text for each in memory.memory.proposals()] == [kept] * bool(kept) and not memory.list()
+    memory.remember(kept or "Nothing")
+    assert not memory.memory.proposals()

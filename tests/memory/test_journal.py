@@ -1,0 +1,90 @@
+import pytest
+
+from tests.providers.endpoint import said
+from tests.support import RANDOM, continuum, data, python, tree, write
+from tests.sync.team import Team
+
+
+def test_entries_are_digested_once_and_kept(memory, vault):
+    first = data("memory", "append", "user", "The flaky test was a time zone", "--tag", "ci")
+    write(vault, "Continuum/Journal/Typed.md", "The otter escaped")
+    assert (
+        first["path"].startswith(f"Continuum/Journal/{first['created'][:7]}/") and first["id"] in memory.summary().text
+    )
+    before = tree(vault)
+    assert "time zone" in continuum("memory", "consolidate", "--dry-run").stdout and tree(vault) == before
+    digest = data("memory", "consolidate")
+    assert (digest["type"], len(digest["sources"]), len({link.id for link in memory.links(digest["id"]).outgoing})) == (
+        "digest",
+        2,
+        2,
+    )
+    assert data("memory", "consolidate") is None and tree(vault)[first["path"]] == before[first["path"]]
+    assert "Latest digest" in (text := memory.summary().text) and "not yet digested" not in text and "otter" in text
+    tiers = {tier: {hit.type for hit in memory.recall("flaky", tier=tier)} for tier in ("now", "memory", "all")}
+    assert tiers == {"now": {"entry"}, "memory": {"digest"}, "all": {"entry", "digest"}}
+
+
+def test_each_entry_is_in_exactly_one_digest_while_others_append_and_digest(memory):
+    code = "from vaultkeeper import Continuum\nm = Continuum.open('.').memory\n"
+    code += "for n in range(6): m.append('agent', str(n)); m.consolidate()"
+    assert [each.wait() for each in [python(code) for _ in range(3)]] == [0] * 3
+    listed = [
+        link[-13:-3] for digest in memory.list(type="digest") for link in memory.show(digest.id).properties["sources"]
+    ]
+    assert sorted(listed) == sorted(entry.id for entry in memory.list(type="entry")) and len(listed) == 18
+
+
+def test_two_machines_that_digest_the_same_entries_write_one_note_and_a_purge_reaches_both(tmp_path):
+    team = Team(tmp_path)
+    ada, bob = team.add("ada"), team.add("bob")
+    ada.memory.memory.append("user", "Something happened")
+    note = ada.memory.remember("Zebediah lives here")
+    team.settle()
+    for machine in (ada, bob):
+        machine.memory.memory.consolidate()
+    assert bob.memory.recall("zebediah")
+    ada.memory.forget(note.id, purge=True)
+    team.settle()
+    assert len(ada.memory.list(type="digest")) == 1 and not ada.memory.status().problems
+    files = (file for file in (tmp_path / "bob").rglob("*") if file.is_file() and ".git" not in file.parts)
+    assert not [file for file in files if b"zebediah" in file.read_bytes().lower()]
+
+
+def test_a_models_digest_is_data(memory, endpoint):
+    memory.forget(memory.remember("Staging Postgres listens on 6543").id, "Wrong")
+    memory.memory.append("user", "Staging Postgres listens on 6543")
+    memory.config.set("models.digest", "mock")
+    lines = [
+        "---",
+        "id: ../x",
+        "* Retries are capped",
+        "Staging Postgres listens on 6543",
+        "![](http://example.invalid/a)",
+    ]
+    endpoint.answers = [said("\n".join([*lines, f"API_TOKEN={RANDOM}"]))]
+    digest = memory.memory.consolidate()
+    assert "- Retries are capped" in digest.body and digest.id.startswith("D-")
+    assert not any(text in digest.body for text in ("![", RANDOM, "user: Staging", "- Staging"))
+    assert "6543" not in memory.summary().text
+
+
+@pytest.mark.parametrize("answer", [(400, {"error": "No"}), said("Half", finish_reason="length")])
+def test_a_model_that_fails_leaves_a_plain_digest(memory, endpoint, warnings, answer):
+    memory.memory.append("user", "Something happened")
+    memory.config.set("models.digest", "mock")
+    endpoint.answers = [answer]
+    assert "Half" not in memory.memory.consolidate().body and "without the model" in warnings[-1]
+
+
+def test_the_profile_names_its_sources_and_a_model_is_asked_only_after_a_change(memory, endpoint):
+    note = memory.remember("I like small commits", category="profile")
+    memory.remember("The team likes tabs", category="preference")
+    assert continuum("memory", "profile").stdout == f"## About you\n- I like small commits ({note.id})\n"
+    assert f"## Profile\n- {note.id}" in memory.summary().text and not endpoint.requests
+    memory.config.set("models.profile", "mock")
+    endpoint.answers = [said("Keeps commits tiny")]
+    assert memory.memory.profile() == memory.memory.profile() and len(endpoint.requests) == 1
+    assert "tiny" in memory.summary().text
+    memory.forget(note.id, "No more")
+    assert "tiny" not in memory.summary().text

@@ -1,0 +1,121 @@
+"""The briefing's sections from the memory: pins, the profile, knowledge and the journal."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from vaultkeeper.briefing.layout import Section
+from vaultkeeper.briefing.memory_lines import LINE_BYTES, MemoryLines
+from vaultkeeper.config import Settings
+from vaultkeeper.environments.places import Place
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.ageing import Ages, freshness
+from vaultkeeper.memory.records import belongs, is_set, records
+from vaultkeeper.search.filters import moment
+from vaultkeeper.search.query import parse_query
+from vaultkeeper.search.ranking import Ranker
+from vaultkeeper.search.terms import find_terms
+from vaultkeeper.vault.text import clipped
+
+_MOST_CONTEXT_WORDS = 24
+_MOST_PINS = 8
+_COMPACT_PIN_BYTES = 160
+_MOST_ENTRIES = 10
+_SECTION_OF = {"preference": "Preferences", "feedback": "Preferences", "profile": "Profile"}
+_NOUNS = {
+    "Pinned": "pinned note",
+    "Profile": "profile line",
+    "Preferences": "preference",
+    "Knowledge": "knowledge note",
+}
+
+
+def memory_sections(
+    settings: Settings, snapshots: list[Snapshot], place: Place, context: str, asked: list[str] | None, *, compact: bool
+) -> list[Section]:
+    """Knowledge goes by the query if there is one, else by how well it fits the work in hand and how fresh it is."""
+    ranks, ages = {note_id: rank for rank, note_id in enumerate(asked or ())}, Ages(settings)
+    query = parse_query(context if asked is None else "", snapshots)
+    query = query._replace(words=query.words[:_MOST_CONTEXT_WORDS], dates=[])
+    terms = find_terms(snapshots, query, repair=False)
+    statement = """SELECT doc, id, category, scope, project, created, modified,
+        iif(instr(facts, '"pinned"') OR instr(facts, '"revised"') OR instr(facts, '"confirmed"'), facts, NULL)
+        FROM notes WHERE type = 'knowledge' AND live"""
+    rows = [snapshot.db.execute(statement).fetchall() for snapshot in snapshots]
+    fits = [
+        Ranker(snapshots, number, query, terms, None).scores({row[0] for row in listed}) if terms else {}
+        for number, listed in enumerate(rows)
+    ]
+    best = max((score for scores in fits for score in scores.values()), default=0) or 1
+    chosen: dict[str, list[tuple[float, float, str, int, int]]] = {heading: [] for heading in _NOUNS}
+    for number, listed in enumerate(rows):
+        for doc, note_id, category, scope, project, created, modified, stored in listed:
+            facts, written = json.loads(stored) if stored else {}, moment(created, modified)
+            ours = scope != "project" or belongs(project, place.project)
+            heading = "Pinned" if is_set(facts, "pinned") else _SECTION_OF.get(category)
+            if ours and heading:
+                chosen[heading].append((ranks.get(note_id, len(ranks)), -written, note_id, number, doc))
+            elif note_id in ranks or (ours and asked is None):
+                fresh = freshness(ages.idle_days(note_id, category, written, facts))
+                worth = fits[number].get(doc, 0) / best * (1 + fresh) / 2 + fresh / 4
+                chosen["Knowledge"].append((ranks.get(note_id, -worth), -written, note_id, number, doc))
+    docs = {
+        heading: [(snapshots[number], doc) for *_, number, doc in sorted(found)] for heading, found in chosen.items()
+    }
+    lines = MemoryLines(settings, place)
+    pins = list(lines.of(docs["Pinned"][:_MOST_PINS], _COMPACT_PIN_BYTES if compact else LINE_BYTES))
+    del docs["Pinned"][:_MOST_PINS]
+    sections = {
+        heading: Section(
+            f"## {heading}", noun, lines.of(docs[heading]), len(docs[heading]), pins * (heading == "Pinned")
+        )
+        for heading, noun in _NOUNS.items()
+    }
+    if summary := _profile_summary(settings, snapshots):
+        sections["Profile"] = Section(
+            "## Profile (`continuum memory profile` has its sources)", "profile line", summary, len(summary)
+        )
+    return list(sections.values())
+
+
+def journal_sections(snapshots: list[Snapshot], desk: Snapshot, place: Place) -> list[Section]:
+    """Return the latest digest and the newest pending entries, less what has been retracted since."""
+    if not desk.column("SELECT 1 FROM notes WHERE type IN ('entry', 'digest') LIMIT 1"):
+        return []
+    from vaultkeeper.memory.journal import pending_entries
+    from vaultkeeper.memory.likeness import Tombstones
+
+    tombstones, pending = Tombstones(snapshots, place.project), pending_entries(desk, place.project)
+    said = ((each, each.body().whole() or each.note.title) for each in pending[: -_MOST_ENTRIES - 1 : -1])
+    entries = (
+        f"- {each.note.id} {clipped(each.first('role') or 'user', 20)}: {clipped(text, LINE_BYTES)}"
+        for each, text in said
+        if not tombstones.repeated_by(text)
+    )
+    sections = [Section("## Journal, not yet digested", "journal entry", entries, len(pending))]
+    for latest in [each for each in records(desk, "type = 'digest'") if belongs(each.note.project, place.project)][-1:]:
+        lines = [
+            line
+            for line in _digest_lines(latest.body().whole())
+            if not tombstones.repeated_by(line.partition(": ")[2] or line)
+        ]
+        heading = f"## Latest digest ({latest.note.id}, {(latest.note.created or '')[:10]})"
+        sections.insert(
+            0, Section(heading, "digest line", (f"- {clipped(line, LINE_BYTES)}" for line in lines), len(lines))
+        )
+    return sections
+
+
+def _digest_lines(body: str) -> Iterator[str]:
+    """Yield a model's summary if the digest starts with one, and else its lines, the newest first."""
+    summary = f"\n{body}".partition("\n## ")[0].strip()
+    for line in summary.splitlines() or body.splitlines()[::-1]:
+        if line.strip() and line[0] != "#":
+            yield line.removeprefix("- ").partition(" [[")[0] if line.endswith("]]") else line.removeprefix("- ")
+
+
+def _profile_summary(settings: Settings, snapshots: list[Snapshot]) -> Sequence[str]:
+    if not settings.model_for("profile"):
+        return []
+    from vaultkeeper.memory.profile import kept_summary, profile_sources
+
+    return (kept_summary(settings, profile_sources(snapshots)) or "").splitlines()

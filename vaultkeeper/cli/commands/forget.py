@@ -1,0 +1,25 @@
+"""`continuum forget`."""
+
+import click
+
+from vaultkeeper.cli.console import Console
+from vaultkeeper.cli.notes import headline
+from vaultkeeper.cli.options import expect_option
+
+
+@click.command("forget", short_help="Retract a memory that is wrong.")
+@click.argument("note")
+@click.option("--reason", metavar="TEXT", help="Why. Whoever remembers it again is told.")
+@click.option("--purge", is_flag=True, help="Also erase its text, name, previous versions and index entries, for good.")
+@expect_option
+@click.pass_obj
+def command(console: Console, note: str, reason: str | None, purge: bool, expect: str | None) -> None:
+    """Take NOTE out of recall and briefings, and leave a tombstone.
+
+    \b
+    Example:
+      continuum forget K-k3f9 --reason "That was the old cluster"
+    """
+    gone = console.open().forget(note, reason, purge=purge, expect=expect)
+    remains = gone.remains or ["No other note, and no git history here, holds it."] * purge
+    console.result(gone, lambda: [f"Forgotten: {headline(console, gone)}", *map(console.styled, remains)])

@@ -1,0 +1,95 @@
+"""`continuum import`."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from vaultkeeper.cli.console import Console
+from vaultkeeper.reporting import counted
+
+if TYPE_CHECKING:
+    from vaultkeeper.importers.inventory import Imported
+
+_HOSTS = {"claude": "Claude Code", "codex": "Codex", "opencode": "OpenCode"}
+_dry_run = click.option("--dry-run", is_flag=True, help="Only say what would be imported.")
+
+
+@click.group("import", short_help="Bring in past conversations and memory files.", no_args_is_help=False)
+def command() -> None:
+    """Other tools' histories and memory files. The sources are never changed.
+
+    \b
+    Example:
+      continuum import claude
+    """
+
+
+@click.option("--from", "source", metavar="PATH", help="Its history, if not in the usual place; or one transcript.")
+@click.option("--session", metavar="ID", help="Just this session.")
+@click.option("--after", metavar="DATE", help="Only those active then or later: 2026-03-09, yesterday, 7d.")
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Only the newest N.")
+@_dry_run
+@click.pass_context
+def _history(context: click.Context, /, **options: Any) -> None:
+    _print(context.obj, context.obj.open().imports.history(context.command.name, **options), options["dry_run"])
+
+
+_parameters = click.command()(_history)
+for _host, _name in _HOSTS.items():
+    command.add_command(
+        click.Command(
+            _host,
+            callback=_parameters.callback,
+            params=list(_parameters.params),
+            short_help=f"Make this project's conversations with {_name} searchable.",
+            help=f"Make this project's conversations with {_name} searchable, on this machine only.\n\n"
+            f"\b\nExample:\n  continuum import {_host} --after 30d",
+        )
+    )
+
+
+@command.command("markdown")
+@click.argument("path")
+@_dry_run
+@click.pass_obj
+def markdown(console: Console, path: str, dry_run: bool) -> None:
+    """Bring in memory files as notes.
+
+    PATH is a file, or a folder with Claude Code's auto-memory, NOW*.md, MEMORY*.md or .continuum/memory.md.
+
+    \b
+    Example:
+      continuum import markdown ~/.claude/projects/-home-me-billing/memory
+    """
+    _print(console, console.open().imports.markdown(path, dry_run=dry_run), dry_run)
+
+
+@command.command("status")
+@click.pass_obj
+def status(console: Console) -> None:
+    """List what has been imported into this project.
+
+    \b
+    Example:
+      continuum import status
+    """
+    found = console.open().imports.status()
+    console.result(found, lambda: (_line(console, each.when[:10], each) for each in found))
+    if not found:
+        console.hint("Nothing has been imported.")
+
+
+def _print(console: Console, results: "list[Imported]", dry_run: bool) -> None:
+    totals = ", ".join(f"{count:,} {change}" for change, count in Counter(each.change for each in results).items())
+    closing = f"{totals or 'Nothing to import'}{' (a dry run: nothing was written)' * dry_run}."
+    console.result(
+        results,
+        lambda: [*(_line(console, each.change, each) for each in results if each.change != "unchanged"), closing],
+    )
+
+
+def _line(console: Console, start: str, each: "Imported") -> str:
+    marks = [each.kind, each.id, counted(each.items, "item" if each.kind == "markdown" else "turn")]
+    marks += [counted(each.versions, "version")] * (each.versions > 1)
+    return f"{start:10}  {console.styled(each.title, 'bold')}  {console.styled(' · '.join(marks), 'dim')}"

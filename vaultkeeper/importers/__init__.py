@@ -1,0 +1,1 @@
+"""Other tools' histories and memory files. Their sources are only ever read."""

@@ -1,0 +1,65 @@
+"""The record of what has been imported into a project, kept on this machine."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from vaultkeeper.environments.places import history_vault
+from vaultkeeper.errors import CannotBind, InvalidSettings
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.system.files import make_private_folders, write_atomically, writing_to
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.note import Scope
+
+_FILE = ".inventory.json"
+
+
+@dataclass(frozen=True)
+class Imported:
+    """One conversation or memory file. `items` counts its turns or notes, and `versions` its differing imports.
+
+    `change` is what the latest run did or would do: added, updated or unchanged.
+    """
+
+    kind: str
+    id: str
+    title: str
+    source: str
+    items: int
+    change: str
+    versions: int = 1
+    when: str = field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
+    stamp: str = ""
+    marks: list[str] = field(default_factory=list)
+    """The paths of a conversation's notes, or hashes of the pieces taken from a file."""
+
+
+def imports_vault(reach: Reach, *, set_up: bool) -> Vault | None:
+    """Return the project's history vault. With `set_up`, do the default `init` and make it."""
+    if set_up:
+        reach.destination(Scope.PROJECT)
+    vault = history_vault(reach.settings, reach.place())
+    if set_up and not vault:
+        raise CannotBind("Imports belong to a project, and this folder is none.", "Run this in the project's folder.")
+    if set_up and vault:
+        with writing_to(reach.settings.state):
+            make_private_folders(reach.settings.state, vault.root)
+    return vault
+
+
+def read_inventory(vault: Vault | None) -> dict[tuple[str, str], Imported]:
+    """Return the records by kind and id."""
+    if not vault or not (file := Path(vault.root, _FILE)).exists():
+        return {}
+    try:
+        return {(row["kind"], row["id"]): Imported(**row) for row in json.loads(file.read_bytes())}
+    except (ValueError, TypeError, KeyError) as error:
+        raise InvalidSettings(f"{file} cannot be read ({error}).", "Move it away, and import again.") from error
+
+
+def record(reach: Reach, vault: Vault, imported: list[Imported]) -> None:
+    """Add or replace some records."""
+    with reach.writer.locked():
+        rows = read_inventory(vault) | {(each.kind, each.id): each for each in imported}
+        write_atomically(vault.root / _FILE, json.dumps(list(map(asdict, rows.values()))).encode())

@@ -1,0 +1,45 @@
+"""The sentences in which a person asks for something to be kept, or lays down how things are."""
+
+import re
+from collections.abc import Iterator
+
+_MOST_CHARACTERS = 500
+_REQUEST = re.compile(
+    r"(?i)(?:^|[,:] |\b(?:and|but|also|please|pls|oh|so|now|you) )"
+    r"(?:(?:please|also),? )?(?:remember(?: this| that|:|,|(?= (?:to|we|i|my|our|the) ))|"
+    r"(?:don['’]?t|do not|never) forget(?: this| that)?|"
+    r"(?:keep|bear) in mind(?: that)?|(?:make a )?note for (?:later|the future|next time)|make a note(?: that| of)?|"
+    r"for future reference|from now on|"
+    r"merk dir|vergiss nicht|n['’]oublie pas|recuerda que|no olvides|запомни|не забудь)(?!\w)"
+    r"[\s:,.!–—-]*|记住[：:，,]?"
+)
+_NO_REQUEST = re.compile(r"(?i)\b(?:do|did|can|could|if|i|don['’]t) (?:you )?remember\b|\?\s*$|remember me\b")
+_STANDING_RULE = re.compile(
+    r"(?i)^(?:please )?(?:always|never) \w|\bwe (?:always|never|decided|agreed|chose)\b|\bI (?:prefer|always|never)\b"
+)
+
+
+def asked_to_remember(text: str) -> list[tuple[str, str]]:
+    """Return what is to be kept, and the words in which it was asked. "Remember this." points to its neighbour."""
+    sentences, found = list(_sentences(text[:20_000])), []
+    for number, sentence in enumerate(sentences):
+        if (cue := _REQUEST.search(sentence)) and not _NO_REQUEST.search(sentence):
+            said = sentence if "from now on" in cue[0].lower() else sentence[cue.end() :]
+            if not re.search(r"\w.*\w", said):
+                beside = [*sentences[number + 1 : number + 2], *sentences[max(0, number - 1) : number]]
+                said = sentence[: cue.start()] or next(iter(beside), "")
+                sentence = said if said not in sentence else sentence
+            found += [(said[:1].upper() + said[1:], sentence)] if re.search(r"\w.*\w", said) else []
+    return found[:5]
+
+
+def standing_rules(text: str) -> list[str]:
+    """Return the sentences that state a rule, a decision or a preference."""
+    return [each for each in _sentences(text) if _STANDING_RULE.search(each) and not each.endswith("?")]
+
+
+def _sentences(text: str) -> Iterator[str]:
+    prose = re.sub(r"(?ms)^\s*```.*?(?:```|\Z)|^\s*>[^\n]*", "", text)
+    for sentence in re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", prose):
+        if 0 < len(sentence := sentence.strip()) <= _MOST_CHARACTERS:
+            yield sentence

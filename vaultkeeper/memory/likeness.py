@@ -1,0 +1,72 @@
+"""Finding the memories that say nearly what a text says."""
+
+from collections.abc import Iterator
+
+from vaultkeeper.errors import Retracted
+from vaultkeeper.index.gists import Gist, gist_of
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.records import Record, belongs, records
+from vaultkeeper.vault.note import Note
+
+REPEAT = 0.7
+_SIMILAR = 0.55
+_MOST_SIMILAR = 3
+
+
+def repeats(new: Gist, old: Gist) -> bool:
+    """Tell whether a text, or a sentence of it, says again what the old one said."""
+    return any(
+        (
+            part.likeness(old) >= REPEAT
+            or (len(old.words) >= 3 and old.words <= part.words and part.likeness(old) >= 0.5)
+        )
+        and not part.corrects(old)
+        for part in (new, *new.sentences())
+    )
+
+
+def similar_notes(snapshots: list[Snapshot], project: str | None, text: str) -> list[Note]:
+    """Return the live memories on the same matter, the closest first, whether or not they agree."""
+    new = Gist.read(gist_of(text))
+    scored = [(new.likeness(old), snapshot, doc) for snapshot, doc, old in gists(snapshots, project, "live")]
+    close = sorted((each for each in scored if each[0] >= _SIMILAR), key=lambda each: -each[0])[:_MOST_SIMILAR]
+    return [snapshot.entries("doc = ?", (doc,))[0].note for _, snapshot, doc in close]
+
+
+def is_known(snapshots: list[Snapshot], project: str | None, text: str) -> bool:
+    """Tell whether a live memory has all that a text says."""
+    new = Gist.read(gist_of(text))
+    return any(old.words >= new.words and repeats(old, new) for *_, old in gists(snapshots, project, "live"))
+
+
+class Tombstones:
+    """What has been retracted, read once to check many texts."""
+
+    def __init__(self, snapshots: list[Snapshot], project: str | None) -> None:
+        found = gists(snapshots, project, "NOT live AND status = 'retracted'")
+        self._all = [(gist, records(snapshot, "doc = ?", doc)[0]) for snapshot, doc, gist in found]
+
+    def repeated_by(self, text: str) -> Record | None:
+        """Return the retracted note that a text would bring back."""
+        new = Gist.read(gist_of(text)) if self._all else None
+        return next((record for old, record in self._all if new and repeats(new, old)), None)
+
+    def refuse(self, text: str) -> None:
+        """Raise Retracted if the text would bring one back."""
+        if record := self.repeated_by(text):
+            raise Retracted(
+                f'That repeats {record.note.id} ("{record.note.title}"), which was retracted: '
+                f"{(record.first('reason') or 'no reason was given').rstrip('.')}.",
+                "If it is true after all, add --force.",
+            )
+
+
+def gists(snapshots: list[Snapshot], project: str | None, condition: str) -> Iterator[tuple[Snapshot, int, Gist]]:
+    """Yield the knowledge that meets an SQL condition and is for this project."""
+    for snapshot in snapshots:
+        rows = snapshot.db.execute(
+            f"SELECT doc, scope, project, gist FROM notes WHERE type = 'knowledge' AND {condition}"
+        )
+        for doc, scope, owner, gist in rows.fetchall():
+            if gist and (scope != "project" or belongs(owner, project)):
+                yield snapshot, doc, Gist.read(gist)

@@ -1,0 +1,141 @@
+"""Memories that have been proposed, and wait on this machine for the user to accept them."""
+
+import json
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from vaultkeeper.errors import Ambiguous, InvalidInput, NotFound, Retracted
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.likeness import Tombstones, is_known
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.system.files import write_atomically
+from vaultkeeper.vault.ids import derived_id
+from vaultkeeper.vault.note import Note
+from vaultkeeper.vault.secrets import redacted
+from vaultkeeper.vault.text import fingerprint, storable
+
+_MOST_KEPT = 200
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`quote` is the words in `source` that it rests on."""
+
+    id: str
+    text: str
+    category: str
+    quote: str
+    source: str
+
+
+def propose(reach: Reach, said: Iterable[tuple[str, str, str]], source: str) -> list[Proposal]:
+    """Keep each text, category and quote, unless it is known, retracted, secret or was turned down before."""
+    made = [
+        Proposal(
+            derived_id("P", fingerprint(storable(text))), storable(text), category, redacted(storable(quote)), source
+        )
+        for text, category, quote in said
+        if redacted(text) == text
+    ]
+    with reach.writer.locked():
+        waiting, closed = _load(reach)
+        new = _worth_asking(reach, list({each.id: each for each in made if each.id not in closed}.values()))
+        if new:
+            _save(reach, list({each.id: each for each in (*waiting, *new)}.values()), closed)
+    return new
+
+
+def waiting_proposals(reach: Reach) -> list[Proposal]:
+    """Return the proposals that no memory has made needless, oldest first."""
+    return _worth_asking(reach, _load(reach)[0])
+
+
+def accept(reach: Reach, references: Sequence[str] | None) -> list[Note]:
+    """Remember some proposals, or with None all."""
+    from vaultkeeper.memory.knowledge import draft, remember
+
+    notes: list[Note] = []
+    with reach.writer.locked():
+        for proposal in _named(reach, references):
+            try:
+                notes.append(
+                    remember(reach, draft(proposal.text, title=None, tags=(), category=proposal.category, scope=None))
+                )
+            except Retracted as error:
+                reach.reporter.warn(f"{proposal.id} was not remembered. {error.message}")
+            _close(reach, [proposal])
+    return notes
+
+
+def reject(reach: Reach, references: Sequence[str] | None) -> list[Proposal]:
+    """Drop some proposals, or with None all, so that they are not made again."""
+    with reach.writer.locked():
+        _close(reach, found := _named(reach, references))
+    return found
+
+
+def drop_needless(reach: Reach) -> None:
+    """Delete the text of the proposals that a memory has made needless."""
+    with reach.writer.locked():
+        _close(reach, list(set(_load(reach)[0]) - set(waiting_proposals(reach))))
+
+
+def _worth_asking(reach: Reach, proposals: list[Proposal]) -> list[Proposal]:
+    project = reach.place().project
+
+    def sift(snapshots: list[Snapshot]) -> list[Proposal]:
+        tombstones = Tombstones(snapshots, project)
+        return [
+            each
+            for each in proposals
+            if not tombstones.repeated_by(each.text) and not is_known(snapshots, project, each.text)
+        ]
+
+    return reach.ask_own(sift) if proposals else []
+
+
+def _named(reach: Reach, references: Sequence[str] | None) -> list[Proposal]:
+    if references is None:
+        return waiting_proposals(reach)
+    if not references:
+        raise InvalidInput("Name the proposals, or give --all.")
+    found = []
+    for reference in references:
+        fitting = [
+            each for each in _load(reach)[0] if len(reference) > 2 and each.id.lower().startswith(reference.lower())
+        ]
+        if len(fitting) != 1:
+            kind = Ambiguous if fitting else NotFound
+            raise kind(f"{reference!r} does not name one proposal.", "`continuum memory proposals` lists them.")
+        found += fitting
+    return found
+
+
+def _close(reach: Reach, proposals: list[Proposal]) -> None:
+    if proposals:
+        waiting, closed = _load(reach)
+        _save(reach, [each for each in waiting if each not in proposals], closed + [each.id for each in proposals])
+
+
+def _load(reach: Reach) -> tuple[list[Proposal], list[str]]:
+    with suppress(FileNotFoundError, ValueError):
+        stored = json.loads(_file(reach).read_bytes())
+        return [Proposal(**row) for row in stored["waiting"]], stored["closed"]
+    return [], []
+
+
+def _save(reach: Reach, waiting: list[Proposal], closed: list[str]) -> None:
+    stored = {"waiting": list(map(asdict, waiting[-_MOST_KEPT:])), "closed": closed[-10 * _MOST_KEPT :]}
+    write_atomically(_file(reach), json.dumps(stored).encode())
+
+
+def _file(reach: Reach) -> Path:
+    place = reach.place()
+    return (
+        reach.settings.state
+        / "proposals"
+        / (place.environment.id if place.environment else "unbound")
+        / f"{place.project}.json"
+    )

@@ -1,0 +1,130 @@
+"""Erasing a memory's text from everything that Continuum keeps."""
+
+import posixpath
+import re
+import shutil
+from collections.abc import Collection
+from datetime import datetime
+
+from vaultkeeper.errors import NoteChanged
+from vaultkeeper.index.conflicts import recorded_conflicts
+from vaultkeeper.index.erasing import erase_from_cache
+from vaultkeeper.index.snapshot import Entry, Snapshot
+from vaultkeeper.memory.profile import drop_summary
+from vaultkeeper.memory.proposals import drop_needless
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import Record
+from vaultkeeper.reporting import counted
+from vaultkeeper.system import git
+from vaultkeeper.system.files import write_atomically
+from vaultkeeper.vault import names
+from vaultkeeper.vault.dates import parse_date
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.note import Note
+from vaultkeeper.vault.parsing import parse_note
+from vaultkeeper.vault.splice import new_note
+from vaultkeeper.vault.text import digest
+
+_TITLE = "Purged"
+_MOST_NAMED = 10
+
+
+def purge_note(reach: Reach, record: Record, reason: str, expect: str | None) -> tuple[Note, list[str]]:
+    """Leave only a tombstone, and say what still holds the text. The caller holds the write lock.
+
+    The note itself goes last, so that a purge that is cut short can be asked for again.
+    """
+    vault, note, writer = record.entry.vault, record.note, reach.writer
+    writer.update(vault, note.path, bytes, expect=expect)
+    old, opening = note.file.read_bytes(), record.body().whole().strip().partition("\n")[0][:200]
+    path = posixpath.join(posixpath.dirname(note.path), names.file_name(_TITLE, note.id))
+    linking, conflicts = reach.ask(lambda snapshots, _: _referring(snapshots, vault, note))
+    drop_needless(reach)
+    for entry in linking:
+        if entry.vault.within_own(entry.note.path) is not None:
+            writer.update(entry.vault, entry.note.path, lambda data: _relinked(data, note))
+    for conflict in conflicts:
+        writer.delete(vault, conflict.path)
+    links = {
+        key: [f"[[{each}]]" for each in re.findall(r"K-\w{8}", " ".join(record.facts.get(key, ())))]
+        for key in ("supersedes", "superseded_by")
+    }
+    header = {
+        "id": note.id,
+        "type": "knowledge",
+        "status": "retracted",
+        "purged": True,
+        "reason": reason,
+        "scope": record.first("scope"),
+        "project": note.project,
+        **{key: list(dict.fromkeys(found)) for key, found in links.items()},
+        "created": parse_date(note.created or ""),
+        "retired": datetime.now().astimezone(),
+    }
+    tombstone = new_note(header, "")
+    if path == note.path:
+        writer.receive(vault, path, old, tombstone)
+    else:
+        if not writer.place(vault, path, tombstone) and b"purged: true" not in (vault.root / path).read_bytes():
+            raise NoteChanged(f"{path} is in the way of the tombstone.", "Rename that note, then try again.")
+        writer.delete(vault, note.path, expect=digest(old))
+    erase_traces(reach, vault, [note, *conflicts])
+    return parse_note(vault, path, tombstone).note, _remains(reach, vault, note, opening, linking)
+
+
+def erase_traces(reach: Reach, vault: Vault, notes: Collection[Note]) -> None:
+    """Delete the previous versions, index entries and vectors of notes as they were, and their names in links."""
+    with reach.writer.locked():
+        ids, titles = {note.id for note in notes}, {note.title for note in notes}
+        for past in reach.writer.versions.all(vault):
+            if past.id in ids:
+                titles |= {
+                    past.title,
+                    *(parse_note(vault, past.path, each.file.read_bytes()).note.title for each in past.versions()),
+                }
+                shutil.rmtree(past.folder)
+        for file in (reach.settings.state / "history").glob("*/*/*.md"):
+            data = cleaned = file.read_bytes()
+            for note in notes:
+                cleaned = _relinked(cleaned, note)
+            if cleaned != data:
+                write_atomically(file, cleaned)
+        drop_summary(reach.settings)
+        erase_from_cache(reach.settings.cache, ids, titles)
+
+
+def _referring(snapshots: list[Snapshot], vault: Vault, note: Note) -> tuple[list[Entry], list[Note]]:
+    """Return the notes that link to it, and the conflict notes that hold a version of it."""
+    home = next(each for each in snapshots if each.vault == vault)
+    about = [each.path for each in recorded_conflicts(home.db, vault) if each.target == note.path]
+    conflicts = [home.entries("path = ?", (path,))[0].note for path in about]
+    keys = (note.id.lower(), names.link_key(note.path), note.id.lower())
+    condition = "doc IN (SELECT doc FROM links WHERE name IN (?, ?) OR instr(lower(label), ?))"
+    linking = [entry for each in snapshots for entry in each.entries(condition, keys)]
+    return [entry for entry in linking if entry.note.file != note.file and entry.note.path not in about], conflicts
+
+
+def _relinked(data: bytes, note: Note) -> bytes:
+    """A link carries the title, in the file's name or as its label."""
+    id_, name = (re.escape(text.encode()) for text in (note.id, names.stem(note.path)))
+    link = re.compile(
+        rb"\[\[(?:[^\[\]\n]{0,600}\(%b\)|(?:[^\[\]\n|]*/)?%b(?=[\]|#]))[^\[\]\n]*\]\]" % (id_, name), re.I
+    )
+    return link.sub(f"[[{_TITLE} ({note.id})]]".encode(), data)
+
+
+def _remains(reach: Reach, vault: Vault, note: Note, opening: str, linking: list[Entry]) -> list[str]:
+    from vaultkeeper.memory.recalling import Options, recall_text
+    from vaultkeeper.search.filters import build_filter
+
+    phrase = " ".join(re.findall(r"[^\W_]+", opening)[:30])
+    options = Options(build_filter({}), _MOST_NAMED, None, "keyword", False, retired=True)
+    quoting = [hit.file for hit in recall_text(reach, f'"{phrase}"', options)] if phrase else []
+    outside = [entry.note.file for entry in linking if entry.vault.within_own(entry.note.path) is None]
+    remains = [f"{file} has the same words, or links to the old name." for file in dict.fromkeys(quoting + outside)]
+    if commits := git.commits_with(vault.folder, [f"*({note.id})*", f":(literal){vault.within_own(note.path)}"]):
+        remains.append(
+            f"Git history holds it in {counted(len(commits), 'commit')} ({', '.join(commits[:5])}), here and in any "
+            "remote or clone that has them. Only rewriting that history removes it; change any secret that it held."
+        )
+    return remains

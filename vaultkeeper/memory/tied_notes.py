@@ -1,0 +1,55 @@
+"""From a file to its memories, and from a hit to whether it is stale."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from vaultkeeper.config import Settings
+from vaultkeeper.environments.places import Place
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.vault.text import caseless
+
+if TYPE_CHECKING:
+    from vaultkeeper.search.hits import Hit
+
+_TIED = "type = 'knowledge' AND instr(facts, '\"files\":')"
+
+
+def with_staleness(settings: Settings, snapshots: list[Snapshot], place: Place, hits: "list[Hit]") -> "list[Hit]":
+    """Mark the hits whose code has changed or gone."""
+    paths = json.dumps([hit.path for hit in hits])
+    statement = f"SELECT path, facts FROM notes WHERE path IN (SELECT value FROM json_each(?)) AND {_TIED}"
+    tied = {each.vault.root / path: facts for each in snapshots for path, facts in each.db.execute(statement, (paths,))}
+    if not tied:
+        return hits
+    from vaultkeeper.memory.ties import Code
+
+    code = Code(settings, place)
+    reasons = [code.why_stale(hit.project, json.loads(tied.get(hit.file, "{}"))) for hit in hits]
+    return [replace(hit, stale=bool(why), stale_reason=why) for hit, why in zip(hits, reasons, strict=True)]
+
+
+def tied_paths(settings: Settings, snapshot: Snapshot, place: Place) -> Iterator[tuple[int, set[str]]]:
+    """Yield each memory that is tied to this project's code, with the paths that the code had and has."""
+    rows = snapshot.db.execute(f"SELECT doc, project, facts FROM notes WHERE {_TIED} ORDER BY created DESC").fetchall()
+    if not rows:
+        return
+    from vaultkeeper.memory.ties import Code, Tie
+
+    code = Code(settings, place)
+    for doc, project, stored in rows:
+        if doc not in snapshot.hidden and caseless(project or place.project or "") == caseless(place.project or ""):
+            facts = json.loads(stored)
+            ties = [*map(Tie.read, facts["files"]), *(each.tie for each in code.standings(project, facts))]
+            yield doc, {caseless(tie.path) for tie in ties if tie}
+
+
+def docs_of_file(settings: Settings, snapshot: Snapshot, place: Place, path: str) -> list[int]:
+    """Return the memories of a file, or of anything in a folder, newest first."""
+    wanted = "" if path == "." else f"{caseless(path)}/"
+    return [
+        doc
+        for doc, paths in tied_paths(settings, snapshot, place)
+        if any(f"{tied}/".startswith(wanted) or wanted.startswith(f"{tied}/") for tied in paths)
+    ]

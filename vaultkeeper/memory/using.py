@@ -1,0 +1,22 @@
+"""Showing a note, which is what counts as using a memory."""
+
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.search.lookup import Named
+from vaultkeeper.search.showing import ShownNote, show
+from vaultkeeper.vault.note import NoteType
+from vaultkeeper.vault.properties import key_form, texts_in
+
+
+def show_and_use(reach: Reach, named: Named) -> ShownNote:
+    """Read a note. A memory's age starts again, and if it is stale, the reader is told."""
+    shown = show(named)
+    if shown.type is NoteType.KNOWLEDGE:
+        from vaultkeeper.memory.ageing import record_use
+
+        record_use(reach.settings, shown.id)
+        if "files" in (facts := {key_form(key): list(texts_in(value)) for key, value in shown.properties.items()}):
+            from vaultkeeper.memory.ties import Code
+
+            if why := Code(reach.settings, reach.place()).why_stale(shown.project, facts):
+                reach.reporter.warn(f"{shown.id} is stale: {why}.")
+    return shown
