@@ -403,3 +403,14 @@ def test_a_task_started_twice_and_claims_merged_by_plain_git_are_reported(team, 
         for step in (["add", "-A"], ["commit", "-m", "Claim"], ["pull", "--no-rebase", "--no-edit"], ["push"]):
             git(machine.folder, *step)
     assert "both are active" in ada.run("sync").stderr and "both are active" in bob.run("doctor").stdout
+
+
+def test_ticking_and_sweeping_the_item_that_won_does_not_settle_a_conflict(team, ada, bob):
+    ada.memory.checklist.add("Old")
+    team.settle()
+    for machine, text in ((ada, "Otters"), (bob, "Herons")):
+        machine.write("Projects/billing/Checklist.md", f"- [ ] {text}\n")
+    team.settle()
+    ada.memory.checklist.done("Otters")
+    ada.memory.checklist.sweep()
+    assert len(ada.sync().conflicts) == 1

@@ -1,5 +1,6 @@
 """The conflict note, which holds the version that lost a merge, and how an edit settles it."""
 
+import re
 import zlib
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
@@ -8,6 +9,7 @@ from vaultkeeper.vault.text import decode
 
 FOLDER = "Conflicts/"
 _MOST_LINES = 50
+_CHECKBOX = re.compile(rb"(?m)^[ \t>]*(?:[-*+]|\d+[.)]) *\[.\].*")
 
 
 class About(StrEnum):
@@ -22,7 +24,9 @@ class About(StrEnum):
 def contested_lines(kept: bytes, lost: bytes) -> dict[str, list[str]]:
     """Return the `kept` and `lost` properties: marks of the lines that only one version has."""
     ours, theirs = _marks(kept), _marks(lost)
-    return {"kept": sorted(ours - theirs)[:_MOST_LINES], "lost": sorted(theirs - ours)[:_MOST_LINES]}
+    # A checkbox is ticked and swept away in the course of work, which decides nothing.
+    prose = _marks(_CHECKBOX.sub(b"", kept))
+    return {"kept": sorted(prose - theirs)[:_MOST_LINES], "lost": sorted(theirs - ours)[:_MOST_LINES]}
 
 
 def is_settled(properties: Mapping[str, Sequence[str]], note: bytes | None) -> bool:
