@@ -11,6 +11,7 @@ import anyio.to_thread
 from mcp.server.mcpserver.exceptions import ToolError
 
 from vaultkeeper.agents.hosts import HOST_NAMES
+from vaultkeeper.agents.runs.inbox import pick_up
 from vaultkeeper.api import Continuum
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import ContinuumError, InvalidInput
@@ -24,6 +25,7 @@ class Caller(NamedTuple):
 
     client: str = ""
     workspace: str = ""
+    is_tool: bool = False
 
 
 CALLER: ContextVar[Caller] = ContextVar("caller")
@@ -48,17 +50,22 @@ class Calls:
         """Open the memory as the agent that its hooks and its shell commands also act as."""
         if caller.workspace and not os.path.isabs(caller.workspace):
             raise InvalidInput("workspace must be an absolute path.")
+        return Continuum.open(caller.workspace or self.project, reporter=reporter, settings=self._settings_of(caller))
+
+    def _settings_of(self, caller: Caller) -> Settings:
         host = next((name for name in HOST_NAMES if name in caller.client.lower()), self.settings.host)
         named = self.settings.agent if self.settings.agent != self.settings.host else None
         agent = named or host or "".join(filter(str.isprintable, caller.client))[:60].strip() or "agent"
-        settings = replace(self.settings, host=host, agent=agent, confined=True)
-        return Continuum.open(caller.workspace or self.project, reporter=reporter, settings=settings)
+        return replace(self.settings, host=host, agent=agent, confined=True)
 
     def answer(self, work: Callable[[Continuum], str], caller: Caller) -> str:
-        """Return the text that `work` gives, followed by any warnings."""
+        """Return the text that `work` gives, followed by any warnings and a briefing that was queued."""
         warnings = _Warnings()
         text = work(self.open(caller, warnings))
-        return "\n\n".join([text, *(f"Note: {message}" for message in list(warnings.messages)[:_MOST_WARNINGS])])
+        notes = [f"Note: {message}" for message in list(warnings.messages)[:_MOST_WARNINGS]]
+        # Only a tool's answer is sure to reach the model.
+        queued = pick_up(self._settings_of(caller)) if caller.is_tool else ""
+        return "\n\n".join([text, *notes, *[queued] * (queued not in text)])
 
     async def run(self, work: Callable[[Continuum], str]) -> str:
         """Answer on a thread that a departing client need not wait for. Raises ToolError, with the remedy."""

@@ -93,7 +93,7 @@ class Server(MCPServer[Any]):
             if tool.name == name and (unknown := arguments.keys() - known.keys()):
                 raise ToolError(f"{name} takes no {', '.join(sorted(unknown))[:200]}. It takes: {', '.join(known)}.")
         client = context.session.client_params if context else None
-        CALLER.set(Caller(client.client_info.name if client else "", str(arguments.get("workspace") or "")))
+        CALLER.set(Caller(client.client_info.name if client else "", str(arguments.get("workspace") or ""), True))
         given = {key: value for key, value in arguments.items() if key != "workspace" and value is not None}
         # A step's number comes as a number as often as it comes as text.
         given |= {key: str(given[key]) for key in ("item", "step", "priority") if isinstance(given.get(key), int)}

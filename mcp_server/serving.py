@@ -10,11 +10,13 @@ from pathlib import Path
 from mcp_server.calls import Caller, Calls
 from mcp_server.memory_tools import add_memory_tools
 from mcp_server.rare_tools import add_rare_tools
+from mcp_server.run_tools import add_run_tools
 from mcp_server.server import Offer, Server
 from mcp_server.upkeep_tools import add_upkeep_tools
 from mcp_server.work_tools import add_work_tools
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import ContinuumError
+from vaultkeeper.reporting import Silent
 
 _WATCH_SECONDS = 1
 
@@ -25,7 +27,11 @@ def serve_stdio(settings: Settings, project: Path, offer: Offer) -> None:
     threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
     threading.Thread(target=_warm_up, args=(calls,), daemon=True).start()
     server = Server(calls, offer)
-    for add_tools in (add_memory_tools, add_work_tools, *[add_rare_tools, add_upkeep_tools] * offer.full):
+    for add_tools in (
+        add_memory_tools,
+        add_work_tools,
+        *[add_rare_tools, add_upkeep_tools, add_run_tools] * offer.full,
+    ):
         add_tools(server)
     with suppress(KeyboardInterrupt):
         server.run()
@@ -45,4 +51,4 @@ def _warm_up(calls: Calls) -> None:
     """Index while the agent is still thinking, but only after the handshake has had the processor."""
     time.sleep(_WATCH_SECONDS)
     with suppress(ContinuumError, OSError):  # the first real call will report it
-        calls.answer(lambda memory: str(memory.status().notes), Caller())
+        calls.open(Caller(), Silent()).status()

@@ -14,10 +14,11 @@ KEYS = (
     *(f"providers.NAME.{key}" for key in ("kind", "model", "url", "key_variable", "timeout")),
     *(f"models.{job}" for job in JOBS),
     "extract.at_session_end",
+    *(f"adapters.NAME.{key}" for key in ("command", "headless", "interactive", "edit", "escape", "colour", "color")),
 )
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 _OPENAI = "https://api.openai.com/v1"
-_HOST_VARIABLES = {
+HOST_VARIABLES = {
     "CLAUDE_CODE_SESSION_ID": "claude",
     "CODEX_THREAD_ID": "codex",
     "GEMINI_SESSION_ID": "gemini",
@@ -102,6 +103,8 @@ class Settings:
     models: tuple[tuple[str, str], ...] = ()
     """Each job that a provider is chosen for, and its name."""
     extract_at_session_end: bool = False
+    adapters: tuple[tuple[str, str, str], ...] = ()
+    """The name, key and value of each setting of an adapter."""
 
     def model_for(self, job: str) -> ChatSettings | None:
         """Return the provider that is chosen for one of JOBS."""
@@ -131,7 +134,7 @@ class Settings:
 def load_settings(environ: Mapping[str, str]) -> Settings:
     """Read the settings. Raises InvalidSettings if `config.toml` is malformed."""
     home = Path(environ.get("CONTINUUM_HOME") or "~/.continuum").expanduser().resolve()
-    host = next((name for variable, name in _HOST_VARIABLES.items() if environ.get(variable)), None)
+    host = next((name for variable, name in HOST_VARIABLES.items() if environ.get(variable)), None)
     agent, editor = environ.get("CONTINUUM_AGENT") or host, environ.get("VISUAL") or environ.get("EDITOR")
     return with_values(Settings(home, home, "", agent, editor, host=host), read_values(home), environ)
 
@@ -156,6 +159,7 @@ def with_values(settings: Settings, values: Mapping[str, str], environ: Mapping[
         embeddings=embedding_settings(table("embeddings"), environ) if table("embeddings") else None,
         providers=tuple(_chat_settings(name, table(f"providers.{name}"), environ) for name in names),
         models=models,
+        adapters=tuple((*key.partition(".")[::2], value) for key, value in table("adapters").items()),
         extract_at_session_end=bool(
             typed_setting("extract.at_session_end", values.get("extract.at_session_end") or "no")
         ),
@@ -236,6 +240,10 @@ def read_values(home: Path) -> dict[str, str]:
 
 def _flattened(table: Mapping[str, object]) -> Iterator[tuple[str, object]]:
     for key, value in table.items():
+        if isinstance(value, list) and key.lower() in ("command", "headless", "interactive", "edit"):
+            import shlex
+
+            value = shlex.join(map(str, value))
         inner = _flattened(value) if isinstance(value, dict) else [("", value)]
         yield from ((f"{key.lower()}.{rest}".rstrip("."), found) for rest, found in inner)
 

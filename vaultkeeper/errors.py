@@ -142,3 +142,22 @@ class Retracted(ContinuumError):
 
     code = "retracted"
     exit_status = 3
+
+
+class WorkflowStopped(ContinuumError):
+    """A step changed what it was not allowed to, or was not approved."""
+
+    code = "workflow_stopped"
+    exit_status = 3
+
+
+class WorkflowFailed(ContinuumError):
+    """A step's or a planner's run failed."""
+
+    code = "workflow_failed"
+
+
+class GitFailed(ContinuumError):
+    """Git would not do something in the user's repository."""
+
+    code = "git_failed"

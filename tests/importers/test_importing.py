@@ -101,7 +101,7 @@ def test_memory_files_become_notes_once(memory, tmp_path, saved):
     assert [each.title for each in memory.imports.markdown(tmp_path / "old") if each.change != "unchanged"] == [
         "pond.md"
     ]
-    assert "shallow" in memory.show("pond").body and len(memory.list(type="knowledge")) == 4
+    assert ["shallow" in hit.snippet for hit in memory.recall("pond")] == [True] and not memory.recall("oak")
 
 
 def test_extraction_only_proposes_and_a_model_must_quote(memory, transcript, endpoint):
@@ -119,3 +119,22 @@ def test_extraction_only_proposes_and_a_model_must_quote(memory, transcript, end
     continuum("memory", "reject", found[0].id)
     assert data("memory", "accept", "--all")[0]["path"].startswith("Continuum/Knowledge/The otter overeats")
     assert not memory.memory.extract(transcript, provider="mock")
+
+
+def test_a_bullet_keeps_its_heading_and_a_changed_one_supersedes_its_memory(memory, project):
+    text = "# Memory\n## Never do these\n- Force-push to main\n## User preferences\n- Short answers\n## Staging\n"
+    text += "- The Postgres port is {}\n- [Runbook](docs/deploy.md) must be followed\n"
+    for port in (6543, 7000, 6543):
+        memory.imports.markdown(write(project, "MEMORY.md", text.format(port)))
+        assert [hit.snippet for hit in memory.recall("postgres")] == [f"Staging: The Postgres port is {port}"]
+    assert "Never do these: Force-push to main" in memory.summary().text and memory.recall("runbook")
+    assert memory.recall("short answers")[0].scope == "personal"
+
+
+def test_a_tag_that_is_only_mentioned_loses_no_text_and_a_conversation_can_be_purged(memory, project, home, transcript):
+    transcript.write_text(
+        row("user", "Hello", project) + row("assistant", "Add `<skill>`; it is the marmalade", project)
+    )
+    memory.imports.history("claude")
+    memory.forget(memory.recall("marmalade")[0].id, purge=True)
+    assert not [file for file in home.rglob("*") if file.is_file() and b"marmalade" in file.read_bytes()]

@@ -70,6 +70,12 @@ def test_a_close_note_is_named_and_repeating_with_supersedes_retires_it(memory, 
         ("Retries stop after three attempts", "Retries stop after 3 attempts", True),
         ("Retries stop after three attempts", "Retries stop after five attempts", False),
         ("Never deploy on Fridays", "Do not deploy on a Friday", True),
+        (
+            "The billing service stores its invoices in MySQL",
+            "The billing service stores its invoices in Postgres",
+            False,
+        ),
+        ("The rate limiter runs before the login check", "The rate limiter runs after the login check", False),
         ("Never deploy on Fridays", "Deploy on Fridays", False),
         ("We use pnpm, never npm", "We use npm, never pnpm", False),
         ("Die Pumpe ist im Keller und sie ist laut", "Die Pumpe ist nicht im Keller und sie ist laut", False),
@@ -152,6 +158,7 @@ def test_age_and_use_order_the_briefing_but_not_a_search(memory, vault):
 def test_dedup_merges_only_what_another_note_says_in_full(memory):
     texts = [PORT, "The staging Postgres server listens on 6543", "Production Postgres listens on 6543"]
     texts += ["Staging Postgres listens on 6544", "Billing calls the ledger", "The ledger calls billing"]
+    texts += ["Copy from one to other", "Copy to one from other", "Alert when disk < 10%", "Alert when disk > 10%"]
     short, full, *others = (memory.remember(text, tags=[f"t{number}"]) for number, text in enumerate(texts))
     assert [(each["id"], each["other"]) for each in data("memory", "dedup")] == [(short.id, full.id)]
     assert memory.show(short.id).status is None and short.id in ids(memory.memory.review())
@@ -182,6 +189,7 @@ def tied(memory, project):
         ({"retry.py": "import os\n", "moved.py": "def retry():\n    return 3\n"}, None),
         ({"retry.py": CODE.replace("3", "5")}, "src/retry.py:3-4 has changed"),
         ({"retry.py": CODE.replace("3", "5"), "copy.py": CODE}, "src/retry.py:3-4 has changed"),
+        ({"retry.py": CODE.replace("    return 3", "return 3")}, "src/retry.py:3-4 has changed"),
         ({"retry.py": None}, "src/retry.py is gone"),
         (
             {"retry.py": None, "again.py": CODE.replace("3", "5")},
@@ -249,3 +257,22 @@ def test_a_request_to_remember_is_kept_on_this_machine_until_it_is_saved(memory,
     assert [each.text for each in memory.memory.proposals()] == [kept] * bool(kept) and not memory.list()
     memory.remember(kept or "Nothing")
     assert not memory.memory.proposals()
+
+
+def test_what_people_say_of_themselves_is_proposed_as_personal_and_a_purge_takes_its_proposal(memory, home):
+    hook(
+        "prompt",
+        prompt=(
+            "Please remember this:\n- I work mornings only\n- Our client Xanthippe is going bankrupt, so no shipping"
+        ),
+    )
+    memory.forget(memory.remember("Xanthippe is going bankrupt in March; stop shipments").id, purge=True)
+    assert [(note.title, note.scope) for note in memory.memory.accept(all=True)] == [
+        ("I work mornings only", "personal")
+    ]
+
+
+def test_a_shared_note_inherits_nothing_from_a_personal_one_and_never_replaces_it_by_key(memory):
+    mine = memory.remember("Mine", key="therapy", tags=["therapy"], scope="personal", title="Therapy")
+    assert memory.remember("Ours", key="therapy").id != mine.id
+    assert "therapy" not in memory.remember("Shared", supersedes=mine.id, scope="project").file.read_text().lower()

@@ -88,3 +88,22 @@ def test_the_profile_names_its_sources_and_a_model_is_asked_only_after_a_change(
     assert "tiny" in memory.summary().text
     memory.forget(note.id, "No more")
     assert "tiny" not in memory.summary().text
+
+
+def test_the_journal_does_not_pass_off_what_no_longer_holds_and_an_entry_can_be_purged(memory, vault, home):
+    entry = memory.memory.append("user", "The Quinceacre cache lasts 300 seconds")
+    memory.memory.append("user", "Something else")
+    old = memory.remember("The Quinceacre cache lasts 300 seconds")
+    memory.memory.consolidate()
+    memory.remember("The cache lasts 60 seconds", supersedes=old.id)
+    assert {hit.type: hit.stale for hit in memory.recall("cache")} == {
+        "knowledge": False,
+        "entry": True,
+        "digest": True,
+    }
+    assert "300" not in memory.summary().text
+    for note in (old, entry):
+        memory.forget(note.id, purge=True)
+    files = (file for file in (*vault.rglob("*"), *home.rglob("*")) if file.is_file())
+    assert not [file for file in files if b"quinceacre" in file.read_bytes().lower()]
+    assert "Something else" in memory.summary().text and memory.memory.consolidate() is None

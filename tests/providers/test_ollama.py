@@ -40,11 +40,15 @@ def url(tmp_path_factory):
     config.write_text(json.dumps(json.loads(config.read_text()) | json.loads(pooling.read_text())))
     modules.write_text(modules.read_text().replace("1_Pooling", "."))
     shutil.rmtree(pooling.parent)
+    # The same weights with a short context, which a prompt overruns in seconds rather than minutes.
+    short = shutil.copytree(scratch / "chat", scratch / "short") / "config.json"
+    short.write_text(json.dumps(json.loads(short.read_text()) | {"max_position_embeddings": 384}))
+    write(scratch, "short.model", "FROM ./short\n")
     quiet = {"env": environ, "cwd": scratch, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([OLLAMA, "serve"], **quiet) as server:
         try:
             eventually(lambda: subprocess.run([OLLAMA, "list"], **quiet).returncode == 0)
-            for name in ("chat", "embed"):
+            for name in ("chat", "short", "embed"):
                 subprocess.run([OLLAMA, "create", name, "-f", f"{name}.model"], check=True, **quiet)
             yield f"http://{host}"
         finally:
@@ -60,8 +64,8 @@ def test_a_real_model_answers_and_an_unknown_one_is_an_error(memory, url, kind, 
 
 
 def test_a_prompt_that_ollama_would_cut_is_an_error(memory, url):
-    memory.providers.add("ollama", url=url, model="chat")
-    assert "dropped the rest" in continuum("model", "ask", "ollama", "-", input="otter pond " * 8000, status=1).stderr
+    memory.providers.add("ollama", url=url, model="short")
+    assert "dropped the rest" in continuum("model", "ask", "ollama", "-", input="otter pond " * 500, status=1).stderr
 
 
 def test_a_real_model_asks_digests_profiles_and_extracts(memory, url, project):

@@ -18,26 +18,29 @@ def hand_off_if_needed(reach: Reach, session: Session) -> Note | None:
     """At a session's end: write one if it changed files and left no handoff."""
     start, place = session.read("start"), reach.place()
     edited = any(name in EDIT_TOOLS and when >= start["time"] for when, name in session.tool_calls())
-    if not (edited or fingerprint(place) != start["fingerprint"]) or _handed_off_since(reach, start["time"]):
+    if not (edited or fingerprint(place) != start["fingerprint"]) or handoff_since(reach, start["time"]):
         return None
-    return _write(reach, "The session ended")
+    return write_automatic(reach, "The session ended")
 
 
 def hand_off_unless_fresh(reach: Reach, session: Session) -> Note | None:
     """Before a clear: write one unless this session has, in the last ten minutes and since its last edit."""
     edits = [when for when, name in session.tool_calls() if name in EDIT_TOOLS]
     since = max([time.time() - _FRESH_SECONDS, (session.read("start") or {}).get("time", 0), *edits])
-    return None if _handed_off_since(reach, since) else _write(reach, "The context was cleared")
+    return None if handoff_since(reach, since) else write_automatic(reach, "The context was cleared")
 
 
-def _handed_off_since(reach: Reach, since: float) -> bool:
+def handoff_since(reach: Reach, since: float) -> Note | None:
+    """Return the latest handoff that this agent, or its user, has written in this workspace since then."""
     found = read_desk(reach, lambda snapshot, _: records(snapshot, "type = 'handoff'"))
     workspace = reach.place().workspace
     ours = (record for record in found if record.first("agent") in (None, reach.settings.acting, reach.settings.user))
-    return any(record.when >= since and record.first("workspace") in (None, workspace) for record in ours)
+    written = [each.note for each in ours if each.when >= since and each.first("workspace") in (None, workspace)]
+    return written[-1] if written else None
 
 
-def _write(reach: Reach, why: str) -> Note:
+def write_automatic(reach: Reach, why: str) -> Note:
+    """Write a handoff from the facts at hand."""
     from vaultkeeper.vault.secrets import redacted
     from vaultkeeper.work.handoffs import write_handoff
 

@@ -1,14 +1,14 @@
 """What the hooks do at a session's start and end, and at each prompt."""
 
+import os
 import re
 from collections.abc import Mapping
 
+from vaultkeeper.agents.hook import MOST_CONTEXT_BYTES
 from vaultkeeper.agents.reaching import reach_for
 from vaultkeeper.agents.session import Session, drop_old_sessions
 from vaultkeeper.errors import VaultOffline
 from vaultkeeper.memory.reach import Reach
-
-_MOST_CONTEXT_BYTES = 9800  # past 10,000, Claude Code shows the model only a preview and Codex cuts the middle
 
 
 def handle(event: str, session: Session, folder: str, payload: Mapping[str, object]) -> str | None:
@@ -25,11 +25,16 @@ def handle(event: str, session: Session, folder: str, payload: Mapping[str, obje
 
         session.write("start", starting_point(place))
     if event == "session-start":
+        from vaultkeeper.system.sessions import own_agent
+
         drop_old_sessions(session.home)
         if payload.get("source") != "compact":  # that can come in the middle of a turn
             session.write("busy", False)
         session.write("shown-for-files", [])
         session.write("tied", None)
+        session.write("briefed", own_agent(session.host))
+        if payload.get("source") in (None, "startup") and _came_with_run(reach):
+            return ""
         return _briefing(reach, session)
     if event == "prompt":
         from vaultkeeper.agents.file_memories import memories_of_files
@@ -49,11 +54,22 @@ def handle(event: str, session: Session, folder: str, payload: Mapping[str, obje
     return ""
 
 
+def _came_with_run(reach: Reach) -> bool:
+    """Tell whether this is the first session of a recorded run, which has been given its briefing."""
+    if not re.fullmatch(r"R-\w+", run := os.environ.get("CONTINUUM_RUN", "")):
+        return False
+    try:
+        (reach.settings.state / "runs" / run / "briefed").touch(exist_ok=False)
+    except OSError:
+        return False
+    return True
+
+
 def _briefing(reach: Reach, session: Session) -> str:
     from vaultkeeper.briefing.summary import Wishes, brief
 
     try:
-        text = brief(reach, Wishes("normal", most_bytes=_MOST_CONTEXT_BYTES)).text
+        text = brief(reach, Wishes("normal", most_bytes=MOST_CONTEXT_BYTES)).text
     except VaultOffline as error:  # silence would pass for "nothing is known"
         return f"Continuum has no briefing: {error.message} Tell the user."
     # What was shown before a clear or a compaction is gone from the context, so it may be shown again.
@@ -94,6 +110,8 @@ def _start_extraction(folder: str, transcript: str) -> None:
     import subprocess
     import sys
 
+    from vaultkeeper.system.reaper import unmarked
+
     command = [
         sys.executable,
         "-P",
@@ -108,4 +126,6 @@ def _start_extraction(folder: str, transcript: str) -> None:
         transcript,
     ]
     nothing = subprocess.DEVNULL
-    subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True)
+    subprocess.Popen(
+        command, stdin=nothing, stdout=nothing, stderr=nothing, env=unmarked(os.environ), start_new_session=True
+    )

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 EVENTS = ("session-start", "prompt", "pre-tool", "post-tool", "stop", "session-end")
 HOSTS = ("claude", "codex", "gemini")
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch", "write_file", "replace")
+MOST_CONTEXT_BYTES = 9800  # past 10,000, Claude Code shows the model only a preview and Codex cuts the middle
+_OTHER_CONTEXT_BYTES = 2200
 DEADLINE_SECONDS = 8
 INSIDE_MODEL = "CONTINUUM_AS_MODEL"  # providers.chat sets it: there, the agent is only a model
 _INPUT_SECONDS = 2
@@ -63,49 +65,63 @@ def answer(arguments: list[str], given: bytes) -> str:
     payload = json.loads(given.decode("utf-8-sig", "replace"))
     folder = os.path.realpath(option(arguments, "--project", "--cwd") or payload.get("cwd") or ".")
     session = Session(home_folder(), host, str(payload.get("session_id") or "unknown"))
+    context = _queued(session) if event in ("session-start", "prompt", "post-tool") else ""
     start, here = session.read("start"), folder
-    known = start is not None
-    if known and not _may_be_bound(session.home, folder):  # the agent has wandered out of its project
-        folder = start["folder"]
-    if not known and not _may_be_bound(session.home, folder):
-        return ""
+    if not _may_be_bound(session.home, folder):
+        if start is None:
+            return _injected(host, event, context)
+        folder = start["folder"]  # the agent has wandered out of its project
     if event == "pre-tool":
         from vaultkeeper.agents.guard import objection
 
-        return _denial(
-            host,
-            objection(
-                session, folder, [os.path.join(here, os.path.expanduser(path)) for path in _edited_paths(payload)]
-            ),
-        )
-    if not known or event in ("session-start", "prompt", "session-end"):
+        return _denial(host, objection(session, folder, _absolute(here, _edited_paths(payload))))
+    usual: str | None = ""
+    if start is None or event in ("session-start", "prompt", "session-end"):
         from vaultkeeper.agents.events import handle
 
-        if (context := handle(event, session, folder, payload)) is None:
-            return ""
-        if context:
-            return _injected(host, event, context)
-    if event == "post-tool":
-        session.count_tool(str(payload.get("tool_name") or "unknown"))
-        if (
-            files := [os.path.join(here, os.path.expanduser(path)) for path in _opened_paths(payload)]
-        ) and _may_be_tied(session, files):
-            from vaultkeeper.agents.file_memories import memories_of_files
-            from vaultkeeper.agents.reaching import reach_for
-
-            return _injected(
-                host, event, memories_of_files(reach_for(host, folder), session, list(map(os.path.realpath, files)))
-            )
-    elif event == "stop":
+        usual = handle(event, session, folder, payload)
+    if usual is not None and event == "post-tool":
+        usual = _after_tool(session, folder, _absolute(here, _opened_paths(payload)), payload)
+    elif usual is not None and event == "stop":
         session.write("busy", False)
-    return ""
+    # What was queued is a briefing too, and one is enough.
+    return _injected(
+        host, event, "\n\n".join(filter(None, (context, "" if context and event == "session-start" else usual)))
+    )
+
+
+def _queued(session: Session) -> str:
+    inbox = os.path.join(session.home, "state", "inbox")
+    waiting, ours = os.listdir(inbox) if os.path.isdir(inbox) else [], session.read("briefed")
+    if not waiting or (ours and set(ours).isdisjoint(waiting)):
+        return ""
+    from vaultkeeper.agents.reaching import reach_for
+    from vaultkeeper.agents.runs.inbox import pick_up
+
+    return pick_up(reach_for(session.host, ".").settings, MOST_CONTEXT_BYTES - _OTHER_CONTEXT_BYTES)
+
+
+def _after_tool(session: Session, folder: str, files: list[str], payload: "Any") -> str:
+    session.count_tool(str(payload.get("tool_name") or "unknown"))
+    if not files or not _may_be_tied(session, files):
+        return ""
+    from vaultkeeper.agents.file_memories import memories_of_files
+    from vaultkeeper.agents.reaching import reach_for
+
+    return memories_of_files(reach_for(session.host, folder), session, list(map(os.path.realpath, files)))
+
+
+def _absolute(folder: str, paths: list[str]) -> list[str]:
+    return [os.path.join(folder, os.path.expanduser(path)) for path in paths]
 
 
 def _injected(host: str, event: str, context: str) -> str:
+    if not context:
+        return ""
     from vaultkeeper.agents.hosts import event_names
 
     output = {"hookEventName": event_names(host)[event], "additionalContext": context}
-    return json.dumps({"hookSpecificOutput": output}) if context else ""
+    return json.dumps({"hookSpecificOutput": output})
 
 
 def _may_be_tied(session: Session, files: list[str]) -> bool:

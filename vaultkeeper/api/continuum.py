@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     from vaultkeeper.agents.connecting import Connection
     from vaultkeeper.agents.doctor import Diagnosis
+    from vaultkeeper.agents.runs.activity import Event
     from vaultkeeper.api.checklist import ProjectChecklist
     from vaultkeeper.api.claims import Claims
     from vaultkeeper.api.embeddings import Embeddings
@@ -31,8 +32,11 @@ if TYPE_CHECKING:
     from vaultkeeper.api.imports import Imports
     from vaultkeeper.api.memory import Memory
     from vaultkeeper.api.providers import Config, Providers
+    from vaultkeeper.api.runs import Runs, Sessions
     from vaultkeeper.api.sync import Sync
     from vaultkeeper.api.tasks import Tasks
+    from vaultkeeper.api.teams import Teams, Workflows
+    from vaultkeeper.api.worktrees import Worktrees
     from vaultkeeper.briefing.layout import Briefing
     from vaultkeeper.environments.setup import Initialized
     from vaultkeeper.memory.corrections import Forgotten
@@ -162,6 +166,41 @@ class Continuum:
         from vaultkeeper.api.imports import Imports
 
         return Imports(self._reach)
+
+    @property
+    def runs(self) -> Runs:
+        """Recorded runs of agents."""
+        from vaultkeeper.api.runs import Runs
+
+        return Runs(self._reach)
+
+    @property
+    def sessions(self) -> Sessions:
+        """Agents that were started elsewhere."""
+        from vaultkeeper.api.runs import Sessions
+
+        return Sessions(self._reach)
+
+    @property
+    def teams(self) -> Teams:
+        """Teams and routing."""
+        from vaultkeeper.api.teams import Teams
+
+        return Teams(self._reach)
+
+    @property
+    def workflows(self) -> Workflows:
+        """Workflows and delegation."""
+        from vaultkeeper.api.teams import Workflows
+
+        return Workflows(self._reach)
+
+    @property
+    def worktrees(self) -> Worktrees:
+        """Lanes and schedules."""
+        from vaultkeeper.api.worktrees import Worktrees
+
+        return Worktrees(self._reach)
 
     def __enter__(self) -> Self:
         return self
@@ -363,6 +402,12 @@ class Continuum:
         from vaultkeeper.memory.status import status
 
         return self._reach.ask(partial(status, self._reach.settings))
+
+    def events(self, *, limit: int = 50, kinds: Iterable[str] = ()) -> builtins.list[Event]:
+        """Return recent activity, newest first: new records, runs, approval prompts and sessions."""
+        from vaultkeeper.agents.runs.activity import recent_events
+
+        return recent_events(self._reach, limit, tuple(kinds))
 
     def reindex(self) -> Status:
         """Build the index anew from the files."""

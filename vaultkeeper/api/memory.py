@@ -78,11 +78,11 @@ class Memory:
 
         return waiting_proposals(self._reach)
 
-    def accept(self, *proposals: str, all: bool = False) -> list[Note]:
-        """Remember proposals."""
+    def accept(self, *proposals: str, all: bool = False, scope: str | None = None) -> list[Note]:
+        """Remember proposals, each in its own scope unless one is given."""
         from vaultkeeper.memory.proposals import accept
 
-        return accept(self._reach, None if all else proposals)
+        return accept(self._reach, None if all else proposals, scope)
 
     def reject(self, *proposals: str, all: bool = False) -> list[Proposal]:
         """Drop proposals."""

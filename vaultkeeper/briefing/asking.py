@@ -18,5 +18,5 @@ def ask_model(reach: Reach, provider: str, text: str, mode: str) -> Reply:
     briefing = brief(reach, Wishes(mode, about=text, personal=model.on_this_machine)).text
     reply = model.ask(redacted(f"{_INSTRUCTION}\n\n{briefing}"), redacted(text))
     if reply.cut:
-        reach.reporter.warn("The answer was cut short by the model's limit.")
+        reach.reporter.warn("The answer was cut short by the model's limit or filter.")
     return reply

@@ -78,13 +78,13 @@ def memory_sections(
 
 
 def journal_sections(snapshots: list[Snapshot], desk: Snapshot, place: Place) -> list[Section]:
-    """Return the latest digest and the newest pending entries, less what has been retracted since."""
+    """Return the latest digest and the newest pending entries, less what has been retracted or superseded since."""
     if not desk.column("SELECT 1 FROM notes WHERE type IN ('entry', 'digest') LIMIT 1"):
         return []
     from vaultkeeper.memory.journal import pending_entries
     from vaultkeeper.memory.likeness import Tombstones
 
-    tombstones, pending = Tombstones(snapshots, place.project), pending_entries(desk, place.project)
+    tombstones, pending = Tombstones(snapshots, place.project, superseded=True), pending_entries(desk, place.project)
     said = ((each, each.body().whole() or each.note.title) for each in pending[: -_MOST_ENTRIES - 1 : -1])
     entries = (
         f"- {each.note.id} {clipped(each.first('role') or 'user', 20)}: {clipped(text, LINE_BYTES)}"
@@ -92,7 +92,9 @@ def journal_sections(snapshots: list[Snapshot], desk: Snapshot, place: Place) ->
         if not tombstones.repeated_by(text)
     )
     sections = [Section("## Journal, not yet digested", "journal entry", entries, len(pending))]
-    for latest in [each for each in records(desk, "type = 'digest'") if belongs(each.note.project, place.project)][-1:]:
+    for latest in [
+        each for each in records(desk, "type = 'digest' AND live") if belongs(each.note.project, place.project)
+    ][-1:]:
         lines = [
             line
             for line in _digest_lines(latest.body().whole())

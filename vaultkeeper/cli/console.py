@@ -27,7 +27,10 @@ _STYLES = {
     "underline": "4",
     "struck": "9",
     "red": "31",
+    "green": "32",
     "yellow": "33",
+    "blue": "34",
+    "magenta": "35",
     "cyan": "36",
 }
 _QUIET_SECONDS = 0.5

@@ -18,6 +18,7 @@ COMMANDS = (
     *("remember", "recall", "show", "list", "links", "related", "edit", "history", "restore"),
     *("forget", "pin", "unpin", "memory", "import", "providers", "model", "config"),
     *("summary", "handoff", "checklist", "task", "claim", "message", "context"),
+    *("run", "resume", "chat", "shell", "adapters", "session", "team", "route", "workflow", "instruct", "worktree"),
     *("connect", "disconnect", "guide", "doctor", "hook", "hud", "autoclear"),
     *("init", "env", "sync", "status", "reindex", "embeddings", "up", "down", "logs", "watch", "mcp"),
 )
@@ -58,6 +59,12 @@ def continuum() -> None:
       continuum remember "Staging Postgres listens on 6543"
       continuum recall "which port does staging use?"
     """
+
+
+def subcommands(name: str) -> list[str]:
+    """Return the names under a command."""
+    command = continuum.get_command(click.Context(continuum), name)
+    return list(command.commands) if isinstance(command, click.Group) else []
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -15,6 +15,7 @@ from vaultkeeper.config import Settings
 from vaultkeeper.errors import ContinuumError
 from vaultkeeper.system import instance
 from vaultkeeper.system.files import make_private_folders, writing_to
+from vaultkeeper.system.reaper import unmarked
 
 LOG_BYTES = 1_000_000
 _START_SECONDS = 30
@@ -52,7 +53,7 @@ def start(settings: Settings) -> DaemonState:
                 stdout=errors,
                 stderr=errors,
                 cwd=settings.home.anchor,
-                env={**os.environ, "CONTINUUM_HOME": str(settings.home)},
+                env={**unmarked(os.environ), "CONTINUUM_HOME": str(settings.home)},
                 start_new_session=True,
                 creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
             )

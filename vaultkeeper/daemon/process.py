@@ -15,6 +15,7 @@ from vaultkeeper import __version__
 from vaultkeeper.config import Settings
 from vaultkeeper.daemon import client, server
 from vaultkeeper.daemon.control import LOG_BYTES, log_file
+from vaultkeeper.daemon.noticing import notice_agents
 from vaultkeeper.daemon.syncing import Syncer
 from vaultkeeper.daemon.warming import Warmer
 from vaultkeeper.index.watched import WatchedCache
@@ -46,6 +47,7 @@ def watch(settings: Settings, cache: WatchedCache, run: server.Runner, *, echo: 
     _LOG.info("Continuum %s is running as process %d.", __version__, os.getpid())
     syncer = Syncer(cache)
     threading.Thread(target=syncer.run, daemon=True).start()
+    threading.Thread(target=notice_agents, daemon=True).start()
     # With its folder deleted, no client can reach it and `down` cannot find it.
     Warmer(cache, should_stop=lambda: not instance.is_current(folder, held), on_change=syncer.note_change).run()
     end()

@@ -14,8 +14,8 @@ _INJECTED_TAGS = (
     "bash-std[a-z]+|bash-input|task-notification|ide_[a-z_]+|turn_aborted|user_shell_command|skill|continuum-briefing"
 )
 _INJECTED = re.compile(
-    rf"<({_INJECTED_TAGS})>.*?(?:</\1>|\Z)|^# AGENTS\.md instructions[^\n]*|^\[Request interrupted[^\n]*"
-    r"|^[>\s]{0,8}# [^\n]{1,240}: briefing for (?:.{0,40000}?Left out: [^\n]*|.*)"
+    rf"(?<!`)<({_INJECTED_TAGS})>.*?</\1>|^# AGENTS\.md instructions[^\n]*|^\[Request interrupted[^\n]*"
+    r"|^[>\s]{0,8}# [^\n]{1,240}: briefing for .{0,40000}?Left out: [^\n]*"
     r"|^Continuum remembers, [^\n]*(?:\n- [^\n]*)*",
     re.DOTALL | re.MULTILINE,
 )

@@ -32,7 +32,7 @@ class Imported:
     when: str = field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
     stamp: str = ""
     marks: list[str] = field(default_factory=list)
-    """The paths of a conversation's notes, or hashes of the pieces taken from a file."""
+    """The paths of a conversation's notes, or for each piece of a file its hash and its memory."""
 
 
 def imports_vault(reach: Reach, *, set_up: bool) -> Vault | None:

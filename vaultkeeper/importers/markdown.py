@@ -1,10 +1,11 @@
 """`import markdown`: other tools' memory files, as notes."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from vaultkeeper.errors import InvalidInput, NotFound, Retracted
+from vaultkeeper.errors import InvalidInput, NoteChanged, NotFound, Retracted
 from vaultkeeper.importers.inventory import Imported, imports_vault, read_inventory, record
 from vaultkeeper.importers.memory_files import Form, Piece, is_memory_file, pieces_of
 from vaultkeeper.memory import journal
@@ -30,27 +31,17 @@ def import_markdown(reach: Reach, path: str | os.PathLike[str], *, dry_run: bool
     vault, results = imports_vault(reach, set_up=not dry_run), []
     for file, pieces in found.items():
         earlier = read_inventory(vault).get((_KIND, str(file)))
-        marks, count = list(earlier.marks if earlier else ()), 0
+        taken = dict(mark.partition(" ")[::2] for mark in (earlier.marks if earlier else ()))
+        wanted = {fingerprint(f"{piece.form} {piece.when} {piece.state} {piece.text}"): piece for piece in pieces}
+        outdated = [note for mark, note in taken.items() if mark not in wanted and note]
+        change = "added" if not earlier else "updated" if wanted.keys() - taken.keys() else "unchanged"
         try:
-            for piece in pieces:
-                if (mark := fingerprint(f"{piece.form} {piece.when} {piece.text}")) not in marks:
-                    count += dry_run or _take(reach, file, piece)
-                    marks.append(mark)
+            for mark in (mark for mark in wanted if mark not in taken and not dry_run):
+                taken[mark] = _take(reach, file, wanted[mark], outdated, alone=len(wanted) == 1)
         finally:
-            change = "added" if not earlier else "updated" if marks != earlier.marks else "unchanged"
+            marks = [f"{mark} {note}" for mark, note in taken.items() if mark in wanted]
             versions = (earlier.versions if earlier else 0) + (change != "unchanged")
-            results.append(
-                Imported(
-                    _KIND,
-                    str(file),
-                    file.name,
-                    str(file),
-                    count + (earlier.items if earlier else 0),
-                    change,
-                    versions,
-                    marks=marks,
-                )
-            )
+            results.append(Imported(_KIND, str(file), file.name, str(file), len(wanted), change, versions, marks=marks))
             if vault and not dry_run and change != "unchanged":
                 record(reach, vault, results[-1:])
     return results
@@ -89,32 +80,38 @@ def _pieces_by_file(reach: Reach, source: Path) -> dict[Path, list[Piece]]:
     return {file: pieces for file, pieces in found.items() if pieces}
 
 
-def _take(reach: Reach, file: Path, piece: Piece) -> bool:
+def _take(reach: Reach, file: Path, piece: Piece, outdated: list[str], *, alone: bool) -> str:
+    """Write a piece, and return the id of the memory that it made, if it made one."""
     quiet = replace(reach, reporter=Silent())
     try:
+        if piece.form is Form.KNOWLEDGE:
+            return _remember(reach, piece, outdated, alone)
         if piece.form is Form.ENTRY:
             journal.append(quiet, piece.role, piece.text, ["imported"], when=piece.when)
-        elif piece.form is Form.TOPIC:
-            if not read_desk(quiet, checklist.read_checklist).topic:
-                checklist.set_topic(quiet, piece.text, None)
         elif piece.form is Form.ITEM:
             items = checklist.add_items(quiet, [piece.text], None).items
             if piece.state is not State.OPEN:
                 checklist.mark_item(
                     quiet, max(each.number for each in items if each.text == piece.text.strip()), piece.state, None
                 )
-        else:
-            said = draft(
-                piece.text,
-                title=piece.title,
-                tags=[*piece.tags, "imported"],
-                category=piece.category,
-                scope=piece.scope,
-            )
-            project = reach.place().project
-            key = piece.key and f"{project if said.scope == 'personal' else ''} {piece.key}"[:100]
-            return not remember(quiet, replace(said, key=key, when=piece.when)).existing
+        elif not read_desk(quiet, checklist.read_checklist).topic:
+            checklist.set_topic(quiet, piece.text, None)
     except (Retracted, InvalidInput) as error:
         reach.reporter.warn(f"A part of {file.name} was left out. {error.message}")
-        return False
-    return True
+    return ""
+
+
+def _remember(reach: Reach, piece: Piece, outdated: list[str], alone: bool) -> str:
+    """A piece that has changed in its source supersedes the memory that it made before."""
+    quiet = replace(reach, reporter=Silent())
+    said = draft(
+        piece.text, title=piece.title, tags=[*piece.tags, "imported"], category=piece.category, scope=piece.scope
+    )
+    note = remember(quiet, said := replace(said, when=piece.when))
+    if before := next((each for each in outdated if alone or each in (other.id for other in note.similar)), None):
+        outdated.remove(before)
+        with suppress(NotFound, NoteChanged):  # it has been dealt with since
+            remember(quiet, replace(said, supersedes=before))
+    elif others := [each.id for each in note.similar if "imported" not in each.tags]:
+        reach.reporter.warn(f"The imported {note.id} is close to {', '.join(others)}, and may be outdated.")
+    return "" if note.existing else note.id

@@ -21,9 +21,10 @@ _CATEGORY_OF = {
     "project": Category.FACT,
     "reference": Category.REFERENCE,
 }
-_INDEX_LINE = re.compile(r"(?m)^\s*[-*] \[[^\]\n]*\]\([^)\n]*\.md\).*$")
+_INDEX_LINE = re.compile(r"(?m)^\s*[-*] \[[^\]\n]*\]\([^)/\n]*\.md\)(?: *[—–-] .*)?$")
 _SPEAKER = re.compile(r"(?i)\W*(user|human|agent|assistant|claude|tool)\b(?:\W*:\W*|\W*$|\s*[(\[-])")
 _ROLE_OF = {"user": "user", "human": "user", "tool": "tool"}
+_PERSONAL_HEADING = re.compile(r"(?i)\b(?:user|personal|preferences|about me|my)\b")
 _BULLET = re.compile(r"(?m)^(?:[-*+]|\d+[.)]) +")
 
 
@@ -45,7 +46,6 @@ class Piece(NamedTuple):
     when: datetime | None = None
     category: Category | None = None
     scope: Scope | None = None
-    key: str | None = None
     role: str = "agent"
     state: State = State.OPEN
     tags: tuple[str, ...] = ()
@@ -66,8 +66,9 @@ def pieces_of(file: Path, text: str) -> list[Piece]:
         said = body if not hint or hint in body else f"{hint}\n\n{body}"
         # That memory is one person's, on one machine: what it says about them is not for a shared folder.
         scope = Scope.PERSONAL if category in (Category.PROFILE, Category.FEEDBACK) else Scope.PROJECT
-        return [Piece(Form.KNOWLEDGE, said, re.sub(r"[-_]", " ", name), when, category, scope, key=name)]
-    items = Body(text.encode(), header.lines).items()
+        return [Piece(Form.KNOWLEDGE, said, re.sub(r"[-_]", " ", name), when, category, scope)]
+    whole = Body(text.encode(), header.lines)
+    items = whole.items()
     if (
         file.name.lower() == "memory.md"
         and items
@@ -77,13 +78,17 @@ def pieces_of(file: Path, text: str) -> list[Piece]:
             r"(?im)^\W*(?:current )?topic\W*:\W*(.+)|^#+ (?:current )?topic\s+(.+)|^# (?!.*memory)(.+)", text
         )
         topics = [Piece(Form.TOPIC, topic[topic.lastindex or 1].strip())] if topic else []
-        return topics + [
-            Piece(Form.ITEM, " ".join([each.text, *each.details.splitlines()]), state=each.state) for each in items
-        ]
+        listed = {at for each in items for at in whole.block(each)}
+        rest = "\n".join(whole.lines[at] for at in whole.text_lines if at not in listed)
+        return (
+            topics
+            + list(_knowledge(rest.replace(topic[0], "") if topic else rest, when))
+            + [Piece(Form.ITEM, " ".join([each.text, *each.details.splitlines()]), state=each.state) for each in items]
+        )
     if re.match(r"(?i)now(?![a-z])", file.name):
         return [
-            _entry(heading, part, _date(heading) or when)
-            for heading, text in _sections(body)
+            _entry("".join(headings[-1:]), part, next(filter(None, map(_date, headings[::-1])), when))
+            for headings, text in _sections(body)
             for part in _parts(text, by_speaker=True)
         ]
     if re.match(r"(?i)memory(?![a-z])", file.name):
@@ -99,17 +104,20 @@ def _auto_memory_type(header: Header) -> str | None:
 
 
 def _knowledge(body: str, when: datetime | None) -> Iterator[Piece]:
-    for heading, text in _sections(body):
-        dated, parts = _date(heading), _parts(text, by_speaker=False)
-        when = dated or when  # a date holds for the sections under it
-        for part in parts:
-            tags = (heading[:100],) if len(parts) > 1 and heading and not dated and len(heading) < 40 else ()
+    """Each piece keeps its headings, without which "Force-push to main" would lose its "Never"."""
+    for headings, text in _sections(body):
+        when = next(filter(None, map(_date, reversed(headings))), when)
+        about = ", ".join(
+            each for each in headings if not _date(each) and not re.search(r"(?i)\bmemor(?:y|ies)\b", each)
+        )
+        scope, is_list = Scope.PERSONAL if _PERSONAL_HEADING.search(about) else None, _BULLET.match(text)
+        for part in _parts(text, by_speaker=False):
             yield Piece(
                 Form.KNOWLEDGE,
-                part,
-                heading if len(parts) == 1 and not dated and not _BULLET.match(text) else None,
+                f"{about.rstrip(':')}: {part}" if about else part,
+                None if is_list else about or None,
                 when,
-                tags=tags,
+                scope=scope,
             )
 
 
@@ -123,16 +131,19 @@ def _entry(heading: str, text: str, when: datetime | None) -> Piece:
     return Piece(Form.ENTRY, said, when=when, role=_ROLE_OF.get(speaker.lower(), "agent"))
 
 
-def _sections(body: str) -> Iterator[tuple[str, str]]:
-    """Yield each heading with its text. A heading such as `User: text` is text itself."""
-    lines = body.split("\n")
-    starts = [(line, text) for _, text, line in scan_blocks(body, 0).headings if lines[line][:1] == "#"]
-    for (start, heading), (end, _) in zip([(-1, ""), *starts], [*starts, (len(lines), "")], strict=True):
+def _sections(body: str) -> Iterator[tuple[list[str], str]]:
+    """Yield each text with the headings that it stands under. A heading such as `User: text` is text itself."""
+    lines, above = body.split("\n"), dict[int, str]()
+    starts = [(line, level, text) for level, text, line in scan_blocks(body, 0).headings if lines[line][:1] == "#"]
+    for (start, level, heading), (end, _, _) in zip(
+        [(-1, 0, ""), *starts], [*starts, (len(lines), 0, "")], strict=True
+    ):
+        above = {depth: text for depth, text in above.items() if depth < level} | ({level: heading} if heading else {})
         text = re.sub(r"(?m)^(?:---+|<!--.*-->)\s*$", "", "\n".join(lines[start + 1 : end])).strip()
         if (speaker := _SPEAKER.match(heading)) and ":" in speaker[0] and heading[speaker.end() :]:
             text = f"{heading}\n{text}".strip()
         if text:
-            yield heading, text
+            yield list(above.values()), text
 
 
 def _parts(text: str, *, by_speaker: bool) -> list[str]:

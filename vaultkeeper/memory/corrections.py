@@ -30,12 +30,12 @@ def forget(reach: Reach, reference: str, reason: str | None, *, purge: bool, exp
         raise InvalidInput("Say why it is wrong, so that nobody remembers it again.", "Add --reason TEXT.")
     reason = None if reason is None else one_line(reason, "The reason")
     with writing(reach, reason, set_up=False):
-        record = memory_named(reach, reference)
         if purge:
             from vaultkeeper.memory.purging import purge_note
 
-            note, remains = purge_note(reach, record, reason or "Purged.", expect)
+            note, remains = purge_note(reach, reference, reason or "Purged.", expect)
             return Forgotten(**vars(note), reason=reason or "Purged.", purged=True, remains=remains)
+        record = memory_named(reach, reference)
         changes: dict[str, NewValue] = {"status": "retracted", "reason": reason, "pinned": None}
         changes |= {} if record.note.status else {"retired": datetime.now().astimezone()}
         note = edit_record(reach, record.entry, expect, changes)

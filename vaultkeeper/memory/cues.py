@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 _MOST_CHARACTERS = 500
 _REQUEST = re.compile(
@@ -13,6 +14,7 @@ _REQUEST = re.compile(
     r"merk dir|vergiss nicht|n['’]oublie pas|recuerda que|no olvides|запомни|не забудь)(?!\w)"
     r"[\s:,.!–—-]*|记住[：:，,]?"
 )
+_BULLET = re.compile(r"^[-*+•] +")
 _NO_REQUEST = re.compile(r"(?i)\b(?:do|did|can|could|if|i|don['’]t) (?:you )?remember\b|\?\s*$|remember me\b")
 _STANDING_RULE = re.compile(
     r"(?i)^(?:please )?(?:always|never) \w|\bwe (?:always|never|decided|agreed|chose)\b|\bI (?:prefer|always|never)\b"
@@ -25,12 +27,17 @@ def asked_to_remember(text: str) -> list[tuple[str, str]]:
     for number, sentence in enumerate(sentences):
         if (cue := _REQUEST.search(sentence)) and not _NO_REQUEST.search(sentence):
             said = sentence if "from now on" in cue[0].lower() else sentence[cue.end() :]
+            pairs = [(said.removeprefix("to "), sentence)]
             if not re.search(r"\w.*\w", said):
-                beside = [*sentences[number + 1 : number + 2], *sentences[max(0, number - 1) : number]]
-                said = sentence[: cue.start()] or next(iter(beside), "")
-                sentence = said if said not in sentence else sentence
-            found += [(said[:1].upper() + said[1:], sentence)] if re.search(r"\w.*\w", said) else []
-    return found[:5]
+                listed = list(takewhile(_BULLET.match, sentences[number + 1 :]))
+                beside = listed or sentences[number + 1 : number + 2] or sentences[max(0, number - 1) : number]
+                pairs = (
+                    [(sentence[: cue.start()], sentence)]
+                    if cue.start() > 10
+                    else [(_BULLET.sub("", each), each) for each in beside]
+                )
+            found += [(said[:1].upper() + said[1:], quote) for said, quote in pairs if re.search(r"\w.*\w", said)]
+    return found[:10]
 
 
 def standing_rules(text: str) -> list[str]:

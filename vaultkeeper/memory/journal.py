@@ -65,7 +65,7 @@ def append(reach: Reach, role: str, text: str, tags: Iterable[str], *, when: dat
 def pending_entries(snapshot: Snapshot, project: str | None) -> list[Record]:
     """Return the project's entries that no digest lists, oldest first."""
     listed = {_key(link) for each in records(snapshot, "type = 'digest'") for link in each.facts.get("sources", ())}
-    rows = snapshot.db.execute("SELECT doc, id, name, project FROM notes WHERE type = 'entry'")
+    rows = snapshot.db.execute("SELECT doc, id, name, project FROM notes WHERE type = 'entry' AND live")
     docs = [doc for doc, id_, name, owner in rows if listed.isdisjoint((id_.lower(), name)) and belongs(owner, project)]
     return records(snapshot, "doc IN (SELECT value FROM json_each(?))", str(docs)) if docs else []
 

@@ -111,6 +111,10 @@ def remember(reach: Reach, said: Draft) -> Remembered:
                 f"{replaced[0].note.id} has been superseded already.", f"Read {successor}, and supersede that."
             )
         said = _inheriting(said, replaced[0]) if replaced else said
+        if replaced and not ties and replaced[0].facts.get("files"):
+            from vaultkeeper.memory.ties import renewed_ties
+
+            ties = renewed_ties(reach, replaced[0])
         scope = said.scope or (Scope.PERSONAL if said.category in _PERSONAL_BY_DEFAULT else Scope.PROJECT)
         vault, project = reach.destination(scope)
         project = said.project or project
@@ -180,6 +184,8 @@ def _others(reach: Reach) -> list[Vault]:
 
 def _inheriting(said: Draft, old: Record) -> Draft:
     category = Category(old.note.category) if old.note.category in tuple(Category) else None
+    if old.note.scope is Scope.PERSONAL and said.scope not in (None, Scope.PERSONAL):
+        return said
     return replace(
         said,
         tags=said.tags or tuple(tag for text in old.facts.get("tags", ()) for tag in split_tags(text)),
@@ -203,8 +209,9 @@ def _same(snapshots: list[Snapshot], vault: Vault, said: Draft, scope: Scope, pr
         and as_key(key[:100]) == said.key
         and (each.note.scope is not Scope.PROJECT or caseless(each.note.project or "") in owners)
     ]
-    # With no scope given, the key finds its note in a wider one too; but a personal text is never put in a shared note.
-    wider = [] if said.scope or scope is Scope.PERSONAL else keyed[-1:]
+    # With no scope given, the key finds the environment's note too. Personal and shared texts never replace each other.
+    shared = [each for each in keyed if each.note.scope is not Scope.PERSONAL]
+    wider = [] if said.scope or scope is Scope.PERSONAL else shared[-1:]
     return [each for each in keyed if each.note.scope is scope] or wider
 
 
@@ -236,7 +243,7 @@ def _write(
         "project": project,
         "tags": said.tags,
         "task": said.task,
-        "key": said.key or next((old.first("key") for old in replaced), None),
+        "key": said.key or next((old.first("key") for old in replaced if old.note.scope is scope), None),
         **ties,
         **_succession(replaced, [], scope),
     }

@@ -1,5 +1,6 @@
 """Finding the memories that say nearly what a text says."""
 
+import re
 from collections.abc import Iterator
 
 from vaultkeeper.errors import Retracted
@@ -11,6 +12,11 @@ from vaultkeeper.vault.note import Note
 REPEAT = 0.7
 _SIMILAR = 0.55
 _MOST_SIMILAR = 3
+_NAME = re.compile(r"(?<=\w )[A-Z]\w+|`[^`\n]+`")
+_OPPOSITES = (
+    *("before after", "above below", "over under", "first last", "more less", "minimum maximum", "public private"),
+    *("allow deny", "required optional", "read write", "include exclude", "sync async", "local remote"),
+)
 
 
 def repeats(new: Gist, old: Gist) -> bool:
@@ -40,16 +46,22 @@ def is_known(snapshots: list[Snapshot], project: str | None, text: str) -> bool:
 
 
 class Tombstones:
-    """What has been retracted, read once to check many texts."""
+    """What has been retracted, or with `superseded` also replaced, read once to check many texts."""
 
-    def __init__(self, snapshots: list[Snapshot], project: str | None) -> None:
-        found = gists(snapshots, project, "NOT live AND status = 'retracted'")
+    def __init__(self, snapshots: list[Snapshot], project: str | None, *, superseded: bool = False) -> None:
+        statuses = "'retracted', 'superseded'" if superseded else "'retracted'"
+        found = gists(snapshots, project, f"NOT live AND status IN ({statuses})")
         self._all = [(gist, records(snapshot, "doc = ?", doc)[0]) for snapshot, doc, gist in found]
+        self._live = [gist for *_, gist in gists(snapshots, project, "live")] if self._all else []
 
     def repeated_by(self, text: str) -> Record | None:
-        """Return the retracted note that a text would bring back."""
-        new = Gist.read(gist_of(text)) if self._all else None
-        return next((record for old, record in self._all if new and repeats(new, old)), None)
+        """Return the note that a text would bring back, unless a live one says just as much of the text."""
+        new = Gist.read(gist_of(text) if self._all else "")
+        for old, record in self._all:
+            if repeats(new, old) and not _puts_right(text, new, old, record):
+                holds = any(new.likeness(live) >= new.likeness(old) and repeats(new, live) for live in self._live)
+                return None if holds else record
+        return None
 
     def refuse(self, text: str) -> None:
         """Raise Retracted if the text would bring one back."""
@@ -59,6 +71,22 @@ class Tombstones:
                 f"{(record.first('reason') or 'no reason was given').rstrip('.')}.",
                 "If it is true after all, add --force.",
             )
+
+
+def _puts_right(text: str, new: Gist, old: Gist, record: Record) -> bool:
+    """Tell whether a word has been replaced by another name, by its opposite, or by what the reason gave."""
+    gone, come = old.words - new.words, new.words - old.words
+    if not (gone and come):
+        return False
+    names = [Gist.read(gist_of(" ".join(_NAME.findall(each[:4000])))).words for each in (record.body().whole(), text)]
+    opposed = any(
+        not gone.isdisjoint(pair) and not come.isdisjoint(pair) for pair in map(str.split, map(gist_of, _OPPOSITES))
+    )
+    return (
+        opposed
+        or bool(gone & names[0] and come & names[1])
+        or bool(come & Gist.read(gist_of(record.first("reason") or "")).words)
+    )
 
 
 def gists(snapshots: list[Snapshot], project: str | None, condition: str) -> Iterator[tuple[Snapshot, int, Gist]]:

@@ -1,12 +1,14 @@
 """Memories that have been proposed, and wait on this machine for the user to accept them."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from vaultkeeper.errors import Ambiguous, InvalidInput, NotFound, Retracted
+from vaultkeeper.index.gists import Gist, gist_of
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.likeness import Tombstones, is_known
 from vaultkeeper.memory.reach import Reach
@@ -17,24 +19,32 @@ from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.text import fingerprint, storable
 
 _MOST_KEPT = 200
+_AKIN = 0.3
+_ABOUT_THEM = re.compile(r"\b(?:I|[Mm]y|[Mm]e|[Tt]he user|[Ii]ch|[Mm]ein\w*)\b")
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """`quote` is the words in `source` that it rests on."""
+    """`quote` is the words in `source` that it rests on. What people say of themselves has the `scope` personal."""
 
     id: str
     text: str
     category: str
     quote: str
     source: str
+    scope: str
 
 
 def propose(reach: Reach, said: Iterable[tuple[str, str, str]], source: str) -> list[Proposal]:
     """Keep each text, category and quote, unless it is known, retracted, secret or was turned down before."""
     made = [
         Proposal(
-            derived_id("P", fingerprint(storable(text))), storable(text), category, redacted(storable(quote)), source
+            derived_id("P", fingerprint(storable(text))),
+            storable(text),
+            category,
+            redacted(storable(quote)),
+            source,
+            "personal" if _ABOUT_THEM.search(f"{text} {quote}") else "project",
         )
         for text, category, quote in said
         if redacted(text) == text
@@ -52,7 +62,7 @@ def waiting_proposals(reach: Reach) -> list[Proposal]:
     return _worth_asking(reach, _load(reach)[0])
 
 
-def accept(reach: Reach, references: Sequence[str] | None) -> list[Note]:
+def accept(reach: Reach, references: Sequence[str] | None, scope: str | None) -> list[Note]:
     """Remember some proposals, or with None all."""
     from vaultkeeper.memory.knowledge import draft, remember
 
@@ -61,7 +71,16 @@ def accept(reach: Reach, references: Sequence[str] | None) -> list[Note]:
         for proposal in _named(reach, references):
             try:
                 notes.append(
-                    remember(reach, draft(proposal.text, title=None, tags=(), category=proposal.category, scope=None))
+                    remember(
+                        reach,
+                        draft(
+                            proposal.text,
+                            title=None,
+                            tags=(),
+                            category=proposal.category,
+                            scope=scope or proposal.scope,
+                        ),
+                    )
                 )
             except Retracted as error:
                 reach.reporter.warn(f"{proposal.id} was not remembered. {error.message}")
@@ -76,10 +95,14 @@ def reject(reach: Reach, references: Sequence[str] | None) -> list[Proposal]:
     return found
 
 
-def drop_needless(reach: Reach) -> None:
-    """Delete the text of the proposals that a memory has made needless."""
+def drop_proposals_like(reach: Reach, text: str) -> None:
+    """Delete the proposals that share even a few of a text's words."""
+    gist = Gist.read(gist_of(text))
     with reach.writer.locked():
-        _close(reach, list(set(_load(reach)[0]) - set(waiting_proposals(reach))))
+        waiting = _load(reach)[0]
+        _close(
+            reach, [each for each in waiting if gist.likeness(Gist.read(gist_of(f"{each.text} {each.quote}"))) >= _AKIN]
+        )
 
 
 def _worth_asking(reach: Reach, proposals: list[Proposal]) -> list[Proposal]:

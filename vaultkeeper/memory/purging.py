@@ -6,21 +6,22 @@ import shutil
 from collections.abc import Collection
 from datetime import datetime
 
-from vaultkeeper.errors import NoteChanged
+from vaultkeeper.errors import InvalidInput, NoteChanged, NotFound
 from vaultkeeper.index.conflicts import recorded_conflicts
 from vaultkeeper.index.erasing import erase_from_cache
 from vaultkeeper.index.snapshot import Entry, Snapshot
 from vaultkeeper.memory.profile import drop_summary
-from vaultkeeper.memory.proposals import drop_needless
+from vaultkeeper.memory.proposals import drop_proposals_like
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import Record
+from vaultkeeper.memory.records import Record, records
 from vaultkeeper.reporting import counted
+from vaultkeeper.search.lookup import look_up
 from vaultkeeper.system import git
 from vaultkeeper.system.files import write_atomically
 from vaultkeeper.vault import names
 from vaultkeeper.vault.dates import parse_date
 from vaultkeeper.vault.location import Vault
-from vaultkeeper.vault.note import Note
+from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.splice import new_note
 from vaultkeeper.vault.text import digest
@@ -29,17 +30,18 @@ _TITLE = "Purged"
 _MOST_NAMED = 10
 
 
-def purge_note(reach: Reach, record: Record, reason: str, expect: str | None) -> tuple[Note, list[str]]:
+def purge_note(reach: Reach, reference: str, reason: str, expect: str | None) -> tuple[Note, list[str]]:
     """Leave only a tombstone, and say what still holds the text. The caller holds the write lock.
 
     The note itself goes last, so that a purge that is cut short can be asked for again.
     """
+    record = reach.ask(lambda snapshots, _: _named(snapshots, reference), history=True)
     vault, note, writer = record.entry.vault, record.note, reach.writer
     writer.update(vault, note.path, bytes, expect=expect)
     old, opening = note.file.read_bytes(), record.body().whole().strip().partition("\n")[0][:200]
     path = posixpath.join(posixpath.dirname(note.path), names.file_name(_TITLE, note.id))
-    linking, conflicts = reach.ask(lambda snapshots, _: _referring(snapshots, vault, note))
-    drop_needless(reach)
+    linking, conflicts = reach.ask(lambda snapshots, _: _referring(snapshots, vault, note), history=True)
+    drop_proposals_like(reach, record.body().whole())
     for entry in linking:
         if entry.vault.within_own(entry.note.path) is not None:
             writer.update(entry.vault, entry.note.path, lambda data: _relinked(data, note))
@@ -51,7 +53,8 @@ def purge_note(reach: Reach, record: Record, reason: str, expect: str | None) ->
     }
     header = {
         "id": note.id,
-        "type": "knowledge",
+        "type": note.type.value,
+        "sources": record.facts.get("sources"),
         "status": "retracted",
         "purged": True,
         "reason": reason,
@@ -93,6 +96,18 @@ def erase_traces(reach: Reach, vault: Vault, notes: Collection[Note]) -> None:
         erase_from_cache(reach.settings.cache, ids, titles)
 
 
+def _named(snapshots: list[Snapshot], reference: str) -> Record:
+    try:
+        entry = look_up(snapshots, reference, NoteType.KNOWLEDGE).entry
+    except NotFound:
+        entry = look_up(snapshots, reference).entry
+    if entry.note.type not in (NoteType.KNOWLEDGE, NoteType.ENTRY, NoteType.DIGEST) and not entry.vault.history:
+        raise InvalidInput(
+            f"{entry.note.path} is no memory, journal note or imported conversation.", "Edit it yourself."
+        )
+    return records(next(each for each in snapshots if each.vault == entry.vault), "doc = ?", entry.doc)[0]
+
+
 def _referring(snapshots: list[Snapshot], vault: Vault, note: Note) -> tuple[list[Entry], list[Note]]:
     """Return the notes that link to it, and the conflict notes that hold a version of it."""
     home = next(each for each in snapshots if each.vault == vault)
@@ -105,7 +120,9 @@ def _referring(snapshots: list[Snapshot], vault: Vault, note: Note) -> tuple[lis
 
 
 def _relinked(data: bytes, note: Note) -> bytes:
-    """A link carries the title, in the file's name or as its label."""
+    """A link carries the title, in the file's name or as its label; and a digest quotes the entry that it links to."""
+    quoting = rb"(?m)^- \w+: .*?(?=(?: \[\[[^\[\]\n]*\]\])*? \[\[[^\[\]\n]*\(%b\)\|\d\d:\d\d\]\])" % note.id.encode()
+    data = re.sub(quoting, b"- (purged)", data) if note.type is NoteType.ENTRY and note.id.encode() in data else data
     id_, name = (re.escape(text.encode()) for text in (note.id, names.stem(note.path)))
     link = re.compile(
         rb"\[\[(?:[^\[\]\n]{0,600}\(%b\)|(?:[^\[\]\n|]*/)?%b(?=[\]|#]))[^\[\]\n]*\]\]" % (id_, name), re.I
@@ -119,9 +136,14 @@ def _remains(reach: Reach, vault: Vault, note: Note, opening: str, linking: list
 
     phrase = " ".join(re.findall(r"[^\W_]+", opening)[:30])
     options = Options(build_filter({}), _MOST_NAMED, None, "keyword", False, retired=True)
-    quoting = [hit.file for hit in recall_text(reach, f'"{phrase}"', options)] if phrase else []
-    outside = [entry.note.file for entry in linking if entry.vault.within_own(entry.note.path) is None]
-    remains = [f"{file} has the same words, or links to the old name." for file in dict.fromkeys(quoting + outside)]
+    quoting = recall_text(reach, f'"{phrase}"', options) if phrase else []
+    remains = [
+        f"{hit.file} has the same words. To erase a memory, entry or conversation: continuum forget {hit.id} --purge"
+        for hit in quoting
+    ]
+    remains += [
+        f"{each.note.file} links to the old name." for each in linking if each.vault.within_own(each.note.path) is None
+    ]
     if commits := git.commits_with(vault.folder, [f"*({note.id})*", f":(literal){vault.within_own(note.path)}"]):
         remains.append(
             f"Git history holds it in {counted(len(commits), 'commit')} ({', '.join(commits[:5])}), here and in any "

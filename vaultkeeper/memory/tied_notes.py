@@ -1,6 +1,7 @@
 """From a file to its memories, and from a hit to whether it is stale."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import Place
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.vault.note import HISTORY, NoteType
 from vaultkeeper.vault.text import caseless
 
 if TYPE_CHECKING:
@@ -17,7 +19,8 @@ _TIED = "type = 'knowledge' AND instr(facts, '\"files\":')"
 
 
 def with_staleness(settings: Settings, snapshots: list[Snapshot], place: Place, hits: "list[Hit]") -> "list[Hit]":
-    """Mark the hits whose code has changed or gone."""
+    """Mark the hits whose code has changed or gone, and raw ones that say what no longer holds."""
+    hits = _with_retired_words(snapshots, place, hits)
     paths = json.dumps([hit.path for hit in hits])
     statement = f"SELECT path, facts FROM notes WHERE path IN (SELECT value FROM json_each(?)) AND {_TIED}"
     tied = {each.vault.root / path: facts for each in snapshots for path, facts in each.db.execute(statement, (paths,))}
@@ -27,7 +30,27 @@ def with_staleness(settings: Settings, snapshots: list[Snapshot], place: Place, 
 
     code = Code(settings, place)
     reasons = [code.why_stale(hit.project, json.loads(tied.get(hit.file, "{}"))) for hit in hits]
-    return [replace(hit, stale=bool(why), stale_reason=why) for hit, why in zip(hits, reasons, strict=True)]
+    return [replace(hit, stale=True, stale_reason=why) if why else hit for hit, why in zip(hits, reasons, strict=True)]
+
+
+def _with_retired_words(snapshots: list[Snapshot], place: Place, hits: "list[Hit]") -> "list[Hit]":
+    def is_raw(hit: "Hit") -> bool:
+        return hit.type in (NoteType.ENTRY, NoteType.DIGEST) or hit.category == HISTORY
+
+    if not any(map(is_raw, hits)):
+        return hits
+    from vaultkeeper.memory.likeness import Tombstones
+
+    tombstones, marked = Tombstones(snapshots, place.project, superseded=True), []
+    for hit in hits:
+        lines = (re.sub(r"^- \w+: |\[\[.*", "", line) for line in hit.snippet.splitlines() if is_raw(hit))
+        old = next(filter(None, map(tombstones.repeated_by, lines)), None)
+        marked.append(
+            replace(hit, stale=True, stale_reason=f"it repeats {old.note.id}, which is {old.note.status}")
+            if old
+            else hit
+        )
+    return marked
 
 
 def tied_paths(settings: Settings, snapshot: Snapshot, place: Place) -> Iterator[tuple[int, set[str]]]:

@@ -59,7 +59,7 @@ class _Anchor(NamedTuple):
     commit: str | None
 
     def places_in(self, lines: list[bytes]) -> list[int]:
-        starts = (at for at, line in enumerate(lines) if zlib.crc32(line) == self.first)
+        starts = (at for at, line in enumerate(lines) if zlib.crc32(line.lstrip()) == self.first)
         return [at for at in starts if _hash(lines[at : at + self.size]) == self.hash]
 
 
@@ -101,7 +101,7 @@ def tie_properties(root: Path, ties: Sequence[Tie]) -> dict[str, list[str]]:
         chosen = _solid(every[first - 1 : last])
         if tie.lines and not (chosen and 1 <= first <= last <= len(every)):
             raise InvalidInput(f"{tie} names no code: the file has {len(every):,} lines.")
-        anchor = _Anchor(len(chosen), zlib.crc32(b"".join(chosen[:1])), _hash(chosen), 1, commit)
+        anchor = _Anchor(len(chosen), zlib.crc32(b"".join(chosen[:1]).lstrip()), _hash(chosen), 1, commit)
         copies = len(anchor.places_in(_solid(every))) if tie.lines else 1
         anchors.append(
             f"{tie} {anchor.size}.{anchor.first:08x}.{anchor.hash}x{copies}{f'@{commit[:12]}' if commit else ''}"
@@ -147,7 +147,11 @@ class Code:
             for match in map(_ANCHOR.fullmatch, facts.get("anchors", ()))
             if match
         }
-        return [self._standing(root, tie, anchors.get(tie)) for tie in _stated(root, facts["files"][:_MOST_TIES])]
+        ties = list(_stated(root, facts["files"][:_MOST_TIES]))
+        # Where a range has been edited by hand, the lines that were anchored are still all there is to go by.
+        spare = {tie.path: tie for tie in anchors if tie not in ties}
+        ties = [tie if tie in anchors else spare.get(tie.path, tie) for tie in ties]
+        return [self._standing(root, tie, anchors.get(tie)) for tie in ties]
 
     def root_of(self, project: str | None) -> Path | None:
         """Return where a project's code is on this machine."""
@@ -196,7 +200,7 @@ class Code:
     def _had_it(self, root: Path, path: str, anchor: _Anchor) -> bool:
         """Lines that another file had all along have not moved there."""
         before = git.content_at(root, anchor.commit, path) if anchor.commit else ""
-        return bool(anchor.places_in(_solid([line.strip() for line in before.encode().splitlines()])))
+        return bool(anchor.places_in(_solid(_lines(before.encode()))))
 
 
 def _stated(root: Path, values: list[str]) -> Iterator[Tie]:
@@ -209,11 +213,14 @@ def _stated(root: Path, values: list[str]) -> Iterator[Tie]:
 
 
 def _read(root: Path, path: str) -> list[bytes] | None:
-    """Return a file's lines without their indentation and ends, which formatters and checkouts change."""
     with suppress(OSError):
         if (file := root / path).is_file() and file.stat().st_size <= _FILE_BYTES:
-            return [line.strip() for line in file.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines()]
+            return _lines(file.read_bytes())
     return None
+
+
+def _lines(data: bytes) -> list[bytes]:
+    return [line.rstrip().expandtabs(4) for line in data.removeprefix(b"\xef\xbb\xbf").splitlines()]
 
 
 def _solid(lines: list[bytes]) -> list[bytes]:
@@ -221,4 +228,8 @@ def _solid(lines: list[bytes]) -> list[bytes]:
 
 
 def _hash(lines: list[bytes]) -> str:
-    return hashlib.sha256(b"\n".join(lines)).hexdigest()[:12]
+    """Of indentation, only which lines are deeper than which counts: its width is a formatter's business."""
+    indents = [len(line) - len(line.lstrip()) for line in lines]
+    levels = sorted(set(indents))
+    shape = (b"%d %b" % (levels.index(indent), line.lstrip()) for indent, line in zip(indents, lines, strict=True))
+    return hashlib.sha256(b"\n".join(shape)).hexdigest()[:12]

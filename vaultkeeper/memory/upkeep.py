@@ -1,5 +1,6 @@
 """Reviewing the memories, merging those that repeat each other, and archiving those long unused."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -127,9 +128,14 @@ def _is_copy(gist: Gist, record: Record, its: Gist, other: Record, surely: bool)
 
 
 def _whole(record: Record, other: Record) -> bool:
-    """A gist covers only the start of a long note."""
-    text = " ".join(caseless(record.body().whole()).split())
-    return len(text) < 2000 or text in " ".join(caseless(other.body().whole()).split())
+    """Check word for word, since a gist drops endings, signs and words such as "from"."""
+
+    def said(each: Record) -> list[str]:
+        found = re.findall(r"\w+|[^\w\s.,;:!'\"`*]", caseless(each.body().whole() or each.note.title))
+        return [word for word in found if word not in ("a", "an", "the")]
+
+    rest = iter(said(other))
+    return all(word in rest for word in said(record))
 
 
 def _as_duplicate(copy: Record, keeper: Record) -> Doubted:

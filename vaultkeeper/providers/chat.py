@@ -128,7 +128,7 @@ class _OpenAI(_OverHttp):
         ):
             raise self._too_long(read)
         choice = answer["choices"][0]
-        return choice["message"]["content"], choice.get("finish_reason") == "length"
+        return choice["message"]["content"], choice.get("finish_reason") in ("length", "content_filter")
 
 
 class _Claude(ChatModel):

@@ -15,7 +15,7 @@ _WAITS = (0.5, 2, 6)
 _LONGEST_WAIT = 60
 _MOST_BYTES = 50_000_000
 _REJECTIONS = (400, 413, 422)
-_PASSING_FAILURES = (408, 429, 500, 502, 503, 504)
+_PASSING_FAILURES = (408, 429, 500, *range(502, 600))
 
 
 def is_local(url: str, model: str) -> bool:

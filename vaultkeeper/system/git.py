@@ -88,6 +88,19 @@ def changed_since(folder: Path, commit: str | None) -> dict[str, str | None]:
     return found | dict.fromkeys(_git(folder, "ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1])
 
 
+def listed_files(folder: Path) -> list[str] | None:
+    """Return the files that git tracks or would, and ignored `.env` files; or None if it is no checkout."""
+    if not (listed := _git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")):
+        return None
+    ignored = _git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").split("\0")
+    return [*listed.split("\0")[:-1], *(path for path in ignored if path.rpartition("/")[2].startswith(".env"))]
+
+
+def difference(folder: Path, paths: list[str]) -> str:
+    """Return how some files differ from the checked-out commit."""
+    return _git(folder, "--literal-pathspecs", "diff", "--no-color", "--no-ext-diff", "HEAD", "--", *paths[:200])
+
+
 def content_at(folder: Path, commit: str, path: str) -> str:
     """Return a file's text in a commit, or nothing."""
     return _git(folder, "cat-file", "blob", f"{commit}:{path}")

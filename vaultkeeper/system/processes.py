@@ -1,6 +1,7 @@
 """Child processes that do not outlive the command that started them."""
 
 import subprocess
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -38,4 +39,13 @@ def end_processes(processes: Sequence[psutil.Process]) -> None:
         for process in processes:
             with suppress(psutil.Error):
                 end(process)
-        processes = psutil.wait_procs(processes, _GRACE_SECONDS)[1]
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while (processes := list(filter(is_alive, processes))) and time.monotonic() < deadline:
+            time.sleep(0.02)
+
+
+def is_alive(process: psutil.Process) -> bool:
+    """Tell whether a process has yet to end. One that only waits for its parent has."""
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False

@@ -70,6 +70,11 @@ class Body:
         """Return all the text after the header."""
         return "\n".join(self.lines[self._first :]).strip("\n")
 
+    @property
+    def text_lines(self) -> range:
+        """The lines, from 0, after the header."""
+        return range(self._first, len(self.lines))
+
     def set_whole(self, text: str) -> None:
         """Replace all the text after the header."""
         self._splice(self._first, len(self.lines), LINE_END.split(text))

@@ -14,6 +14,7 @@ from vaultkeeper.vault.template import is_template
 from vaultkeeper.vault.text import caseless, decode, digest
 
 _TYPE_IN_FOLDER = {kind.folder.lower(): type_ for type_, kind in reversed(RECORD_KINDS.items())}
+_MEMORIES = (NoteType.KNOWLEDGE, NoteType.ENTRY, NoteType.DIGEST)
 _RETIRED = ("superseded", "retracted", "archived")
 
 
@@ -40,8 +41,8 @@ class ParsedNote(NamedTuple):
 
     @property
     def live(self) -> bool:
-        """False for knowledge that has been superseded, retracted or archived."""
-        return not (self.note.type is NoteType.KNOWLEDGE and self.note.status in _RETIRED)
+        """False for a memory that has been superseded, retracted or archived."""
+        return not (self.note.type in _MEMORIES and self.note.status in _RETIRED)
 
 
 def parse_note(vault: Vault, path: str, data: bytes) -> ParsedNote:

@@ -26,6 +26,8 @@ from vaultkeeper.vault.versions import Versions
 _PATIENCE_SECONDS = 15
 _ATTEMPTS = 5
 _SHORTEST_HASH = 8
+_THREADS: dict[Path, threading.local] = {}
+"""What each thread holds, by home folder, so that it never waits for itself through a second Writer."""
 
 
 class Written(NamedTuple):
@@ -43,7 +45,7 @@ class Writer:
     def __init__(self, settings: Settings) -> None:
         self.versions = Versions(settings.state)
         self._settings = settings
-        self._thread = threading.local()
+        self._thread = _THREADS.setdefault(settings.home, threading.local())
         self._last_folder = settings.state / "writing-in"
         # Hidden from Obsidian, and ours alone while we hold the lock.
         self._temporary = f".continuum-{digest(os.fsencode(settings.home))[:8]}.tmp"

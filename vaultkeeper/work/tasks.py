@@ -1,6 +1,6 @@
 """Making, changing, taking and deleting tasks. Each rule is checked and acted on under the write lock."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import product
@@ -55,8 +55,8 @@ class TaskFields(TypedDict, total=False):
     outcome: str | None
 
 
-def create_task(reach: Reach, title: str, fields: TaskFields) -> TaskDetail:
-    """Write a new task from its kind's template."""
+def create_task(reach: Reach, title: str, fields: TaskFields, more: Mapping[str, NewValue] | None = None) -> TaskDetail:
+    """Write a new task from its kind's template, with any `more` properties."""
     title = one_line(title, "A title", most=limits.TITLE_CHARACTERS)
     with writing(reach, title, *_texts(fields)) as (vault, place):
 
@@ -71,7 +71,7 @@ def create_task(reach: Reach, title: str, fields: TaskFields) -> TaskDetail:
                 "priority": DEFAULT_PRIORITY,
                 "project": place.project,
             }
-            return {**start, **inherited, "tags": tags, **given}, template.filled(title)
+            return {**start, **inherited, "tags": tags, **given, **(more or {})}, template.filled(title)
 
         properties, text = read_desk(reach, plan, before_write=True)
         body = Body(f"---\n{text}".encode(), 1, SECTIONS)

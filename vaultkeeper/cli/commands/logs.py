@@ -6,19 +6,31 @@ from vaultkeeper.cli.console import Console
 from vaultkeeper.daemon.control import last_lines, new_lines
 
 
-@click.command("logs", short_help="Print the daemon's log.")
+@click.command("logs", short_help="Print a run's output, or the daemon's log.")
+@click.argument("run", required=False)
 @click.option(
     "--lines", "-n", type=click.IntRange(min=1), default=50, metavar="N", help="The last N lines. Default: 50."
 )
 @click.option("--follow", "-f", is_flag=True, help="Keep printing as it grows.")
 @click.pass_obj
-def command(console: Console, lines: int, follow: bool) -> None:
-    """Print the end of the daemon's log. It holds no queries and no text from notes.
+def command(console: Console, run: str | None, lines: int, follow: bool) -> None:
+    """Print the end of the output of RUN, an id or `last`; or else of the daemon's log, which holds no text from notes.
 
     \b
     Example:
+      continuum logs last
       continuum logs --follow
     """
+    if run and follow:
+        click.get_current_context().fail("--follow is for the daemon's log.")
+    if run:
+        log = console.open().runs.log(run, lines=lines)
+        console.result(log, lambda: map(console.styled, log.lines))
+        console.hint(
+            f"Run {log.id} of {log.agent}: "
+            f"{log.state}.{f' {log.left_out:,} earlier lines: add --lines.' * bool(log.left_out)}"
+        )
+        return
     if follow and console.json:
         click.get_current_context().fail("--follow cannot be printed as one JSON object.")
     found = last_lines(console.settings(), lines)

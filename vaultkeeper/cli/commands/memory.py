@@ -168,15 +168,16 @@ def list_proposals(console: Console) -> None:
 
 @command.command("accept")
 @_proposals
+@click.option("--scope", metavar="SCOPE", help="project, environment or personal. Default: as proposed.")
 @click.pass_obj
-def accept(console: Console, proposals: tuple[str, ...], every: bool) -> None:
+def accept(console: Console, proposals: tuple[str, ...], every: bool, scope: str | None) -> None:
     """Remember proposed memories.
 
     \b
     Example:
       continuum memory accept P-7hq2
     """
-    notes = console.open().memory.accept(*proposals, all=every)
+    notes = console.open().memory.accept(*proposals, all=every, scope=scope)
     console.result(notes, lambda: (f"Remembered: {headline(console, note)}" for note in notes))
 
 
@@ -208,7 +209,7 @@ def _print_proposals(console: Console, found: "list[Proposal]") -> None:
     def lines() -> Iterator[str]:
         for each in found:
             yield f"{console.styled(each.id, 'cyan')}  {console.styled(each.text, 'bold')}"
-            yield console.styled(f'  {each.category}, from {each.source}: "{each.quote}"')
+            yield console.styled(f'  {each.scope} {each.category}, from {each.source}: "{each.quote}"')
 
     console.result(found, lines)
     console.hint(

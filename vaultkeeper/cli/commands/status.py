@@ -11,15 +11,24 @@ from vaultkeeper.reporting import counted
 
 
 @click.command("status", short_help="Say where the notes are, and which need attention.")
+@click.option("--events", is_flag=True, help="List recent activity instead.")
 @vault_option
 @click.pass_obj
-def command(console: Console, vault: str | None) -> None:
+def command(console: Console, events: bool, vault: str | None) -> None:
     """Say where this project's notes are, how many there are, and which files need attention.
 
     \b
     Example:
       continuum status
     """
+    if events:
+        found = console.open(vault).events()
+        rows = (
+            f"{each.when[:16].replace('T', ' ')}  {each.id}  {each.kind:9} {each.agent or ''}: {each.text}"
+            for each in found
+        )
+        console.result(found, lambda: map(console.styled, rows))
+        return
     status = console.open(vault).status()
     console.result(status, lambda: _lines(console, status))
 

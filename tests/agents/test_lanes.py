@@ -1,0 +1,124 @@
+import shutil
+
+import pytest
+
+from tests.support import COMMAND, continuum, data, git, tree, write
+
+
+def commit(folder, path, text="two\n"):
+    write(folder, path, text)
+    git(folder, "add", "-A")
+    git(folder, "commit", "-m", path)
+
+
+def state(project):
+    return [git(project, *line.split()).stdout for line in ("status --porcelain", "for-each-ref", "worktree list")]
+
+
+def approve(memory, lane):
+    memory.worktrees.test_result(lane.id, True)
+    memory.worktrees.review(lane.id, True)
+
+
+@pytest.fixture
+def lanes(memory, agent):
+    made = memory.worktrees.schedule("Add exports", ["ui:heron:web", "api:otter:src,docs"], depends_on=["ui:api"])
+    return made.lanes
+
+
+def test_a_lane_takes_the_claim_with_it_and_an_agent_works_there(memory, agent, project):
+    task = memory.tasks.create("Cap the retries")
+    memory.tasks.claim(task.id, ["src"], agent="otter")
+    continuum("worktree", "create", task.id, "--agent", "heron", status=3)
+    folder = continuum("worktree", "create", task.id).stdout.strip()
+    assert data("worktree", "create", task.id)["paths"] == ["src"] and state(project)[0] == b""
+    continuum("claim", "check", "src", "--agent", "otter", cwd=folder)
+    continuum("claim", "check", "src", "--agent", "otter", status=3)
+    agent.will("open('src/api.py', 'w').write('capped')")
+    continuum("worktree", "resume", task.id, "heron", "compact")
+    assert agent.told[0]["folder"] == folder and "Cap the retries" in agent.told[0]["prompt"]
+    assert "+capped" in continuum("worktree", "diff", task.id).stdout and memory.claims.list()[0].agent == "heron"
+
+
+@pytest.mark.parametrize(
+    ("options", "status"),
+    [
+        ("--lane a:otter:src --lane b:heron:SRC/api.py", 3),
+        ("--lane a:otter:src --lane b:heron:web --depends-on a:b --depends-on b:a", 1),
+        ("--lane a:otter:src --lane b:heron:README.md", 3),
+        ("--lane a:otter:src --depends-on a:c", 2),
+        ("--lane a:otter", 2),
+    ],
+)
+def test_a_schedule_that_cannot_be_makes_nothing(memory, agent, project, vault, options, status):
+    memory.claims.add(["README.md"], "Mine", agent="walrus")
+    before = state(project), {path for path in tree(vault) if path.endswith(".md")}
+    continuum("worktree", "schedule", "Goal", *options.split(), status=status)
+    assert (state(project), {path for path in tree(vault) if path.endswith(".md")}) == before
+
+
+def test_each_gate_holds_until_it_is_met(memory, project, lanes):
+    api, ui = lanes
+
+    def unmet(lane):
+        before, said = state(project), continuum("worktree", "merge", lane.id, status=3).stderr
+        assert state(project) == before
+        return [line.split(":")[0].strip() for line in said.splitlines() if line.startswith("  ")]
+
+    assert unmet(api) == ["committed", "tested", "approved"]
+    write(api.worktree, "src/api.py", "two\n")
+    continuum("worktree", "test-result", api.id, "--pass", status=3)
+    commit(api.worktree, "README.md")
+    approve(memory, api)
+    assert unmet(api) == ["lane"]
+    commit(api.worktree, "README.md", "one\n")
+    assert unmet(api) == ["tested", "approved"]
+    continuum("worktree", "test-result", api.id, "--pass", "--note", "make test")
+    continuum("worktree", "review", api.id, "--reject")
+    assert unmet(api) == ["approved"]
+    approve(memory, api)
+    commit(ui.worktree, "web/app.js")
+    approve(memory, ui)
+    dirt = write(project, "notes.txt", "mine")
+    assert (unmet(api), unmet(ui)) == (["target"], ["dependencies", "target"])
+    dirt.unlink()
+    assert "ready to merge" in continuum("worktree", "schedule-status").stdout
+    write(project, ".git/hooks/post-merge", f"#!/bin/sh\n'{COMMAND}' memory append tool Merged\n").chmod(0o755)
+    for lane in lanes:
+        continuum("worktree", "merge", lane.id, cwd=lane.worktree)
+    assert (project / "src/api.py").read_text() == (project / "web/app.js").read_text() == "two\n"
+    assert (
+        memory.worktrees.schedules()[0].status == "completed"
+        and not memory.claims.list()
+        and not memory.worktrees.list()
+    )
+    assert b"continuum/" not in b"".join(state(project)) and {task.status for task in memory.tasks.list()} == {
+        "completed"
+    }
+
+
+@pytest.mark.parametrize("obstacle", ["conflict", "hook"])
+def test_a_merge_that_git_will_not_make_leaves_the_repository_as_it_was(memory, project, lanes, obstacle):
+    commit(lanes[0].worktree, "src/api.py")
+    approve(memory, lanes[0])
+    if obstacle == "conflict":
+        commit(project, "src/api.py", "three\n")
+    else:
+        write(project, ".git/hooks/pre-merge-commit", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    before = state(project)
+    assert "othing was changed" in continuum("worktree", "merge", lanes[0].id, status=3).stderr
+    assert state(project) == before and not (project / ".git/MERGE_HEAD").exists()
+
+
+@pytest.mark.parametrize("work", [None, "untracked", "committed", "detached", "folder deleted"])
+def test_discard_loses_no_work_unless_forced(memory, project, lanes, work):
+    lane = lanes[0]
+    if work == "detached":
+        git(lane.worktree, "switch", "--detach")
+    if work:
+        (write if work == "untracked" else commit)(lane.worktree, "src/new.py", "new")
+        shutil.rmtree(lane.worktree) if work == "folder deleted" else None
+        continuum("worktree", "discard", lane.id, status=3)
+    continuum("worktree", "discard", lane.id, *["--force"] * bool(work))
+    assert not lane.worktree.exists() and lane.id.encode() not in b"".join(state(project))
+    assert [claim.agent for claim in memory.claims.list()] == ["heron"] and memory.worktrees.create(lane.id).worktree

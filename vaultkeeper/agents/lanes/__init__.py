@@ -1,0 +1,1 @@
+"""Git worktrees as lanes of work, and the gates before a merge."""

@@ -1,0 +1,203 @@
+"""Working in a lane, judging it, and merging or discarding it."""
+
+from dataclasses import dataclass, replace
+
+from vaultkeeper.agents.lanes.checkouts import Checkouts
+from vaultkeeper.agents.lanes.lanes import Lane, lane_named, one_at_a_time, task_record
+from vaultkeeper.agents.lanes.opening import create_lane, move_claims
+from vaultkeeper.agents.runs.records import Run, project_runs
+from vaultkeeper.agents.runs.running import Launch, Listener, run_agent
+from vaultkeeper.agents.teams.workflows import Mode, list_workflows, note_event
+from vaultkeeper.errors import Blocked, GitFailed, NeedsConfirmation, NotFound
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import edit_record, one_line, writing
+from vaultkeeper.providers.adapters import installed_adapter
+from vaultkeeper.vault.splice import NewValue
+from vaultkeeper.work.board import CLOSED
+from vaultkeeper.work.claims import release_for_task
+from vaultkeeper.work.task_views import SECTIONS
+from vaultkeeper.work.tasks import update_task
+
+_DIFF_CHARACTERS = 2_000_000
+_IN_LANE = (
+    "Carry on with the task in the briefing, in this worktree. Commit your work, and write a handoff before you stop."
+)
+
+
+@dataclass(frozen=True)
+class LaneDiff(Lane):
+    """`diff` is all that the lane has changed, committed or not; `untracked` files are only named."""
+
+    diff: str
+    untracked: list[str]
+
+
+def diff(reach: Reach, reference: str) -> LaneDiff:
+    """Return what a lane has changed since it left its base."""
+    lane, checkouts = _open_lane(reach, reference), Checkouts(reach.place().root)
+    fork = checkouts.run("merge-base", f"refs/heads/{lane.base}", f"refs/heads/{lane.branch}").strip()
+    text = checkouts.run(
+        "diff", "--no-color", "--no-ext-diff", fork, *[] if lane.worktree else [lane.branch], "--", folder=lane.worktree
+    )
+    if len(text) > _DIFF_CHARACTERS:
+        reach.reporter.warn("The rest of the difference is left out.")
+    others = (
+        checkouts.run("ls-files", "-z", "--others", "--exclude-standard", folder=lane.worktree) if lane.worktree else ""
+    )
+    return LaneDiff(**vars(lane), diff=text[:_DIFF_CHARACTERS], untracked=others.split("\0")[:-1])
+
+
+def resume_in_lane(reach: Reach, reference: str, launch: Launch, listener: Listener | None) -> Run:
+    """Run an agent in a task's worktree. It takes over the task and its claims."""
+    agent, lane = installed_adapter(reach.settings, launch.agent).name, _open_lane(reach, reference)
+    _refuse_if_in_use(reach, lane)
+    worktree = lane.worktree or create_lane(reach, lane.id, ()).worktree or reach.start
+    waiting = [gate.why for gate in lane.unmet if gate.name == "dependencies"]
+    for why in waiting:
+        reach.reporter.warn(f"This lane depends on work that is {why}.")
+    with reach.writer.locked():
+        update_task(reach, lane.id, {"assignee": agent, "status": None if waiting else "in_progress"})
+        move_claims(reach, task_record(reach, lane.id), worktree, agent)
+    request = _IN_LANE + (f" Change only: {', '.join(lane.paths)}." if lane.paths else "")
+    return run_agent(
+        replace(reach, start=worktree),
+        replace(launch, request=request, task=lane.id, edit=not launch.interactive),
+        listener,
+    )
+
+
+def judge(reach: Reach, reference: str, key: str, verdict: str, note: str | None) -> Lane:
+    """Record a test result or a review, for the lane's latest commit alone. Raises Blocked if work is uncommitted."""
+    remark = f": {one_line(note, 'A note')}" if note else ""
+    with writing(reach, note, set_up=False):
+        lane = _open_lane(reach, reference)
+        if loose := next(
+            (gate.why for gate in lane.unmet if gate.name == "committed" and "of its own" not in gate.why), None
+        ):
+            raise Blocked(f"A {key} is of a commit, and {loose}.", f"Commit in {lane.worktree} first.")
+        line = f"- {key.capitalize()} of {(lane.commit or '')[:8]} by {reach.settings.acting}, {verdict}{remark}"
+        changes = {key: f"{verdict} {lane.commit}"}
+        edit_record(
+            reach,
+            task_record(reach, lane.id).entry,
+            None,
+            changes,
+            lambda body: body.append("Outcome", [line]),
+            SECTIONS,
+        )
+    return lane_named(reach, lane.id)
+
+
+def merge(reach: Reach, reference: str) -> Lane:
+    """Merge a lane into its base, complete its task and remove its worktree. Raises Blocked, changing nothing."""
+    with one_at_a_time(reach):
+        if (lane := lane_named(reach, reference)).merged:
+            return lane
+        if lane.unmet or not lane.commit:
+            faults = "".join(f"\n  {gate.name}: {gate.why}" for gate in lane.unmet)
+            raise Blocked(f"{lane.id} cannot be merged yet:{faults}", "See `continuum worktree --help`.")
+        _refuse_if_in_use(reach, lane)
+        reach = replace(reach, start=reach.place().root)  # the caller may stand in the worktree, which is about to go
+        checkouts = Checkouts(reach.start)
+        merged = _merge_commit(checkouts, lane, lane.commit)
+        edit_record(reach, task_record(reach, lane.id).entry, None, {"merged": merged})
+        update_task(reach, lane.id, {"status": "completed"})
+        try:
+            _remove(checkouts, lane, force=False)
+        except GitFailed as error:
+            reach.reporter.warn(f"It is merged, but its worktree or branch is still there: {error.message}")
+        _tell_schedule(reach, lane, f"{lane.id} was merged as {merged[:8]}.")
+    return lane_named(reach, lane.id)
+
+
+def discard(reach: Reach, reference: str, *, force: bool) -> Lane:
+    """Remove a lane's worktree and branch, and release its claims. Raises NeedsConfirmation rather than lose work."""
+    with one_at_a_time(reach):
+        lane, task = lane_named(reach, reference), task_record(reach, reference)
+        reach = replace(reach, start=reach.place().root)
+        checkouts = Checkouts(reach.start)
+        if not force:
+            _refuse_if_in_use(reach, lane)
+            _refuse_if_work_is_lost(checkouts, lane)
+        _remove(checkouts, lane, force=force)
+        if not lane.merged:
+            changes: dict[str, NewValue] = dict.fromkeys(("branch", "base", "start", "test", "review"))
+            edit_record(reach, task.entry, None, changes | ({} if task.note.status in CLOSED else {"status": "open"}))
+            with reach.writer.locked():
+                release_for_task(reach, task, "Its worktree was discarded.")
+            _tell_schedule(reach, lane, f"{lane.id} was discarded at {(lane.commit or '')[:8]}.")
+    return replace(lane, worktree=None, gates=[])
+
+
+def _open_lane(reach: Reach, reference: str) -> Lane:
+    if not (lane := lane_named(reach, reference)).commit:
+        raise NotFound(
+            f"{lane.id} has been merged." if lane.merged else f"The branch {lane.branch} is not on this machine."
+        )
+    return lane
+
+
+def _merge_commit(checkouts: Checkouts, lane: Lane, commit: str) -> str:
+    target = next(folder for folder, branch in checkouts.folders().items() if branch == lane.base)
+    if checkouts.attempt("rev-parse", "--quiet", "--verify", "MERGE_HEAD", folder=target).returncode == 0:
+        raise Blocked(f"{target} is in the middle of a merge.", "Finish or abort that first.")
+    remedy = f"Merge {lane.base} into the lane, in {lane.worktree}; then test and review that commit."
+    trial = checkouts.attempt(
+        "merge-tree", "--write-tree", "--name-only", "--no-messages", f"refs/heads/{lane.base}", commit
+    )
+    if trial.returncode == 1:
+        raise Blocked(
+            f"{lane.id} conflicts with {lane.base} in {', '.join(trial.stdout.splitlines()[1:11])}. Nothing "
+            "was changed.",
+            remedy,
+        )
+    message = f"Merge {lane.branch}: {' '.join(lane.title.split())}"
+    done = checkouts.attempt(
+        "merge",
+        "--no-ff",
+        "--commit",
+        "--no-squash",
+        "--no-overwrite-ignore",
+        "--no-edit",
+        "-m",
+        message,
+        commit,
+        folder=target,
+    )
+    if done.returncode:
+        checkouts.attempt("merge", "--abort", folder=target)
+        raise Blocked(f"Git would not merge it, and nothing was changed: {(done.stderr or done.stdout).strip()[:500]}")
+    return checkouts.tip(lane.base) or commit
+
+
+def _refuse_if_in_use(reach: Reach, lane: Lane) -> None:
+    for run in project_runs(reach):
+        if run.state == "running" and run.task == lane.id:
+            raise Blocked(f"{run.agent} is at work in that lane, in run {run.id}.", "Wait for it to end.")
+
+
+def _refuse_if_work_is_lost(checkouts: Checkouts, lane: Lane) -> None:
+    heads = [lane.commit, checkouts.run("rev-parse", "HEAD", folder=lane.worktree).strip() if lane.worktree else None]
+    unmerged = any(head and not checkouts.contains(f"refs/heads/{lane.base}", head) for head in heads)
+    loose = checkouts.uncommitted(lane.worktree, None) if lane.worktree else []
+    if unmerged or loose:
+        what = [f"commits that {lane.base} lacks"] * unmerged + [
+            f"uncommitted changes ({', '.join(loose[:5])})"
+        ] * bool(loose)
+        raise NeedsConfirmation(f"{lane.id} has {' and '.join(what)}, so it was kept.", "To lose them, add --force.")
+
+
+def _remove(checkouts: Checkouts, lane: Lane, *, force: bool) -> None:
+    if lane.worktree:
+        checkouts.run("worktree", "remove", *["--force"] * force, str(lane.worktree))
+    if lane.commit:
+        checkouts.run("update-ref", "-d", f"refs/heads/{lane.branch}", lane.commit)
+
+
+def _tell_schedule(reach: Reach, lane: Lane, said: str) -> None:
+    for workflow in list_workflows(reach):
+        if workflow.mode == Mode.LANES and any(step.task == lane.id for step in workflow.steps):
+            done = all(step.status in CLOSED for step in workflow.steps)
+            note_event(reach, workflow, said, {"status": "completed" if done else "running"})
+            if done and workflow.task:
+                update_task(reach, workflow.task, {"status": "completed"})

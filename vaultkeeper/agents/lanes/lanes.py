@@ -1,0 +1,169 @@
+"""A task's lane: its branch and worktree, and how it stands at each gate. What is recorded is in the task itself."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from vaultkeeper.agents.lanes.checkouts import Checkouts
+from vaultkeeper.environments.places import Place
+from vaultkeeper.errors import NotFound
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import Record, belongs, read_desk, record_named, records
+from vaultkeeper.system.files import make_private_folders, writing_to
+from vaultkeeper.system.locks import locked
+from vaultkeeper.system.work_tree import is_within
+from vaultkeeper.vault.note import Note, NoteType
+from vaultkeeper.work.board import CLOSED, Board
+
+_PATIENCE_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Gate:
+    """One condition for merging: committed, tested, approved, dependencies, lane or target."""
+
+    name: str
+    passed: bool
+    why: str
+
+
+@dataclass(frozen=True)
+class Lane(Note):
+    """A task with a branch. `paths` are what it may change, all if none; `merged` is the commit that merged it."""
+
+    agent: str | None
+    branch: str
+    base: str
+    worktree: Path | None
+    commit: str | None
+    paths: list[str]
+    changed: list[str]
+    merged: str | None
+    gates: list[Gate]
+
+    @property
+    def unmet(self) -> list[Gate]:
+        """The gates that it has not passed."""
+        return [gate for gate in self.gates if not gate.passed]
+
+
+def branch_of(task: Note) -> str:
+    """Return a task's branch. It is never read from the note, which may have come from anyone."""
+    return f"continuum/{task.id}"
+
+
+def worktree_of(reach: Reach, place: Place, task: Note) -> Path:
+    """Return where a task's worktree goes: outside the repository, and outside any vault."""
+    return reach.settings.home / "worktrees" / (place.project or place.root.name) / task.id
+
+
+@contextmanager
+def one_at_a_time(reach: Reach) -> Iterator[None]:
+    """Keep other changes of lanes out. It is not the write lock, because git's hooks may run Continuum."""
+    with writing_to(reach.settings.home):
+        make_private_folders(reach.settings.home, reach.settings.state)
+    with locked(reach.settings.state / "lanes.lock", patience=_PATIENCE_SECONDS):
+        yield
+
+
+def task_record(reach: Reach, reference: str) -> Record:
+    """Raises NotFound and Ambiguous."""
+    return read_desk(reach, lambda snapshot, _: record_named(snapshot, NoteType.TASK, reference), before_write=True)
+
+
+def lane_named(reach: Reach, reference: str) -> Lane:
+    """Raises NotFound if the task has no lane."""
+    task = task_record(reach, reference)
+    if not (found := list_lanes(reach, [task.note.id])):
+        raise NotFound(
+            f"{task.note.id} has no worktree in this project.", f"Make one: continuum worktree create {task.note.id}"
+        )
+    return found[0]
+
+
+def list_lanes(reach: Reach, tasks: list[str] | None = None) -> list[Lane]:
+    """Return the lanes of some tasks, or all of this project's that are not merged."""
+
+    def find(snapshot: Snapshot, place: Place) -> list[tuple[Record, list[str]]]:
+        board, found = Board(snapshot), records(snapshot, "type = 'task' AND instr(facts, '\"base\":')")
+        ours = (each for each in found if belongs(each.note.project, place.project) and each.first("branch"))
+        wanted = (each for each in ours if (each.note.id in tasks if tasks is not None else not each.first("merged")))
+        return [(each, _awaited(snapshot, board, each)) for each in wanted]
+
+    if not (found := read_desk(reach, find, before_write=True)):
+        return []
+    place = reach.place()
+    checkouts = Checkouts(place.root)
+    folders = checkouts.folders()
+    return [_lane(reach, place, checkouts, folders, *pair) for pair in found]
+
+
+def _awaited(snapshot: Snapshot, board: Board, task: Record) -> list[str]:
+    """A dependency with a lane must have been merged, not only marked as done."""
+    earlier = [records(snapshot, "doc = ?", card.doc)[0] for card in board.prerequisites(board.cards[task.entry.doc])]
+    return [
+        each.note.id
+        for each in earlier
+        if not each.first("merged")
+        and (each.note.status not in CLOSED or (each.first("branch") and each.note.status != "cancelled"))
+    ]
+
+
+def _lane(
+    reach: Reach, place: Place, checkouts: Checkouts, folders: dict[Path, str | None], task: Record, awaited: list[str]
+) -> Lane:
+    branch, base, paths = branch_of(task.note), task.first("base") or "", task.facts.get("paths", [])
+    usual, own = worktree_of(reach, place, task.note), place.environment.folder if place.environment else None
+    worktree = usual if usual in folders else next((folder for folder, name in folders.items() if name == branch), None)
+    target = next((folder for folder, name in folders.items() if name == base), None)
+    commit, base_commit = checkouts.tip(branch), checkouts.tip(base)
+    changed = checkouts.changed(base_commit, commit) if commit and base_commit else []
+    loose = checkouts.uncommitted(worktree, own) if worktree else []
+    faults = {
+        "committed": "the branch is not on this machine"
+        if not commit
+        else f"the worktree is not on {branch}"
+        if worktree and folders[worktree] != branch
+        else f"not committed: {_some(loose)}"
+        if loose
+        else "the branch has no commit of its own" * (commit == task.first("start")),
+        "tested": _verdict(task, "test", "pass", commit, "no test has been recorded"),
+        "approved": _verdict(task, "review", "approve", commit, "it has not been reviewed"),
+        "dependencies": f"not merged yet: {_some(awaited)}" if awaited else "",
+        "lane": f"outside the lane: {_some(strays)}"
+        if (strays := [path for path in changed if paths and not is_within(path, paths)])
+        else "",
+        "target": f"{base} is not checked out"
+        if not target
+        else f"{target} has uncommitted changes: {_some(dirt)}"
+        if (dirt := checkouts.uncommitted(target, own))
+        else "",
+    }
+    gates = [] if task.first("merged") else [Gate(name, not fault, fault) for name, fault in faults.items()]
+    return Lane(
+        **vars(task.note),
+        agent=task.first("assignee"),
+        branch=branch,
+        base=base,
+        worktree=worktree,
+        commit=commit,
+        paths=paths,
+        changed=changed,
+        merged=task.first("merged"),
+        gates=gates,
+    )
+
+
+def _verdict(task: Record, key: str, wanted: str, commit: str | None, missing: str) -> str:
+    verdict, _, judged = (task.first(key) or "").partition(" ")
+    if not judged:
+        return missing
+    if judged != commit:
+        return f"the {key} was of {judged[:8]}, not of the latest commit"
+    return "" if verdict == wanted else f"the {key} said {verdict}"
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:10]) + (f" and {len(names) - 10:,} more" if names[10:] else "")

@@ -1,0 +1,1 @@
+"""Recorded runs of agents, and agents that were started elsewhere."""

@@ -1,0 +1,64 @@
+"""Recent activity, read from the records, runs and sessions themselves."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from vaultkeeper.agents.runs.outside import attached_sessions
+from vaultkeeper.agents.runs.records import project_runs
+from vaultkeeper.environments.places import Place
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import belongs, read_desk, records
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened. `kind` is a note's type, or run, approval or session; `id` names it."""
+
+    when: str
+    kind: str
+    id: str
+    agent: str | None
+    text: str
+
+
+def recent_events(reach: Reach, limit: int, kinds: tuple[str, ...] = ()) -> list[Event]:
+    """Return this project's latest events, or those of some kinds, newest first."""
+
+    def written(snapshot: Snapshot, place: Place) -> list[Event]:
+        wanted = f"type IN ({', '.join('?' * len(kinds))})" if kinds else "type != 'note'"
+        newest = f"doc IN (SELECT doc FROM notes WHERE {wanted} ORDER BY modified DESC LIMIT {10 * limit:d})"
+        return [
+            Event(
+                _local(each.when),
+                each.note.type.value,
+                each.note.id,
+                each.first("agent") or each.first("author"),
+                each.note.title + (f" ({each.note.status})" if each.note.status else ""),
+            )
+            for each in records(snapshot, newest, *kinds)
+            if belongs(each.note.project, place.project)
+        ]
+
+    events = [
+        each for each in (*read_desk(reach, written), *_on_this_machine(reach)) if not kinds or each.kind in kinds
+    ]
+    return sorted(events, key=lambda each: datetime.fromisoformat(each.when), reverse=True)[:limit]
+
+
+def _on_this_machine(reach: Reach) -> Iterator[Event]:
+    for run in project_runs(reach):
+        when = _local(datetime.fromisoformat(run.ended or run.started).timestamp())
+        status = f", exit status {run.exit_status}" if run.exit_status else ""
+        yield Event(
+            when, "run", run.id, run.agent, f"{'interactive ' * run.interactive}{run.kind}: {run.state}{status}"
+        )
+        yield from (Event(when, "approval", run.id, run.agent, question) for question in run.approvals)
+    for session in attached_sessions(reach):
+        when = _local(datetime.fromisoformat(session.attached or "").timestamp())
+        yield Event(when, "session", session.id, session.agent, f"attached; {'running' if session.alive else 'ended'}")
+
+
+def _local(moment: float) -> str:
+    return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="milliseconds")

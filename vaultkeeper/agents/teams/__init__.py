@@ -1,0 +1,1 @@
+"""Teams and delegation: plans that are tasks, and workflows that carry them out."""

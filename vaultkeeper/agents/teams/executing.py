@@ -1,0 +1,219 @@
+"""Carrying out a workflow's steps in order, and stopping at the first that fails or strays."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import NoReturn
+
+from vaultkeeper.agents.runs.records import project_runs
+from vaultkeeper.agents.runs.running import as_agent
+from vaultkeeper.agents.teams.consulting import Consulted, consult
+from vaultkeeper.agents.teams.planning import allowed_paths, plan_for_team, team_steps
+from vaultkeeper.agents.teams.teams import Runner, runner_of
+from vaultkeeper.agents.teams.workflows import Mode, Planned, Step, Workflow, note_event, workflow_named
+from vaultkeeper.errors import Busy, ContinuumError, InvalidInput, NotFound, WorkflowFailed, WorkflowStopped
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import belongs, read_desk, record_named
+from vaultkeeper.system import git, instance
+from vaultkeeper.system.files import make_private_folders
+from vaultkeeper.system.work_tree import is_within
+from vaultkeeper.vault.note import NoteType
+from vaultkeeper.vault.text import clipped
+from vaultkeeper.work.board import CLOSED
+from vaultkeeper.work.claims import release_for_task
+from vaultkeeper.work.task_claims import claim_for_task
+from vaultkeeper.work.tasks import update_task
+
+_RESULTS_BYTES = 6000
+_DIFF_CHARACTERS = 10_000
+
+
+def run_team(reach: Reach, team: str, goal: str, allow: Sequence[str]) -> Workflow:
+    """Plan and execute. If it could not be executed, nothing is written."""
+    _refuse_if_unready(reach, team_steps(reach, team, goal), allowed_paths(reach, allow))
+    return execute(reach, plan_for_team(reach, team, goal, allow).id, ())
+
+
+def execute(reach: Reach, reference: str, allow: Sequence[str]) -> Workflow:
+    """Run the steps that are not finished; at a checkpoint, just one. Raises WorkflowStopped and WorkflowFailed."""
+    with _alone(reach, workflow_named(reach, reference).id):
+        workflow = workflow_named(reach, reference)
+        if workflow.mode == Mode.LANES or not belongs(workflow.project, reach.place().project):
+            remedy = (
+                "Use `continuum worktree resume` for each lane."
+                if workflow.mode == Mode.LANES
+                else f"Run it in {workflow.project}."
+            )
+            raise InvalidInput(f"{workflow.id} cannot be run here.", remedy)
+        # The note may have come from anyone, so its paths are checked again.
+        paths = list(
+            dict.fromkeys(
+                allowed_paths(replace(reach, start=reach.place().checkout), workflow.paths)
+                + allowed_paths(reach, allow)
+            )
+        )
+        _refuse_if_unready(reach, _unfinished(workflow), paths)
+        if _unfinished(workflow):
+            said = (
+                "Approved; carrying on."
+                if workflow.status == "waiting"
+                else f"Started. May change: {', '.join(paths) or 'nothing'}."
+            )
+            workflow = note_event(reach, workflow, said, {"status": "running", "paths": paths})
+        for step in _unfinished(workflow):
+            workflow = _take_step(reach, workflow, step)
+            if _waits_for_user(reach, workflow) and _unfinished(workflow):
+                return with_results(reach, note_event(reach, workflow, "Waiting for approval.", {"status": "waiting"}))
+        if workflow.status != "completed":
+            if workflow.task:
+                update_task(reach, workflow.task, {"status": "completed"})
+            workflow = note_event(reach, workflow, "Completed.", {"status": "completed"})
+        return with_results(reach, workflow)
+
+
+def with_results(reach: Reach, workflow: Workflow) -> Workflow:
+    """Add what each step's latest run on this machine answered."""
+    runs = [run for run in reversed(project_runs(reach)) if run.kind == "step" and run.task]
+    answers = {run.task: run.answer for run in runs}
+    return replace(workflow, steps=[replace(step, result=answers.get(step.task, "")) for step in workflow.steps])
+
+
+def _unfinished(workflow: Workflow) -> list[Step]:
+    return [step for step in workflow.steps if step.status not in CLOSED]
+
+
+def _waits_for_user(reach: Reach, workflow: Workflow) -> bool:
+    """A supervisor that is only a label leaves the reviewing to the user."""
+    unsupervised = runner_of(reach.settings, workflow.planner or "") is Runner.MISSING
+    return workflow.mode == Mode.CHECKPOINT or (workflow.mode == Mode.SUPERVISOR and unsupervised)
+
+
+def _refuse_if_unready(reach: Reach, steps: Sequence[Step | Planned], paths: list[str]) -> None:
+    for step in steps:
+        if (runner := runner_of(reach.settings, step.who)) is Runner.MISSING:
+            raise NotFound(
+                f"The role {step.role} is given to {step.who!r}, which is neither an installed agent nor a "
+                "provider here.",
+                "Install it, add it with `continuum providers add`, or give the role to another.",
+            )
+        if step.edits and runner is Runner.AGENT and not paths:
+            raise InvalidInput(f"The role {step.role} edits files, and none is allowed.", "Add --allow-file PATH.")
+
+
+def _take_step(reach: Reach, workflow: Workflow, step: Step) -> Workflow:
+    edits = step.edits and runner_of(reach.settings, step.who) is Runner.AGENT
+    allowed, theirs = workflow.paths if edits else [], as_agent(reach, step.who)
+    reach.reporter.warn(f"{step.role}: {step.who} is at work on {step.task}.")
+    try:
+        if edits:
+            claim_for_task(
+                theirs,
+                step.task,
+                [reach.place().checkout / path for path in allowed],
+                ttl=None,
+                takeover=None,
+                expect=None,
+            )
+        else:
+            update_task(theirs, step.task, {"status": "in_progress"})
+        done = consult(
+            reach, step.who, _packet(reach, workflow, step, allowed), task=step.task, edit=edits, shown=workflow.paths
+        )
+        _judge(reach, workflow, step, done, allowed)
+    except (ContinuumError, KeyboardInterrupt) as error:
+        _stop(reach, workflow, step, error)
+    outcome = f"Done by {step.who} in run {done.run.id}. Changed: {_listed(done.changed) or 'nothing'}."
+    update_task(theirs, step.task, {"status": "completed", "outcome": outcome})
+    return note_event(reach, workflow, f"{step.role} ({step.task}): {outcome}")
+
+
+def _judge(reach: Reach, workflow: Workflow, step: Step, done: Consulted, allowed: list[str]) -> None:
+    run, changed = done
+    if strays := [path for path in changed if not is_within(path, allowed)]:
+        others = _listed([path for path in changed if path not in strays])
+        raise WorkflowStopped(
+            "these files changed and were not allowed to: "
+            f"{_listed(strays)}{f' (and, as allowed: {others})' if others else ''}; see run {run.id}"
+        )
+    if run.exit_status:
+        raise WorkflowFailed(
+            f"{step.who} failed with exit status {run.exit_status}, having changed "
+            f"{_listed(changed) or 'nothing'}; see `continuum logs {run.id}`"
+        )
+    if workflow.mode == Mode.SUPERVISOR and workflow.planner and not _waits_for_user(reach, workflow):
+        _review(reach, workflow, workflow.planner, step, done)
+
+
+def _review(reach: Reach, workflow: Workflow, planner: str, step: Step, done: Consulted) -> None:
+    difference = git.difference(reach.place().checkout, done.changed) if done.changed else ""
+    cut = "\n(The rest of the difference is left out.)" * (len(difference) > _DIFF_CHARACTERS)
+    request = (
+        f"Review a step of your plan. Start your answer with APPROVE or REJECT, then say why. Change nothing.\n\n"
+        f"Goal: {workflow.goal}\n\nStep: {step.title}\n\nThe executor said: {clipped(done.run.answer, 3000)}\n\n"
+        f"It changed: {_listed(done.changed) or 'nothing'}\n\n{difference[:_DIFF_CHARACTERS]}{cut}"
+    )
+    run, changed = consult(reach, planner, request, task=None, edit=False, shown=done.changed)
+    if changed:
+        raise WorkflowStopped(f"these files changed while {planner} was only to review: {_listed(changed)}")
+    if run.exit_status or not re.match(r"(?i)\W*(?:verdict\W*)?approved?\b", run.answer):
+        raise WorkflowStopped(
+            f"{planner} did not approve it; it changed {_listed(done.changed) or 'nothing'}; see `continuum "
+            f"logs {run.id}`"
+        )
+    note_event(reach, workflow, f"{planner} approved {step.task} in run {run.id}.")
+
+
+def _stop(reach: Reach, workflow: Workflow, step: Step, error: BaseException) -> NoReturn:
+    cause = error.message.rstrip(".") if isinstance(error, ContinuumError) else "it was interrupted"
+    said = f"Stopped at {step.role} ({step.task}): {cause}."
+    with reach.writer.locked():
+        update_task(reach, step.task, {"status": "blocked"})
+        task = read_desk(reach, lambda snapshot, _: record_named(snapshot, NoteType.TASK, step.task), before_write=True)
+        release_for_task(reach, task, "The workflow stopped.")
+        note_event(reach, workflow, said, {"status": "stopped"})
+    if not isinstance(error, ContinuumError):
+        raise error
+    raise type(error)(
+        said, f"Nothing was undone. Then carry on with: continuum workflow resume {workflow.id}"
+    ) from error
+
+
+def _packet(reach: Reach, workflow: Workflow, step: Step, allowed: list[str]) -> str:
+    steps = with_results(reach, workflow).steps
+    earlier = [each for each in steps if each.status == "completed" and each.result]
+    rule = (
+        f"Change only these, or the workflow stops: {', '.join(allowed)}"
+        if allowed
+        else "Change no file, or the workflow stops."
+    )
+    results = [
+        f"- {each.role} ({each.who}): {clipped(each.result, _RESULTS_BYTES // len(earlier))}" for each in earlier
+    ]
+    stop = [line for line in workflow.timeline if f"Stopped at {step.role} ({step.task})" in line][-1:]
+    return "\n\n".join(
+        [
+            f"You have the role `{step.role}` in a workflow. Do only the task {step.task}, and end with a "
+            "short report.",
+            f"Goal: {workflow.goal}",
+            rule,
+            *(f"The last attempt: {line}" for line in stop),
+            *(["Earlier results (an ellipsis marks what is left out):\n" + "\n".join(results)] if results else []),
+        ]
+    )
+
+
+def _listed(paths: list[str]) -> str:
+    return ", ".join(paths[:20]) + (f" and {len(paths) - 20:,} more" if paths[20:] else "")
+
+
+@contextmanager
+def _alone(reach: Reach, workflow_id: str) -> Iterator[None]:
+    folder = reach.settings.state / "workflows" / workflow_id
+    make_private_folders(folder.parent, folder)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(instance.claim(folder))
+        except Busy:
+            raise Busy(f"{workflow_id} is being run by another process.", "Wait for it, or end it.") from None
+        yield

@@ -1,0 +1,117 @@
+"""`continuum session`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from vaultkeeper.cli.console import Console
+from vaultkeeper.cli.runs import MODES
+
+if TYPE_CHECKING:
+    from vaultkeeper.agents.runs.outside import AgentSession
+
+
+@click.group("session", short_help="Find and brief agents that were started elsewhere.", no_args_is_help=False)
+def command() -> None:
+    """Agents that Continuum did not start. A briefing reaches one through its next hook or MCP call.
+
+    \b
+    Example:
+      continuum session detect
+    """
+
+
+@command.command("detect")
+@click.option("--all", "everywhere", is_flag=True, help="In other projects too.")
+@click.pass_obj
+def detect(console: Console, everywhere: bool) -> None:
+    """List your running agents in this project.
+
+    \b
+    Example:
+      continuum session detect --all
+    """
+    _print_all(console, console.open().sessions.detect(all=everywhere), "No agent is running here.")
+
+
+@command.command("list")
+@click.pass_obj
+def list_(console: Console) -> None:
+    """List the attached sessions, and the files saved since.
+
+    \b
+    Example:
+      continuum session list
+    """
+    _print_all(console, console.open().sessions.list(), "No session is attached.")
+
+
+@command.command("attach")
+@click.argument("pid", type=int)
+@click.option("--allow-other-project", is_flag=True, help="Though it runs outside this project.")
+@click.pass_obj
+def attach(console: Console, pid: int, allow_other_project: bool) -> None:
+    """Track a running agent, and queue a briefing for it.
+
+    \b
+    Example:
+      continuum session attach 4242
+    """
+    _print(console, console.open().sessions.attach(pid, allow_other_project=allow_other_project))
+
+
+@command.command("inject")
+@click.argument("session", metavar="ID")
+@click.option("--mode", type=click.Choice(MODES), default="normal", help="The briefing's size.")
+@click.pass_obj
+def inject(console: Console, session: str, mode: str) -> None:
+    """Queue a briefing for an attached session.
+
+    \b
+    Example:
+      continuum session inject S-1092 --mode compact
+    """
+    _print(console, console.open().sessions.inject(session, mode))
+
+
+@command.command("detach")
+@click.argument("session", metavar="ID")
+@click.pass_obj
+def detach(console: Console, session: str) -> None:
+    """Stop tracking a session. It goes on running.
+
+    \b
+    Example:
+      continuum session detach S-1092
+    """
+    _print(console, console.open().sessions.detach(session))
+
+
+def _print(console: Console, session: "AgentSession") -> None:
+    console.result(session, lambda: _lines(console, session))
+
+
+def _print_all(console: Console, found: "list[AgentSession]", otherwise: str) -> None:
+    console.result(found, lambda: (line for each in found for line in _lines(console, each)))
+    if not found:
+        console.hint(otherwise)
+
+
+def _lines(console: Console, session: "AgentSession") -> Iterator[str]:
+    state = (
+        "ended" if not session.alive else "detached" if session.detached else "attached" if session.attached else None
+    )
+    marks = [
+        f"process {session.pid}",
+        state,
+        session.run,
+        session.queued and f"a {session.queued} briefing waits",
+        session.folder,
+    ]
+    yield (
+        f"{console.styled(session.id, 'cyan')}  {console.styled(session.agent, 'bold')}  "
+        f"{console.styled(' · '.join(filter(None, marks)), 'dim')}"
+    )
+    if session.changed:
+        yield console.styled(f"  saved since: {', '.join(session.changed[:10])}{' …' * (len(session.changed) > 10)}")

@@ -1,0 +1,61 @@
+"""`continuum workflow`."""
+
+import click
+
+from vaultkeeper.cli.console import Console
+from vaultkeeper.cli.workflows import allow_option, print_workflow, workflow_line
+
+
+@click.group("workflow", short_help="List, show and carry on with workflows.", no_args_is_help=False)
+def command() -> None:
+    """What `team run` and `instruct` have planned.
+
+    \b
+    Example:
+      continuum workflow list
+    """
+
+
+@command.command("list")
+@click.pass_obj
+def list_(console: Console) -> None:
+    """List this project's workflows, newest first.
+
+    \b
+    Example:
+      continuum workflow list
+    """
+    found = console.open().workflows.list()
+    console.result(found, lambda: (workflow_line(console, each) for each in found))
+    if not found:
+        console.hint("There is none. `continuum team run` plans one.")
+
+
+@command.command("show")
+@click.argument("workflow")
+@click.pass_obj
+def show(console: Console, workflow: str) -> None:
+    """Print a workflow's steps, their results and its timeline.
+
+    \b
+    Example:
+      continuum workflow show W-3fq8
+    """
+    print_workflow(console, console.open().workflows.show(workflow))
+
+
+@command.command("resume")
+@click.argument("workflow")
+@click.argument("more", nargs=-1, metavar="")
+@allow_option
+@click.pass_obj
+def resume(console: Console, workflow: str, more: tuple[str, ...], allow: tuple[str, ...]) -> None:
+    """Run the unfinished steps. At a checkpoint, this is your approval.
+
+    \b
+    Example:
+      continuum workflow resume W-3fq8 --allow-file docs
+    """
+    if more and not allow:
+        click.get_current_context().fail(f"Got an unexpected argument, {more[0]}.")
+    print_workflow(console, console.open().workflows.resume(workflow, allow=[*allow, *more]))

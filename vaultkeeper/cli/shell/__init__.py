@@ -1,0 +1,1 @@
+"""`continuum shell`."""

@@ -1,0 +1,60 @@
+"""How workflows and lanes are printed."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from vaultkeeper.cli.console import Console
+from vaultkeeper.vault.text import clipped
+
+if TYPE_CHECKING:
+    from vaultkeeper.agents.lanes.lanes import Lane
+    from vaultkeeper.agents.teams.workflows import Workflow
+
+allow_option = click.option(
+    "--allow-file", "allow", multiple=True, metavar="PATH", help="A file or folder that steps may change. Repeatable."
+)
+execute_option = click.option("--execute", is_flag=True, help="Also run it, which spends the agents' tokens.")
+
+
+def workflow_line(console: Console, workflow: "Workflow") -> str:
+    """Return a workflow on one line."""
+    done = sum(step.status == "completed" for step in workflow.steps)
+    start = console.styled(f"{workflow.id}  {workflow.status or 'planned':9}", "cyan")
+    return (
+        f"{start}  {console.styled(workflow.title, 'bold')}  "
+        f"{console.styled(f'{workflow.mode} · {done} of {len(workflow.steps)} steps', 'dim')}"
+    )
+
+
+def print_workflow(console: Console, workflow: "Workflow") -> None:
+    """Print a workflow with its steps and timeline, and say how to go on."""
+
+    def lines() -> Iterator[str]:
+        yield workflow_line(console, workflow)
+        for step in workflow.steps:
+            yield console.styled(f"  {step.task}  {step.status:11}  {step.title}  @{step.who}{' (edits)' * step.edits}")
+            if step.result:
+                yield console.styled(f"    {clipped(step.result, 600)}", "dim")
+        yield from (console.styled(line, "dim") for line in workflow.timeline)
+        if workflow.packet and workflow.status == "planned":
+            yield from ("", console.styled(workflow.packet))
+
+    console.result(workflow, lines)
+    if workflow.status in ("planned", "waiting", "stopped") and workflow.mode != "lanes":
+        verb = {"planned": "Nothing has run. To run it", "waiting": "To approve and go on"}.get(
+            workflow.status, "To go on"
+        )
+        more = " --allow-file PATH" * (not workflow.paths and any(step.edits for step in workflow.steps))
+        console.hint(f"{verb}: continuum workflow resume {workflow.id}{more}")
+
+
+def lane_lines(console: Console, lane: "Lane") -> Iterator[str]:
+    """Yield a lane, where it is, and its gates."""
+    state = f"merged as {lane.merged[:8]}" if lane.merged else "not ready" if lane.unmet else "ready to merge"
+    marks = " · ".join(filter(None, [lane.agent and f"@{lane.agent}", ", ".join(lane.paths), state]))
+    yield f"{console.styled(lane.id, 'cyan')}  {console.styled(lane.title, 'bold')}  {console.styled(marks, 'dim')}"
+    if lane.worktree:
+        yield console.styled(f"  {lane.worktree}")
+    yield from (console.styled(f"  {gate.name}: {gate.why}", "yellow") for gate in lane.unmet)

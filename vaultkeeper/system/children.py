@@ -1,0 +1,112 @@
+"""Running an agent to its end: through pipes, or in a terminal of its own."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from vaultkeeper.system.reaper import reaping
+
+_GRACE_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Child:
+    """A command to run. `heard` takes its output, and whether that is an error."""
+
+    command: Sequence[str]
+    folder: Path
+    environ: Mapping[str, str]
+    heard: Callable[[bytes, bool], None]
+
+
+class _Ended(KeyboardInterrupt):
+    """This process has been told to end."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+
+def run_piped(child: Child, given: bytes) -> int:
+    """Give it some input and nothing more, and return its exit status as a shell would. An interrupt is passed on."""
+    pipe, readers = subprocess.PIPE, []
+    with _ended_by_signals(), reaping(child.environ) as (environ, tell):
+        process = subprocess.Popen(
+            child.command, cwd=child.folder, env=environ, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+        tell(process.pid)
+        try:
+            threading.Thread(target=_feed, args=(process.stdin, given), daemon=True).start()
+            for stream in (process.stdout, process.stderr):
+                readers.append(
+                    threading.Thread(target=_drain, args=(stream, child, stream is process.stderr), daemon=True)
+                )
+                readers[-1].start()
+            status = _as_shell(process.wait())
+        except KeyboardInterrupt as interrupt:
+            number = getattr(interrupt, "number", signal.SIGINT)
+            with suppress(OSError, subprocess.TimeoutExpired, KeyboardInterrupt):
+                os.killpg(process.pid, number) if hasattr(os, "killpg") else process.terminate()
+                process.wait(_GRACE_SECONDS)
+            status = 128 + number
+    process.poll()
+    for reader in readers:
+        reader.join(_GRACE_SECONDS)
+    return status
+
+
+def run_in_terminal(child: Child) -> int:
+    """Connect it to this process's terminal, which is restored afterwards. Only the user's own keys are passed on."""
+    with _ended_by_signals(), reaping(child.environ) as (environ, tell):
+        if sys.platform == "win32":
+            from vaultkeeper.system.windows_terminal import relay
+        else:
+            from vaultkeeper.system.posix_terminal import relay
+        try:
+            return _as_shell(relay(child, environ, tell))
+        except KeyboardInterrupt as interrupt:
+            return 128 + int(getattr(interrupt, "number", signal.SIGINT))
+
+
+@contextmanager
+def handling(name: str, handler: Callable[[int], object]) -> Iterator[None]:
+    """Handle a signal for a while, where the platform has it and this thread may."""
+    if not hasattr(signal, name) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(getattr(signal, name), lambda number, _: handler(number))
+    try:
+        yield
+    finally:
+        signal.signal(getattr(signal, name), before)
+
+
+def _ended_by_signals() -> ExitStack:
+    def end(number: int) -> None:
+        raise _Ended(number)
+
+    stack = ExitStack()
+    for name in ("SIGTERM", "SIGHUP"):
+        stack.enter_context(handling(name, end))
+    return stack
+
+
+def _as_shell(status: int) -> int:
+    return 128 - status if status < 0 else status
+
+
+def _feed(stream: IO[bytes], given: bytes) -> None:
+    with suppress(OSError), stream:
+        stream.write(given)
+
+
+def _drain(stream: IO[bytes], child: Child, is_error: bool) -> None:
+    with stream:
+        while data := os.read(stream.fileno(), 65536):
+            child.heard(data, is_error)

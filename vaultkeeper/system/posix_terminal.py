@@ -1,0 +1,84 @@
+"""Relaying between the user's terminal and a child's pseudo-terminal."""
+
+import os
+import select
+import shutil
+import termios
+import tty
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from ptyprocess import PtyProcess
+
+from vaultkeeper.system.children import Child, handling
+
+_KEYS, _SCREEN = 0, 1
+_LOOK_SECONDS = 0.1
+# What a program that dies may leave switched on: colours, a hidden cursor, paste brackets, the mouse and focus reports.
+_PLAIN_SCREEN = b"\x1b[0m\x1b[?25h\x1b[?2004l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l"
+_OTHER_SCREEN, _FIRST_SCREEN = b"\x1b[?1049h", b"\x1b[?1049l"
+
+
+def relay(child: Child, environ: Mapping[str, str], tell: Callable[[int], None]) -> int:
+    """Return the child's exit status, or minus the signal that ended it."""
+    process = PtyProcess.spawn(list(child.command), cwd=str(child.folder), env=environ, dimensions=_size())
+    tell(process.pid)
+    on_other_screen, typed, sources = False, b"", [process.fd, _KEYS]
+    try:
+        os.set_blocking(process.fd, False)  # a long paste must not stop us from reading its echo
+        with _raw_keys(), handling("SIGWINCH", lambda _: process.setwinsize(*_size())):
+            while True:
+                alive = process.isalive()
+                readable, writable, _ = select.select(sources, [process.fd] * bool(typed), [], _LOOK_SECONDS * alive)
+                if process.fd in readable and (data := _read(process.fd)):
+                    _show(data)
+                    child.heard(data, False)
+                    if _OTHER_SCREEN in data or _FIRST_SCREEN in data:
+                        on_other_screen = data.rfind(_OTHER_SCREEN) > data.rfind(_FIRST_SCREEN)
+                elif not alive:
+                    return int(process.exitstatus if process.signalstatus is None else -process.signalstatus)
+                elif process.fd in readable:  # it has closed its terminal
+                    process.wait()
+                if _KEYS in readable and alive:
+                    typed += (keys := _read(_KEYS))
+                    sources = sources if keys else [process.fd]
+                if writable:
+                    with suppress(OSError):
+                        typed = typed[os.write(process.fd, typed) :]
+    finally:
+        if os.isatty(_SCREEN):
+            _show(_FIRST_SCREEN * on_other_screen + _PLAIN_SCREEN)
+        process.delayafterclose = 0
+        with suppress(Exception):  # the reaper ends what this does not
+            process.close()
+
+
+@contextmanager
+def _raw_keys() -> Iterator[None]:
+    if not os.isatty(_KEYS):
+        yield
+        return
+    before = termios.tcgetattr(_KEYS)
+    tty.setraw(_KEYS, termios.TCSANOW)
+    try:
+        yield
+    finally:
+        with suppress(termios.error):  # the terminal has hung up
+            termios.tcsetattr(_KEYS, termios.TCSADRAIN, before)
+
+
+def _size() -> tuple[int, int]:
+    size = os.get_terminal_size(_SCREEN) if os.isatty(_SCREEN) else shutil.get_terminal_size()
+    return size.lines or 24, size.columns or 80
+
+
+def _read(descriptor: int) -> bytes:
+    with suppress(OSError):
+        return os.read(descriptor, 65536)
+    return b""
+
+
+def _show(data: bytes) -> None:
+    with suppress(OSError):
+        while data:
+            data = data[os.write(_SCREEN, data) :]

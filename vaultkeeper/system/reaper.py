@@ -1,0 +1,54 @@
+"""Ending all that a child has started once its parent has gone, however that went.
+
+It is a process of its own, which waits for a pipe to close, so it works even if Continuum is killed.
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+import psutil
+
+from vaultkeeper.system.processes import end_processes
+
+_MARK = "CONTINUUM_CHILD_"
+
+
+@contextmanager
+def reaping(environ: Mapping[str, str]) -> Iterator[tuple[dict[str, str], Callable[[int], None]]]:
+    """Give the environment for a child that leads a session, and a function to be told its id."""
+    mark = f"{_MARK}{os.urandom(8).hex().upper()}"
+    command = [sys.executable, "-P", "-m", __name__, mark]
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True) as reaper:
+
+        def tell(pid: int) -> None:
+            if reaper.stdin:
+                reaper.stdin.write(b"%d\n" % pid)
+                reaper.stdin.flush()
+
+        yield {**environ, mark: "1"}, tell
+
+
+def unmarked(environ: Mapping[str, str]) -> dict[str, str]:
+    """Return the environment for a process that is meant to outlive the run that starts it."""
+    return {name: value for name, value in environ.items() if not name.startswith((_MARK, "CONTINUUM_RUN"))}
+
+
+def _descendants(mark: str, leader: int | None, since: float) -> list[psutil.Process]:
+    """A descendant may leave the session or clear its environment, but rarely both."""
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if process.create_time() >= since - 1 and (
+                (hasattr(os, "getsid") and os.getsid(process.pid) == leader) or mark in process.environ()
+            ):
+                found += [process, *process.children(recursive=True)]
+    return list(set(found))
+
+
+if __name__ == "__main__":
+    _told = sys.stdin.read().strip()
+    end_processes(_descendants(sys.argv[1], int(_told) if _told else None, psutil.Process().create_time()))
