@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,10 +30,13 @@ def project_files(root: Path, without: Path | None) -> list[str]:
     return [path for path in found if not path.startswith(own)]
 
 
-def contents_of(root: Path, without: Path | None) -> dict[str, object]:
-    """Return, for each file, something that differs if its content or kind does."""
+def contents_of(root: Path, without: Path | None, also: Iterable[str] = ()) -> dict[str, object]:
+    """Return, for each file, something that differs if its content or kind does.
+
+    `also` names those of an earlier look, since one that git has come to ignore is not thereby deleted.
+    """
     marks: dict[str, object] = {}
-    for path in project_files(root, without):
+    for path in {*project_files(root, without), *also}:
         with suppress(OSError):
             status = (file := root / path).lstat()
             if stat.S_ISDIR(status.st_mode):  # a submodule, or a repository inside this one

@@ -190,6 +190,8 @@ def _refuse_if_work_is_lost(checkouts: Checkouts, lane: Lane) -> None:
 def _remove(checkouts: Checkouts, lane: Lane, *, force: bool) -> None:
     if lane.worktree:
         checkouts.run("worktree", "remove", *["--force"] * force, str(lane.worktree))
+    else:  # git may still list one whose folder was deleted by hand
+        checkouts.attempt("worktree", "remove", lane.id)
     if lane.commit:
         checkouts.run("update-ref", "-d", f"refs/heads/{lane.branch}", lane.commit)
 

@@ -38,7 +38,7 @@ def consult(
     own = place.environment.folder if place.environment else None
     before = work_tree.contents_of(place.checkout, own)
     run = running.run_agent(reach, Launch(who, "step", packet, "compact", task=task, edit=edit))
-    return Consulted(run, work_tree.differences(before, work_tree.contents_of(place.checkout, own)))
+    return Consulted(run, work_tree.differences(before, work_tree.contents_of(place.checkout, own, before)))
 
 
 def _ask(reach: Reach, packet: str, task: str | None, shown: list[str], schema: object) -> Run:
