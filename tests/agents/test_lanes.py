@@ -110,15 +110,32 @@ def test_a_merge_that_git_will_not_make_leaves_the_repository_as_it_was(memory, 
     assert state(project) == before and not (project / ".git/MERGE_HEAD").exists()
 
 
-@pytest.mark.parametrize("work", [None, "untracked", "committed", "detached", "folder deleted"])
+@pytest.mark.parametrize("work", [None, "untracked", "ignored", "committed", "detached", "folder deleted"])
 def test_discard_loses_no_work_unless_forced(memory, project, lanes, work):
     lane = lanes[0]
     if work == "detached":
         git(lane.worktree, "switch", "--detach")
+    if work == "ignored":
+        write(project, ".git/info/exclude", "new.py")
     if work:
-        (write if work == "untracked" else commit)(lane.worktree, "src/new.py", "new")
+        (write if work in ("untracked", "ignored") else commit)(lane.worktree, "src/new.py", "new")
         shutil.rmtree(lane.worktree) if work == "folder deleted" else None
         continuum("worktree", "discard", lane.id, status=3)
     continuum("worktree", "discard", lane.id, *["--force"] * bool(work))
     assert not lane.worktree.exists() and lane.id.encode() not in b"".join(state(project))
     assert [claim.agent for claim in memory.claims.list()] == ["heron"] and memory.worktrees.create(lane.id).worktree
+
+
+def test_a_later_claim_bounds_a_lane_and_work_that_is_thrown_away_is_not_done(memory, agent, lanes):
+    api, ui = lanes
+    commit(api.worktree, "src/api.py")
+    agent.will(f"sys.exit(os.system('{COMMAND} worktree review {api.id} --approve') >> 8)")
+    continuum("worktree", "resume", api.id, "otter", status=3)
+    continuum("task", "delete", api.id, status=3)
+    memory.tasks.complete(api.id)
+    memory.worktrees.discard(api.id, force=True)
+    assert "dependencies" in [gate.name for lane in memory.worktrees.list() if lane.id == ui.id for gate in lane.unmet]
+    lane = memory.worktrees.create(memory.tasks.create("Other").id)
+    continuum("task", "claim", lane.id, "otter", "README.md", cwd=lane.worktree)
+    commit(lane.worktree, "src/api.py")
+    assert "outside the lane" in continuum("worktree", "merge", lane.id, status=3).stderr

@@ -75,7 +75,8 @@ def test_roles_run_in_order_with_earlier_results_and_only_an_editing_agent_claim
         ([edit("src/api.py")], 3, "src/api.py"),
         (["pass", edit("src/api.py", "README.md")], 3, "not allowed to: README.md"),
         (["pass", "os.remove('web/app.js')"], 3, "web/app.js"),
-        (["pass", edit("web/app.js") + "; os.system('git commit -qam x')"], 3, "web/app.js"),
+        (["pass", edit("web/app.js") + "; os.system('git commit -qm x web')"], 3, "web/app.js"),
+        (["pass", "os.system('git commit -qam x')"], 3, "not allowed to: README.md"),
         (["pass", edit("src/api.py") + "; sys.exit(4)"], 1, "status 4, having changed src/api.py"),
     ],
 )
@@ -163,3 +164,11 @@ def test_a_supervisor_reviews_each_step_and_a_label_says_that_it_is_one(memory, 
     assert "+more" in json.dumps(endpoint.requests[1])
     assert [step.status for step in memory.workflows.list()[0].steps] == ["completed", "blocked"]
     assert "only a label" in json.loads(instruct("opus", "supervisor").stdout)["data"]["packet"]
+
+
+def test_a_supervisor_sees_committed_new_and_earlier_rejected_work(memory, agent, endpoint):
+    endpoint.answers = [plan(("A", [], [])), said("REJECT")]
+    agent.will(edit("src/api.py", "src/new.py") + "; os.system('git commit -qam x')")
+    instruct("mock", "supervisor", "--execute", status=3)
+    continuum("workflow", "resume", memory.workflows.list()[0].id, status=3)
+    assert all("+more" in (sent := json.dumps(each)) and "new.py now holds" in sent for each in endpoint.requests[1:])

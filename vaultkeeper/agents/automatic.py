@@ -30,11 +30,12 @@ def hand_off_unless_fresh(reach: Reach, session: Session) -> Note | None:
     return None if handoff_since(reach, since) else write_automatic(reach, "The context was cleared")
 
 
-def handoff_since(reach: Reach, since: float) -> Note | None:
-    """Return the latest handoff that this agent, or its user, has written in this workspace since then."""
+def handoff_since(reach: Reach, since: float, *, own: bool = False) -> Note | None:
+    """Return the latest handoff that this agent, or unless `own` its user, has written in this workspace since then."""
     found = read_desk(reach, lambda snapshot, _: records(snapshot, "type = 'handoff'"))
     workspace = reach.place().workspace
-    ours = (record for record in found if record.first("agent") in (None, reach.settings.acting, reach.settings.user))
+    authors = (reach.settings.acting,) if own else (None, reach.settings.acting, reach.settings.user)
+    ours = (record for record in found if record.first("agent") in authors)
     written = [each.note for each in ours if each.when >= since and each.first("workspace") in (None, workspace)]
     return written[-1] if written else None
 

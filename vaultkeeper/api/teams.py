@@ -71,6 +71,6 @@ class Workflows:
         """Return one, with what its steps answered on this machine."""
         return executing.with_results(self._reach, workflows.workflow_named(self._reach, workflow))
 
-    def resume(self, workflow: str, *, allow: Sequence[str] = ()) -> Workflow:
+    def resume(self, workflow: str, *, allow: Sequence[str] = (), expect: str | None = None) -> Workflow:
         """Run the unfinished steps, allowing more paths if given. At a checkpoint, this is the approval."""
-        return executing.execute(self._reach, workflow, allow)
+        return executing.execute(self._reach, workflow, allow, expect)

@@ -96,9 +96,25 @@ def listed_files(folder: Path) -> list[str] | None:
     return [*listed.split("\0")[:-1], *(path for path in ignored if path.rpartition("/")[2].startswith(".env"))]
 
 
-def difference(folder: Path, paths: list[str]) -> str:
-    """Return how some files differ from the checked-out commit."""
-    return _git(folder, "--literal-pathspecs", "diff", "--no-color", "--no-ext-diff", "HEAD", "--", *paths[:200])
+def bookmark(folder: Path) -> str | None:
+    """Return a commit of the tracked files as they are now, changing no branch, index or stash."""
+    return _git(
+        folder, "-c", "user.name=Continuum", "-c", "user.email=continuum@localhost", "stash", "create"
+    ).strip() or head(folder)
+
+
+def committed_since(folder: Path, commit: str | None) -> list[str]:
+    """Return the files in which the checked-out commit differs from an earlier one."""
+    return (
+        _git(folder, "diff", "--name-only", "--no-renames", "-z", commit, "HEAD", "--").split("\0")[:-1]
+        if commit
+        else []
+    )
+
+
+def difference(folder: Path, commit: str | None, path: str) -> str:
+    """Return how a tracked file differs from a commit."""
+    return _git(folder, "--literal-pathspecs", "diff", "--no-color", "--no-ext-diff", commit or "HEAD", "--", path)
 
 
 def content_at(folder: Path, commit: str, path: str) -> str:

@@ -1,11 +1,17 @@
 """The user's own repository, driven as they would drive it: with their settings and hooks."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
 from vaultkeeper.errors import GitFailed, InvalidInput
 from vaultkeeper.system.repository import OF_ANOTHER_REPOSITORY
+
+_MADE_AGAIN = re.compile(
+    r"(?:^|/)(?:__pycache__|node_modules|\.?venv|\.\w+_cache|\.tox|\.next|\.claude|build|dist|target|[\w.-]+\.egg-info)/"
+    r"|(?:\.pyc|\.o|\.coverage|\.DS_Store)$"
+)
 
 
 class Checkouts:
@@ -56,6 +62,20 @@ class Checkouts:
             for entry in entries.split("\0")[:-1]
             if not (without and (folder / entry[3:]).is_relative_to(without))
         ]
+
+    def ignored(self, folder: Path) -> list[str]:
+        """Return what git ignores in a worktree, but for what tools can make again."""
+        listed = self.run(
+            "ls-files",
+            "-z",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--directory",
+            "--no-empty-directory",
+            folder=folder,
+        )
+        return [path for path in listed.split("\0")[:-1] if not _MADE_AGAIN.search(path)]
 
     def changed(self, base: str, commit: str) -> list[str]:
         """Return the files that merging a commit would bring changes to."""

@@ -1,5 +1,6 @@
 """Working in a lane, judging it, and merging or discarding it."""
 
+import os
 from dataclasses import dataclass, replace
 
 from vaultkeeper.agents.lanes.checkouts import Checkouts
@@ -13,7 +14,7 @@ from vaultkeeper.memory.reach import Reach
 from vaultkeeper.memory.records import edit_record, one_line, writing
 from vaultkeeper.providers.adapters import installed_adapter
 from vaultkeeper.vault.splice import NewValue
-from vaultkeeper.work.board import CLOSED
+from vaultkeeper.work.board import CLOSED, TaskStatus
 from vaultkeeper.work.claims import release_for_task
 from vaultkeeper.work.task_views import SECTIONS
 from vaultkeeper.work.tasks import update_task
@@ -75,6 +76,12 @@ def judge(reach: Reach, reference: str, key: str, verdict: str, note: str | None
             (gate.why for gate in lane.unmet if gate.name == "committed" and "of its own" not in gate.why), None
         ):
             raise Blocked(f"A {key} is of a commit, and {loose}.", f"Commit in {lane.worktree} first.")
+        if verdict == "approve" and any(
+            run.id == os.environ.get("CONTINUUM_RUN") and run.task == lane.id for run in project_runs(reach)
+        ):
+            raise Blocked(
+                "The agent that works in a lane does not approve it.", "Ask the user or another agent to review it."
+            )
         line = f"- {key.capitalize()} of {(lane.commit or '')[:8]} by {reach.settings.acting}, {verdict}{remark}"
         changes = {key: f"{verdict} {lane.commit}"}
         edit_record(
@@ -93,6 +100,8 @@ def merge(reach: Reach, reference: str) -> Lane:
     with one_at_a_time(reach):
         if (lane := lane_named(reach, reference)).merged:
             return lane
+        if lane.status == TaskStatus.CANCELLED:
+            raise Blocked(f"{lane.id} is cancelled.", "Reopen it, or discard its lane.")
         if lane.unmet or not lane.commit:
             faults = "".join(f"\n  {gate.name}: {gate.why}" for gate in lane.unmet)
             raise Blocked(f"{lane.id} cannot be merged yet:{faults}", "See `continuum worktree --help`.")
@@ -103,8 +112,9 @@ def merge(reach: Reach, reference: str) -> Lane:
         edit_record(reach, task_record(reach, lane.id).entry, None, {"merged": merged})
         update_task(reach, lane.id, {"status": "completed"})
         try:
+            _refuse_if_work_is_lost(checkouts, lane)
             _remove(checkouts, lane, force=False)
-        except GitFailed as error:
+        except (GitFailed, NeedsConfirmation) as error:
             reach.reporter.warn(f"It is merged, but its worktree or branch is still there: {error.message}")
         _tell_schedule(reach, lane, f"{lane.id} was merged as {merged[:8]}.")
     return lane_named(reach, lane.id)
@@ -119,10 +129,14 @@ def discard(reach: Reach, reference: str, *, force: bool) -> Lane:
         if not force:
             _refuse_if_in_use(reach, lane)
             _refuse_if_work_is_lost(checkouts, lane)
+        # A task whose work is thrown away is not done, whatever it says.
+        lost = lane.commit and not checkouts.contains(f"refs/heads/{lane.base}", lane.commit)
+        closed = task.note.status == TaskStatus.CANCELLED or (task.note.status in CLOSED and not lost)
         _remove(checkouts, lane, force=force)
         if not lane.merged:
             changes: dict[str, NewValue] = dict.fromkeys(("branch", "base", "start", "test", "review"))
-            edit_record(reach, task.entry, None, changes | ({} if task.note.status in CLOSED else {"status": "open"}))
+            changes |= {} if task.first("role") else {"paths": None}  # a schedule's lane keeps its bounds
+            edit_record(reach, task.entry, None, changes | ({} if closed else {"status": "open"}))
             with reach.writer.locked():
                 release_for_task(reach, task, "Its worktree was discarded.")
             _tell_schedule(reach, lane, f"{lane.id} was discarded at {(lane.commit or '')[:8]}.")
@@ -179,10 +193,10 @@ def _refuse_if_in_use(reach: Reach, lane: Lane) -> None:
 def _refuse_if_work_is_lost(checkouts: Checkouts, lane: Lane) -> None:
     heads = [lane.commit, checkouts.run("rev-parse", "HEAD", folder=lane.worktree).strip() if lane.worktree else None]
     unmerged = any(head and not checkouts.contains(f"refs/heads/{lane.base}", head) for head in heads)
-    loose = checkouts.uncommitted(lane.worktree, None) if lane.worktree else []
+    loose = [*checkouts.uncommitted(lane.worktree, None), *checkouts.ignored(lane.worktree)] if lane.worktree else []
     if unmerged or loose:
         what = [f"commits that {lane.base} lacks"] * unmerged + [
-            f"uncommitted changes ({', '.join(loose[:5])})"
+            f"uncommitted or ignored files ({', '.join(loose[:5])})"
         ] * bool(loose)
         raise NeedsConfirmation(f"{lane.id} has {' and '.join(what)}, so it was kept.", "To lose them, add --force.")
 

@@ -16,6 +16,7 @@ from vaultkeeper.system.locks import locked
 from vaultkeeper.system.work_tree import is_within
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.work.board import CLOSED, Board
+from vaultkeeper.work.claim_views import Claim, read_claims
 
 _PATIENCE_SECONDS = 15
 
@@ -100,6 +101,20 @@ def list_lanes(reach: Reach, tasks: list[str] | None = None) -> list[Lane]:
     return [_lane(reach, place, checkouts, folders, *pair) for pair in found]
 
 
+def claims_of(reach: Reach, task: Record) -> list[tuple[Claim, Record]]:
+    """Return a task's active claims."""
+    found = read_desk(reach, lambda snapshot, place: read_claims(snapshot, reach.settings, place), before_write=True)
+    return [(claim, record) for claim, record in found if claim.active and claim.task == task.note.id]
+
+
+def lane_paths(reach: Reach, task: Record) -> list[str]:
+    """Return what a lane may change: what it was made with, and what its task has claimed since."""
+    ours = f"{reach.place().project}/"
+    claimed = (f"{path}/" for claim, _ in claims_of(reach, task) for path in claim.paths)
+    inside = (path.removeprefix(ours).rstrip("/") or "." for path in claimed if path.startswith(ours))
+    return list(dict.fromkeys([*task.facts.get("paths", ()), *inside]))
+
+
 def _awaited(snapshot: Snapshot, board: Board, task: Record) -> list[str]:
     """A dependency with a lane must have been merged, not only marked as done."""
     earlier = [records(snapshot, "doc = ?", card.doc)[0] for card in board.prerequisites(board.cards[task.entry.doc])]
@@ -114,7 +129,7 @@ def _awaited(snapshot: Snapshot, board: Board, task: Record) -> list[str]:
 def _lane(
     reach: Reach, place: Place, checkouts: Checkouts, folders: dict[Path, str | None], task: Record, awaited: list[str]
 ) -> Lane:
-    branch, base, paths = branch_of(task.note), task.first("base") or "", task.facts.get("paths", [])
+    branch, base, paths = branch_of(task.note), task.first("base") or "", lane_paths(reach, task)
     usual, own = worktree_of(reach, place, task.note), place.environment.folder if place.environment else None
     worktree = usual if usual in folders else next((folder for folder, name in folders.items() if name == branch), None)
     target = next((folder for folder, name in folders.items() if name == base), None)

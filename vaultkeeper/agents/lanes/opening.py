@@ -12,7 +12,9 @@ from vaultkeeper.agents.lanes.checkouts import Checkouts
 from vaultkeeper.agents.lanes.lanes import (
     Lane,
     branch_of,
+    claims_of,
     lane_named,
+    lane_paths,
     list_lanes,
     one_at_a_time,
     task_record,
@@ -32,14 +34,13 @@ from vaultkeeper.agents.teams.workflows import (
 from vaultkeeper.environments import places
 from vaultkeeper.errors import Blocked, Claimed, Cycle, InvalidInput, NotFound
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import Record, belongs, edit_record, read_desk
+from vaultkeeper.memory.records import Record, belongs, edit_record
 from vaultkeeper.system import git
 from vaultkeeper.system.files import make_private_folders
 from vaultkeeper.system.work_tree import is_within
 from vaultkeeper.vault import names
 from vaultkeeper.vault.text import caseless
 from vaultkeeper.work.board import CLOSED
-from vaultkeeper.work.claim_views import Claim, read_claims
 from vaultkeeper.work.claims import Terms, add_claim, held_claim
 
 _MOST_LANES = 20
@@ -71,7 +72,7 @@ def create_lane(reach: Reach, reference: str, typed: Sequence[str]) -> Lane:
         claims = (
             []
             if lane and lane.worktree
-            else [held_claim(reach, claim.path, force=False) for claim, _ in _claims_of(reach, task)]
+            else [held_claim(reach, claim.path, force=False) for claim, _ in claims_of(reach, task)]
         )
         folder = lane.worktree if lane and lane.worktree else _open(reach, task, made)
         for _, record in claims:
@@ -87,23 +88,14 @@ def create_lane(reach: Reach, reference: str, typed: Sequence[str]) -> Lane:
                 (claims[0][0].agent if claims else task.first("assignee")) or reach.settings.acting,
             )
             add_claim(holder, paths, Terms(task.note.title, task=task.note))
-        ours = f"{place.project}/"
-        claimed = [
-            f"{path}/".removeprefix(ours).rstrip("/") or "."
-            for claim, _ in claims
-            for path in claim.paths
-            if f"{path}/".startswith(ours)
-        ]
-        edit_record(
-            reach, task.entry, None, {"paths": list(dict.fromkeys([*task.facts.get("paths", ()), *claimed, *paths]))}
-        )
+        edit_record(reach, task.entry, None, {"paths": lane_paths(reach, task)})
     return lane_named(reach, task.note.id)
 
 
 def move_claims(reach: Reach, task: Record, folder: Path, agent: str | None = None) -> None:
     """Make a task's claims those of a workspace and, if given, of another agent."""
     with reach.writer.locked():
-        for _, record in _claims_of(reach, task):
+        for _, record in claims_of(reach, task):
             changes = {"workspace": places.locate(reach.settings, folder).workspace, "session": None}
             edit_record(reach, record.entry, None, changes | ({"agent": agent} if agent else {}))
 
@@ -152,11 +144,6 @@ def list_schedules(reach: Reach) -> list[Schedule]:
 
 def _with_lanes(reach: Reach, workflow: Workflow) -> Schedule:
     return Schedule(**vars(workflow), lanes=list_lanes(reach, [step.task for step in workflow.steps]))
-
-
-def _claims_of(reach: Reach, task: Record) -> list[tuple[Claim, Record]]:
-    found = read_desk(reach, lambda snapshot, place: read_claims(snapshot, reach.settings, place), before_write=True)
-    return [(claim, record) for claim, record in found if claim.active and claim.task == task.note.id]
 
 
 def _open(reach: Reach, task: Record, made: list[tuple[Path, str | None]]) -> Path:

@@ -11,7 +11,7 @@ from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.text import clipped
 
 FILE_BYTES = 1_000_000
-_ANSWER_CHARACTERS = 8000
+_ANSWER_CHARACTERS = 32_000
 _LONGEST_LINE = 32_000
 _CONTEXT_CHARACTERS = 100
 _MOVE_RIGHT = re.compile(r"\x1b\[\d*[CG]")
@@ -34,12 +34,7 @@ class OutputLog:
     def __init__(self, folder: Path, environ: Mapping[str, str], asked: Callable[[str], None]) -> None:
         self.answer = ""
         self._file, self._asked = folder / "output2.log", asked
-        known = {
-            value
-            for name, value in environ.items()
-            if _SECRET_NAME.search(name) and len(value) >= 8 and value[0] != "/"
-        }
-        self._known = sorted(known, key=len, reverse=True)
+        self._hide = hiding(environ)
         self._decoders = [codecs.getincrementaldecoder("utf-8")("replace") for _ in range(2)]
         self._waiting, self._before, self._in_key = ["", ""], ["", ""], [False, False]
         self._questions: set[str] = set()
@@ -64,7 +59,7 @@ class OutputLog:
 
     def _notice(self, text: str) -> None:
         for match in _APPROVAL.finditer(text):
-            question = clipped(self._hidden(match[0]).strip(" │|"), 200)
+            question = clipped(self._hide(match[0]).strip(" │|"), 200)
             if len(self._questions) < 50 and not any(question.startswith(seen) for seen in self._questions):
                 self._questions.add(question)
                 self._asked(question)
@@ -76,7 +71,7 @@ class OutputLog:
         self._in_key[is_error] = any(not block[1] for block in _KEY_BLOCK.finditer(text))
         # A secret's name may stand on the line before it.
         before = self._before[is_error]
-        text = self._hidden(before + _KEY_BLOCK.sub("[secret]\n", text)).split("\n", before.count("\n"))[-1]
+        text = self._hide(before + _KEY_BLOCK.sub("[secret]\n", text)).split("\n", before.count("\n"))[-1]
         self._before[is_error] = text[-_CONTEXT_CHARACTERS:] if text.endswith("\n") else ""
         if not is_error:
             self.answer = (self.answer + text)[-_ANSWER_CHARACTERS:]
@@ -86,10 +81,19 @@ class OutputLog:
             with self._file.open("a", encoding="utf-8", newline="") as stream:
                 stream.write(text)
 
-    def _hidden(self, text: str) -> str:
-        for value in self._known:
+
+def hiding(environ: Mapping[str, str]) -> Callable[[str], str]:
+    """Return a function that blanks out secrets, and the values of the variables that are named like one."""
+    known = {
+        value for name, value in environ.items() if _SECRET_NAME.search(name) and len(value) >= 8 and value[0] != "/"
+    }
+
+    def hide(text: str) -> str:
+        for value in sorted(known, key=len, reverse=True):
             text = text.replace(value, "[secret]")
         return redacted(text)
+
+    return hide
 
 
 def _plain(text: str) -> str:

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from vaultkeeper.agents.automatic import handoff_since, write_automatic
 from vaultkeeper.agents.runs import records
-from vaultkeeper.agents.runs.output_log import OutputLog
+from vaultkeeper.agents.runs.output_log import OutputLog, hiding
 from vaultkeeper.agents.runs.records import Run
 from vaultkeeper.briefing.summary import Wishes, brief
 from vaultkeeper.config import HOST_VARIABLES
@@ -22,7 +22,6 @@ from vaultkeeper.system.children import Child, run_in_terminal, run_piped
 from vaultkeeper.system.sessions import name_of
 from vaultkeeper.vault.ids import new_id
 from vaultkeeper.vault.note import Scope
-from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.text import clipped, storable
 
 CARRY_ON = "Carry on with the work that the briefing describes. Write a handoff before you stop."
@@ -108,7 +107,7 @@ def new_run(reach: Reach, kind: str, request: str, task: str | None, *, interact
     reach.destination(Scope.PROJECT)
     if not (environment := (place := reach.place()).environment):
         raise CannotBind("This folder belongs to no environment.", "Run this in a project's folder.")
-    said = clipped(redacted(storable(request)), 2000) if kind == "chat" else ""
+    said = clipped(hiding(os.environ)(storable(request)), 2000) if kind == "chat" else ""
     return Run(
         new_id("R"),
         reach.settings.acting,
@@ -164,7 +163,7 @@ def _recent_talk(reach: Reach, mode: str) -> str:
 def _hand_off(reach: Reach, run: Run, began: float) -> str | None:
     """Return the run's handoff, writing one if the agent left none. A chat keeps only its latest."""
     try:
-        if written := handoff_since(reach, began):
+        if written := handoff_since(reach, began, own=True):
             return written.id
         why = f"Run {run.id} (`continuum logs {run.id}` on its machine) ended, with exit status {run.exit_status} and"
         note = write_automatic(reach, why)

@@ -12,7 +12,7 @@ from vaultkeeper.errors import ModelUnavailable
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.providers.chat import chat_model
 from vaultkeeper.providers.choosing import provider_named
-from vaultkeeper.system import work_tree
+from vaultkeeper.system import git, work_tree
 from vaultkeeper.vault.secrets import redacted
 
 _FILE_BYTES = 12_000
@@ -36,9 +36,16 @@ def consult(
         return Consulted(_ask(running.as_agent(reach, provider_name(who)), packet, task, shown, schema), [])
     place = reach.place()
     own = place.environment.folder if place.environment else None
-    before = work_tree.contents_of(place.checkout, own)
+    before, head = work_tree.contents_of(place.checkout, own), git.head(place.checkout)
     run = running.run_agent(reach, Launch(who, "step", packet, "compact", task=task, edit=edit))
-    return Consulted(run, work_tree.differences(before, work_tree.contents_of(place.checkout, own, before)))
+    changed = work_tree.differences(before, work_tree.contents_of(place.checkout, own, before))
+    # Committing someone's unfinished work changes no file, and is no less of a liberty.
+    committed = (
+        path
+        for path in git.committed_since(place.checkout, head)
+        if not (own and (place.checkout / path).is_relative_to(own))
+    )
+    return Consulted(run, sorted({*changed, *committed}))
 
 
 def _ask(reach: Reach, packet: str, task: str | None, shown: list[str], schema: object) -> Run:

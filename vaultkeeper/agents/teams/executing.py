@@ -4,21 +4,32 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import NoReturn
 
 from vaultkeeper.agents.runs.records import project_runs
 from vaultkeeper.agents.runs.running import as_agent
+from vaultkeeper.agents.teams.attempts import Attempts
 from vaultkeeper.agents.teams.consulting import Consulted, consult
 from vaultkeeper.agents.teams.planning import allowed_paths, plan_for_team, team_steps
 from vaultkeeper.agents.teams.teams import Runner, runner_of
 from vaultkeeper.agents.teams.workflows import Mode, Planned, Step, Workflow, note_event, workflow_named
-from vaultkeeper.errors import Busy, ContinuumError, InvalidInput, NotFound, WorkflowFailed, WorkflowStopped
+from vaultkeeper.errors import (
+    Busy,
+    ContinuumError,
+    InvalidInput,
+    NoteChanged,
+    NotFound,
+    WorkflowFailed,
+    WorkflowStopped,
+)
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.memory.records import belongs, read_desk, record_named
-from vaultkeeper.system import git, instance
+from vaultkeeper.system import instance
 from vaultkeeper.system.files import make_private_folders
 from vaultkeeper.system.work_tree import is_within
 from vaultkeeper.vault.note import NoteType
+from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.text import clipped
 from vaultkeeper.work.board import CLOSED
 from vaultkeeper.work.claims import release_for_task
@@ -35,10 +46,12 @@ def run_team(reach: Reach, team: str, goal: str, allow: Sequence[str]) -> Workfl
     return execute(reach, plan_for_team(reach, team, goal, allow).id, ())
 
 
-def execute(reach: Reach, reference: str, allow: Sequence[str]) -> Workflow:
+def execute(reach: Reach, reference: str, allow: Sequence[str], expect: str | None = None) -> Workflow:
     """Run the steps that are not finished; at a checkpoint, just one. Raises WorkflowStopped and WorkflowFailed."""
     with _alone(reach, workflow_named(reach, reference).id):
         workflow = workflow_named(reach, reference)
+        if expect and not workflow.hash.startswith(expect):
+            raise NoteChanged(f"{workflow.id} has changed since it was read.", "Look at it again.")
         if workflow.mode == Mode.LANES or not belongs(workflow.project, reach.place().project):
             remedy = (
                 "Use `continuum worktree resume` for each lane."
@@ -105,6 +118,14 @@ def _take_step(reach: Reach, workflow: Workflow, step: Step) -> Workflow:
     edits = step.edits and runner_of(reach.settings, step.who) is Runner.AGENT
     allowed, theirs = workflow.paths if edits else [], as_agent(reach, step.who)
     reach.reporter.warn(f"{step.role}: {step.who} is at work on {step.task}.")
+    attempts = Attempts(_folder(reach, workflow.id) / f"{step.task}.json", reach.place().checkout)
+    if strays := [path for path in attempts.strays if not is_within(path, allowed)]:
+        said = (
+            f"Carrying on although the last attempt changed {_listed(strays)} without leave. Continuum has not "
+            "undone that."
+        )
+        reach.reporter.warn(said)
+        note_event(reach, workflow, said)
     try:
         if edits:
             claim_for_task(
@@ -120,17 +141,20 @@ def _take_step(reach: Reach, workflow: Workflow, step: Step) -> Workflow:
         done = consult(
             reach, step.who, _packet(reach, workflow, step, allowed), task=step.task, edit=edits, shown=workflow.paths
         )
-        _judge(reach, workflow, step, done, allowed)
+        _judge(reach, workflow, step, done, allowed, attempts)
     except (ContinuumError, KeyboardInterrupt) as error:
         _stop(reach, workflow, step, error)
-    outcome = f"Done by {step.who} in run {done.run.id}. Changed: {_listed(done.changed) or 'nothing'}."
+    outcome = f"Done by {step.who} in run {done.run.id}. Changed: {_listed(attempts.changed) or 'nothing'}."
     update_task(theirs, step.task, {"status": "completed", "outcome": outcome})
     return note_event(reach, workflow, f"{step.role} ({step.task}): {outcome}")
 
 
-def _judge(reach: Reach, workflow: Workflow, step: Step, done: Consulted, allowed: list[str]) -> None:
+def _judge(
+    reach: Reach, workflow: Workflow, step: Step, done: Consulted, allowed: list[str], attempts: Attempts
+) -> None:
     run, changed = done
-    if strays := [path for path in changed if not is_within(path, allowed)]:
+    attempts.add(changed, strays := [path for path in changed if not is_within(path, allowed)])
+    if strays:
         others = _listed([path for path in changed if path not in strays])
         raise WorkflowStopped(
             "these files changed and were not allowed to: "
@@ -142,16 +166,15 @@ def _judge(reach: Reach, workflow: Workflow, step: Step, done: Consulted, allowe
             f"{_listed(changed) or 'nothing'}; see `continuum logs {run.id}`"
         )
     if workflow.mode == Mode.SUPERVISOR and workflow.planner and not _waits_for_user(reach, workflow):
-        _review(reach, workflow, workflow.planner, step, done)
+        _review(reach, workflow, workflow.planner, step, done._replace(changed=attempts.changed), attempts.difference())
 
 
-def _review(reach: Reach, workflow: Workflow, planner: str, step: Step, done: Consulted) -> None:
-    difference = git.difference(reach.place().checkout, done.changed) if done.changed else ""
+def _review(reach: Reach, workflow: Workflow, planner: str, step: Step, done: Consulted, difference: str) -> None:
     cut = "\n(The rest of the difference is left out.)" * (len(difference) > _DIFF_CHARACTERS)
     request = (
         f"Review a step of your plan. Start your answer with APPROVE or REJECT, then say why. Change nothing.\n\n"
         f"Goal: {workflow.goal}\n\nStep: {step.title}\n\nThe executor said: {clipped(done.run.answer, 3000)}\n\n"
-        f"It changed: {_listed(done.changed) or 'nothing'}\n\n{difference[:_DIFF_CHARACTERS]}{cut}"
+        f"It changed: {_listed(done.changed) or 'nothing'}\n\n{redacted(difference[:_DIFF_CHARACTERS])}{cut}"
     )
     run, changed = consult(reach, planner, request, task=None, edit=False, shown=done.changed)
     if changed:
@@ -207,9 +230,13 @@ def _listed(paths: list[str]) -> str:
     return ", ".join(paths[:20]) + (f" and {len(paths) - 20:,} more" if paths[20:] else "")
 
 
+def _folder(reach: Reach, workflow_id: str) -> Path:
+    return reach.settings.state / "workflows" / workflow_id
+
+
 @contextmanager
 def _alone(reach: Reach, workflow_id: str) -> Iterator[None]:
-    folder = reach.settings.state / "workflows" / workflow_id
+    folder = _folder(reach, workflow_id)
     make_private_folders(folder.parent, folder)
     with ExitStack() as stack:
         try:

@@ -30,7 +30,8 @@ _OWN = {
     "quit": "leave",
 }
 _CHOICES = {"color": ("auto", "always", "never"), "motion": ("auto", "on", "off")}
-_NOT_HERE = ("shell", "watch", "mcp", "hook", "hud")
+_NOT_HERE = ("shell", "watch", "ui", "mcp", "hook", "hud")
+_TAKE_NO_WORDS = ("review", "profile", "proposals", "dedup", "gc", "consolidate", "list")
 _TAKING_OVER = (
     "You are taking over. In a few lines, say where the work stands and what you would do next. Change nothing yet."
 )
@@ -56,8 +57,7 @@ class Shell:
                 line = read().strip()
                 if line in ("/quit", "/exit"):
                     return
-                # A path is not a command.
-                is_command = line.startswith("/") and "/" not in line.split()[0][1:]
+                is_command = re.match(r"/[a-z-]*(?: |$)", line)  # a path or a pasted comment is none
                 self._command(line[1:]) if is_command else self._chat(line)
             except EOFError:
                 return
@@ -111,7 +111,10 @@ class Shell:
             name in ("handoff", "memory")
             and words
             and not words[0].startswith("--")
-            and words[0] not in main.subcommands(name)
+            and (
+                words[0] not in main.subcommands(name)
+                or (words[0] in _TAKE_NO_WORDS and words[1:] and words[1][0] != "-")
+            )
         ):
             if name == "memory":
                 return ["recall", "--", rest]
@@ -175,8 +178,10 @@ class Shell:
 
 
 def _words(text: str) -> list[str]:
-    """Split as a shell would, except that an apostrophe inside a word is just that."""
+    """Split as a shell would, except that a backslash, and an apostrophe inside a word, are just that."""
     try:
-        return [word.replace("\0", "'") for word in shlex.split(re.sub(r"(?<=\w)'(?=\w)", "\0", text))]
+        return [
+            word.replace("\0", "'") for word in shlex.split(re.sub(r"(?<=\w)'(?=\w)", "\0", text.replace("\\", "\\\\")))
+        ]
     except ValueError:
         return text.split()

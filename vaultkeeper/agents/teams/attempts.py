@@ -1,0 +1,41 @@
+"""What a step has changed over all its attempts, so that a repeat cannot pass off an earlier change as none."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from vaultkeeper.system import git
+from vaultkeeper.system.files import write_atomically
+
+_MOST_FILES = 100
+_FILE_BYTES = 20_000
+
+
+class Attempts:
+    """Kept in `file`, on this machine. `changed` lists the files, and `strays` those that were not allowed."""
+
+    def __init__(self, file: Path, checkout: Path) -> None:
+        self._file, self._checkout = file, checkout
+        self.changed: list[str] = []
+        self.strays: list[str] = []
+        try:
+            self._start, self.changed, self.strays = json.loads(file.read_bytes())
+        except (OSError, ValueError):
+            self._start = git.bookmark(checkout)
+            self.add([], [])
+
+    def add(self, changed: list[str], strays: list[str]) -> None:
+        """Record an attempt."""
+        self.changed, self.strays = sorted({*self.changed, *changed}), strays
+        write_atomically(self._file, json.dumps([self._start, self.changed, strays]).encode())
+
+    def difference(self) -> str:
+        """Return the changes since before the first attempt. A file that git does not know is given whole."""
+        parts = []
+        for path in self.changed[:_MOST_FILES]:
+            parts.append(git.difference(self._checkout, self._start, path))
+            is_new = not parts[-1] and not git.content_at(self._checkout, self._start or "HEAD", path)
+            if is_new and "/." not in f"/{path}" and not (file := self._checkout / path).is_symlink():
+                with suppress(OSError), file.open("rb") as stream:
+                    parts.append(f"{path} now holds:\n{stream.read(_FILE_BYTES).decode(errors='replace')}\n")
+        return "".join(parts)
