@@ -3,7 +3,7 @@ BIN := .venv/bin
 HOSTS := node@22.24.0 @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 \
 	opencode-ai@1.19.5 @modelcontextprotocol/inspector@2.12.0
 
-.PHONY: demo test test-install test-semantic test-hosts test-models lint bench
+.PHONY: demo test test-install test-semantic test-hosts test-models test-ui lint bench
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh docs/demo.sh
@@ -23,13 +23,16 @@ test-hosts: .venv/.dev .venv/.hosts
 test-models: .venv/.dev .venv/.ollama
 	$(BIN)/pytest -q -m ollama
 
+test-ui: .venv/.dev .venv/.compose
+	$(BIN)/pytest -q -n 2 -m ui
+
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# DATA is the folder of public sets that docs/performance.md names. PARTS can be some of: accuracy semantic speed desk hooks sync.
+# DATA is the folder of public sets that docs/performance.md names. PARTS can be some of: accuracy semantic speed desk hooks sync web.
 bench: .venv/.dev
 	$(BIN)/python -m tests.benchmarks "$(DATA)" $(PARTS)
 
@@ -48,4 +51,8 @@ bench: .venv/.dev
 
 .venv/.ollama: | .venv/.base
 	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/ollama" --channel conda-forge 'ollama=0.24.*=cpu*'
+	@touch $@
+
+.venv/.compose: | .venv/.base
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/compose" --channel conda-forge docker-compose
 	@touch $@

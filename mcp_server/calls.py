@@ -15,7 +15,7 @@ from vaultkeeper.agents.runs.inbox import pick_up
 from vaultkeeper.api import Continuum
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import ContinuumError, InvalidInput
-from vaultkeeper.reporting import Reporter
+from vaultkeeper.reporting import Collected, Reporter
 
 _MOST_WARNINGS = 5
 
@@ -29,14 +29,6 @@ class Caller(NamedTuple):
 
 
 CALLER: ContextVar[Caller] = ContextVar("caller")
-
-
-class _Warnings(Reporter):
-    def __init__(self) -> None:
-        self.messages: dict[str, None] = {}
-
-    def warn(self, message: str) -> None:
-        self.messages[message] = None
 
 
 @dataclass(frozen=True)
@@ -60,7 +52,7 @@ class Calls:
 
     def answer(self, work: Callable[[Continuum], str], caller: Caller) -> str:
         """Return the text that `work` gives, followed by any warnings and a briefing that was queued."""
-        warnings = _Warnings()
+        warnings = Collected()
         text = work(self.open(caller, warnings))
         notes = [f"Note: {message}" for message in list(warnings.messages)[:_MOST_WARNINGS]]
         # Only a tool's answer is sure to reach the model.

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -24,6 +25,12 @@ def home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("CONTINUUM_", "CLAUDE", "CODEX_", "GEMINI_")) or name in ("VISUAL", "EDITOR", "NO_COLOR"):
             monkeypatch.delenv(name)
+    # No test is to find an agent that this machine's user has installed.
+    folders = os.environ["PATH"].split(os.pathsep)
+    clear = [
+        each for each in folders if not any(shutil.which(name, path=each) for name in ("claude", "codex", "gemini"))
+    ]
+    monkeypatch.setenv("PATH", os.pathsep.join(clear))
     (tmp_path / "user").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
     monkeypatch.setenv("LOGNAME", "ada")

@@ -13,7 +13,7 @@ KEYS = (
     *("personal", "user", "embeddings.provider", "embeddings.model", "embeddings.url", "embeddings.key_variable"),
     *(f"providers.NAME.{key}" for key in ("kind", "model", "url", "key_variable", "timeout")),
     *(f"models.{job}" for job in JOBS),
-    "extract.at_session_end",
+    *("extract.at_session_end", "ui.port"),
     *(f"adapters.NAME.{key}" for key in ("command", "headless", "interactive", "edit", "escape", "colour", "color")),
 )
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
@@ -103,6 +103,8 @@ class Settings:
     models: tuple[tuple[str, str], ...] = ()
     """Each job that a provider is chosen for, and its name."""
     extract_at_session_end: bool = False
+    ui_port: int | None = None
+    """Where the daemon serves the Control Center, if it does."""
     adapters: tuple[tuple[str, str, str], ...] = ()
     """The name, key and value of each setting of an adapter."""
 
@@ -159,6 +161,7 @@ def with_values(settings: Settings, values: Mapping[str, str], environ: Mapping[
         embeddings=embedding_settings(table("embeddings"), environ) if table("embeddings") else None,
         providers=tuple(_chat_settings(name, table(f"providers.{name}"), environ) for name in names),
         models=models,
+        ui_port=int(typed_setting("ui.port", port)) if (port := values.get("ui.port")) else None,
         adapters=tuple((*key.partition(".")[::2], value) for key, value in table("adapters").items()),
         extract_at_session_end=bool(
             typed_setting("extract.at_session_end", values.get("extract.at_session_end") or "no")
@@ -177,6 +180,10 @@ def typed_setting(key: str, text: str) -> str | int | bool:
     if key.endswith(".timeout"):
         if not (text.isascii() and text.isdecimal() and 0 < int(text[:9]) < 100_000):
             raise InvalidSettings(f"{key} must be a whole number of seconds.")
+        return int(text)
+    if key == "ui.port":
+        if not (text.isascii() and text.isdecimal() and 0 < int(text[:9]) < 65536):
+            raise InvalidSettings(f"{key} must be a port's number.")
         return int(text)
     if key.endswith(".at_session_end"):
         if text.lower() not in _SWITCHES:
@@ -232,7 +239,7 @@ def read_values(home: Path) -> dict[str, str]:
         if not is_setting(key):
             raise InvalidSettings(f"{file} has an unknown setting, {key}.", f"Use one of: {', '.join(KEYS)}.")
         if not isinstance(value, str) and not (
-            isinstance(value, int) and key.endswith((".timeout", ".at_session_end"))
+            isinstance(value, int) and key.endswith((".timeout", ".port", ".at_session_end"))
         ):
             raise InvalidSettings(f"In {file}, {key} must be text.", "Put the value in quotes.")
     return {key: value if isinstance(value, str) else str(value).lower() for key, value in values.items()}

@@ -21,6 +21,17 @@ class Silent(Reporter):
         """Drop it."""
 
 
+class Collected(Reporter):
+    """Keeps each warning once, for an answer that is given whole."""
+
+    def __init__(self) -> None:
+        self.messages: dict[str, None] = {}
+
+    def warn(self, message: str) -> None:
+        """Keep it."""
+        self.messages[message] = None
+
+
 def counted(count: int, noun: str) -> str:
     """Say "1 note" or "1,200 notes"."""
     plural = f"{noun[:-1]}ies" if noun.endswith(("ry", "py")) else f"{noun}s"

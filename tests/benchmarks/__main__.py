@@ -5,11 +5,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import accuracy, desk, hooks, speed, sync
+from tests.benchmarks import accuracy, desk, hooks, speed, sync, web
 from tests.support import real_vault
 from vaultkeeper.config import load_settings
 
-data, parts = Path(sys.argv[1]).resolve(), sys.argv[2:] or ["accuracy", "semantic", "speed", "desk", "hooks", "sync"]
+data, parts = (
+    Path(sys.argv[1]).resolve(),
+    sys.argv[2:] or ["accuracy", "semantic", "speed", "desk", "hooks", "sync", "web"],
+)
 if not (data / "obsidian-hub.tar.gz").is_file():
     sys.exit("Set DATA to the folder of public sets that docs/performance.md names.")
 os.environ["DATA"] = str(data)
@@ -36,3 +39,5 @@ with tempfile.TemporaryDirectory() as name:
         hooks.report(hub, sets, scratch)
     if "sync" in parts:
         sync.report(scratch)
+    if "web" in parts:
+        web.report(hub, scratch)

@@ -21,6 +21,10 @@ class ProjectChecklist:
         """Add open items."""
         return checklist.add_items(self._reach, texts, expect)
 
+    def mark(self, item: int | str, state: str, *, expect: str | None = None) -> Checklist:
+        """Give an item any state: open, started, done or dropped."""
+        return checklist.mark_item(self._reach, item, State(state), expect)
+
     def start(self, item: int | str, *, expect: str | None = None) -> Checklist:
         """Mark an item `[/]`."""
         return checklist.mark_item(self._reach, item, State.STARTED, expect)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     from vaultkeeper.agents.connecting import Connection
     from vaultkeeper.agents.doctor import Diagnosis
+    from vaultkeeper.agents.overview import Concern, Metrics
     from vaultkeeper.agents.runs.activity import Event
     from vaultkeeper.api.checklist import ProjectChecklist
     from vaultkeeper.api.claims import Claims
@@ -235,17 +236,20 @@ class Continuum:
         supersedes: str | None = None,
         files: Sequence[str] = (),
         force: bool = False,
+        expect: str | None = None,
     ) -> Remembered:
         """Write one knowledge note, or return the live note that already says this.
 
         `key` updates one living note, `supersedes` replaces another, and `files` tie it to `PATH[:FROM-TO]`.
-        Without `force`, repeating a retracted note raises the error `retracted`.
+        Without `force`, repeating a retracted note raises the error `retracted`. `expect` is of the note replaced.
         """
         from vaultkeeper.memory.knowledge import draft, remember
 
         said = draft(text, title=title, tags=tags, category=category, scope=scope)
         tied = [files] if isinstance(files, str) else files
-        return remember(self._reach, replace(said, key=key, supersedes=supersedes, files=tied, force=force))
+        return remember(
+            self._reach, replace(said, key=key, supersedes=supersedes, files=tied, force=force, expect=expect)
+        )
 
     def forget(
         self, note: str, reason: str | None = None, *, purge: bool = False, expect: str | None = None
@@ -329,6 +333,13 @@ class Continuum:
 
         return self._reach.ask(lambda snapshots, _: links_of(snapshots, look_up(snapshots, note).entry), history=True)
 
+    def attachment(self, note: str, path: str) -> bytes:
+        """Read one of a note's attachments, by the path that `links` gives."""
+        from vaultkeeper.search.links import attachment_of
+        from vaultkeeper.search.lookup import look_up
+
+        return self._reach.ask(lambda snapshots, _: attachment_of(snapshots, look_up(snapshots, note).entry, path))
+
     def edit(self, note: str, *, expect: str | None = None) -> Note:
         """Open a note in the user's editor and save the result. `expect` is the hash it must still have."""
         from vaultkeeper.memory.editing import edit_in_editor
@@ -408,6 +419,24 @@ class Continuum:
         from vaultkeeper.agents.runs.activity import recent_events
 
         return recent_events(self._reach, limit, tuple(kinds))
+
+    def attention(self) -> builtins.list[Concern]:
+        """Return the stale memories, conflicts, broken notes, failed syncs and halted workflows."""
+        from vaultkeeper.agents.overview import concerns
+
+        return concerns(self._reach)
+
+    def metrics(self) -> Metrics:
+        """Count the notes, tasks, claims and runs."""
+        from vaultkeeper.agents.overview import metrics
+
+        return metrics(self._reach)
+
+    def revision(self) -> str:
+        """Return a mark that changes whenever a note does."""
+        from vaultkeeper.agents.overview import revision
+
+        return revision(self._reach)
 
     def reindex(self) -> Status:
         """Build the index anew from the files."""

@@ -1,16 +1,14 @@
 """One run of a command: its global options, and its standard output and error."""
 
-import json
 import os
 import re
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import date
 from functools import cached_property
-from pathlib import PurePath
 from typing import TYPE_CHECKING, TextIO
 
+from vaultkeeper.envelope import as_json
 from vaultkeeper.errors import ContinuumError, InvalidInput
 from vaultkeeper.reporting import Reporter
 
@@ -97,7 +95,7 @@ class Console(Reporter):
     def result(self, data: object, lines: Callable[[], Iterable[str]]) -> None:
         """Print a command's result: `data` under --json, else the lines, which must have been through `styled`."""
         if self.json:
-            self._envelope({"ok": True, "data": data})
+            self._envelope(data)
         else:
             self.out.write("".join([f"{line}\n" for line in lines()]))
 
@@ -109,9 +107,7 @@ class Console(Reporter):
     def fail(self, error: ContinuumError) -> int:
         """Print an error and return its exit status."""
         if self.json:
-            self._envelope(
-                {"ok": False, "error": {"code": error.code, "message": error.message, "remedy": error.remedy}}
-            )
+            self._envelope(error)
         else:
             self.err.write(printable(f"Error: {error.message}\n{error.remedy}".rstrip()) + "\n")
         return error.exit_status
@@ -138,13 +134,8 @@ class Console(Reporter):
             self.err.write(f"\r{text}" if live else f"{text}\n")
             self.err.flush()
 
-    def _envelope(self, content: dict[str, object]) -> None:
-        text = json.dumps(
-            {**content, "meta": {"warnings": self.warnings}},
-            default=_jsonable,
-            ensure_ascii=False,
-            check_circular=False,
-        )
+    def _envelope(self, outcome: object) -> None:
+        text = as_json(outcome, self.warnings)
         if not text.isprintable():
             text = _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
         self.out.write(text + "\n")
@@ -153,13 +144,3 @@ class Console(Reporter):
 def printable(text: str) -> str:
     """Replace control characters, with which a note could otherwise send commands to the terminal."""
     return text if text.isprintable() else _CONTROL.sub("\ufffd", text)
-
-
-def _jsonable(value: object) -> object:
-    if isinstance(value, PurePath):
-        return str(value)
-    if hasattr(value, "__dataclass_fields__"):
-        return vars(value)
-    if isinstance(value, date):
-        return value.isoformat()
-    raise TypeError(f"{type(value).__name__} has no JSON form")

@@ -20,7 +20,7 @@ COMMANDS = (
     *("summary", "handoff", "checklist", "task", "claim", "message", "context"),
     *("run", "resume", "chat", "shell", "adapters", "session", "team", "route", "workflow", "instruct", "worktree"),
     *("connect", "disconnect", "guide", "doctor", "hook", "hud", "autoclear"),
-    *("init", "env", "sync", "status", "reindex", "embeddings", "up", "down", "logs", "watch", "mcp"),
+    *("init", "env", "sync", "status", "reindex", "embeddings", "up", "down", "logs", "watch", "service", "ui", "mcp"),
 )
 _ALIASES = {"search": "recall"}
 

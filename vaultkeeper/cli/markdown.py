@@ -10,38 +10,26 @@ from typing import Any
 import mistune
 
 from vaultkeeper.cli.console import Console
+from vaultkeeper.vault.markdown import LONGEST_RENDERED, PLUGINS
 
 Token = dict[str, Any]
 
-_LONGEST_RENDERED = 300_000
 _INLINE_STYLES = {"strong": "bold", "emphasis": "italic", "strikethrough": "struck", "mark": "yellow"}
 _ESCAPE = re.compile(r"\x1b\[[\d;]*m")
 
 
 def parse(text: str) -> list[Token]:
     """Return the syntax tree of Obsidian's Markdown."""
-    markdown = mistune.create_markdown(
-        renderer=None, plugins=["strikethrough", "mark", "table", "task_lists", _wikilinks]
-    )
+    markdown = mistune.create_markdown(renderer=None, plugins=PLUGINS)
     tokens: Any = markdown(text)
     return list(tokens)
 
 
 def render(console: Console, text: str) -> str:
     """Return a note's body, styled. A very long one stays as it was typed."""
-    if len(text) > _LONGEST_RENDERED:
+    if len(text) > LONGEST_RENDERED:
         return console.styled(text)
     return "\n\n".join(_blocks(console, parse(text)))
-
-
-def _wikilinks(md: mistune.Markdown) -> None:
-    """Take wikilinks before links and emphasis can split them."""
-
-    def take(_: object, match: re.Match[str], state: Any) -> int:
-        state.append_token({"type": "wikilink", "raw": match[0]})
-        return match.end()
-
-    md.inline.register("wikilink", r"!?\[\[(?:[^\[\]\n]|\[[^\[\]\n]*\])+\]\]", take, before="link")
 
 
 def _blocks(console: Console, tokens: list[Token]) -> Iterator[str]:

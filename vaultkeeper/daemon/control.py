@@ -17,6 +17,7 @@ from vaultkeeper.system import instance
 from vaultkeeper.system.files import make_private_folders, writing_to
 from vaultkeeper.system.reaper import unmarked
 
+PORT_FILE = "port"
 LOG_BYTES = 1_000_000
 _START_SECONDS = 30
 _STOP_SECONDS = 3
@@ -34,6 +35,13 @@ class DaemonState:
 def log_file(settings: Settings) -> Path:
     """Return the daemon's log. The one before it has `.1` added to its name."""
     return settings.daemon / "daemon.log"
+
+
+def serving_port(settings: Settings) -> int | None:
+    """Return the port on which the running daemon serves HTTP, if it does."""
+    with suppress(OSError, ValueError):
+        return int((settings.daemon / PORT_FILE).read_bytes()) if instance.holder(settings.daemon) else None
+    return None
 
 
 def start(settings: Settings) -> DaemonState:

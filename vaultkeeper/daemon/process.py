@@ -12,12 +12,13 @@ from typing import NoReturn
 
 import vaultkeeper
 from vaultkeeper import __version__
-from vaultkeeper.config import Settings
+from vaultkeeper.config import Settings, load_settings
 from vaultkeeper.daemon import client, server
-from vaultkeeper.daemon.control import LOG_BYTES, log_file
+from vaultkeeper.daemon.control import LOG_BYTES, PORT_FILE, log_file
 from vaultkeeper.daemon.noticing import notice_agents
 from vaultkeeper.daemon.syncing import Syncer
 from vaultkeeper.daemon.warming import Warmer
+from vaultkeeper.errors import Busy
 from vaultkeeper.index.watched import WatchedCache
 from vaultkeeper.system import instance
 from vaultkeeper.system.files import make_private_folders, writing_to
@@ -34,6 +35,7 @@ def watch(settings: Settings, cache: WatchedCache, run: server.Runner, *, echo: 
         _start_log(log_file(settings), echo=echo)
         if hasattr(socket, "AF_UNIX"):
             server.listen(folder, run)
+        _serve_http(settings, cache)
         instance.announce(folder, vaultkeeper.build())
 
     def end(*_: object) -> NoReturn:
@@ -51,6 +53,24 @@ def watch(settings: Settings, cache: WatchedCache, run: server.Runner, *, echo: 
     # With its folder deleted, no client can reach it and `down` cannot find it.
     Warmer(cache, should_stop=lambda: not instance.is_current(folder, held), on_change=syncer.note_change).run()
     end()
+
+
+def _serve_http(settings: Settings, cache: WatchedCache) -> None:
+    (settings.daemon / PORT_FILE).unlink(missing_ok=True)
+    if not settings.ui_port:
+        return
+    from vaultkeeper.web import serving
+    from vaultkeeper.web.answers import Served
+
+    try:
+        listener = serving.listen(settings.ui_port)
+    except Busy as error:
+        _LOG.warning("The Control Center is not served: %s", error.message)
+        return
+    served = Served(lambda: load_settings(os.environ), None, cache)
+    threading.Thread(target=serving.serve, args=(served, listener), daemon=True).start()
+    (settings.daemon / PORT_FILE).write_text(str(settings.ui_port))
+    _LOG.info("Serving the Control Center on port %d.", settings.ui_port)
 
 
 def _start_log(file: Path, *, echo: bool) -> None:

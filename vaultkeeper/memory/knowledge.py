@@ -45,6 +45,7 @@ class Draft:
     supersedes: str | None = None
     files: Sequence[str] = ()
     force: bool = False
+    expect: str | None = None
     when: datetime | None = None
 
 
@@ -134,6 +135,8 @@ def remember(reach: Reach, said: Draft) -> Remembered:
             for each in (*replaced, *found[: -1 if said.key else 0])
             if not same or each.note.file != same.note.file
         ]
+        for old in (replaced[:1] or found[-1:]) if said.expect else ():
+            edit_record(reach, old.entry, said.expect)
         existing = bool(same and _says(same, said))
         note = (
             _revise(reach, same, said, ties, replaced)

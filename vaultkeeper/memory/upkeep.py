@@ -46,15 +46,24 @@ def review(reach: Reach) -> list[Doubted]:
     place = reach.place()
 
     def find(snapshots: list[Snapshot]) -> list[Doubted]:
-        code, found = Code(reach.settings, place), knowledge_in_reach(snapshots, place.project)
-        stale = [(each, code.why_stale(each.note.project, each.facts)) for each in found]
+        found = knowledge_in_reach(snapshots, place.project)
         return [
-            *(Doubted(**vars(each.note), doubt=Doubt.STALE, why=why) for each, why in stale if why),
             *(_as_duplicate(*pair) for pair in _duplicates(snapshots, place.project, found, surely=False)),
             *(doubted for _, doubted in _unused(reach, found, UNUSED_DAYS)),
         ]
 
-    return reach.ask_own(find)
+    return stale_memories(reach) + reach.ask_own(find)
+
+
+def stale_memories(reach: Reach) -> list[Doubted]:
+    """Return this project's memories whose code has changed or gone."""
+    place = reach.place()
+    code, found = (
+        Code(reach.settings, place),
+        reach.ask_own(lambda snapshots: knowledge_in_reach(snapshots, place.project)),
+    )
+    reasons = ((each, code.why_stale(each.note.project, each.facts)) for each in found)
+    return [Doubted(**vars(each.note), doubt=Doubt.STALE, why=why) for each, why in reasons if why]
 
 
 def dedup(reach: Reach, *, apply: bool) -> list[Doubted]:

@@ -4,17 +4,21 @@ import posixpath
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from vaultkeeper.errors import NotFound
 from vaultkeeper.index.snapshot import Entry, Snapshot
 from vaultkeeper.vault import ids, names
 from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.scan import scan
 from vaultkeeper.vault.text import caseless
 
+_FILE_BYTES = 50_000_000
+
 
 @dataclass(frozen=True)
 class LinkedNote(Note):
     """The note at the other end of a link. `line` is where the link stands, in the note that holds it."""
 
+    target: str
     line: int
     fragment: str
     label: str
@@ -52,7 +56,9 @@ def links_of(snapshots: list[Snapshot], entry: Entry) -> Links:
     ).fetchall():
         if other := resolver.note(home, entry, target):
             found.outgoing.append(
-                LinkedNote(**vars(other.note), line=line, fragment=fragment, label=label, embed=bool(embed))
+                LinkedNote(
+                    **vars(other.note), target=target, line=line, fragment=fragment, label=label, embed=bool(embed)
+                )
             )
         elif attachment := _choose(resolver.attachments(home), entry.note.path, target):
             found.attachments.append(LinkedName(attachment, line, bool(embed)))
@@ -66,10 +72,20 @@ def links_of(snapshots: list[Snapshot], entry: Entry) -> Links:
             (source,) = snapshot.entries("doc = ?", (doc,))
             if source != entry and resolver.note(snapshot, source, target) == entry:
                 found.backlinks.append(
-                    LinkedNote(**vars(source.note), line=line, fragment=fragment, label=label, embed=bool(embed))
+                    LinkedNote(
+                        **vars(source.note), target=target, line=line, fragment=fragment, label=label, embed=bool(embed)
+                    )
                 )
     found.backlinks.sort(key=lambda link: link.path)
     return found
+
+
+def attachment_of(snapshots: list[Snapshot], entry: Entry, path: str) -> bytes:
+    """Read a file that a note links to, which is thereby in the vault and not excluded. Raises NotFound."""
+    file = entry.vault.root / path
+    if all(each.target != path for each in links_of(snapshots, entry).attachments) or file.stat().st_size > _FILE_BYTES:
+        raise NotFound(f"{entry.note.path} links to no such file of at most {_FILE_BYTES // 1_000_000} MB.")
+    return file.read_bytes()
 
 
 class _Resolver:

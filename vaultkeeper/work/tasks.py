@@ -148,6 +148,8 @@ def delete_task(reach: Reach, task: str, *, expect: str | None) -> TaskDetail:
 
     with writing(reach, set_up=False):
         detail, record, edits = read_desk(reach, plan, before_write=True)
+        if record.first("branch") and record.first("base") and not record.first("merged"):
+            raise Blocked(f"{detail.id} has a worktree.", f"First run `continuum worktree discard {detail.id}`.")
         reach.writer.delete(record.entry.vault, record.note.path, expect=expect)
         release_for_task(reach, record, "The task was deleted.")
         for other, changes in edits:

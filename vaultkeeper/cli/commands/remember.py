@@ -6,7 +6,7 @@ import click
 
 from vaultkeeper.cli.console import Console
 from vaultkeeper.cli.notes import print_note
-from vaultkeeper.cli.options import TEXT_ARGUMENT, agent_option, files_option, text_to_store
+from vaultkeeper.cli.options import TEXT_ARGUMENT, agent_option, expect_option, files_option, text_to_store
 from vaultkeeper.vault.note import Category, Scope
 
 
@@ -24,6 +24,7 @@ from vaultkeeper.vault.note import Category, Scope
 @click.option("--supersedes", metavar="NOTE", help="Replace this memory, and link the two.")
 @files_option
 @click.option("--force", is_flag=True, help="Remember it although it repeats a retracted note.")
+@expect_option
 @agent_option
 @click.pass_obj
 def command(console: Console, /, text: tuple[str, ...], **options: Any) -> None:

@@ -1,6 +1,7 @@
 """`continuum watch`."""
 
 import io
+import os
 
 import click
 
@@ -12,14 +13,16 @@ from vaultkeeper.index.watched import WatchedCache
 
 
 @click.command("watch", short_help="Run the daemon in the foreground.")
+@click.option("--home", metavar="DIR", help="Continuum's home folder, for a service. Default: $CONTINUUM_HOME.")
 @click.pass_obj
-def command(console: Console) -> None:
+def command(console: Console, home: str | None) -> None:
     """Run the daemon in the foreground, until Ctrl-C.
 
     \b
     Example:
       continuum watch
     """
+    os.environ.update({"CONTINUUM_HOME": home} if home else {})
     settings = console.settings()
     cache = WatchedCache(settings.cache)
 

@@ -1,0 +1,149 @@
+import socket
+
+import httpx
+import psutil
+import pytest
+
+from tests.support import continuum, data, tree, write
+from vaultkeeper.web.rendering import rendered
+
+
+def test_only_the_token_opens_the_api_and_only_from_here(client, home):
+    anonymous = httpx.Client(base_url=client.base_url, trust_env=False)
+    assert anonymous.get("/api/health").json()["data"]["status"] == "ok"
+    for path in (
+        "/",
+        "/static/main.js",
+        "/api/openapi.json",
+        "/api/nothing",
+        f"/api/tasks?token={client.token}",
+        "/?token=é",
+    ):
+        assert anonymous.get(path).status_code == 401
+    page = anonymous.get(client.address)
+    assert (
+        "default-src 'none'" in page.headers["content-security-policy"]
+        and client.token not in page.headers["set-cookie"]
+    )
+    assert [anonymous.get(path).status_code for path in ("/", "/static/main.js", "/api/tasks")] == [200, 200, 401]
+    for headers in (
+        {"Host": "example.invalid"},
+        {"Host": "localhost:99999"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+    ):
+        assert client.get("/api/tasks", headers=headers).status_code == 403
+    for body in (b"x" * 1_000_001, iter([b"x" * 600_000] * 2)):
+        assert client.post("/api/memories", content=body).status_code == 413
+    listening = [each.laddr.ip for each in psutil.Process(client.pid).net_connections() if each.status == "LISTEN"]
+    assert listening == ["127.0.0.1"] and (home / "state/http-token").stat().st_mode & 0o077 == 0
+
+
+def test_the_api_answers_as_the_commands_do(client, vault):
+    note = client.post("/api/memories", json={"text": "Staging listens on 6543"}).json()["data"]
+    client.post("/api/tasks", json={"title": "Cap it"}).raise_for_status()
+    client.post("/api/handoffs", json={"task": "Zoo", "next_step": "Feed"}).raise_for_status()
+    claim = client.post("/api/claims", json={"paths": ["src"], "purpose": "Mine", "agent": "otter"}).json()["data"]
+    assert client.post("/api/claims", json={"paths": ["src/a"], "purpose": "Too"}).status_code == 409
+    assert client.post(f"/api/memories/{note['id']}/pin").json()["ok"]
+    before = tree(vault)
+    same = {
+        "search?q=staging": "recall staging",
+        "tasks": "task list",
+        "claims": "claim list",
+        "handoffs": "handoff list",
+    }
+    same |= {
+        "context?mode=compact": "summary --mode compact",
+        "profile": "memory profile",
+        "timeline": "status --events",
+    }
+    for path, line in same.items():
+        assert client.get(f"/api/{path}").json()["data"] == data(*line.split())
+    assert client.get("/api/metrics").json()["data"]["active_claims"] == 1 and tree(vault) == before
+    assert (
+        client.post(f"/api/claims/{claim['id']}/release", json={"reason": "Done"}).json()["data"]["status"]
+        == "released"
+    )
+    stale = client.post(f"/api/memories/{note['id']}/retract", json={"reason": "No", "expect": note["hash"]})
+    assert (stale.status_code, stale.json()["error"]["code"]) == (409, "note_changed")
+    assert (
+        client.post("/api/memories", json={"text": "Mine", "scop": "personal"}).json()["error"]["code"]
+        == "invalid_input"
+    )
+
+
+def test_no_path_leaves_the_vault_or_reaches_a_hidden_note(client, vault, tmp_path):
+    write(vault, ".continuumignore", "Hidden/")
+    for path, text in {
+        "Hidden/a.md": "x",
+        "Hidden/b.png": "x",
+        "p.md": "---\nprivate: true\n---\n![[c.png]]",
+        "c.png": "x",
+        "d.png": "d",
+        "e.svg": "x",
+    }.items():
+        write(vault, path, text)
+    write(vault, "Open.md", "![[b.png]] ![[d.png]] ![[e.svg]] ![](../outside.png)")
+    outside = [write(tmp_path, name, "x") for name in ("outside.md", "outside.png")]
+    for ref in ("Hidden/a.md", "p", "../outside.md", str(outside[0])):
+        assert client.get("/api/note", params={"ref": ref}).status_code == 404
+    for path in ("Hidden/b.png", "c.png", "e.svg", "../outside.png", str(outside[1])):
+        assert client.get("/api/image", params={"ref": "Open", "path": path}).status_code == 404
+    assert client.get("/api/image", params={"ref": "Open", "path": "d.png"}).content == b"d"
+    assert (
+        client.get("/static/%2e%2e/app.py").status_code
+        == client.get("/api/tasks", params={"project": tmp_path}).status_code
+        == 404
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("<script>a()</script>", "&lt;script&gt;"),
+        ('x <img src=x onerror="a()">', "&lt;img"),
+        (
+            "[x](javascript:a()) [y](JaVa&#115;cript:a()) <javascript:a()> [z](obsidian://x) [w](//example.invalid)",
+            "<p>x y",
+        ),
+        ("![x](https://example.invalid/a.png)", 'target="_blank">Image: x</a>'),
+        (
+            '[[Pond#a"b|<b>]] [[No"ne]]',
+            '<a href="#/note?ref=Pond.md&amp;at=a%22b">&lt;b&gt;</a> <span class="unresolved">No&quot;ne',
+        ),
+        ("[x](Pond.md) `[[Pond]]` %%hidden%%", '<a href="#/note?ref=Pond.md">x</a> <code>[[Pond]]</code> </p>'),
+        ("> [!warning]- Hot\n> Do not touch", 'data-kind="warning"><summary>Hot</summary><p>Do not touch</p>'),
+        ("| a |\n|--:|\n| 1 |", '<td class="right">1</td>'),
+    ],
+)
+def test_a_note_is_rendered_and_its_text_stays_text(memory, vault, text, wanted):
+    write(vault, "Pond.md", "x")
+    write(vault, "Note.md", text)
+    html = rendered(memory.show("Note"), memory.links("Note")).html
+    assert wanted in html and not any(
+        part in html.lower() for part in ('href="java', "<script", "<img src", "style=", 'href="obs')
+    )
+
+
+def test_the_daemon_serves_it_too(memory):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+        continuum("ui", "--port", port, status=3)
+    memory.config.set("ui.port", str(port))
+    memory.remember("Staging listens on 6543")
+    continuum("up")
+    try:
+        old, new = data("ui"), data("ui", "--new-token")
+        answers = [
+            httpx.get(
+                f"http://127.0.0.1:{port}/api/search?q=staging",
+                headers={"Authorization": f"Bearer {each['token']}"},
+                trust_env=False,
+                timeout=60,
+            )
+            for each in (old, new)
+        ]
+    finally:
+        continuum("down")
+    assert answers[0].status_code == 401 and len(answers[1].json()["data"]) == 1

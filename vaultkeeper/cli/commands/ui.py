@@ -1,0 +1,46 @@
+"""`continuum ui`."""
+
+import click
+
+from vaultkeeper.cli.console import Console
+
+
+@click.command("ui", short_help="Open the Control Center, and serve the HTTP API.")
+@click.option("--open", "in_browser", is_flag=True, help="Open it in your browser.")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Default: 7317, or any if that is in use.")
+@click.option("--new-token", is_flag=True, help="Sign every browser and script out first.")
+@click.option("--in-container", is_flag=True, help="Listen on the container's network. Publish it to loopback only.")
+@click.pass_obj
+def command(console: Console, in_browser: bool, port: int | None, new_token: bool, in_container: bool) -> None:
+    """Show what the agents know and are doing, on this machine only, until Ctrl-C.
+
+    If the daemon serves it already (the setting ui.port), this only gives the address.
+
+    \b
+    Example:
+      continuum ui --open
+    """
+    import threading
+    import webbrowser
+    from urllib.parse import quote
+
+    from vaultkeeper.daemon.control import serving_port
+    from vaultkeeper.index.watched import WatchedCache
+    from vaultkeeper.web import serving
+    from vaultkeeper.web.answers import Served
+
+    settings, place = console.settings(), console.open().env.resolve()
+    theirs = serving_port(settings) if port is None and place.project else None
+    listener = None if theirs else serving.listen(port, in_container=in_container)
+    address = serving.address_of(settings, listener.getsockname()[1] if listener else theirs or 0, new_token=new_token)
+    url = address.url + (f"&project={quote(place.project)}" if theirs and place.project else "")
+    console.result({**vars(address), "url": url}, lambda: [url])
+    console.hint(
+        "Whoever has this address can read and change your notes." + " Ctrl-C stops the server." * bool(listener)
+    )
+    console.out.flush()
+    opening = threading.Thread(target=lambda: in_browser and webbrowser.open(url), daemon=True)  # a browser may block
+    opening.start()
+    if listener:
+        serving.serve(Served(console.settings, place.checkout, WatchedCache(settings.cache)), listener)
+    opening.join(10)

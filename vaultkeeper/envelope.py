@@ -1,0 +1,28 @@
+"""The one JSON object that the command line and the HTTP API answer with."""
+
+import json
+from collections.abc import Sequence
+from datetime import date
+from pathlib import PurePath
+
+from vaultkeeper.errors import ContinuumError
+
+
+def as_json(outcome: object, warnings: Sequence[str]) -> str:
+    """Return the envelope of a result, or of an error."""
+    content: dict[str, object] = {"ok": True, "data": outcome}
+    if isinstance(outcome, ContinuumError):
+        content = {"ok": False, "error": {"code": outcome.code, "message": outcome.message, "remedy": outcome.remedy}}
+    return json.dumps(
+        {**content, "meta": {"warnings": warnings}}, default=_jsonable, ensure_ascii=False, check_circular=False
+    )
+
+
+def _jsonable(value: object) -> object:
+    if isinstance(value, PurePath):
+        return str(value)
+    if hasattr(value, "__dataclass_fields__"):
+        return vars(value)
+    if isinstance(value, date):
+        return value.isoformat()
+    raise TypeError(f"{type(value).__name__} has no JSON form")

@@ -1,0 +1,117 @@
+"""What agents are doing, and teams, providers and workflows."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+
+from vaultkeeper.web.answers import Calling, Expecting, Input
+from vaultkeeper.web.memory_routes import Limit
+
+router = APIRouter(tags=["agents"])
+
+
+class NewTeam(Input):
+    """The preset to start from."""
+
+    preset: str
+
+
+class TeamText(Expecting):
+    """All of a team's text after its header."""
+
+    body: str
+
+
+class Plan(Input):
+    """`allow` holds the paths that steps may change."""
+
+    team: str
+    goal: str
+    allow: list[str] = []  # noqa: RUF012
+
+
+class Execution(Expecting):
+    """`confirm` says that agents may be started, and spend tokens."""
+
+    confirm: Literal[True]
+    allow: list[str] = []  # noqa: RUF012
+
+
+@router.get("/timeline")
+def timeline(
+    call: Calling, limit: Limit = 100, kind: Annotated[list[str] | None, Query(max_length=20)] = None
+) -> Response:
+    """Recent records, runs, approval prompts and sessions, newest first."""
+    return call(lambda memory: memory.events(limit=limit, kinds=kind or ()))
+
+
+@router.get("/sessions")
+def sessions(call: Calling) -> Response:
+    """The agents that run in the project now, with the fill of their context where that is known."""
+    return call(lambda memory: memory.sessions.detect())
+
+
+@router.get("/runs/{run}")
+def run_log(call: Calling, run: str, lines: Limit = 200) -> Response:
+    """A run with the end of its output."""
+    return call(lambda memory: memory.runs.log(run, lines=lines))
+
+
+@router.get("/lanes")
+def lanes(call: Calling) -> Response:
+    """The lanes that are not merged, with their gates."""
+    return call(lambda memory: memory.worktrees.list())
+
+
+@router.get("/teams")
+def teams(call: Calling) -> Response:
+    """The teams."""
+    return call(lambda memory: memory.teams.list())
+
+
+@router.get("/presets")
+def presets(call: Calling) -> Response:
+    """The names of the presets for a team."""
+    return call(lambda memory: memory.teams.presets)
+
+
+@router.post("/teams")
+def init_team(call: Calling, given: NewTeam) -> Response:
+    """Make a team from a preset."""
+    return call(lambda memory: memory.teams.init(given.preset))
+
+
+@router.put("/teams/{team}")
+def update_team(call: Calling, team: str, given: TeamText) -> Response:
+    """Replace a team's text."""
+    return call(lambda memory: memory.teams.update(team, given.body, expect=given.expect))
+
+
+@router.get("/providers")
+def providers(call: Calling) -> Response:
+    """The model providers. They are added only on the command line."""
+    return call(lambda memory: memory.providers.list())
+
+
+@router.post("/providers/{name}/test")
+def test_provider(call: Calling, name: str) -> Response:
+    """Ask a provider for one word."""
+    return call(lambda memory: memory.providers.test(name))
+
+
+@router.get("/workflows")
+def workflows(call: Calling) -> Response:
+    """The workflows, newest first."""
+    return call(lambda memory: memory.workflows.list())
+
+
+@router.post("/workflows")
+def plan(call: Calling, given: Plan) -> Response:
+    """Plan a goal for a team. Nothing runs."""
+    return call(lambda memory: memory.teams.run(given.team, given.goal, allow=given.allow))
+
+
+@router.post("/workflows/{workflow}/execute")
+def execute(call: Calling, workflow: str, given: Execution) -> Response:
+    """Run the unfinished steps, and answer when they have ended."""
+    return call(lambda memory: memory.workflows.resume(workflow, allow=given.allow, expect=given.expect))

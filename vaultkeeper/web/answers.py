@@ -1,0 +1,136 @@
+"""Opening the memory for a request, and answering in the command line's envelope."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import Depends, Query, Request, Response
+from pydantic import BaseModel, ConfigDict
+
+from vaultkeeper.api import Continuum
+from vaultkeeper.config import Settings
+from vaultkeeper.envelope import as_json
+from vaultkeeper.errors import ContinuumError, NotFound
+from vaultkeeper.index.reconcile import Cache
+from vaultkeeper.reporting import Collected
+
+_STATUS_OF_CODE = {
+    "not_found": 404,
+    "model_unavailable": 424,
+    "workflow_failed": 424,
+    "vault_offline": 409,
+    "cannot_write": 409,
+}
+_STATUS_OF_EXIT = {1: 422, 2: 400, 3: 409}
+
+
+class Input(BaseModel):
+    """An unknown field is an error: a mistyped `scope` would share a personal note."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Expecting(Input):
+    """With `expect`, the note's hash as it was read, a change of a note that has changed since gives 409."""
+
+    expect: str | None = None
+
+
+class Failure(BaseModel):
+    """What went wrong, and what to do."""
+
+    code: str
+    message: str
+    remedy: str
+
+
+class Meta(BaseModel):
+    """What the caller should know, though it did not stop the work."""
+
+    warnings: list[str]
+
+
+class Envelope(BaseModel):
+    """`data` is what the same command gives with `--json`."""
+
+    ok: bool
+    data: Any = None
+    error: Failure | None = None
+    meta: Meta
+
+
+@dataclass(frozen=True)
+class Served:
+    """What a server serves: the environment of the folder `start`, or with None every one."""
+
+    settings: Callable[[], Settings]
+    start: Path | None
+    cache: Cache
+
+    def projects(self) -> dict[str, Path]:
+        """Return the folders that a request may name, the default first."""
+        memory = Continuum.open(self.start or self.settings().home, settings=self.settings())
+        place = memory.env.resolve() if self.start else None
+        found = {place.project or place.root.name: self.start} if place and self.start else {}
+        for environment in memory.env.list():
+            if not place or (place.environment and place.environment.id == environment.id):
+                for each in (
+                    each for each in environment.projects if each.present and not (place and each.name == place.project)
+                ):
+                    found.setdefault(
+                        each.name if each.name not in found else f"{environment.name}:{each.name}", each.root
+                    )
+        return found
+
+    def open(self, project: str | None, reporter: Collected) -> Continuum:
+        """Raises NotFound."""
+        folder = (
+            self.start
+            if self.start and not project
+            else (known := self.projects()).get(project or next(iter(known), ""))
+        )
+        if not folder:
+            raise NotFound("No such project is served here.", "`continuum init` binds one.")
+        return Continuum.open(folder, reporter=reporter, settings=self.settings(), cache=self.cache)
+
+
+class Call:
+    """One request's use of the memory."""
+
+    def __init__(
+        self, request: Request, project: Annotated[str | None, Query(description="One of /api/projects")] = None
+    ) -> None:
+        self.served: Served = request.app.state.served
+        self._project, self._warnings = project, Collected()
+
+    def open(self) -> Continuum:
+        """Open the request's project."""
+        return self.served.open(self._project, self._warnings)
+
+    def __call__(self, work: Callable[[Continuum], object]) -> Response:
+        """Answer with what `work` returns or raises."""
+        try:
+            return envelope(200, work(self.open()), list(self._warnings.messages))
+        except ContinuumError as error:
+            return failure(error, list(self._warnings.messages))
+
+
+Calling = Annotated[Call, Depends()]
+
+
+def envelope(status: int, outcome: object, warnings: list[str]) -> Response:
+    """Return a result or an error."""
+    return Response(as_json(outcome, warnings).encode(errors="replace"), status, media_type="application/json")
+
+
+def failure(error: ContinuumError, warnings: list[str]) -> Response:
+    """Return an error, with the status that its kind has."""
+    return envelope(_STATUS_OF_CODE.get(error.code) or _STATUS_OF_EXIT[error.exit_status], error, warnings)
+
+
+def refusal(status: int, code: str, message: str, remedy: str = "") -> Response:
+    """Return an error of HTTP's own."""
+    error = ContinuumError(message, remedy)
+    error.code = code
+    return envelope(status, error, [])

@@ -1,0 +1,130 @@
+"""Who may ask: the token, the Host and Origin checks, the cap on bodies, and the headers on every answer."""
+
+import hashlib
+import hmac
+import re
+import secrets
+from contextlib import suppress
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from vaultkeeper.config import Settings
+from vaultkeeper.web.answers import refusal
+
+BODY_BYTES = 1_000_000
+_LOOPBACK = re.compile(r"(?:localhost|127\.0\.0\.1|\[::1\])(?::\d{1,5})?")
+_HEADERS = {
+    "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "no-referrer",
+    "cross-origin-opener-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+    "cache-control": "no-store",
+}
+
+
+def token_of(settings: Settings, *, renew: bool = False) -> str:
+    """Return this machine's token, making one if there is none."""
+    file = settings.state / "http-token"
+    with suppress(OSError, ValueError):
+        if not renew and len(token := file.read_text("ascii").strip()) >= 32:
+            return token
+    from vaultkeeper.system.files import write_atomically
+    from vaultkeeper.vault.writer import Writer
+
+    with Writer(settings).locked():
+        write_atomically(file, (token := secrets.token_urlsafe(32)).encode())
+        file.chmod(0o600)
+    return token
+
+
+class Guard:
+    """The API takes only the bearer token. A cookie goes to every port, so it opens only the page's own files."""
+
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app, self._settings = app, settings
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return None
+        request, token = HTTPConnection(scope), token_of(self._settings)
+        is_page = not scope["path"].startswith("/api") and scope["method"] == "GET"
+        signs_in = is_page and _same(request.query_params.get("token", ""), token)
+        cookie, pass_ = (
+            f"continuum-{request.url.port or 80}" if _host(request) else "",
+            hashlib.sha256(token.encode()).hexdigest(),
+        )
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                (headers := MutableHeaders(scope=message)).update(_HEADERS)
+                if signs_in and cookie:
+                    headers["set-cookie"] = f"{cookie}={pass_}; Path=/; HttpOnly; SameSite=Strict; Max-Age=31536000"
+            await send(message)
+
+        scheme, _, given = request.headers.get("authorization", "").partition(" ")
+        known = (
+            (scheme.lower() == "bearer" and _same(given.strip(), token))
+            or signs_in
+            or (is_page and _same(request.cookies.get(cookie, ""), pass_))
+        )
+        answer = _objection(request, known=known or scope["path"] == "/api/health", is_page=is_page)
+        body = None if answer else await _body(request, receive)
+        if answer or body is None:
+            answer = answer or refusal(413, "too_large", f"A request's body can be {BODY_BYTES:,} bytes at most.")
+            return await answer(scope, receive, send_with_headers)
+        waiting: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def replay() -> Message:
+            return waiting.pop() if waiting else await receive()
+
+        return await self._app(scope, replay, send_with_headers)
+
+
+def _host(request: HTTPConnection) -> str | None:
+    """Another name for this address is a web page's way round the same-origin rule."""
+    host = request.headers.get("host", "").lower()
+    return (
+        host
+        if _LOOPBACK.fullmatch(host)
+        and (":" not in host[-6:] or host[-1] == "]" or int(host.rpartition(":")[2]) < 65536)
+        else None
+    )
+
+
+def _objection(request: HTTPConnection, *, known: bool, is_page: bool) -> Response | None:
+    if not (host := _host(request)):
+        return refusal(403, "wrong_host", "This server answers only to localhost and 127.0.0.1.")
+    if request.headers.get("origin", f"http://{host}").lower() != f"http://{host}":
+        return refusal(403, "wrong_origin", "Requests from other sites are refused.")
+    if known:
+        return None
+    remedy = "Open the address that `continuum ui` prints, or send its token as `Authorization: Bearer`."
+    answer = (
+        Response(f"You are not signed in. {remedy}", 401, media_type="text/plain")
+        if is_page
+        else refusal(401, "unauthorized", "The token is missing or wrong.", remedy)
+    )
+    answer.headers["www-authenticate"] = "Bearer"
+    return answer
+
+
+async def _body(request: HTTPConnection, receive: Receive) -> bytes | None:
+    """Return the whole body, or None as soon as it proves too large."""
+    stated, body = request.headers.get("content-length", ""), bytearray()
+    if stated.isdecimal() and (len(stated) > 12 or int(stated) > BODY_BYTES):
+        return None
+    while len(body) <= BODY_BYTES:
+        message = await receive()
+        body += message.get("body", b"")
+        if not message.get("more_body") and len(body) <= BODY_BYTES:
+            return bytes(body)
+    return None
+
+
+def _same(given: str, wanted: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), wanted.encode())

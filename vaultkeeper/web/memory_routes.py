@@ -1,0 +1,146 @@
+"""Searching, reading and correcting."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+
+from vaultkeeper.api import Continuum
+from vaultkeeper.web.answers import Calling, Expecting, Input
+from vaultkeeper.web.rendering import IMAGE_TYPES, rendered
+
+router = APIRouter(tags=["memory"])
+Limit = Annotated[int, Query(ge=1, le=500)]
+
+
+class NewMemory(Expecting):
+    """The arguments of `continuum remember`. `expect` is of the note that it supersedes."""
+
+    text: str
+    title: str | None = None
+    tags: list[str] = []  # noqa: RUF012
+    category: str | None = None
+    scope: str | None = None
+    key: str | None = None
+    supersedes: str | None = None
+    files: list[str] = []  # noqa: RUF012
+    force: bool = False
+
+
+class Retraction(Expecting):
+    """Why a memory is wrong."""
+
+    reason: str
+
+
+class Pin(Expecting):
+    """False unpins."""
+
+    pinned: bool = True
+
+
+class Resolution(Input):
+    """The version to keep."""
+
+    keep: Literal["current", "other"]
+
+
+@router.get("/context")
+def context(
+    call: Calling,
+    mode: Literal["compact", "normal", "deep", "checklist"] = "normal",
+    agent: str | None = None,
+    q: str | None = None,
+) -> Response:
+    """The briefing that an agent would get. Reading it changes nothing."""
+    return call(lambda memory: memory.summary(mode, query=q, agent=agent or None))
+
+
+@router.get("/search")
+def search(
+    call: Calling,
+    q: str,
+    limit: Limit = 20,
+    tag: Annotated[list[str] | None, Query()] = None,
+    type: str | None = None,
+    category: str | None = None,
+    path: str | None = None,
+    after: str | None = None,
+    before: str | None = None,
+    all: bool = False,
+    source: Literal["memory", "history", "all"] = "all",
+) -> Response:
+    """Ranked notes, each with its best passage."""
+    return call(
+        lambda memory: memory.recall(
+            q,
+            limit=limit,
+            retired=all,
+            source=source,
+            tags=tag or (),
+            type=type,
+            category=category,
+            path=path,
+            after=after,
+            before=before,
+        )
+    )
+
+
+@router.get("/note")
+def note(call: Calling, ref: Annotated[str, Query(description="An id, path or title")]) -> Response:
+    """A note, with its text as safe HTML and its backlinks."""
+    return call(lambda memory: rendered(memory.show(ref), memory.links(ref)))
+
+
+@router.get("/image", responses={200: {"content": {kind: {} for kind in IMAGE_TYPES.values()}}})
+def image(call: Calling, ref: str, path: str) -> Response:
+    """A picture in the vault that the note `ref` links to."""
+    kind = IMAGE_TYPES.get(path.rpartition(".")[2].lower())
+    return Response(call.open().attachment(ref, path if kind else ""), media_type=kind)
+
+
+@router.get("/memories")
+def memories(call: Calling, limit: Limit = 50, category: str | None = None) -> Response:
+    """The live knowledge notes, newest first."""
+    return call(lambda memory: memory.list(limit=limit, type="knowledge", category=category, where={"status": None}))
+
+
+@router.post("/memories")
+def remember(call: Calling, given: NewMemory) -> Response:
+    """Remember something, or correct a memory by superseding it."""
+    return call(lambda memory: memory.remember(**given.model_dump()))
+
+
+@router.post("/memories/{note}/retract")
+def retract(call: Calling, note: str, given: Retraction) -> Response:
+    """Forget a memory, leaving a tombstone."""
+    return call(lambda memory: memory.forget(note, given.reason, expect=given.expect))
+
+
+@router.post("/memories/{note}/pin")
+def pin(call: Calling, note: str, given: Pin | None = None) -> Response:
+    """Keep a memory in every briefing, or stop doing so."""
+    wanted = given or Pin()
+
+    def work(memory: Continuum) -> object:
+        return (memory.pin if wanted.pinned else memory.unpin)(note, expect=wanted.expect)
+
+    return call(work)
+
+
+@router.post("/memories/{note}/confirm")
+def confirm(call: Calling, note: str, given: Expecting | None = None) -> Response:
+    """Say that a memory still holds."""
+    return call(lambda memory: memory.memory.confirm(note, expect=given.expect if given else None))
+
+
+@router.post("/conflicts/{conflict}/resolve")
+def resolve(call: Calling, conflict: str, given: Resolution) -> Response:
+    """Settle a conflict from sync."""
+    return call(lambda memory: memory.sync.resolve(conflict, given.keep))
+
+
+@router.get("/profile")
+def profile(call: Calling) -> Response:
+    """How the user likes to work, with the sources."""
+    return call(lambda memory: memory.memory.profile())

@@ -1,0 +1,76 @@
+// Building the page. Every string becomes a text node; only `trusted` takes HTML, which the server has made safe.
+const SVG = new Set(["svg", "g", "path", "rect", "text", "title", "svg:a"]);
+
+export function h(tag, attributes = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const element = SVG.has(name) ? document.createElementNS("http://www.w3.org/2000/svg", name.replace("svg:", "")) : document.createElement(name);
+  element.classList.add(...classes.filter(Boolean));
+  for (const [key, value] of Object.entries(attributes)) {
+    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
+    else if (value || value === 0) element.setAttribute(key, value === true ? "" : value);
+  }
+  element.append(...shown(children));
+  return element;
+}
+
+const shown = (children) => children.flat(Infinity).filter(Boolean);
+
+export function trusted(tag, html) {
+  return Object.assign(h(tag), { innerHTML: html });
+}
+
+// A part of the page that is drawn again only when its data has changed, and keeps the focus if it is.
+export function region(tag, draw) {
+  const element = h(tag);
+  let last;
+  element.show = (data) => {
+    if (last === (last = JSON.stringify(data))) return;
+    const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
+    element.replaceChildren(...shown([draw(data)]));
+    if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus();
+  };
+  element.forget = () => (last = undefined);
+  return element;
+}
+
+export const heading = (title, lead, ...actions) =>
+  h("header.top", {}, h("div", {}, h("h1", {}, title), lead && h("p.dim", {}, lead)), h("div.actions", {}, actions));
+export const card = (title, ...content) => h("section.card", {}, h("h2", {}, title), content);
+export const tag = (text, tone = "") => text && h(`span.tag.${tone}`, {}, text);
+export const button = (label, onclick, kind = "") => h(`button.${kind}`, { type: "button", onclick, "data-key": label }, label);
+export const empty = (text, command) => h("div.empty", {}, h("p", {}, text), command && h("code", {}, command));
+export const rows = (items, draw, otherwise) => (items.length ? h("ul.rows", {}, items.map((item) => h("li", {}, draw(item)))) : otherwise);
+export const noteAddress = (ref) => `#/note?ref=${encodeURIComponent(ref)}`;
+export const noteLink = (note, label = note.title) => h("a.title", { href: noteAddress(note.path), "data-key": note.path }, label);
+export const words = (name) => name.replaceAll("_", " ");
+export const sentence = (text) => text[0].toUpperCase() + text.slice(1);
+
+export function select(attributes, choices, chosen) {
+  const pairs = choices.map((choice) => (Array.isArray(choice) ? choice : [choice, sentence(words(choice))]));
+  const option = ([value, label]) => Object.assign(h("option", { selected: value === chosen }, label), { value });
+  return h("select", attributes, pairs.map(option));
+}
+
+export function ago(when) {
+  if (!when) return "";
+  const minutes = (Date.now() - new Date(when)) / 60000;
+  const [size, unit] = [[1440, "day"], [60, "hour"], [1, "minute"]].find(([size]) => minutes >= size) ?? [];
+  if (minutes > 14 * 1440) return new Date(when).toLocaleDateString(undefined, { dateStyle: "medium" });
+  return unit ? new Intl.RelativeTimeFormat("en").format(-Math.floor(minutes / size), unit) : "just now";
+}
+
+let hiding;
+export function toast(text, bad = false) {
+  const element = Object.assign(document.getElementById("toast"), { textContent: text, hidden: false, className: bad ? "bad" : "" });
+  clearTimeout(hiding);
+  hiding = setTimeout(() => (element.hidden = true), bad ? 10000 : 3000);
+}
+
+// Run an action, and say so if it is refused.
+export const attempt = (action) => async (event) => {
+  try {
+    await action(event);
+  } catch (error) {
+    toast(error.code === "note_changed" ? "That changed in the meantime, so nothing was done. This is how it stands now." : error.message, true);
+  }
+};
