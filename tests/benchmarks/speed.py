@@ -35,6 +35,7 @@ class Bench:
         (scratch / "user").mkdir(parents=True)
         compileall.compile_dir(ROOT / "vaultkeeper", quiet=1)  # as an installer does
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(scratch / "user")}
+        self.environment["CONTINUUM_HOME"] = str(scratch / "user/.continuum")
 
     def seconds(self, *command, cwd=None, given=b""):
         started = time.perf_counter()

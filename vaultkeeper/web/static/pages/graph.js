@@ -1,7 +1,7 @@
 import { get } from "../api.js";
 import { empty, h, heading, noteAddress, region, words } from "../dom.js";
 
-const [WIDTH, HEIGHT, ACROSS, DOWN, MOST] = [210, 54, 262, 72, 150];
+const [WIDTH, HEIGHT, ACROSS, DOWN, MOST] = [236, 54, 288, 72, 150];
 
 // Each task stands one column to the right of the last that it waits for.
 function placed(tasks) {
@@ -31,7 +31,8 @@ function draw(all) {
   const { places, width, height } = placed(tasks);
   const edge = (from, to) => {
     const [x1, y1, x2, y2] = [from.x + WIDTH, from.y + HEIGHT / 2, to.x, to.y + HEIGHT / 2];
-    return h("path", { d: `M${x1} ${y1}C${x1 + 30} ${y1} ${x2 - 30} ${y2} ${x2} ${y2}m-7 -4l7 4l-7 4` });
+    const turn = Math.max(x1, x2 - (ACROSS - WIDTH)); // it bends only in the gap before its target
+    return h("path", { d: `M${x1} ${y1}H${turn}C${turn + 30} ${y1} ${x2 - 30} ${y2} ${x2} ${y2}m-7 -4l7 4l-7 4` });
   };
   const node = (task, { x, y } = places.get(task.id)) => h(`svg:a.${task.ready ? "ready" : task.status.replace(/\W/g, "")}`, { href: noteAddress(task.path) },
     h("title", {}, task.title), h("rect", { x, y, width: WIDTH, height: HEIGHT, rx: 8 }),

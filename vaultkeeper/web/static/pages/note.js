@@ -1,8 +1,8 @@
 import { call, change, get, send } from "../api.js";
 import { dialog, field } from "../dialogs.js";
-import { attempt, button, card, empty, h, heading, noteAddress, noteLink, region, rows, tag, toast, trusted, words } from "../dom.js";
+import { ago, attempt, button, card, empty, h, heading, noteAddress, noteLink, region, rows, tag, toast, trusted, words } from "../dom.js";
 
-const BOOKKEEPING = /^(id|type|title|anchors|kept|lost|version|machine|workspace|session|pinned|category)$/i;
+const BOOKKEEPING = /^(created|id|type|title|anchors|kept|lost|version|machine|workspace|session|pinned|category)$/i;
 
 function actions(note, stale) {
   const [at, expect] = [`memories/${note.id}`, note.hash];
@@ -18,7 +18,7 @@ function actions(note, stale) {
     save: ({ reason }, expect) => change("POST", `${at}/retract`, { reason, expect }),
   });
   const keep = (label, keep) => button(label, attempt(async () => {
-    await change("POST", `conflicts/${note.id}/resolve`, { keep });
+    await call("POST", `conflicts/${note.id}/resolve`, { body: { keep } });
     toast("Settled.");
     location.hash = "#/";
   }));
@@ -45,7 +45,7 @@ function draw({ data: note, warnings }) {
   document.title = `${note.title} · Continuum`;
   const fields = Object.entries(note.fields).filter(([key]) => !BOOKKEEPING.test(key));
   const marks = [tag(note.category ?? note.type), tag(note.status && words(note.status), note.type === "knowledge" ? "bad" : ""), note.pinned && tag("pinned", "good"),
-    note.conflict && tag("in conflict", "bad"), h("span.small", {}, note.path)];
+    note.conflict && tag("in conflict", "bad"), h("span.small", {}, note.path), h("span.small", {}, ago(note.created))];
   return [
     heading(note.title, h("span.line", {}, marks), actions(note, warnings.some((text) => text.includes(" is stale"))), h("a.button", { href: note.uri }, "Open in Obsidian")),
     warnings.map((text) => h("p.notice", {}, text)),

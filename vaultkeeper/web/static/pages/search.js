@@ -13,10 +13,10 @@ function marked(text, query) {
 
 function results({ hits, query, warnings }) {
   const line = (hit) => h("div.grow", {},
-    h("div.line", {}, noteLink(hit), tag(hit.category ?? (hit.type !== "note" && hit.type)), tag(hit.status, hit.type === "knowledge" ? "bad" : ""),
+    h("div.line", {}, noteLink(hit, marked(hit.title, query)), tag(hit.category ?? (hit.type !== "note" && hit.type)), tag(hit.status, hit.type === "knowledge" ? "bad" : ""),
       hit.stale && tag("stale", "warn"), hit.scope === "personal" && tag("personal")),
-    hit.snippet && h("p.snippet", {}, marked(hit.snippet, query)),
-    h("p.dim.small", {}, [hit.stale_reason, hit.path, ago(hit.created)].filter(Boolean).join(" · ")));
+    hit.snippet && hit.snippet !== hit.title && h("p.snippet", {}, marked(hit.snippet, query)),
+    h("p.dim.small", {}, [hit.stale_reason, hit.path.includes(hit.id) ? hit.id : hit.path, ago(hit.created)].filter(Boolean).join(" · ")));
   const nothing = query ? empty("No note matches. Try fewer words or filters.") : empty("Nothing is remembered yet.", 'continuum remember "Staging listens on 6543"');
   return [!query && h("h2", {}, "Recent memories"), warnings.map((text) => h("p.dim", {}, text)), rows(hits, line, nothing)];
 }

@@ -14,8 +14,9 @@ const create = attempt(async () => dialog({
 }));
 
 function drawTeam(team) {
-  const role = (each) => [h("strong.role", {}, each.name), h("div.grow", {}, each.who, h("p.dim.small", {}, each.duty)),
-    each.edits && tag("edits", "warn"), each.runner === "missing" ? tag("not set up", "bad") : tag(each.runner)];
+  const role = (each) => [h("strong.role", {}, each.name), h("div.grow", {},
+    h("div.line", {}, each.who, each.edits && tag("edits", "warn"), each.runner === "missing" ? tag("not set up", "bad") : tag(each.runner)),
+    h("p.dim.small", {}, each.duty))];
   return h("section.card", {}, h("div.line", {}, h("span.grow", {}, noteLink(team)), button("Edit", edit(team))),
     team.problems.map((text) => h("p.notice", {}, text)), rows(team.roles, role));
 }
