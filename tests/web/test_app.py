@@ -1,3 +1,4 @@
+import re
 import socket
 
 import httpx
@@ -126,15 +127,20 @@ def test_a_note_is_rendered_and_its_text_stays_text(memory, vault, text, wanted)
     )
 
 
-def test_the_daemon_serves_it_too(memory):
+def test_the_daemon_serves_it_too(memory, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
         continuum("ui", "--port", port, status=3)
-    memory.config.set("ui.port", str(port))
+        memory.config.set("ui.port", str(port))
+        assert f"does not serve HTTP on port {port}" in continuum("up").stderr
+        continuum("down")
+    (twin := tmp_path / "other/billing").mkdir(parents=True)
+    continuum("init", "--name", "zoo", cwd=twin)
     memory.remember("Staging listens on 6543")
     continuum("up")
     try:
         old, new = data("ui"), data("ui", "--new-token")
+        assert data("ui", cwd=twin)["url"].endswith("&project=zoo%3Abilling")
         answers = [
             httpx.get(
                 f"http://127.0.0.1:{port}/api/search?q=staging",
@@ -147,3 +153,22 @@ def test_the_daemon_serves_it_too(memory):
     finally:
         continuum("down")
     assert answers[0].status_code == 401 and len(answers[1].json()["data"]) == 1
+
+
+def test_links_pictures_and_footnotes_lead_where_they_say(memory, vault, client):
+    write(vault, "A/pic.png", "a"), write(vault, "pic.png", "b")
+    url = "http://e.test/?a=1&region=eu&copy=2"
+    write(vault, "Note.md", f"![](A/pic.png) ![](pic.png) [q]({url}) {url} said[^1]\n\n[^1]: Below")
+    html = client.get("/api/note?ref=Note").json()["data"]["html"]
+    assert re.findall('data-path="(.*?)"', html) == ["A/pic.png", "pic.png"]
+    assert re.findall('href="(.*?)"', html) == [url.replace("&", "&amp;")] * 2
+    assert "said<sup>1</sup>" in html and "<li><p>Below" in html
+
+
+def test_what_an_error_advises_can_be_done(memory, vault, client):
+    assert client.post("/api/tasks", json={"title": "Feed", "priority": "high"}).json()["data"]["priority"] == 1
+    memory.claims.add(["src"], "Fix", agent="codex")
+    assert client.post("/api/claims", json={"paths": ["src"], "purpose": "Mine", "takeover": "Agreed"}).is_success
+    assert "Content-Type" in client.post("/api/memories", data={"text": "x"}).json()["error"]["remedy"]
+    write(vault, "Diary.md", "---\nprivate: true\na: b: c\n---\n")
+    assert [each["note"] for each in client.get("/api/attention").json()["data"]] == [None]

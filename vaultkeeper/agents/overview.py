@@ -6,12 +6,14 @@ from functools import partial
 
 from vaultkeeper.agents.runs.records import project_runs
 from vaultkeeper.agents.teams.workflows import list_workflows
+from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.proposals import waiting_proposals
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.memory.records import read_desk
 from vaultkeeper.memory.status import status
 from vaultkeeper.memory.upkeep import stale_memories
 from vaultkeeper.reporting import counted
+from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.text import digest
 from vaultkeeper.work.board import Board
 from vaultkeeper.work.claims import list_claims
@@ -43,7 +45,8 @@ def concerns(reach: Reach) -> list[Concern]:
     """Return what needs attention."""
     found = reach.ask(partial(status, reach.settings))
     conflicts = read_desk(reach, lambda snapshot, _: snapshot.conflicts)
-    broken = (each for each in found.problems if "sync conflict" not in each.message)
+    broken = [each for each in found.problems if "sync conflict" not in each.message]
+    shown = {note.path: note.path for note in reach.ask(partial(_notes_at, [each.path for each in broken]))}
     halted = (each for each in list_workflows(reach) if each.status in ("stopped", "waiting"))
     proposals = len(waiting_proposals(reach))
     return [
@@ -52,7 +55,7 @@ def concerns(reach: Reach) -> list[Concern]:
         *(Concern("workflow", each.title, f"it is {each.status}", each.path) for each in halted),
         *(Concern("stale", each.title, each.why, each.path) for each in stale_memories(reach)),
         *(
-            Concern("broken", f"{each.path}{f':{each.line}' if each.line else ''}", each.message, each.path)
+            Concern("broken", f"{each.path}{f':{each.line}' if each.line else ''}", each.message, shown.get(each.path))
             for each in broken
         ),
         *(
@@ -74,6 +77,10 @@ def metrics(reach: Reach) -> Metrics:
 def revision(reach: Reach) -> str:
     """Return a mark that differs after any note in reach has changed."""
     return digest(ascii(reach.ask(lambda snapshots, _: [each.state.version for each in snapshots])).encode())[:16]
+
+
+def _notes_at(paths: list[str], snapshots: list[Snapshot], _: object) -> list[Note]:
+    return [entry.note for each in snapshots for path in paths for entry in each.entries("path = ?", (path,))]
 
 
 def _task_counts(board: Board, project: str | None) -> tuple[dict[str, int], int]:

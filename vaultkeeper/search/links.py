@@ -60,7 +60,7 @@ def links_of(snapshots: list[Snapshot], entry: Entry) -> Links:
                     **vars(other.note), target=target, line=line, fragment=fragment, label=label, embed=bool(embed)
                 )
             )
-        elif attachment := _choose(resolver.attachments(home), entry.note.path, target):
+        elif attachment := choose_path(resolver.attachments(home), entry.note.path, target):
             found.attachments.append(LinkedName(attachment, line, bool(embed)))
         else:
             found.unresolved.append(LinkedName(target, line, bool(embed)))
@@ -103,7 +103,7 @@ class _Resolver:
             by_id = {entry.note.path: entry for entry in snapshot.entries("id = ?", (note_id,))}
             by_name = {entry.note.path: entry for entry in snapshot.entries("name = ?", (caseless(name),))}
             spelt = target if target.lower().endswith(".md") else f"{target}.md"
-            path = _choose(by_id or by_name, source.note.path, spelt) or min(
+            path = choose_path(by_id or by_name, source.note.path, spelt) or min(
                 by_id, key=lambda path: (len(path), path), default=None
             )
             if path:
@@ -117,7 +117,7 @@ class _Resolver:
         return self._attachments
 
 
-def _choose(paths: Iterable[str], source: str, target: str) -> str | None:
+def choose_path(paths: Iterable[str], source: str, target: str) -> str | None:
     """Pick the file that a link means: beside its note, else from the root, else the shortest that ends so."""
     target = caseless(target)
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(caseless(source)), target))

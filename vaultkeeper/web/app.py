@@ -80,10 +80,12 @@ def application(served: Served) -> ASGIApp:
     return Guard(app, served.settings())
 
 
-def _explain(_: Request, error: Exception) -> Response:
+def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, each['loc'][1:])) or 'the body'}: {each['msg']}" for each in error.errors()[:5])
-        error = InvalidInput(f"{'; '.join(faults)[:1000]}.", "See /api/openapi.json.")
+        untyped = request.method != "GET" and "json" not in request.headers.get("content-type", "")
+        remedy = "Send JSON, with `Content-Type: application/json`." if untyped else "See /api/openapi.json."
+        error = InvalidInput(f"{'; '.join(faults)[:1000]}.", remedy)
     if isinstance(error, OSError):
         error = ContinuumError(str(error)[:500], "Check that the path exists and that you may use it.")
     if isinstance(error, ContinuumError):

@@ -15,7 +15,7 @@ class TaskFields(Input):
 
     kind: str | None = None
     status: str | None = None
-    priority: int | None = None
+    priority: int | str | None = None
     assignee: str | None = None
     parent: str | None = None
     blocked_by: list[str] | None = None
@@ -36,12 +36,13 @@ class TaskChange(TaskFields, Expecting):
 
 
 class NewClaim(Input):
-    """Paths are from the project's root."""
+    """Paths are from the project's root. `takeover` is the reason for displacing a holder."""
 
     paths: list[str]
     purpose: str
     agent: str | None = None
     ttl: str | None = None
+    takeover: str | None = None
 
 
 class Release(Expecting):

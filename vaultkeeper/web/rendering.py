@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 import mistune
 
 from vaultkeeper.search.hits import obsidian_uri
-from vaultkeeper.search.links import LinkedNote, Links
+from vaultkeeper.search.links import LinkedNote, Links, choose_path
 from vaultkeeper.search.showing import ShownNote
 from vaultkeeper.vault import ids
 from vaultkeeper.vault.markdown import LONGEST_RENDERED, PLUGINS
@@ -36,7 +36,9 @@ class RenderedNote(ShownNote):
 def rendered(note: ShownNote, links: Links) -> RenderedNote:
     """Render a note whose links have been resolved."""
     renderer = _Renderer(links)
-    markdown = mistune.create_markdown(renderer=renderer, hard_wrap=True, plugins=[*PLUGINS, "url", _comments])
+    markdown = mistune.create_markdown(
+        renderer=renderer, hard_wrap=True, plugins=[*PLUGINS, "url", "footnotes", _comments]
+    )
     html = str(markdown(note.body)) if len(note.body) <= LONGEST_RENDERED else f"<pre>{escape(note.body)}</pre>"
     values = {key: list(texts_in(value)) for key, value in note.properties.items()}
     fields = {
@@ -77,7 +79,7 @@ class _Renderer(mistune.HTMLRenderer):
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
         if re.match(r"(?i)https?://|mailto:", url):
-            return f'<a href="{escape(unescape(url))}" rel="noopener noreferrer" target="_blank">{text}</a>'
+            return f'<a href="{escape(url)}" rel="noopener noreferrer" target="_blank">{text}</a>'
         name, _, fragment = unquote(url).partition("#")
         return text if _HAS_SCHEME.match(url) else self._inside(name, fragment, text)
 
@@ -85,6 +87,12 @@ class _Renderer(mistune.HTMLRenderer):
         alt = unescape(re.sub(r"<[^>]*>", "", text))
         local = not _HAS_SCHEME.match(url) and self._picture(unquote(url), alt)
         return local or self.link(f"Image: {escape(alt or url[:80])}", url)
+
+    def footnote_ref(self, key: str, index: int) -> str:
+        return f"<sup>{index}</sup>"  # an address with a fragment would leave the page
+
+    def footnote_item(self, text: str, key: str, index: int) -> str:
+        return f"<li>{text}</li>\n"
 
     def heading(self, text: str, level: int, **attrs: Any) -> str:
         tag = f"h{min(level + 1, 6)}"  # the page's first heading is the title
@@ -112,7 +120,6 @@ class _Renderer(mistune.HTMLRenderer):
         return f'<span class="unresolved">{shown}</span>'
 
     def _picture(self, target: str, alt: str) -> str | None:
-        ending = f"/{caseless(target.rpartition('./')[2])}"
-        path = next((path for path in self._files if f"/{caseless(path)}".endswith(ending)), "")
+        path = choose_path(self._files, self._notes[""], target) or ""
         is_image = path.rpartition(".")[2].lower() in IMAGE_TYPES
         return f'<img data-path="{escape(path)}" alt="{escape(alt)}">' if is_image else None

@@ -30,10 +30,13 @@ def command(console: Console, in_browser: bool, port: int | None, new_token: boo
     from vaultkeeper.web.answers import Served
 
     settings, place = console.settings(), console.open().env.resolve()
-    theirs = serving_port(settings) if port is None and place.project else None
+    cache = WatchedCache(settings.cache)
+    known = Served(console.settings, None, cache).projects()
+    name = next((name for name, root in known.items() if root == place.root), "")
+    theirs = serving_port(settings) if port is None and name else None
     listener = None if theirs else serving.listen(port, in_container=in_container)
     address = serving.address_of(settings, listener.getsockname()[1] if listener else theirs or 0, new_token=new_token)
-    url = address.url + (f"&project={quote(place.project)}" if theirs and place.project else "")
+    url = address.url + (f"&project={quote(name)}" if theirs else "")
     console.result({**vars(address), "url": url}, lambda: [url])
     console.hint(
         "Whoever has this address can read and change your notes." + " Ctrl-C stops the server." * bool(listener)
@@ -42,5 +45,5 @@ def command(console: Console, in_browser: bool, port: int | None, new_token: boo
     opening = threading.Thread(target=lambda: in_browser and webbrowser.open(url), daemon=True)  # a browser may block
     opening.start()
     if listener:
-        serving.serve(Served(console.settings, place.checkout, WatchedCache(settings.cache)), listener)
+        serving.serve(Served(console.settings, place.checkout, cache), listener)
     opening.join(10)

@@ -3,7 +3,7 @@
 import click
 
 from vaultkeeper.cli.console import Console
-from vaultkeeper.daemon.control import start
+from vaultkeeper.daemon.control import serving_port, start
 
 
 @click.command("up", short_help="Start the daemon, which makes recall faster.")
@@ -15,7 +15,9 @@ def command(console: Console) -> None:
     Example:
       continuum up
     """
-    state = start(console.settings())
+    state = start(settings := console.settings())
+    if (port := settings.ui_port) and serving_port(settings) != port:
+        console.warn(f"It does not serve HTTP on port {port}. See that it is free, then run `continuum down` and `up`.")
     console.result(
         state, lambda: [f"The daemon is {'now' if state.changed else 'already'} running, as process {state.pid}."]
     )

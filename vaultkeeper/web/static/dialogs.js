@@ -21,8 +21,10 @@ export function dialog({ title, content, action, danger, save, about, reread }) 
       await save(Object.fromEntries(new FormData(form)), expect);
       close();
     } catch (error) {
-      const now = error.code === "note_changed" && (await reread?.().catch(() => null));
-      problem.replaceChildren(h("p", {}, now ? "This changed after you opened it, so nothing was saved. It now says:" : error.message));
+      const read = error.code === "note_changed" && (await reread?.().catch(() => null));
+      const now = !["superseded", "retracted", "archived"].includes(read?.status) && read; // a retired note cannot be saved anyway
+      problem.replaceChildren(h("p", {}, now ? "This changed after you opened it, so nothing was saved. It now says:"
+        : read ? `It was ${read.status} after you opened it, so nothing was saved. Copy what you need, and close this to see why.` : error.message));
       if (now) {
         problem.append(h("pre", {}, now.body));
         expect = now.hash;

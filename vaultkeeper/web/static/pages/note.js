@@ -9,8 +9,9 @@ function actions(note, stale) {
   const about = { about: note, reread: () => get("note", { ref: note.path }) };
   const correct = () => dialog({
     ...about, title: "Correct this memory", action: "Save",
-    content: field("What is true now", h("textarea", { name: "text", rows: 8, required: true }, note.body.trim()), "The old text is kept, marked as superseded."),
-    save: async ({ text }, expect) => (location.hash = noteAddress((await change("POST", "memories", { text, supersedes: note.id, expect })).path)),
+    content: [field("What is true now", h("textarea", { name: "text", rows: 8, required: true }, note.body.trim()), "The old text is kept, marked as superseded."),
+      field("Title", h("input", { name: "title", value: !note.body.includes(note.title.replace(/…$/, "")) && note.title, placeholder: "From the text" }))],
+    save: async ({ text, title }, expect) => (location.hash = noteAddress((await change("POST", "memories", { text, title: title.trim() || null, supersedes: note.id, expect })).path)),
   });
   const forget = () => dialog({
     ...about, title: "Forget this memory", action: "Forget", danger: true,
