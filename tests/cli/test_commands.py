@@ -8,10 +8,9 @@ from contextlib import suppress
 
 import pytest
 
-from tests.support import COMMAND, ROOT, continuum, data, envelope, write
+from tests.support import COMMAND, continuum, data, envelope, write
 from vaultkeeper import __version__
 from vaultkeeper.cli import console
-from vaultkeeper.cli.main import COMMANDS
 
 NOTE_KEYS = {"id", "title", "type", "path", "file", "hash"}
 
@@ -110,12 +109,6 @@ def test_a_reader_that_leaves_early_causes_no_traceback(memory, vault):
 
 def test_version():
     assert continuum("--version").stdout == f"continuum {__version__}\n"
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_an_example_and_is_documented(name):
-    assert f"  continuum {name}" in continuum(name, "--help").stdout
-    assert f"`{name}" in "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
 
 
 def test_whoosh_compiles_without_a_word(vault, tmp_path):

@@ -10,18 +10,29 @@ import click
 
 from vaultkeeper import __version__
 from vaultkeeper.cli.console import Console
-from vaultkeeper.cli.options import global_options
+from vaultkeeper.cli.options import COMPLETION_VARIABLE, global_options
 from vaultkeeper.errors import ContinuumError, InvalidInput
 
 # Each is the `command` of the module of that name, which is loaded only when it runs.
-COMMANDS = (
-    *("remember", "recall", "show", "list", "links", "related", "edit", "history", "restore"),
-    *("forget", "pin", "unpin", "memory", "import", "providers", "model", "config"),
-    *("summary", "handoff", "checklist", "task", "claim", "message", "context"),
-    *("run", "resume", "chat", "shell", "adapters", "session", "team", "route", "workflow", "instruct", "worktree"),
-    *("connect", "disconnect", "guide", "doctor", "hook", "hud", "autoclear"),
-    *("init", "env", "sync", "status", "reindex", "embeddings", "up", "down", "logs", "watch", "service", "ui", "mcp"),
-)
+_EVERYDAY = {
+    "init": "Give this project a memory, in your Obsidian vault if you like",
+    "connect": "Connect claude, codex, gemini or opencode to it",
+    "remember": "Save something worth knowing later",
+    "recall": "Find the notes that answer a question",
+    "summary": "Print the briefing that starts an agent",
+    "ui": "See what the agents know and are doing",
+    "doctor": "Check everything, and say how to fix what is wrong",
+}
+_GROUPS = {
+    "Notes": "show list links related edit history restore",
+    "Memory": "forget pin unpin memory import",
+    "Work": "task checklist handoff claim message context",
+    "Agents": "run resume chat shell session adapters guide disconnect",
+    "Teams": "team route workflow instruct worktree",
+    "Set-up": "status sync env config embeddings providers model completion",
+    "Machinery": "up down logs watch service reindex mcp hook hud autoclear",
+}
+COMMANDS = (*_EVERYDAY, *" ".join(_GROUPS.values()).split())
 _ALIASES = {"search": "recall"}
 
 
@@ -32,6 +43,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = _ALIASES.get(cmd_name, cmd_name)
         if name not in COMMANDS:
+            if ctx.resilient_parsing:
+                return None
             from rapidfuzz import fuzz, process
 
             meant = process.extractOne(name, [*COMMANDS, *_ALIASES], scorer=fuzz.ratio, score_cutoff=60)
@@ -39,6 +52,14 @@ class _Commands(click.Group):
         if name not in self.commands:
             self.commands[name] = _with_global_options(import_module(f"vaultkeeper.cli.commands.{name}").command)
         return self.commands[name]
+
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        formatter.write_usage("continuum", "[--project DIR] [--json] [--quiet] [--version] COMMAND")
+        formatter.write_text(self.help or "")
+        for title, rows in (("Every day", _EVERYDAY), ("More", _GROUPS)):
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(9), text) for name, text in rows.items()])
+        formatter.write("\n`continuum COMMAND --help` explains one, with an example.")
 
 
 def _with_global_options(command: click.Command) -> click.Command:
@@ -52,13 +73,7 @@ def _with_global_options(command: click.Command) -> click.Command:
 @click.group(cls=_Commands, params=global_options(), context_settings={"max_content_width": 100})
 @click.version_option(__version__, prog_name="continuum", message="%(prog)s %(version)s")
 def continuum() -> None:
-    """One memory for your coding agents, kept as Markdown that you can edit in Obsidian.
-
-    \b
-    Example:
-      continuum remember "Staging Postgres listens on 6543"
-      continuum recall "which port does staging use?"
-    """
+    """One memory for your coding agents, as Markdown that you can edit in Obsidian."""
 
 
 def subcommands(name: str) -> list[str]:
@@ -69,15 +84,22 @@ def subcommands(name: str) -> list[str]:
 
 def main(arguments: Sequence[str]) -> int:
     """Run a command on this process's own streams, and return its exit status."""
-    return run(arguments, Console(sys.stdout, sys.stderr, os.environ))
+    console = Console(sys.stdout, sys.stderr, os.environ)
+    if wanted := os.environ.get(COMPLETION_VARIABLE):
+        from click.shell_completion import shell_complete
+
+        return shell_complete(continuum, {"obj": console}, "continuum", COMPLETION_VARIABLE, wanted)
+    return run(arguments, console)
 
 
 def run(arguments: Sequence[str], console: Console) -> int:
     """Run a command on a console, and return its exit status."""
     # Known before parsing, so that a usage error comes as JSON too.
     console.json = "--json" in takewhile(lambda argument: argument != "--", arguments)
+    if not arguments or arguments[0] == "help":
+        arguments = [*arguments[1:], "--help"]
     try:
-        with continuum.make_context("continuum", list(arguments) or ["--help"], obj=console) as context:
+        with continuum.make_context("continuum", list(arguments), obj=console) as context:
             continuum.invoke(context)
     except click.exceptions.Exit as done:
         return done.exit_code

@@ -12,6 +12,7 @@ from vaultkeeper.vault import limits
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+COMPLETION_VARIABLE = "_CONTINUUM_COMPLETE"
 TEXT_ARGUMENT = {"ignore_unknown_options": True}
 """Context settings for a command whose text may start with a dash."""
 
