@@ -3,7 +3,7 @@ BIN := .venv/bin
 HOSTS := node@22.24.0 @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 \
 	opencode-ai@1.19.5 @modelcontextprotocol/inspector@2.12.0
 
-.PHONY: demo test test-install test-semantic test-hosts test-models test-ui lint bench
+.PHONY: demo test test-install test-semantic test-hosts test-models test-ui test-faults lint docs bench
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh docs/demo.sh
@@ -26,11 +26,20 @@ test-models: .venv/.dev .venv/.ollama
 test-ui: .venv/.dev .venv/.compose
 	$(BIN)/pytest -q -n 2 -m ui
 
+# LOAD_SECONDS=600 makes the load test its full length.
+test-faults: .venv/.dev
+	$(BIN)/pytest -q -n auto -m faults --ignore tests/faults/test_load.py
+	FUZZ=2000 $(BIN)/pytest -q -n auto tests/faults/test_fuzz.py
+	$(BIN)/pytest -q -rP -m faults tests/faults/test_load.py
+
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/.dev
+	$(BIN)/python -m tests.cli.reference
 
 # DATA is the folder of public sets that docs/performance.md names. PARTS can be some of: accuracy semantic speed desk hooks sync web.
 bench: .venv/.dev

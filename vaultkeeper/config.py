@@ -194,7 +194,9 @@ def typed_setting(key: str, text: str) -> str | int | bool:
 
 def _chat_settings(name: str, table: Mapping[str, str], environ: Mapping[str, str]) -> ChatSettings:
     if (kind := (table.get("kind") or name).lower()) not in tuple(ChatKind):
-        raise InvalidSettings(f"The provider {name} has no known kind.", f"Use one of: {', '.join(ChatKind)}.")
+        raise InvalidSettings(
+            f"The `kind` of the provider {name} is missing or unknown.", f"Use one of: {', '.join(ChatKind)}."
+        )
     if kind != ChatKind.CLAUDE and not table.get("model"):
         raise InvalidSettings(
             f"The provider {name} needs a model.", "Name one with --model, or as `model` in config.toml."

@@ -14,10 +14,10 @@ from vaultkeeper.search.filters import moment
 from vaultkeeper.search.query import parse_query
 from vaultkeeper.search.ranking import Ranker
 from vaultkeeper.search.terms import find_terms
+from vaultkeeper.vault import limits
 from vaultkeeper.vault.text import clipped
 
 _MOST_CONTEXT_WORDS = 24
-_MOST_PINS = 8
 _COMPACT_PIN_BYTES = 160
 _MOST_ENTRIES = 10
 _SECTION_OF = {"preference": "Preferences", "feedback": "Preferences", "profile": "Profile"}
@@ -62,8 +62,8 @@ def memory_sections(
         heading: [(snapshots[number], doc) for *_, number, doc in sorted(found)] for heading, found in chosen.items()
     }
     lines = MemoryLines(settings, place)
-    pins = list(lines.of(docs["Pinned"][:_MOST_PINS], _COMPACT_PIN_BYTES if compact else LINE_BYTES))
-    del docs["Pinned"][:_MOST_PINS]
+    pins = list(lines.of(docs["Pinned"][: limits.PINS], _COMPACT_PIN_BYTES if compact else LINE_BYTES))
+    del docs["Pinned"][: limits.PINS]
     sections = {
         heading: Section(
             f"## {heading}", noun, lines.of(docs[heading]), len(docs[heading]), pins * (heading == "Pinned")

@@ -1,12 +1,12 @@
 """What of a note is indexed, and how much each part counts."""
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
 from vaultkeeper.index.fields import date_terms
 from vaultkeeper.index.languages import latin_language
 from vaultkeeper.index.words import words
+from vaultkeeper.vault.body import HINT
 from vaultkeeper.vault.dates import DateMention
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.parsing import ParsedNote
@@ -48,7 +48,6 @@ _BOOKKEEPING = _NOT_CONTENT | {
     "lost",
     "version",
 }
-_HINT = re.compile(r"(?m)^%%.*%%$")  # from the template, and so in every task
 _MOST_STYLING = 50
 
 
@@ -67,7 +66,7 @@ def to_document(parsed: ParsedNote) -> Document:
     is_record = parsed.note.type is not NoteType.NOTE
     left_out = _BOOKKEEPING if is_record else _NOT_CONTENT
     properties = parsed.header.properties.texts if parsed.header.lines else {}
-    body = _HINT.sub("", parsed.body) if parsed.note.type is NoteType.TASK else parsed.body
+    body = HINT.sub("", parsed.body) if parsed.note.type is NoteType.TASK else parsed.body
     for styling in sorted(parsed.markup.styling)[:_MOST_STYLING]:
         body = body.replace(styling, " ")
     parts = [body, *(heading.text for heading in parsed.markup.headings)]  # so a heading counts twice

@@ -9,10 +9,9 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.memory.records import Record, edit_record, is_set, knowledge_in_reach, memory_named, one_line, writing
 from vaultkeeper.memory.ties import renewed_ties, tie_properties, typed_ties
+from vaultkeeper.vault import limits
 from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.splice import NewValue
-
-MOST_PINS = 8
 
 
 @dataclass(frozen=True)
@@ -52,9 +51,9 @@ def set_pin(reach: Reach, reference: str, *, pinned: bool, expect: str | None) -
         record = memory_named(reach, reference)
         if pinned and not is_set(record.facts, "pinned"):
             refuse_if_retired(record)
-            if len(others := reach.ask_own(pins)) >= MOST_PINS:
+            if len(others := reach.ask_own(pins)) >= limits.PINS:
                 raise InvalidInput(
-                    f"A briefing holds at most {MOST_PINS} pinned notes.",
+                    f"A briefing holds at most {limits.PINS} pinned notes.",
                     f"Unpin one of: {', '.join(each.note.id for each in others)}.",
                 )
         return edit_record(reach, record.entry, expect, {"pinned": pinned or None})

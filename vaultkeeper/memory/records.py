@@ -48,8 +48,11 @@ class Record(NamedTuple):
 
     def linked_id(self, key: str) -> str | None:
         """Return the id in a property's link, or else the name that it gives."""
-        name = link_name(self.first(key) or "")
-        return ids.split_name(name)[1] or ids.as_id(name) or name or None
+        return next(iter(self.linked_ids(key)), None) or None
+
+    def linked_ids(self, key: str) -> list[str]:
+        """Return the same for each of a property's links."""
+        return [ids.split_name(name)[1] or ids.as_id(name) or name for name in map(link_name, self.facts.get(key, ()))]
 
     def body(self, known: Sequence[str] = ()) -> Body:
         """Read the body as it is now. Raises NotFound if the note has just gone."""

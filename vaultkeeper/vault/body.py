@@ -13,7 +13,9 @@ from vaultkeeper.vault.text import LINE_END, decode
 
 _CHECKBOX = re.compile(r"(\s*(?:> ?)*)(?:(?:[-*+]|\d+[.)]) *\[(.?)\]|\[([ xX/-])\])(?![(\[:])\s*(\S.*)")
 _HEADING = re.compile(r"\\*(#{1,6}) +(.*)")
-_HINT = re.compile(r"(?m)^%%[^\n]*%%[ \t]*$")
+_COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).){0,5000}?-->|%%.{0,5000}?%%")
+HINT = re.compile(r"(?m)^%%[^\n]*%%[ \t]*$")
+"""A template's line of advice, which is in every task and is no part of it."""
 
 
 class State(StrEnum):
@@ -100,14 +102,14 @@ class Body:
         """Return a section's text, less a template's `%% hints %%`."""
         lines = [self.lines[at] for at in self.span(name) or ()]
         plain = (line[1:] if line[:1] == "\\" and self._would_be_section(line) else line for line in lines)
-        return _HINT.sub("", "\n".join(plain)).strip("\n").rstrip()
+        return HINT.sub("", "\n".join(plain)).strip("\n").rstrip()
 
     def text_outside(self, names: Sequence[str]) -> str:
         """Return all the text that is not in these sections, headings included."""
         spans = [span for name in names if (span := self.span(name)) is not None]
         taken = {at for span in spans for at in range(span.start - 1, span.stop)}
         lines = (line for at, line in enumerate(self.lines) if at >= self._first and at not in taken)
-        return _HINT.sub("", "\n".join(lines)).strip()
+        return HINT.sub("", "\n".join(lines)).strip()
 
     def is_prose(self, at: int) -> bool:
         """Tell whether a line, from 0, has text outside code blocks and comments."""
@@ -220,10 +222,9 @@ class Body:
 
     def _read(self) -> None:
         self.lines = [decode(line).rstrip("\n") for line in self._raw]
-        prose, headings = scan_blocks("\n".join(self.lines[self._first :]), self._first)
-        self._prose = re.sub(
-            r"(?s)<!--.{0,5000}?-->|%%.{0,5000}?%%", lambda match: "\n" * match[0].count("\n"), prose
-        ).split("\n")
+        # Pasting from a web page, or Option-Space, puts no-break spaces where a list or a heading needs plain ones.
+        prose, headings = scan_blocks("\n".join(self.lines[self._first :]).replace("\xa0", " "), self._first)
+        self._prose = _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), prose).split("\n")
         self._headings = [(line, level, _name(text)) for level, text, line in headings if self.lines[line][:1] == "#"]
 
 

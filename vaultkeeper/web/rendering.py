@@ -99,7 +99,7 @@ class _Renderer(mistune.HTMLRenderer):
         return f"<{tag}>{text}</{tag}>\n"
 
     def block_html(self, html: str) -> str:
-        shown = re.sub(r"(?s)<!--.*?-->", "", html).strip()
+        shown = re.sub(r"(?s)<!--(?:(?!<!--).)*?-->", "", html).strip()
         return f"<p>{escape(shown)}</p>\n" if shown else ""
 
     def block_quote(self, text: str) -> str:

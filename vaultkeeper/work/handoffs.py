@@ -1,5 +1,6 @@
 """Handoffs: where a piece of work stands, for whoever carries on."""
 
+import time
 from dataclasses import dataclass
 
 from vaultkeeper.environments.places import Place
@@ -68,6 +69,7 @@ def write_handoff(
             "commit": commit,
             "claim": link_to(claim) if claim else None,
             "automatic": automatic or None,
+            "follows": read_desk(reach, _dated_ahead, before_write=True),
         }
         note = create_record(
             reach, vault, NoteType.HANDOFF, names.title_for(task), properties, body.to_bytes().decode()
@@ -75,6 +77,12 @@ def write_handoff(
         return read_desk(
             reach, lambda snapshot, _: as_handoff(records(snapshot, "path = ?", note.path)[0]), before_write=True
         )
+
+
+def _dated_ahead(snapshot: Snapshot, place: Place) -> list[str]:
+    """Link to the handoffs that a wrong clock has dated after now. By date alone they would bury a new one."""
+    now = time.time() + 1
+    return [link_to(each.note) for each in records(snapshot, "type = 'handoff'") if each.when > now]
 
 
 def ranked_handoffs(snapshot: Snapshot, place: Place) -> list[Record]:
@@ -92,7 +100,11 @@ def ranked_handoffs(snapshot: Snapshot, place: Place) -> list[Record]:
         elsewhere = record.first("workspace") not in (None, place.workspace)
         return (False, is_automatic(record), record.first("branch") not in (None, branch), elsewhere)
 
-    return sorted(found, key=lambda record: (distance(record), -record.when))
+    when = {record.note.id: record.when for record in found}
+    for record in sorted(found, key=lambda record: record.when):
+        for earlier in when.keys() & record.linked_ids("follows"):
+            when[earlier] = min(when[earlier], when[record.note.id] - 0.001)
+    return sorted(found, key=lambda record: (distance(record), -when[record.note.id]))
 
 
 def current_handoff(snapshot: Snapshot, place: Place) -> tuple[Record, Handoff] | None:
