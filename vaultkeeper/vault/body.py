@@ -111,9 +111,9 @@ class Body:
         lines = (line for at, line in enumerate(self.lines) if at >= self._first and at not in taken)
         return HINT.sub("", "\n".join(lines)).strip()
 
-    def is_prose(self, at: int) -> bool:
-        """Tell whether a line, from 0, has text outside code blocks and comments."""
-        return bool(self._prose[at - self._first].strip())
+    def prose(self, at: int) -> str:
+        """Return a line, from 0, with plain spaces; or "" if it has no text outside code blocks and comments."""
+        return self.lines[at].replace("\xa0", " ") if self._prose[at - self._first].strip() else ""
 
     def set_text(self, name: str | None, text: str) -> None:
         """Replace a section's text, making the section if need be. Nothing in the text can start another.

@@ -54,7 +54,7 @@ def notes_in(body: Body) -> list[TaskNote]:
     """Return a task's notes, each with the lines indented under it. One that names no kind is a discovery."""
     found, span = [], body.span("Notes") or range(0)
     for at in span:
-        if body.is_prose(at) and (match := _BULLET.fullmatch(body.lines[at])):
+        if match := _BULLET.fullmatch(body.prose(at)):
             more = takewhile(lambda line: line[:1].isspace(), body.lines[at + 1 : span.stop])
             text = "\n".join([match[2], *(line.strip() for line in more)]).strip()
             found.append(TaskNote(NoteKind((match[1] or "discovery").lower()), text, at + 1, match[3]))

@@ -178,7 +178,7 @@ def _team(settings: Settings, record: Record) -> Team:
 def _roles(settings: Settings, body: Body) -> tuple[list[Role], list[str]]:
     roles, problems = [], []
     for at in body.span("Roles") or body.text_lines:
-        if not (body.is_prose(at) and (bullet := _BULLET.fullmatch(body.lines[at].rstrip()))):
+        if not (bullet := _BULLET.fullmatch(body.prose(at).rstrip())):
             continue
         match = _ROLE.fullmatch(re.sub(r"\*\*|`|\[\[|\]\]", "", bullet[1]))
         words = re.findall(r"\w+", (match[3] or "").lower()) if match else []
