@@ -50,6 +50,10 @@ def note_text(note: "ShownNote", offset: int, tokens: int) -> str:
     return f"{head}\n\n{body.rstrip()}{rest if end < len(note.body) else ''}"
 
 
+MESSAGES_AT_ONCE = 7
+"""So many lines always fit, and a message that is marked as read must have been shown."""
+
+
 def _cut(text: str, size: int) -> str:
     """Return at most `size` bytes of a text, ending with a whole line where that loses little."""
     kept = text[:size].encode()[:size].decode(errors="ignore")
@@ -59,7 +63,8 @@ def _cut(text: str, size: int) -> str:
 
 def bounded(lines: Sequence[str], otherwise: str) -> str:
     """Return as many lines as fit the budget, and how many do not."""
-    shortened = [_cut(line, _LINE_BYTES) for line in lines[:1000]]
+    longest = max(_LINE_BYTES, (4 * TOKENS - 200) // max(len(lines), 1))
+    shortened = [(kept := _cut(line, longest)) + " [cut short]" * (kept != line) for line in lines[:1000]]
     fitting = sum(size <= 4 * TOKENS - 60 for size in accumulate(len(line.encode()) + 1 for line in shortened))
     more = [f"[{len(lines) - fitting:,} more left out; narrow the request]"] if lines[fitting:] else []
     return "\n".join([*shortened[:fitting], *more]) or otherwise

@@ -76,9 +76,7 @@ class Server(MCPServer[Any]):
         tools = await super().list_tools()
         for tool in tools:
             properties = {
-                name: {
-                    key: value for key, value in schema.items() if key != "title" and value not in ("", [], False, None)
-                }
+                name: {key: value for key, value in schema.items() if key != "title" and (value or key == "minimum")}
                 for name, schema in tool.input_schema["properties"].items()
             }
             properties |= {"workspace": _WORKSPACE} if self._offer.any_project else {}

@@ -175,9 +175,9 @@ def add_work_tools(server: Server) -> None:
         def work(memory: Continuum) -> str:
             if to or text:
                 return f"Posted {memory.messages.post(_needed(text=text), to=_needed(to=to)).id}."
-            return results.bounded(
-                list(map(results.message_line, memory.messages.list(unread=True))), "No unread messages."
-            )
+            unread = memory.messages.list(unread=True, limit=results.MESSAGES_AT_ONCE)
+            more = "\n[Call again for any more.]" * (len(unread) == results.MESSAGES_AT_ONCE)
+            return results.bounded(list(map(results.message_line, unread)), "No unread messages.") + more
 
         return await run(work)
 

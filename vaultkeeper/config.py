@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from vaultkeeper.errors import InvalidSettings
 
+BRIEFING_SIZES = ("compact", "normal", "deep")
 JOBS = ("digest", "profile", "extract")
 KEYS = (
     *("personal", "user", "embeddings.provider", "embeddings.model", "embeddings.url", "embeddings.key_variable"),

@@ -12,6 +12,11 @@ class ContinuumError(Exception):
         self.message = message
         self.remedy = remedy
 
+    @property
+    def in_full(self) -> str:
+        """The message and the remedy on one line."""
+        return f"{self.message} {self.remedy}".strip()
+
 
 class InvalidInput(ContinuumError):
     """An argument is malformed or past a limit."""

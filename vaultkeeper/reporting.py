@@ -36,3 +36,8 @@ def counted(count: int, noun: str) -> str:
     """Say "1 note" or "1,200 notes"."""
     plural = f"{noun[:-1]}ies" if noun.endswith(("ry", "py")) else f"{noun}s"
     return f"{count:,} {noun if count == 1 else plural}"
+
+
+def some_of(names: list[str], most: int = 20) -> str:
+    """Say "a, b and 3 more"."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")

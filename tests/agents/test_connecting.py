@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from tests.support import COMMAND, continuum, data, git, tree, write
 from vaultkeeper.agents import jsonc
+from vaultkeeper.agents.entries import without_claude_extras
 
 HOSTS = ["claude", "codex", "gemini", "opencode"]
 SETTINGS = """{
@@ -183,3 +184,8 @@ def test_a_linked_pre_commit_script_gets_no_machine_path_and_is_never_replaced(m
     script.write_text("#!/bin/sh\n")
     memory.connect("git")
     assert ("claim check --staged" in script.read_text(), COMMAND in script.read_text()) == (True, False)
+
+
+def test_a_status_line_that_the_user_built_on_ours_stays():
+    text = json.dumps({"statusLine": {"command": "continuum hud | cut -c1-80"}})
+    assert without_claude_extras(text) == text

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import COMMAND, RANDOM, continuum, data, eventually, tree, write
 from vaultkeeper.agents.runs import output_log
-from vaultkeeper.agents.runs.output_log import OutputLog
+from vaultkeeper.agents.runs.output_log import OutputLog, hiding
 from vaultkeeper.system.processes import is_alive
 
 LINGER = "child = subprocess.Popen(['sleep', '600'], {}); open('pid', 'w').write(str(child.pid))"
@@ -223,3 +223,7 @@ anyio.run(call)
             continuum("down")
             write(project, "go", "")
         assert process.communicate()[0].count("Feed the walrus") == 1
+
+
+def test_a_secret_that_starts_like_a_path_is_hidden():
+    assert RANDOM not in hiding({"AWS_SECRET_ACCESS_KEY": f"/{RANDOM}"})(f"it is /{RANDOM}")

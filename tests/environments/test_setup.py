@@ -128,3 +128,13 @@ def test_a_damaged_settings_file_is_named_and_left_alone(memory, project, home, 
 def test_standing_in_the_vault_uses_its_environment(memory, vault):
     note = opened(vault).remember("The pump is loud")
     assert (note.scope, paths(memory.recall("pump"))) == ("environment", [note.path])
+
+
+def test_what_git_ignored_stays_ignored_after_joining_a_vault(memory, vault, tmp_path):
+    write(vault, "Continuum/.gitignore", "Theirs.md\n")
+    (shop := tmp_path / "shop").mkdir()
+    (other := Continuum.open(shop)).init()
+    write(folder := other.env.resolve().environment.folder, ".gitignore", "Ours.md\n")
+    write(folder, "Ours.md", "Not for the team")
+    other.init(vault=vault)
+    assert (vault / "Continuum/.gitignore").read_text().split() == ["Theirs.md", "Ours.md"]

@@ -138,3 +138,10 @@ def test_a_tag_that_is_only_mentioned_loses_no_text_and_a_conversation_can_be_pu
     memory.imports.history("claude")
     memory.forget(memory.recall("marmalade")[0].id, purge=True)
     assert not [file for file in home.rglob("*") if file.is_file() and b"marmalade" in file.read_bytes()]
+
+
+def test_a_personal_file_stays_personal_and_a_date_stays_in_its_section(memory, tmp_path):
+    memory.imports.markdown(write(tmp_path, "NOW.md", "---\nscope: Personal\n---\nMy otter is ill"))
+    memory.imports.markdown(write(tmp_path, "MEMORY.md", "## 2024-01-05\nA heron came\n\n## Rules\nFeed the walrus\n"))
+    assert [hit.scope for hit in memory.recall("otter")] == ["personal"]
+    assert [memory.recall(word)[0].created[:4] == "2024" for word in ("heron", "walrus")] == [True, False]

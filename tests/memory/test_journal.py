@@ -3,6 +3,7 @@ import pytest
 from tests.providers.endpoint import said
 from tests.support import RANDOM, continuum, data, python, tree, write
 from tests.sync.team import Team
+from vaultkeeper import Continuum
 
 
 def test_entries_are_digested_once_and_kept(memory, vault):
@@ -107,3 +108,14 @@ def test_the_journal_does_not_pass_off_what_no_longer_holds_and_an_entry_can_be_
     files = (file for file in (*vault.rglob("*"), *home.rglob("*")) if file.is_file())
     assert not [file for file in files if b"quinceacre" in file.read_bytes().lower()]
     assert "Something else" in memory.summary().text and memory.memory.consolidate() is None
+
+
+def test_tidying_from_the_vault_keeps_projects_apart(memory, project, vault, tmp_path):
+    (shop := tmp_path / "shop").mkdir()
+    memory.init(projects=[project, shop])
+    for each in (memory, Continuum.open(shop)):
+        each.remember("The otter eats twelve fish a day")
+        each.memory.append("user", "Hello")
+    outside = Continuum.open(vault)
+    assert (outside.memory.dedup(apply=True), outside.memory.consolidate()) == ([], None)
+    assert len(memory.memory.consolidate().sources) == 1

@@ -88,3 +88,13 @@ def test_settings_change_and_keep_the_users_comments(memory, home):
     for key in ("extract.at_session_end", "personal"):
         continuum("config", "set", key, "")
     assert file.read_text().strip() == '# Mine\nUser = "bob"  # me'
+
+
+def test_moving_a_chosen_provider_off_the_machine_says_what_it_will_get(memory, endpoint, warnings, home):
+    memory.config.set("models.profile", "mock")
+    (home / "config.toml").chmod(0o600)
+    memory.config.set("providers.mock.url", "https://example.invalid/v1")
+    assert [text for text in warnings if "will be sent" in text] == [
+        "Your personal notes will be sent to https://example.invalid/v1."
+    ]
+    assert (home / "config.toml").stat().st_mode & 0o777 == 0o600

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.support import COMMAND, eventually, git, python, tree, write
+from tests.support import COMMAND, RANDOM, eventually, git, python, tree, write
 from tests.sync.team import Machine
 from vaultkeeper import ContinuumError
 from vaultkeeper.daemon.syncing import Schedule
@@ -414,3 +414,21 @@ def test_ticking_and_sweeping_the_item_that_won_does_not_settle_a_conflict(team,
     ada.memory.checklist.done("Otters")
     ada.memory.checklist.sweep()
     assert len(ada.sync().conflicts) == 1
+
+
+def test_a_purge_is_followed_however_long_the_tombstones_header(team, ada, bob):
+    for number in range(6):
+        ada.memory.memory.append("user", f"Entry {number}")
+    digest = ada.memory.memory.consolidate()
+    digest.file.write_text(digest.file.read_text() + "Zanzibar\n")
+    team.settle()
+    ada.memory.forget(digest.id, "Wrong", purge=True)
+    team.settle()
+    assert not any(b"Zanzibar" in file.read_bytes() for file in bob.project.parent.glob("home/state/history/*/*/*"))
+
+
+def test_an_attachment_with_a_secret_in_its_name_is_held_back(team, ada):
+    ada.write(f"API_TOKEN={RANDOM}.png", b"\0picture")
+    ada.write("a.md", "x")
+    ada.sync()
+    assert RANDOM.encode() not in team.history()

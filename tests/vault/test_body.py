@@ -36,3 +36,10 @@ def test_a_fence_left_open_does_not_swallow_the_next_section():
     body = Body(b"## Plan\n## Steps\n- [ ] a\n", 0, KNOWN)
     body.set_text("Plan", "```sh\nmake")
     assert len(body.items()) == 1
+
+
+def test_a_step_keeps_its_block_id_and_its_bytes():
+    body = Body(b"- [ ] caf\xe9\n- [ ] old ^a1\n", 0)
+    body.set_text(None, "About")
+    body.change_item(body.items()[1], None, "new")
+    assert body.to_bytes() == b"About\n- [ ] caf\xe9\n- [ ] new ^a1\n"

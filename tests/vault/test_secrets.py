@@ -4,7 +4,7 @@ import string
 import pytest
 
 from tests.support import RANDOM
-from vaultkeeper.vault.secrets import find_secrets
+from vaultkeeper.vault.secrets import find_secrets, redacted
 
 
 def kinds(text):
@@ -82,3 +82,7 @@ def test_random_values_of_any_alphabet_are_caught(alphabet):
     generator = random.Random(1)
     values = ["".join(generator.choices(alphabet, k=32)) for _ in range(2000)]
     assert [value for value in values if not kinds(f"export PUMP_API_TOKEN={value}")] == []
+
+
+def test_a_key_on_one_line_is_redacted_without_the_text_after_it():
+    assert redacted(f"AGE-SECRET-{'KEY-1' + 'QPZRY9X8GF' * 5 + 'QPZRY9X8'}\nThe rest") == "[secret]\nThe rest"

@@ -141,6 +141,14 @@ def test_the_daemon_serves_it_too(memory, tmp_path):
     try:
         old, new = data("ui"), data("ui", "--new-token")
         assert data("ui", cwd=twin)["url"].endswith("&project=zoo%3Abilling")
+        unnamed = httpx.post(
+            f"http://127.0.0.1:{port}/api/memories",
+            json={"text": "Whose?"},
+            headers={"Authorization": f"Bearer {new['token']}"},
+            trust_env=False,
+            timeout=60,
+        )
+        assert "which project" in unnamed.text
         answers = [
             httpx.get(
                 f"http://127.0.0.1:{port}/api/search?q=staging",

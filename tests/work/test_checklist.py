@@ -3,7 +3,7 @@ import signal
 import pytest
 
 from tests.support import data, paths, python, write
-from vaultkeeper.errors import Ambiguous, CannotWrite, NotFound
+from vaultkeeper.errors import Ambiguous, CannotWrite, InvalidInput, NotFound
 
 PATH = "Continuum/Projects/billing/Checklist.md"
 
@@ -82,3 +82,11 @@ def test_a_private_checklist_is_neither_shown_nor_changed(memory, vault):
     assert "walrus" not in memory.summary().text
     with pytest.raises(CannotWrite):
         memory.checklist.add("More")
+
+
+def test_a_number_is_not_part_of_a_longer_one(memory):
+    memory.checklist.add("Migrate table 1", "Migrate table 12")
+    memory.checklist.done(1)
+    assert [item.state for item in memory.checklist.done("table 1").items] == ["done", "open"]
+    with pytest.raises(InvalidInput):
+        memory.checklist.mark(1, "purple")

@@ -99,3 +99,9 @@ def test_a_typed_message_stays_read_when_renamed_and_its_name_can_be_reused(memo
     first.rename(first.with_name("Hello.md"))
     write(vault, "Continuum/Messages/Untitled.md", "Urgent")
     assert [message.text for message in memory.messages.list(unread=True)] == ["Urgent"]
+
+
+def test_only_the_messages_that_are_given_count_as_read(memory):
+    for text in ("One", "Two", "Three"):
+        memory.messages.post(text, to="codex")
+    assert [len(memory.messages.list(agent="codex", unread=True, limit=2)) for _ in range(3)] == [2, 1, 0]

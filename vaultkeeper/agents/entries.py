@@ -11,7 +11,9 @@ from vaultkeeper.agents.hosts import Host
 
 SERVER = "continuum"
 _OURS = re.compile(r"""(?:^|[/\\\s'"])continuum(?:\.exe)?['"]? (hook|hud)\b""")
-_AS_WRITTEN = re.compile(r"^(?:'[^']*continuum(?:\.exe)?'|\S*continuum(?:\.exe)?) hook [a-z-]+ --host [a-z]+$")
+_PROGRAM = r"(?:'[^']*continuum(?:\.exe)?'|\S*continuum(?:\.exe)?)"
+_AS_WRITTEN = re.compile(rf"^{_PROGRAM} hook [a-z-]+ --host [a-z]+$")
+_HUD_AS_WRITTEN = re.compile(rf"""{_PROGRAM} hud(?: --inherit| --wrap (?:[\w@%+=:,./-]|'[^']*'|"'")+)?""")
 _PERMISSION = f"mcp__{SERVER}"
 _INSTRUCTIONS = """\
 ## Continuum
@@ -123,7 +125,7 @@ def with_claude_extras(program: str, inherit: bool, text: str) -> str:
 
 def without_claude_extras(text: str) -> str:
     """Put back the status line that was there, and take out our permission."""
-    if _OURS.search(command := str(jsonc.get(text, ["statusLine", "command"]) or "")):
+    if _HUD_AS_WRITTEN.fullmatch(command := str(jsonc.get(text, ["statusLine", "command"]) or "")):
         wrapped = option(shlex.split(command), "--wrap")
         text = jsonc.put(text, ["statusLine", "command"], wrapped) if wrapped else jsonc.remove(text, ["statusLine"])
     allowed = jsonc.get(text, ["permissions", "allow"]) or []

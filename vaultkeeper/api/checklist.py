@@ -5,6 +5,7 @@ from vaultkeeper.memory.records import read_desk
 from vaultkeeper.vault.body import State
 from vaultkeeper.work import checklist
 from vaultkeeper.work.checklist import Checklist
+from vaultkeeper.work.steps import state_named
 
 
 class ProjectChecklist:
@@ -23,7 +24,7 @@ class ProjectChecklist:
 
     def mark(self, item: int | str, state: str, *, expect: str | None = None) -> Checklist:
         """Give an item any state: open, started, done or dropped."""
-        return checklist.mark_item(self._reach, item, State(state), expect)
+        return checklist.mark_item(self._reach, item, state_named(state), expect)
 
     def start(self, item: int | str, *, expect: str | None = None) -> Checklist:
         """Mark an item `[/]`."""

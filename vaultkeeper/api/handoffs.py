@@ -42,7 +42,15 @@ class Messages:
         return messages.post(self._reach.acting_as(agent), text, to)
 
     def list(
-        self, *, agent: str | None = None, unread: bool = False, everyone: bool = False, mark: bool = True
+        self,
+        *,
+        agent: str | None = None,
+        unread: bool = False,
+        everyone: bool = False,
+        mark: bool = True,
+        limit: int | None = None,
     ) -> builtins.list[Message]:
         """Return the caller's messages, or everyone's, newest first. With `mark`, the caller's become read."""
-        return messages.list_messages(self._reach.acting_as(agent), unread=unread, everyone=everyone, mark=mark)
+        return messages.list_messages(
+            self._reach.acting_as(agent), unread=unread, everyone=everyone, mark=mark, limit=limit
+        )

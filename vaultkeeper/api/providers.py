@@ -6,7 +6,7 @@ import builtins
 from typing import TYPE_CHECKING
 
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.providers import choosing
+from vaultkeeper.providers import choosing, settings
 from vaultkeeper.providers.choosing import ListedProvider
 
 if TYPE_CHECKING:
@@ -67,13 +67,13 @@ class Config:
 
     def get(self, key: str) -> str | None:
         """Return a setting, or None if it is not set."""
-        return choosing.value_of(self._reach.settings, key)
+        return settings.value_of(self._reach.settings, key)
 
     def set(self, key: str, value: str | None) -> str | None:
         """Change a setting, or with None or "" remove it, and return it as it is then."""
-        self._reach.settings = choosing.change(self._reach.settings, self._reach.reporter, {key: value})
+        self._reach.settings = settings.change(self._reach.settings, self._reach.reporter, {key: value})
         return self.get(key)
 
     def list(self) -> dict[str, str]:
         """Return every setting that has a value."""
-        return choosing.all_values(self._reach.settings)
+        return settings.all_values(self._reach.settings)

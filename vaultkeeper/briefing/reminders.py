@@ -7,10 +7,10 @@ from vaultkeeper.briefing.memory_lines import MemoryLines
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.words import words
 from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import belongs
 from vaultkeeper.search.query import parse_query
 from vaultkeeper.search.reading import read_entry
 from vaultkeeper.search.terms import Term, find_terms
-from vaultkeeper.vault.text import caseless
 
 _MOST = 3
 _MOST_WORDS = 40
@@ -39,9 +39,7 @@ def reminders(reach: Reach, prompt: str, shown: Collection[str]) -> dict[str, st
             ours = [
                 (-shared[doc], note_id, doc)
                 for doc, note_id, scope, project in rows
-                if shared[doc] > 1
-                and note_id not in shown
-                and (scope != "project" or caseless(project) == caseless(place.project or project))
+                if shared[doc] > 1 and note_id not in shown and (scope != "project" or belongs(project, place.project))
             ]
             for _, note_id, doc in sorted(ours)[:_CANDIDATES]:
                 if read := read_entry(snapshot.entries("doc = ?", (doc,))[0]):

@@ -7,25 +7,25 @@ from typing import TYPE_CHECKING
 import click
 
 from vaultkeeper.cli.console import Console
+from vaultkeeper.config import BRIEFING_SIZES
 
 if TYPE_CHECKING:
     from vaultkeeper.agents.runs.records import Run
     from vaultkeeper.agents.runs.running import Listener
 
-MODES = ("compact", "normal", "deep")
 interactive_option = click.option("--interactive", is_flag=True, help="Give the agent this terminal.")
 
 
 def split_mode(words: tuple[str, ...], default: str) -> tuple[str, tuple[str, ...]]:
     """Take an optional MODE off the front of some arguments."""
-    return (words[0], words[1:]) if words and words[0] in MODES else (default, words)
+    return (words[0], words[1:]) if words and words[0] in BRIEFING_SIZES else (default, words)
 
 
 def mode_and_arguments(words: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
     """Read `[MODE] [-- ARGS]`, where a mistyped mode must not reach the agent as a prompt."""
     mode, rest = split_mode(words, "normal")
     if rest and not rest[0].startswith("-"):
-        click.get_current_context().fail(f"{rest[0]!r} is not a mode. Use one of: {', '.join(MODES)}.")
+        click.get_current_context().fail(f"{rest[0]!r} is not a mode. Use one of: {', '.join(BRIEFING_SIZES)}.")
     return mode, rest
 
 

@@ -10,7 +10,7 @@ from vaultkeeper.api import Continuum
 from vaultkeeper.config import Settings, load_settings
 from vaultkeeper.environments.registry import load_registry
 from vaultkeeper.index.watched import WatchedCache
-from vaultkeeper.reporting import Reporter
+from vaultkeeper.reporting import Collected
 from vaultkeeper.vault.sync_state import read_sync_state
 
 _LOG = logging.getLogger("vaultkeeper.daemon")
@@ -32,14 +32,6 @@ class Schedule:
         if self.failures:
             return now >= self.last + min(max(every, _LONGEST_WAIT_SECONDS), min(every, 15) * 2**self.failures)
         return now >= self.last + every or (self.changed is not None and now >= self.changed + _QUIET_SECONDS)
-
-
-class _Said(Reporter):
-    def __init__(self) -> None:
-        self.messages: list[str] = []
-
-    def warn(self, message: str) -> None:
-        self.messages.append(message)
 
 
 class Syncer:
@@ -71,7 +63,7 @@ class Syncer:
                     self._sync(settings, folder, schedule)
 
     def _sync(self, settings: Settings, folder: Path, schedule: Schedule) -> None:
-        said, schedule.changed = _Said(), None
+        said, schedule.changed = Collected(), None
         try:
             memory = Continuum.open(folder, reporter=said, settings=settings, cache=self._cache)
             report = memory.sync.run(personal=folder == settings.personal)
@@ -86,4 +78,4 @@ class Syncer:
         for message in said.messages:
             if message not in self._said.get(folder, ()):
                 _LOG.warning("%s", message)
-        self._said[folder] = said.messages
+        self._said[folder] = list(said.messages)

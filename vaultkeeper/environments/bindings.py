@@ -51,6 +51,18 @@ def list_environments(settings: Settings) -> list[ListedEnvironment]:
     ]
 
 
+def reachable_projects(settings: Settings, start: Path | None) -> dict[str, Path]:
+    """Name the project at `start` and those that share its environment, or with None every one."""
+    place = locate(settings, start) if start else None
+    found = {place.project or place.root.name: start} if place and start else {}
+    for environment in list_environments(settings):
+        if not place or (place.environment and place.environment.id == environment.id):
+            for each in environment.projects:
+                if each.present and not (place and each.name == place.project):
+                    found.setdefault(f"{environment.name}:{each.name}" if each.name in found else each.name, each.root)
+    return found
+
+
 def bind(settings: Settings, writer: "Writer", start: Path, name: str, project: str | None) -> Place:
     """Bind the project at `start` to an existing environment. Raises NotFound, CannotBind and VaultOffline.
 

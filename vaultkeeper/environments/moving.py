@@ -39,7 +39,10 @@ def copy_files(writer: Writer, source: Vault, target: Vault, reporter: Reporter)
     for done, path in enumerate(paths, 1):
         data = (source.folder / path).read_bytes()
         scaffold = path == MARKER or is_template(path, data)
-        if not (scaffold and (target.folder / path).exists()):
+        if (there := target.folder / path).name == ".gitignore" and there.is_file():
+            if data not in (theirs := there.read_bytes()):  # under another name, git would not read it
+                writer.receive(target, f"{target.own}{path}", theirs, theirs + b"\n" + data)
+        elif not (scaffold and there.exists()):
             _place_beside(writer, target, path, data)
         copied.append(Copied(source.folder / path, digest(data), not scaffold and path.lower().endswith(".md")))
         reporter.progress("Moving notes", done, len(paths))

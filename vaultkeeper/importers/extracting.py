@@ -59,7 +59,7 @@ def extract(reach: Reach, transcript: str | os.PathLike[str] | None, provider: s
         except ModelUnavailable as error:
             if provider:
                 raise
-            reach.reporter.warn(f"These were found without the model: {error.message} {error.remedy}".strip())
+            reach.reporter.warn(f"These were found without the model: {error.in_full}")
     return propose(reach, said, name)
 
 

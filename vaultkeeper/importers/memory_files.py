@@ -61,6 +61,9 @@ def pieces_of(file: Path, text: str) -> list[Piece]:
     header = read_header(text)
     body, properties = text[header.size :].strip("\n"), header.properties
     when = _date(properties.first("created") or properties.first("date") or "") or _date(file.stem)
+    if (properties.first("scope") or "").lower() == Scope.PERSONAL:  # so no part of it may be shared
+        title = properties.first("title") or file.stem
+        return [Piece(Form.KNOWLEDGE, body, title, when, scope=Scope.PERSONAL, tags=tuple(properties.tags()))]
     if category := _CATEGORY_OF.get(_auto_memory_type(header) or ""):
         name, hint = properties.first("name") or file.stem, properties.first("description")
         said = body if not hint or hint in body else f"{hint}\n\n{body}"
@@ -103,10 +106,10 @@ def _auto_memory_type(header: Header) -> str | None:
     return stated.lower() if stated and known else None
 
 
-def _knowledge(body: str, when: datetime | None) -> Iterator[Piece]:
+def _knowledge(body: str, of_file: datetime | None) -> Iterator[Piece]:
     """Each piece keeps its headings, without which "Force-push to main" would lose its "Never"."""
     for headings, text in _sections(body):
-        when = next(filter(None, map(_date, reversed(headings))), when)
+        when = next(filter(None, map(_date, reversed(headings))), of_file)
         about = ", ".join(
             each for each in headings if not _date(each) and not re.search(r"(?i)\bmemor(?:y|ies)\b", each)
         )

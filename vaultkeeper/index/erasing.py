@@ -1,7 +1,6 @@
 """Getting a note's words out of the cache. Deleting its rows would leave them in free pages and old segments."""
 
 import json
-import os
 import shutil
 import sqlite3
 from collections.abc import Collection
@@ -9,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from vaultkeeper.index import sidecar
+from vaultkeeper.index.vectors import DROP_UNUSED
 from vaultkeeper.system.locks import locked
 
 _PATIENCE_SECONDS = 15
@@ -20,9 +20,7 @@ def erase_from_cache(cache: Path, ids: Collection[str], titles: Collection[str])
         with locked(file.parent / "lock", patience=_PATIENCE_SECONDS):
             data = file.read_bytes()
             if any(note_id.encode() in data for note_id in ids):
-                # Emptied, not deleted: a process that has it open must go on sharing its locks with us.
-                Path(f"{file}-journal").unlink(missing_ok=True)
-                os.truncate(file, 0)
+                sidecar.empty(file)
                 shutil.rmtree(file.parent / sidecar.WHOOSH_FOLDER, ignore_errors=True)
     for file in cache.glob("vectors/*.sqlite"):
         try:
@@ -31,10 +29,7 @@ def erase_from_cache(cache: Path, ids: Collection[str], titles: Collection[str])
                     "DELETE FROM notes WHERE substr(key, 25) IN (SELECT value FROM json_each(?))",
                     (json.dumps(list(titles)),),
                 )
-                db.execute(
-                    "DELETE FROM vectors WHERE text_hash NOT IN "
-                    "(SELECT json_extract(value, '$[1]') FROM notes, json_each(passages))"
-                )
+                db.execute(DROP_UNUSED)
                 db.execute("VACUUM")
         except sqlite3.DatabaseError:  # in use or damaged; it can be made again
             file.unlink()

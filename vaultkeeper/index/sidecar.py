@@ -1,5 +1,6 @@
 """The SQLite sidecar: its tables, and how it is opened."""
 
+import os
 import sqlite3
 from pathlib import Path
 
@@ -86,3 +87,9 @@ def is_damage(error: Exception) -> bool:
         sqlite3.SQLITE_IOERR,
         sqlite3.SQLITE_PERM,
     )
+
+
+def empty(file: Path) -> None:
+    """Empty it rather than delete it: a process that has it open must go on sharing its locks with us."""
+    Path(f"{file}-journal").unlink(missing_ok=True)
+    os.truncate(file, 0)

@@ -70,9 +70,7 @@ def _open_for_update(vault: Vault, folder: Path, *, rebuild: bool) -> Snapshot:
     except (sqlite3.DatabaseError, CacheDamaged) as error:
         if not sidecar.is_damage(error):
             raise
-    # Emptied, not deleted: a process that has it open must go on sharing its locks with us.
-    (folder / f"{sidecar.FILE}-journal").unlink(missing_ok=True)
-    os.truncate(folder / sidecar.FILE, 0)
+    sidecar.empty(folder / sidecar.FILE)
     return _begin(vault, folder, rebuild=True)
 
 

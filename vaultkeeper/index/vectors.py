@@ -17,6 +17,9 @@ from vaultkeeper.vault.text import digest
 Vector: TypeAlias = Sequence[float]
 """Of unit length."""
 
+DROP_UNUSED = (
+    "DELETE FROM vectors WHERE text_hash NOT IN (SELECT json_extract(value, '$[1]') FROM notes, json_each(passages))"
+)
 _VERSION = 2  # raise it with any change to the tables or to how passages are cut
 _TABLES = (
     "model (calibration TEXT)",
@@ -121,10 +124,7 @@ class VectorStore:
                 self._db.executemany(
                     "DELETE FROM notes WHERE vault = ? AND key = ?", [(vault.cache_name, key) for key in gone]
                 )
-                self._db.execute(
-                    "DELETE FROM vectors WHERE text_hash NOT IN "
-                    "(SELECT json_extract(value, '$[1]') FROM notes, json_each(passages))"
-                )
+                self._db.execute(DROP_UNUSED)
 
     def close(self) -> None:
         """Close the file."""

@@ -14,8 +14,8 @@ from vaultkeeper.index.reconcile import Cache
 from vaultkeeper.index.sidecar import is_damage
 from vaultkeeper.index.vectors import Vector, VectorStore, discard_store, note_keys
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.providers.choice import embedder_for
 from vaultkeeper.providers.embedder import QUERY_SECONDS, Embedder
+from vaultkeeper.providers.embedders import embedder_for
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.system.files import make_private_folders, writing_to
 from vaultkeeper.system.settings_file import save_values
@@ -43,7 +43,7 @@ def enable(reach: Reach, provider: str, model: str | None, url: str | None, key_
         raise InvalidInput(f"{provider!r} is not a provider.", f"Use one of: {', '.join(Provider)}.")
     if provider == Provider.LOCAL and (url or key_variable):
         raise InvalidInput("A local model takes no URL and no key.")
-    from vaultkeeper.providers.choosing import check_url
+    from vaultkeeper.providers.settings import check_url
 
     if url:
         check_url(url)
@@ -118,7 +118,7 @@ def embedding_status(reach: Reach) -> EmbeddingStatus:
         with open_store(settings, embedder, seconds=QUERY_SECONDS) as (store, _):
             embedded = sum(sum(map(store.keys(vault).__contains__, listed)) for vault, listed in keys.items())
     except (ModelUnavailable, CannotWrite) as error:
-        return replace(status, problem=f"{error.message} {error.remedy}".strip())
+        return replace(status, problem=error.in_full)
     return replace(status, embedded=embedded, waiting=total - embedded)
 
 

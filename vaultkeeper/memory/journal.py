@@ -97,7 +97,9 @@ def consolidate(reach: Reach, *, dry_run: bool) -> Digest | None:
 
 
 def _pending(reach: Reach) -> list[Record]:
-    return read_desk(reach, lambda snapshot, place: pending_entries(snapshot, place.project))
+    """Outside any project, only the entries of none: a digest of several projects would brief them all."""
+    found = read_desk(reach, lambda snapshot, place: pending_entries(snapshot, place.project))
+    return found if reach.place().project else [each for each in found if not each.note.project]
 
 
 def _next_batch(reach: Reach, wanted: set[str]) -> list[Record]:
@@ -118,7 +120,7 @@ def _summary(reach: Reach, batch: list[Record], tombstones: Tombstones) -> str:
     try:
         return written_by_model(chosen, _INSTRUCTION, "\n".join(map(_for_model, batch)), tombstones)
     except ModelUnavailable as error:
-        reach.reporter.warn(f"The digest was made without the model: {error.message} {error.remedy}".strip())
+        reach.reporter.warn(f"The digest was made without the model: {error.in_full}")
         return ""
 
 

@@ -18,7 +18,7 @@ from vaultkeeper.vault.exclusions import is_excluded, read_rules, rules_in
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Category, Note, NoteType, Scope
-from vaultkeeper.vault.properties import split_tags, typed_tags
+from vaultkeeper.vault.properties import typed_tags
 from vaultkeeper.vault.splice import NewValue
 from vaultkeeper.vault.text import LINE_END, caseless, fingerprint, storable
 from vaultkeeper.vault.writer import check_new_text
@@ -191,7 +191,7 @@ def _inheriting(said: Draft, old: Record) -> Draft:
         return said
     return replace(
         said,
-        tags=said.tags or tuple(tag for text in old.facts.get("tags", ()) for tag in split_tags(text)),
+        tags=said.tags or tuple(old.own_tags),
         category=said.category or category,
         scope=said.scope or old.note.scope,
         project=said.project or old.note.project,
@@ -261,7 +261,7 @@ def _revise(reach: Reach, record: Record, said: Draft, ties: dict[str, list[str]
         **_succession(replaced, record.facts.get("supersedes", []), record.note.scope),
     }
     if said.key:
-        tags = [tag for text in record.facts.get("tags", ()) for tag in split_tags(text)]
+        tags = record.own_tags
         new_tags = [tag for tag in said.tags if caseless(tag) not in map(caseless, tags)]
         changes |= {"tags": tags + new_tags} if new_tags else {}
         changes |= {"category": said.category.value} if said.category else {}

@@ -56,9 +56,7 @@ def profile(reach: Reach) -> Profile:
             with reach.writer.locked():
                 write_atomically(_file(reach.settings), json.dumps([_mark(reach.settings, found), summary]).encode())
         except (ModelUnavailable, CannotWrite) as error:
-            reach.reporter.warn(
-                f"The model's summary could not be made or kept: {error.message} {error.remedy}".strip()
-            )
+            reach.reporter.warn(f"The model's summary could not be made or kept: {error.in_full}")
     blocks = [f"## In short\n{summary}"] if summary else []
     for category, heading in _HEADINGS.items():
         lines = [f"- {said[each.note.id]} ({each.note.id})" for each in found if each.note.category == category]

@@ -139,7 +139,7 @@ def _answer(
         try:
             hits = ask_with_meaning(reach, reach.settings.embeddings, text, search, history=options.history)
         except (ModelUnavailable, CannotWrite) as error:
-            reach.reporter.warn(f"This answer is by keyword only: {error.message} {error.remedy}".strip())
+            reach.reporter.warn(f"This answer is by keyword only: {error.in_full}")
     hits = reach.ask(search, history=options.history) if hits is None else hits
     return within_budget(hits, options.budget, reach.reporter) if options.budget else hits
 

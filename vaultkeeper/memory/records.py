@@ -18,7 +18,7 @@ from vaultkeeper.vault.body import Body
 from vaultkeeper.vault.dates import AmbiguousDate, parse_date
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType, Scope
-from vaultkeeper.vault.properties import link_name, means_yes
+from vaultkeeper.vault.properties import link_name, means_yes, split_tags
 from vaultkeeper.vault.text import caseless, storable
 
 if TYPE_CHECKING:
@@ -41,6 +41,11 @@ class Record(NamedTuple):
         """The time it states; else, or if it states only the day on which it was saved, its file's."""
         stated, saved = moment(self.note.created, self.entry.modified), self.entry.modified
         return saved if (self.note.created or "").endswith("T00:00:00") and 0 <= saved - stated < 86400 else stated
+
+    @property
+    def own_tags(self) -> list[str]:
+        """The tags in its header, without those in its text."""
+        return [tag for text in self.facts.get("tags", ()) for tag in split_tags(text)]
 
     def first(self, key: str) -> str | None:
         """Return a property's first value."""
@@ -73,6 +78,11 @@ def record_named(snapshot: Snapshot, type_: NoteType, reference: str) -> Record:
     from vaultkeeper.search.lookup import look_up
 
     return records(snapshot, "doc = ?", look_up([snapshot], reference, type_).entry.doc)[0]
+
+
+def task_record(reach: Reach, reference: str) -> Record:
+    """Find a task that is about to be changed. Raises NotFound and Ambiguous."""
+    return read_desk(reach, lambda snapshot, _: record_named(snapshot, NoteType.TASK, reference), before_write=True)
 
 
 def memory_named(reach: Reach, reference: str) -> Record:

@@ -14,8 +14,8 @@ from vaultkeeper.index.snapshot import Entry, Snapshot
 from vaultkeeper.index.vectors import Vector, VectorStore, note_keys
 from vaultkeeper.memory.embeddings import open_store
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.providers.choice import embedder_for
 from vaultkeeper.providers.embedder import QUERY_SECONDS
+from vaultkeeper.providers.embedders import embedder_for
 from vaultkeeper.reporting import Reporter, counted
 from vaultkeeper.search.hits import Hit
 from vaultkeeper.search.meaning import Meaning

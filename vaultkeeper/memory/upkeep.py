@@ -14,9 +14,9 @@ from vaultkeeper.memory.ageing import HALF_LIFE_DAYS, Ages
 from vaultkeeper.memory.knowledge import mark_superseded
 from vaultkeeper.memory.likeness import REPEAT, gists
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import Record, edit_record, is_set, knowledge_in_reach, link_to, writing
+from vaultkeeper.memory.records import Record, belongs, edit_record, is_set, knowledge_in_reach, link_to, writing
 from vaultkeeper.memory.ties import Code
-from vaultkeeper.vault.note import Note
+from vaultkeeper.vault.note import Note, Scope
 from vaultkeeper.vault.properties import split_tags
 from vaultkeeper.vault.splice import NewValue
 from vaultkeeper.vault.text import caseless
@@ -128,6 +128,8 @@ def _duplicates(
 
 def _is_copy(gist: Gist, record: Record, its: Gist, other: Record, surely: bool) -> bool:
     if (record.note.scope, record.entry.vault) != (other.note.scope, other.entry.vault):
+        return False
+    if record.note.scope is Scope.PROJECT and not belongs(record.note.project, other.note.project):
         return False
     same_key = caseless(record.first("key") or "-") == caseless(other.first("key") or "")
     alike = gist.likeness(its) >= REPEAT and not its.corrects(gist) and not gist.corrects(its)

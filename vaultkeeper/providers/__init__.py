@@ -1,1 +1,1 @@
-"""Models that turn text into vectors."""
+"""Chat models, embedders and agent CLI profiles."""

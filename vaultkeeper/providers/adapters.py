@@ -105,7 +105,7 @@ def _adapter(name: str, table: dict[str, str]) -> Adapter:
         )
     except ValueError as error:
         raise InvalidSettings(f"The adapter {name} cannot be read: {error}.", "Correct it in config.toml.") from error
-    command, colour = command or [name], table.get("colour") or table.get("color")
+    command, colour = command or [name], table.get("color") or table.get("colour")
     colour = colour if colour in COLOURS else COLOURS[sum(name.encode()) % 2]
     program = shutil.which(str(Path(command[0]).expanduser()))
     return Adapter(name, command, headless, interactive, edit, table.get("escape", ""), colour, program)

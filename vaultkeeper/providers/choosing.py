@@ -1,6 +1,5 @@
-"""Reading and changing `config.toml`, its providers included."""
+"""Adding, listing, testing and removing chat providers."""
 
-import os
 import re
 import time
 from collections.abc import Mapping
@@ -8,13 +7,10 @@ from dataclasses import dataclass
 
 from vaultkeeper import config
 from vaultkeeper.config import ChatKind, ChatSettings, Settings
-from vaultkeeper.errors import InvalidInput, InvalidSettings, NotFound
+from vaultkeeper.errors import InvalidInput, NotFound
+from vaultkeeper.providers.settings import change
 from vaultkeeper.reporting import Reporter
-from vaultkeeper.system.settings_file import save_values
-from vaultkeeper.vault.secrets import find_secrets
-from vaultkeeper.vault.writer import Writer
 
-_URL = re.compile(r"https?://(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::([0-9]{1,5}))?(?:/[^\s?#]*)?")
 _TEST_TOKENS = 16
 
 
@@ -31,48 +27,6 @@ class ListedProvider:
     on_this_machine: bool
     jobs: list[str]
     seconds: float | None = None
-
-
-def check_url(url: str) -> None:
-    """Raise InvalidInput unless it is an endpoint's address, with no credential in it."""
-    if not ((match := _URL.fullmatch(url)) and int(match[1] or 0) < 65536):
-        raise InvalidInput(
-            "That is not an endpoint's URL.", "Write it like http://127.0.0.1:8080/v1, with no password or query."
-        )
-
-
-def all_values(settings: Settings) -> dict[str, str]:
-    """Return what the file sets, with the defaults of the two plain settings."""
-    return {"user": settings.user, "personal": str(settings.personal)} | config.read_values(settings.home)
-
-
-def value_of(settings: Settings, key: str) -> str | None:
-    """Return a setting, or None if it is not set. Raises InvalidInput for an unknown one."""
-    return all_values(settings).get(_checked_key(key))
-
-
-def change(settings: Settings, reporter: Reporter, changes: Mapping[str, str | None]) -> Settings:
-    """Set some values, or with None or "" remove them, and return the new settings. Raises InvalidInput."""
-    wanted = {_checked_key(key): (value or "").strip() or None for key, value in changes.items()}
-    for key, value in wanted.items():
-        _check_value(key, value or "")
-    with Writer(settings).locked():
-        values = {key: value for key, value in (config.read_values(settings.home) | wanted).items() if value}
-        try:
-            changed = config.with_values(settings, values, os.environ)
-        except InvalidSettings as error:
-            raise InvalidInput(error.message, error.remedy) from None
-        save_values(settings, {key: value and config.typed_setting(key, value) for key, value in wanted.items()})
-    for job, what in (("digest", "Journal entries"), ("profile", "Your personal notes"), ("extract", "Conversations")):
-        if (
-            wanted.get(f"models.{job}")
-            and (chosen := changed.model_for(job))
-            and not listed(changed, chosen).on_this_machine
-        ):
-            reporter.warn(f"{what} will be sent to {chosen.url or 'Anthropic'}.")
-    if changed.personal != settings.personal:
-        reporter.warn(f"Notes that are in {settings.personal} stay there; move them yourself.")
-    return changed
 
 
 def add_provider(settings: Settings, reporter: Reporter, name: str, table: Mapping[str, str | None]) -> Settings:
@@ -129,25 +83,3 @@ def test_provider(settings: Settings, name: str) -> ListedProvider:
     chosen, started = provider_named(settings, name), time.monotonic()
     chat_model(chosen).ask("Answer in one word.", "Say yes.", most_tokens=_TEST_TOKENS)
     return listed(settings, chosen, round(time.monotonic() - started, 2))
-
-
-def _checked_key(key: str) -> str:
-    if not config.is_setting(key := key.strip().lower().replace("key-variable", "key_variable")):
-        raise InvalidInput(f"{key[:60]!r} is not a setting.", f"Use one of: {', '.join(config.KEYS)}.")
-    return key
-
-
-def _check_value(key: str, value: str) -> None:
-    if value and key.endswith(".url"):
-        check_url(value)
-    is_name = (
-        not key.endswith("key_variable")
-        or not value
-        or re.fullmatch(r"[A-Z_][A-Z0-9_]{0,60}", value)
-        or value in os.environ
-    )
-    if not is_name or next(find_secrets(value), None) or not value.isprintable():
-        raise InvalidInput(
-            f"That cannot be the value of {key}.",
-            "A key is never stored: give the name of the environment variable that has it.",
-        )

@@ -6,7 +6,6 @@ import os
 import shutil
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,12 +48,18 @@ class LocalEmbedder(Embedder):
             raise ModelUnavailable("Local embeddings are not installed.", _INSTALL) from error
 
         def fetch(name: str) -> bool:
-            with suppress(OSError, ValueError):
+            """False if the model has no such file. A failed download must not pass for that."""
+            try:
                 source, target = hf_hub_download(self.model, name), self._folder / name
                 target.parent.mkdir(parents=True, exist_ok=True)
                 os.replace(shutil.copyfile(source, f"{target}.{os.getpid()}"), target)
-                return True
-            return False
+            except (OSError, ValueError) as error:
+                if getattr(getattr(error, "response", None), "status_code", None) not in (401, 403, 404):
+                    raise ModelUnavailable(
+                        f"Cannot download {self.model}.", "Check its name and the network."
+                    ) from error
+                return False
+            return True
 
         reporter.warn(f"Downloading {self.model} from huggingface.co.")
         if fetch(_TOKENIZER):

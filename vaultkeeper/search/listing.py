@@ -1,9 +1,14 @@
 """Listing notes."""
 
 from vaultkeeper.errors import InvalidInput
-from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.index.snapshot import Entry, Snapshot
 from vaultkeeper.search.filters import Filter, moment
 from vaultkeeper.vault.note import Note
+
+
+def newest_first(entry: Entry) -> tuple[float, str]:
+    """Order notes the same way in any index."""
+    return -moment(entry.note.created, entry.modified), entry.note.path
 
 
 def list_notes(snapshots: list[Snapshot], wanted: Filter, limit: int | None) -> list[Note]:
@@ -14,7 +19,7 @@ def list_notes(snapshots: list[Snapshot], wanted: Filter, limit: int | None) -> 
     for snapshot in snapshots:
         wanted.register(snapshot)
         entries += snapshot.entries(f"NOT scaffold AND {wanted.condition}", wanted.parameters)
-    entries.sort(key=lambda entry: (-moment(entry.note.created, entry.modified), entry.note.path))
+    entries.sort(key=newest_first)
     return [entry.note for entry in entries[:limit]]
 
 

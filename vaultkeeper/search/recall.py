@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from vaultkeeper.index.snapshot import Entry, Snapshot
 from vaultkeeper.index.words import unaccented
 from vaultkeeper.reporting import Reporter
-from vaultkeeper.search.filters import Filter, moment
+from vaultkeeper.search.filters import Filter
 from vaultkeeper.search.hits import Explanation, Hit, obsidian_uri
+from vaultkeeper.search.listing import newest_first
 from vaultkeeper.search.passages import Passage, PassageFinder
 from vaultkeeper.search.query import Phrase, Query
 from vaultkeeper.search.ranking import Ranker
@@ -69,7 +70,7 @@ def unranked(snapshots: list[Snapshot], query: Query, request: Request) -> list[
         passing = request.wanted.docs(snapshot)
         docs = among if passing is None else among & passing
         entries += snapshot.entries("doc IN (SELECT value FROM json_each(?))", (json.dumps(list(docs)),))
-    entries.sort(key=lambda entry: -moment(entry.note.created, entry.modified))
+    entries.sort(key=newest_first)
     hits = []
     for entry, text in islice(filter(None, map(read_entry, entries)), request.limit):
         _, line, snippet = PassageFinder(query, []).best(text, entry.header_lines)

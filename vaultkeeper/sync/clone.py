@@ -10,6 +10,7 @@ from pathlib import Path
 
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import Busy, CannotSync, NeedsConfirmation, RemoteUnavailable
+from vaultkeeper.reporting import counted
 from vaultkeeper.sync.merge_folders import Change
 from vaultkeeper.sync.shareable import FILE_BYTES, is_safe
 from vaultkeeper.system.files import writing_to
@@ -176,7 +177,7 @@ class Clone:
         name = os.environ.get("GIT_COMMITTER_NAME") or self.config.get("user.name") or self.settings.user
         email = os.environ.get("GIT_COMMITTER_EMAIL") or self.config.get("user.email") or "continuum@localhost"
         author = "{} <{}>".format(*(re.sub(r"[<>\n]", "", text) for text in (name, email)))
-        subject = f"Sync {len(changed):,} file{'s' * (len(changed) > 1)}"
+        subject = f"Sync {counted(len(changed), 'file')}"
         message = "\n\n".join([subject, *remarks, *[PERSONAL_TRAILER] * self.vault.personal])
         made = self.git.commit(parent, changed, author, f"{message}\n")
         self._trees[made] = {path: blob for path, blob in {**tree, **blobs}.items() if blob}

@@ -55,9 +55,7 @@ def _push(reach: Reach, clone: Clone, writes: list[Written]) -> bool:
     for write in writes:
         if clone.vault.within_own(write.path) in planned.outgoing.kept_back:
             raise CannotSync(f"{write.path} cannot be shared, so nothing was taken.", "See `continuum sync status`.")
-    started_at = planned.head
-    exchange.commit_locally(planned, Consent())
-    made = exchange.merge_and_receive(reach, planned, started_at=started_at)
+    made = exchange.merge_and_receive(reach, planned, Consent())
     return not made or made == tip or exchange.offer(clone, made)
 
 

@@ -74,9 +74,10 @@ def commit_locally(planned: Round, consent: Consent) -> None:
     planned.head = made
 
 
-def merge_and_receive(reach: Reach, planned: Round, *, started_at: str | None) -> str | None:
-    """Put the local work on the remote's tip, make the folder match, and return that commit."""
-    clone = planned.clone
+def merge_and_receive(reach: Reach, planned: Round, consent: Consent) -> str | None:
+    """Commit the local work, put it on the remote's tip, make the folder match, and return that commit."""
+    clone, started_at = planned.clone, planned.head
+    commit_locally(planned, consent)
     if planned.read_only and planned.outgoing.changes:
         raise CannotWrite(
             "The shared environment has a newer format, which this version can only read, so "

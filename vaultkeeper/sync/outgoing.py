@@ -136,14 +136,14 @@ def _is_private(clone: Clone, path: str, data: bytes) -> bool:
 
 
 def _fault(path: str, old: bytes, new: bytes) -> Held | None:
+    if not old and next(find_secrets(path), None):
+        return Held(redacted(path), Why.SECRET, "its name holds what looks like a secret")
     if is_note(path) and len(new) > limits.NOTE_BYTES:
         return Held(path, Why.UNFIT, f"it is over the limit of {limits.NOTE_BYTES // 1_000_000} MB for a note")
     if b"\0" in new[:2000]:
         return Held(path, Why.UNFIT, "it is not UTF-8 text; save it as UTF-8") if is_note(path) else None
     if secret := first_new_secret(decode(new[: limits.NOTE_BYTES]), decode(old[: limits.NOTE_BYTES])):
         return Held(path, Why.SECRET, f"that line holds what looks like {secret[0]}", secret[1])
-    if not old and next(find_secrets(path), None):
-        return Held(redacted(path), Why.SECRET, "its name holds what looks like a secret")
     if (
         path == MARKER
         and old

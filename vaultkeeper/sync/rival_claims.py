@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from vaultkeeper.environments.registry import load_registry
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import Record, edit_record, link_to, read_desk
+from vaultkeeper.memory.records import edit_record, link_to
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.work.claim_overlaps import rivals_of
-from vaultkeeper.work.claim_views import Claim, read_claims
+from vaultkeeper.work.claim_views import Claim, claims_here
 
 
 def yield_to_earlier(reach: Reach, vault: Vault, unsent: Collection[str], kept_back: Collection[str]) -> list[str]:
@@ -17,7 +17,7 @@ def yield_to_earlier(reach: Reach, vault: Vault, unsent: Collection[str], kept_b
     said = []
     with reach.writer.locked():
         place, registry = reach.place(), load_registry(reach.settings)
-        active = [(claim, record) for claim, record in _claims(reach) if claim.active]
+        active = [(claim, record) for claim, record in claims_here(reach) if claim.active]
         earlier = [
             claim
             for claim, _ in active
@@ -44,7 +44,7 @@ def yield_to_earlier(reach: Reach, vault: Vault, unsent: Collection[str], kept_b
 
 def news_of_rivals(reach: Reach, vault: Vault, arrived: Collection[str]) -> list[str]:
     """Say which of the claims that have just arrived gave way to one of this machine's."""
-    claims, machine = _claims(reach), reach.place().machine
+    claims, machine = claims_here(reach), reach.place().machine
     ours = {claim.id: claim for claim, _ in claims if claim.machine == machine}
     return [
         _story(claim, winner)
@@ -56,16 +56,12 @@ def news_of_rivals(reach: Reach, vault: Vault, arrived: Collection[str]) -> list
 def standing_overlaps(reach: Reach) -> list[str]:
     """Name the active claims that overlap, as they can after a merge with plain git."""
     environment, registry = reach.place().environment, load_registry(reach.settings)
-    active = [claim for claim, _ in _claims(reach) if claim.active]
+    active = [claim for claim, _ in claims_here(reach) if claim.active]
     return [
         f"The claims {rival.id} of {rival.agent} and {claim.id} of {claim.agent} overlap, and both are active."
         for number, claim in enumerate(active)
         for rival in (rivals_of(registry, environment, claim, active[:number]) if environment else ())
     ]
-
-
-def _claims(reach: Reach) -> list[tuple[Claim, Record]]:
-    return read_desk(reach, lambda snapshot, place: read_claims(snapshot, reach.settings, place), before_write=True)
 
 
 def _story(loser: Claim, winner: Claim) -> str:

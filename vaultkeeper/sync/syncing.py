@@ -21,8 +21,10 @@ from vaultkeeper.sync.receiving import finish_receiving, is_receiving
 from vaultkeeper.sync.resolving import Conflict, drop_settled, open_conflicts
 from vaultkeeper.sync.shareable import is_note
 from vaultkeeper.vault.conflicts import FOLDER
+from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.location import MARKER, Vault
 from vaultkeeper.vault.sync_state import read_sync_state, save_outcome, state_folder
+from vaultkeeper.vault.text import decode
 
 ROUNDS = 30
 _IN_PROGRESS = re.compile(rb"(?m)^status: in_progress")
@@ -84,7 +86,7 @@ def sync(reach: Reach, vault: Vault, consent: Consent) -> SyncReport:
         try:
             report = sync_locked(reach, clone, consent)
         except ContinuumError as error:
-            save_outcome(vault.folder, [f"{error.message} {error.remedy}".strip()])
+            save_outcome(vault.folder, [error.in_full])
             raise
         save_outcome(vault.folder, [str(held) for held in report.held if held.why is not Why.UNLINKED])
     return _finished(reach, clone, report)
@@ -157,9 +159,7 @@ def _fetch(reach: Reach, clone: Clone, consent: Consent, report: SyncReport) -> 
             raise
     shared = clone.common_ancestor(clone.git.commit_at("HEAD"), clone.git.commit_at(clone.tracking))
     planned = exchange.plan(reach, clone, clone.fetch(into=_REWRITTEN), consent, base=shared)
-    started_at = planned.head
-    exchange.commit_locally(planned, consent)
-    exchange.merge_and_receive(reach, planned, started_at=started_at)
+    exchange.merge_and_receive(reach, planned, consent)
     report.received += _transfers(planned.incoming)
     clone.git.run("update-ref", clone.tracking, _REWRITTEN)
     return planned.tip
@@ -171,9 +171,7 @@ def _prepare(
     """Merge, and again if a claim made here has then had to give way, so that the remote never has both."""
     while True:
         planned = exchange.plan(reach, clone, tip, consent)
-        started_at = planned.head
-        exchange.commit_locally(planned, consent)
-        made = exchange.merge_and_receive(reach, planned, started_at=started_at)
+        made = exchange.merge_and_receive(reach, planned, consent)
         report.received += _transfers(planned.incoming)
         _note_round(reach, planned, report)
         _follow_purges(reach, clone.vault, planned.incoming)
@@ -193,7 +191,11 @@ def _prepare(
 
 def _follow_purges(reach: Reach, vault: Vault, incoming: Changes) -> None:
     """A note that was purged elsewhere is not to live on here as a previous version."""
-    tombstones = {path: new for path, (_, new) in incoming.items() if new and b"\npurged: true" in new[:200]}
+    tombstones = {
+        path: new
+        for path, (_, new) in incoming.items()
+        if new and b"purged" in new and read_header(decode(new)).properties.flag("purged")
+    }
     if tombstones:
         from vaultkeeper.memory.purging import erase_traces
         from vaultkeeper.sync.conflict_notes import note_at

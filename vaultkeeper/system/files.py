@@ -78,7 +78,7 @@ def remove_unless_changed(temporary: Path, file: Path, old: bytes) -> bool:
 def write_atomically(file: Path, data: bytes) -> None:
     """Create or replace one of Continuum's own files. The caller holds the write lock."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    with staged(data, file.with_name(f".{file.name}.tmp")) as temporary:
+    with staged(data, file.with_name(f".{file.name}.tmp"), like=file if file.exists() else None) as temporary:
         replace(temporary, file)
 
 

@@ -5,6 +5,12 @@ import re
 from pathlib import Path
 
 _SECONDS = 20
+_OF_A_REPOSITORY = r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|QUARANTINE_PATH|\w*OBJECT_\w+)"
+
+
+def own_environment() -> dict[str, str]:
+    """Return this process's variables, less those by which a git hook's repository would override `git -C`."""
+    return {name: value for name, value in os.environ.items() if not re.fullmatch(_OF_A_REPOSITORY, name)}
 
 
 def repository_root(folder: Path) -> Path | None:
@@ -44,7 +50,7 @@ def head_and_changes(folder: Path) -> tuple[str | None, list[str]]:
 
 def staged_files(folder: Path) -> list[str]:
     """Return the names of the files that the next commit would change."""
-    return _git(folder, "diff", "--cached", "--name-only", "--no-renames", "-z").split("\0")[:-1]
+    return _git(folder, "diff", "--cached", "--name-only", "--no-renames", "-z", in_hook=True).split("\0")[:-1]
 
 
 def hooks_folder(folder: Path) -> Path | None:
@@ -129,17 +135,24 @@ def commits_with(folder: Path, patterns: list[str]) -> list[str]:
     return _run(folder, "log", "--all", "--reflog", "--no-show-signature", "--format=%h", "--", *patterns).split()
 
 
-def _git(folder: Path, *arguments: str) -> str:
+def _git(folder: Path, *arguments: str, in_hook: bool = False) -> str:
     """Return git's output, or nothing if the folder is no checkout, or git is missing, slow or unwilling."""
-    return _run(folder, *arguments) if os.path.exists(folder / ".git") else ""
+    return _run(folder, *arguments, in_hook=in_hook) if os.path.exists(folder / ".git") else ""
 
 
-def _run(folder: Path, *arguments: str) -> str:
+def _run(folder: Path, *arguments: str, in_hook: bool = False) -> str:
     import subprocess
 
     try:
         command = ["git", "--no-optional-locks", "-C", str(folder), *arguments]
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS, check=True)
+        done = subprocess.run(
+            command,
+            env=None if in_hook else own_environment(),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_SECONDS,
+            check=True,
+        )
     except (OSError, subprocess.SubprocessError):
         return ""
     return done.stdout.decode(errors="replace")

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vaultkeeper.errors import CannotSync, RemoteUnavailable
+from vaultkeeper.system.git import own_environment
 
 STALL_SECONDS = 30
 _SETTINGS = (
@@ -25,9 +26,6 @@ _NO_PROMPTS = {
     "LC_ALL": "C",
 }
 # Set when Continuum is run from another repository's hook.
-OF_ANOTHER_REPOSITORY = re.compile(
-    r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|QUARANTINE_PATH|\w*OBJECT_\w+)"
-)
 _SCRATCH_REF = "refs/continuum/built"
 
 
@@ -114,7 +112,7 @@ class Repository:
         )
 
     def _start(self, arguments: tuple[str, ...], *, stdin: int, stderr: int) -> "subprocess.Popen[bytes]":
-        environ = {name: value for name, value in os.environ.items() if not OF_ANOTHER_REPOSITORY.fullmatch(name)}
+        environ = own_environment()
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         try:
             return subprocess.Popen(

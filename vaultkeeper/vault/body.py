@@ -1,6 +1,5 @@
 """A note's body as named sections and checkboxes, edited line by line while every other byte stays."""
 
-import codecs
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -9,10 +8,11 @@ from functools import partial
 from itertools import takewhile
 
 from vaultkeeper.vault.blocks import scan_blocks
-from vaultkeeper.vault.text import LINE_END, decode
+from vaultkeeper.vault.text import LINE_END, decode, split_lines
 
 _CHECKBOX = re.compile(r"(\s*(?:> ?)*)(?:(?:[-*+]|\d+[.)]) *\[(.?)\]|\[([ xX/-])\])(?![(\[:])\s*(\S.*)")
 _HEADING = re.compile(r"\\*(#{1,6}) +(.*)")
+_BLOCK_ID = re.compile(rb" \^[A-Za-z0-9-]+ *$")
 _COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).){0,5000}?-->|%%.{0,5000}?%%")
 HINT = re.compile(r"(?m)^%%[^\n]*%%[ \t]*$")
 """A template's line of advice, which is in every task and is no part of it."""
@@ -57,9 +57,7 @@ class Body:
     """The bytes of a note whose header takes `header_lines`. `known` names its sections, in their usual order."""
 
     def __init__(self, data: bytes, header_lines: int, known: Sequence[str] = ()) -> None:
-        self._mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-        self._raw = data[len(self._mark) :].splitlines(keepends=True)
-        self._ending = (self._raw[0][len(self._raw[0].rstrip(b"\r\n")) :] if self._raw else b"") or b"\n"
+        self._mark, self._raw, self._ending = split_lines(data)
         self._first = header_lines
         self._known = [name.lower() for name in known]
         self._read()
@@ -133,7 +131,9 @@ class Body:
                 if item.line - 1 in span and item.text not in given
                 for at in self.block(item)
             }
-            lines += [self.lines[at] for at in sorted(kept) if at in span]
+            lines += [
+                self._raw[at].rstrip(b"\r\n").decode(errors="surrogateescape") for at in sorted(kept) if at in span
+            ]
             self._splice(span.start, span.stop, lines + [""] * (span.stop < len(self.lines) and bool(lines or name)))
         elif name and lines:
             self._add_section(name, lines)
@@ -151,7 +151,7 @@ class Body:
 
     def extend_line(self, at: int, text: str) -> None:
         """Add text at the end of a line, but before a block id, which must stay last."""
-        content = re.sub(rb" \^[A-Za-z0-9-]+ *$", b"", self._raw[at].rstrip(b"\r\n"))
+        content = _BLOCK_ID.sub(b"", self._raw[at].rstrip(b"\r\n"))
         self._raw[at] = content + text.encode() + self._raw[at][len(content) :]
         self._read()
 
@@ -193,7 +193,8 @@ class Body:
         opening = raw.index(b"[")
         closing = raw.index(b"]", opening)
         mark = state.mark.encode() if state and state is not item.state else raw[opening + 1 : closing]
-        rest = f" {text}".encode() + raw[len(raw.rstrip(b"\r\n")) :] if text else raw[closing + 1 :]
+        ending = raw[len(_BLOCK_ID.sub(b"", raw.rstrip(b"\r\n"))) :]
+        rest = f" {text}".removesuffix(ending.decode().rstrip()).encode() + ending if text else raw[closing + 1 :]
         self._raw[item.line - 1] = raw[: opening + 1] + mark + b"]" + rest
         self._read()
 
@@ -213,7 +214,7 @@ class Body:
     def _splice(self, start: int, stop: int, lines: Sequence[str]) -> None:
         if start and lines and not self._raw[start - 1].endswith((b"\r", b"\n")):
             self._raw[start - 1] += self._ending
-        self._raw[start:stop] = [line.encode() + self._ending for line in lines]
+        self._raw[start:stop] = [line.encode(errors="surrogateescape") + self._ending for line in lines]
         self._read()
 
     def _would_be_section(self, line: str) -> bool:

@@ -97,7 +97,7 @@ def redacted(text: str) -> str:
     kept, position = [], 0
     for secret in sorted(find_secrets(text), key=lambda secret: secret.start):
         end = secret.end
-        if secret.kind == "a private key":
+        if text.startswith("-----BEGIN", secret.start):
             end = found if (found := text.find("-----END", end)) >= 0 else len(text)
         kept += [text[position : secret.start], "[secret]", "\n" * text.count("\n", max(position, secret.start), end)]
         position = max(position, end)

@@ -1,6 +1,5 @@
 """Changing properties in a note's bytes while every other byte stays as it is."""
 
-import codecs
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +11,7 @@ from vaultkeeper.vault.dates import parse_date
 from vaultkeeper.vault.header import Header, read_header
 from vaultkeeper.vault.note import Value
 from vaultkeeper.vault.properties import Property, key_form, split_assignment, typed_tags
-from vaultkeeper.vault.text import decode
+from vaultkeeper.vault.text import decode, split_lines
 
 Scalar: TypeAlias = str | bool | int | float | date
 NewValue: TypeAlias = Scalar | Sequence[Scalar] | None
@@ -79,8 +78,8 @@ def _set(data: bytes, key: str, value: NewValue, path: str) -> bytes:
     wanted = _as_read(value)
     if (old.value == wanted and wanted is not None) if old else wanted is None:
         return data
-    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-    result = mark + b"".join(_spliced(data[len(mark) :].splitlines(keepends=True), header, old, key, value))
+    mark, lines, ending = split_lines(data)
+    result = mark + b"".join(_spliced(lines, ending, header, old, key, value))
 
     expected = {**header.properties.as_typed(), (old.key if old else key): wanted}
     if wanted is None:
@@ -94,8 +93,9 @@ def _set(data: bytes, key: str, value: NewValue, path: str) -> bytes:
     return result
 
 
-def _spliced(lines: list[bytes], header: Header, old: Property | None, key: str, value: NewValue) -> list[bytes]:
-    ending = (lines[0][len(lines[0].rstrip(b"\r\n")) :] if lines else b"") or b"\n"
+def _spliced(
+    lines: list[bytes], ending: bytes, header: Header, old: Property | None, key: str, value: NewValue
+) -> list[bytes]:
     model = old or next(iter(header.properties.items), None)
     model_line = lines[model.first].decode(errors="replace") if model else ""
     indent = " " * (len(model_line) - len(model_line.lstrip(" ")))

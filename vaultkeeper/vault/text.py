@@ -1,5 +1,6 @@
 """A note's bytes as text and lines."""
 
+import codecs
 import hashlib
 import re
 import unicodedata
@@ -39,3 +40,10 @@ def clipped(text: str, size: int) -> str:
     return (
         line.decode() if len(line) <= size and len(text) <= 4 * size else line[: size - 3].decode(errors="ignore") + "…"
     )
+
+
+def split_lines(data: bytes) -> tuple[bytes, list[bytes], bytes]:
+    """Return a file's byte-order mark, its lines with their ends, and the end that a new line should get."""
+    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    lines = data[len(mark) :].splitlines(keepends=True)
+    return mark, lines, (lines[0][len(lines[0].rstrip(b"\r\n")) :] if lines else b"") or b"\n"

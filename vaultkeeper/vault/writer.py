@@ -57,8 +57,7 @@ class Writer:
             yield
             return
         with files.writing_to(self._settings.home):
-            files.make_private_folders(self._settings.home)
-            files.make_private_folders(self._settings.state)
+            files.make_private_folders(self._settings.home, self._settings.state)
             with locked(self._settings.state / "write.lock", patience=_PATIENCE_SECONDS):
                 self._thread.holds_lock = True
                 try:

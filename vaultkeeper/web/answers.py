@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict
 from vaultkeeper.api import Continuum
 from vaultkeeper.config import Settings
 from vaultkeeper.envelope import as_json
-from vaultkeeper.errors import ContinuumError, NotFound
+from vaultkeeper.environments.bindings import reachable_projects
+from vaultkeeper.errors import ContinuumError, InvalidInput, NotFound
 from vaultkeeper.index.reconcile import Cache
 from vaultkeeper.reporting import Collected
 
@@ -70,18 +71,7 @@ class Served:
 
     def projects(self) -> dict[str, Path]:
         """Return the folders that a request may name, the default first."""
-        memory = Continuum.open(self.start or self.settings().home, settings=self.settings())
-        place = memory.env.resolve() if self.start else None
-        found = {place.project or place.root.name: self.start} if place and self.start else {}
-        for environment in memory.env.list():
-            if not place or (place.environment and place.environment.id == environment.id):
-                for each in (
-                    each for each in environment.projects if each.present and not (place and each.name == place.project)
-                ):
-                    found.setdefault(
-                        each.name if each.name not in found else f"{environment.name}:{each.name}", each.root
-                    )
-        return found
+        return reachable_projects(self.settings(), self.start)
 
     def open(self, project: str | None, reporter: Collected) -> Continuum:
         """Raises NotFound."""
@@ -103,6 +93,8 @@ class Call:
     ) -> None:
         self.served: Served = request.app.state.served
         self._project, self._warnings = project, Collected()
+        if not (project or self.served.start or request.method == "GET") and len(self.served.projects()) > 1:
+            raise InvalidInput("Say which project this is for.", "Add ?project=NAME; /api/projects lists them.")
 
     def open(self) -> Continuum:
         """Open the request's project."""

@@ -8,7 +8,8 @@ from functools import cache
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import Place
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.memory.records import Record, records
+from vaultkeeper.memory.reach import Reach
+from vaultkeeper.memory.records import Record, read_desk, records
 from vaultkeeper.reporting import counted
 from vaultkeeper.vault.dates import AmbiguousDate, parse_date
 from vaultkeeper.vault.note import Note
@@ -128,3 +129,10 @@ def expiry(expires: str | None) -> float:
     except AmbiguousDate:
         return math.inf
     return moment.timestamp() + 86400 * (":" not in (expires or "")) if moment else math.inf
+
+
+def claims_here(reach: Reach, *, before_write: bool = True) -> list[tuple[Claim, Record]]:
+    """Return every claim of the caller's environment, with its record."""
+    return read_desk(
+        reach, lambda snapshot, place: read_claims(snapshot, reach.settings, place), before_write=before_write
+    )

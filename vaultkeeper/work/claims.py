@@ -23,7 +23,7 @@ from vaultkeeper.memory.records import (
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.work.claim_overlaps import Overlap, Paths, find_overlaps, holder_of, refusal
-from vaultkeeper.work.claim_views import Claim, is_finished, is_holder, read_claims, session
+from vaultkeeper.work.claim_views import Claim, claims_here, is_finished, is_holder, read_claims, session
 from vaultkeeper.work.handoffs import Handoff, as_handoff, write_handoff
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ def add_claim(reach: Reach, typed: Paths, terms: Terms) -> Claim:
 
 def list_claims(reach: Reach, *, ended: bool) -> list[Claim]:
     """Return this environment's active claims, or all, oldest first."""
-    found = read_desk(reach, lambda snapshot, place: read_claims(snapshot, reach.settings, place))
+    found = claims_here(reach, before_write=False)
     return [claim for claim, _ in found if ended or claim.active]
 
 
@@ -156,9 +156,7 @@ def finish_claim(reach: Reach, reference: str, *, force: bool, expect: str | Non
 
 def release_for_task(reach: Reach, task: Record, reason: str) -> None:
     """Release the claims that are tied to a task. The caller holds the write lock."""
-    for claim, record in read_desk(
-        reach, lambda snapshot, place: read_claims(snapshot, reach.settings, place), before_write=True
-    ):
+    for claim, record in claims_here(reach):
         if claim.task == task.note.id and record.note.status != "released":
             edit_record(reach, record.entry, None, {"status": "released", "reason": reason})
 
@@ -219,9 +217,7 @@ def _tell_holder(reach: Reach, claim: Claim, record: Record, said: str) -> None:
 def _adopt(reach: Reach) -> None:
     """Make the claims that this session has inherited its own, or the next session would inherit them too."""
     if ours := session(reach.settings.host):
-        for claim, record in read_desk(
-            reach, lambda snapshot, place: read_claims(snapshot, reach.settings, place), before_write=True
-        ):
+        for claim, record in claims_here(reach):
             if claim.mine and record.first("session") not in (None, ours):
                 edit_record(reach, record.entry, None, {"session": ours})
 

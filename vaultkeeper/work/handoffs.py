@@ -11,6 +11,7 @@ from vaultkeeper.memory.records import (
     Record,
     belongs,
     create_record,
+    is_set,
     link_to,
     read_desk,
     record_named,
@@ -150,4 +151,4 @@ def as_handoff(record: Record) -> Handoff:
 
 def is_automatic(record: Record) -> bool:
     """Tell whether Continuum wrote a handoff because its session had not."""
-    return (record.first("automatic") or "").lower() in ("true", "yes")
+    return is_set(record.facts, "automatic")

@@ -17,8 +17,12 @@ def find_item(items: Sequence[Item], reference: str | int) -> Item:
     if wanted.isdecimal() and len(wanted) < 7:
         found = [item for item in items if item.number == int(wanted)]
     else:
-        found = [item for item in items if caseless(item.text) == wanted]
-        found = found or [item for item in items if wanted and wanted in caseless(item.text)] or _alike(items, wanted)
+        numbers = set(re.findall(r"\d+", wanted))  # "step 1" is neither part of "step 12" nor a slip for it
+        fitting = [item for item in items if numbers <= set(re.findall(r"\d+", caseless(item.text)))]
+        found = [item for item in fitting if caseless(item.text) == wanted]
+        found = (
+            found or [item for item in fitting if wanted and wanted in caseless(item.text)] or _alike(fitting, wanted)
+        )
     found = [item for item in found if not item.state.finished] or found
     if not found:
         raise NotFound(
@@ -35,8 +39,6 @@ def _alike(items: Sequence[Item], wanted: str) -> list[Item]:
 
     def likeness(item: Item) -> float:
         text = caseless(item.text)
-        if not set(re.findall(r"\d+", wanted)) <= set(re.findall(r"\d+", text)):
-            return 0  # "step 12" is no slip for "step 13"
         # Each word by itself, so that shared words cannot carry one that differs: "fix login" is not "fix logout".
         words = re.findall(r"\w+", text) or [text]
         return min((max(fuzz.ratio(typed, word) for word in words) for typed in re.findall(r"\w+", wanted)), default=0)

@@ -43,7 +43,7 @@ def post(reach: Reach, text: str, to: str) -> Message:
     return Message(**vars(note), text=text, author=reach.settings.acting, to=[to], read=False)
 
 
-def list_messages(reach: Reach, *, unread: bool, everyone: bool, mark: bool) -> list[Message]:
+def list_messages(reach: Reach, *, unread: bool, everyone: bool, mark: bool, limit: int | None = None) -> list[Message]:
     """Return the caller's messages, or everyone's, newest first; with `mark`, the caller's then count as read."""
     settings = reach.settings
 
@@ -52,8 +52,12 @@ def list_messages(reach: Reach, *, unread: bool, everyone: bool, mark: bool) -> 
         mine = {_key(record) for record in found if _is_for(record, settings.acting)}
         chosen = [
             record for record in found if (everyone or _key(record) in mine) and not (unread and _key(record) in read)
-        ]
-        return snapshot.vault, [as_message(record, _key(record) in read) for record in chosen], mine - read
+        ][:limit]
+        return (
+            snapshot.vault,
+            [as_message(record, _key(record) in read) for record in chosen],
+            (mine - read) & set(map(_key, chosen)),
+        )
 
     vault, messages, new = read_desk(reach, find)
     if mark and new:

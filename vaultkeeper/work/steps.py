@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import edit_record, one_line, read_desk, record_named, writing
+from vaultkeeper.memory.records import edit_record, one_line, read_desk, task_record, writing
 from vaultkeeper.vault.body import Body, State
-from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.properties import value_form
 from vaultkeeper.work.items import find_item
 from vaultkeeper.work.task_views import SECTIONS, TaskDetail, task_detail
@@ -27,15 +26,20 @@ def add_steps(reach: Reach, task: str, texts: Sequence[str], expect: str | None)
     return edit_body(reach, task, change, expect, *lines)
 
 
+def state_named(text: str) -> State:
+    """Read a checkbox's state, also under a task's name for it. Raises InvalidInput."""
+    if state := _FROM_STATUS.get(value_form("status", text)) or next((each for each in State if each == text), None):
+        return state
+    raise InvalidInput("That is not a state.", f"The states are: {', '.join(State)}.")
+
+
 def update_step(
     reach: Reach, task: str, step: str | int, state: str | None, text: str | None, expect: str | None
 ) -> TaskDetail:
     """Change a step's state, its text, or both."""
     new_text = None if text is None else one_line(text, "A step")
-    new_state = _FROM_STATUS.get(value_form("status", state or "")) or next(
-        (each for each in State if each == state), None
-    )
-    if (state and not new_state) or not (state or new_text):
+    new_state = state_named(state) if state else None
+    if not (state or new_text):
         raise InvalidInput("Give the step a new text or a state.", f"The states are: {', '.join(State)}.")
     return edit_body(
         reach, task, lambda body: body.change_item(find_item(body.items(), step), new_state, new_text), expect, new_text
@@ -47,6 +51,6 @@ def edit_body(
 ) -> TaskDetail:
     """Apply a change, which brings in `texts`, to a task's body as it is at the moment of writing."""
     with writing(reach, *texts, set_up=False):
-        record = read_desk(reach, lambda snapshot, _: record_named(snapshot, NoteType.TASK, task), before_write=True)
+        record = task_record(reach, task)
         edit_record(reach, record.entry, expect, change=change, known=SECTIONS)
         return read_desk(reach, lambda snapshot, _: task_detail(snapshot, record.note.path), before_write=True)

@@ -25,7 +25,7 @@ from vaultkeeper.reporting import Reporter
 from vaultkeeper.vault import ids, limits
 from vaultkeeper.vault.body import Body
 from vaultkeeper.vault.note import Note, NoteType
-from vaultkeeper.vault.properties import key_form, link_name, split_tags, typed_tags
+from vaultkeeper.vault.properties import key_form, link_name, typed_tags
 from vaultkeeper.vault.splice import NewValue, typed_value
 from vaultkeeper.vault.task_header import DEFAULT_PRIORITY, priority_of
 from vaultkeeper.vault.text import caseless
@@ -89,9 +89,7 @@ def update_task(
 
         def plan(snapshot: Snapshot, _: Place) -> tuple[Record, dict[str, NewValue]]:
             record = record_named(snapshot, NoteType.TASK, task)
-            return record, _changes(
-                snapshot, record, fields, [tag for text in record.facts.get("tags", ()) for tag in split_tags(text)]
-            )
+            return record, _changes(snapshot, record, fields, record.own_tags)
 
         record, changes = read_desk(reach, plan, before_write=True)
         if title is not None:

@@ -1,12 +1,11 @@
 """The user's own repository, driven as they would drive it: with their settings and hooks."""
 
-import os
 import re
 import subprocess
 from pathlib import Path
 
 from vaultkeeper.errors import GitFailed, InvalidInput
-from vaultkeeper.system.repository import OF_ANOTHER_REPOSITORY
+from vaultkeeper.system.git import own_environment
 
 _MADE_AGAIN = re.compile(
     r"(?:^|/)(?:__pycache__|node_modules|\.?venv|\.\w+_cache|\.tox|\.next|\.claude|build|dist|target|[\w.-]+\.egg-info)/"
@@ -31,7 +30,7 @@ class Checkouts:
 
     def attempt(self, *arguments: str, folder: Path | None = None) -> "subprocess.CompletedProcess[str]":
         """Run a command that may say no."""
-        environ = {name: value for name, value in os.environ.items() if not OF_ANOTHER_REPOSITORY.fullmatch(name)}
+        environ = own_environment()
         command = ["git", "--no-optional-locks", "-C", str(folder or self.root), *arguments]
         return subprocess.run(
             command, env=environ, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", errors="replace"

@@ -4,14 +4,14 @@ import os
 from dataclasses import dataclass, replace
 
 from vaultkeeper.agents.lanes.checkouts import Checkouts
-from vaultkeeper.agents.lanes.lanes import Lane, lane_named, one_at_a_time, task_record
+from vaultkeeper.agents.lanes.lanes import NO_COMMIT, Lane, lane_named, one_at_a_time
 from vaultkeeper.agents.lanes.opening import create_lane, move_claims
 from vaultkeeper.agents.runs.records import Run, project_runs
 from vaultkeeper.agents.runs.running import Launch, Listener, run_agent
 from vaultkeeper.agents.teams.workflows import Mode, list_workflows, note_event
 from vaultkeeper.errors import Blocked, GitFailed, NeedsConfirmation, NotFound
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import edit_record, one_line, writing
+from vaultkeeper.memory.records import edit_record, one_line, task_record, writing
 from vaultkeeper.providers.adapters import installed_adapter
 from vaultkeeper.vault.splice import NewValue
 from vaultkeeper.work.board import CLOSED, TaskStatus
@@ -72,9 +72,7 @@ def judge(reach: Reach, reference: str, key: str, verdict: str, note: str | None
     remark = f": {one_line(note, 'A note')}" if note else ""
     with writing(reach, note, set_up=False):
         lane = _open_lane(reach, reference)
-        if loose := next(
-            (gate.why for gate in lane.unmet if gate.name == "committed" and "of its own" not in gate.why), None
-        ):
+        if loose := next((gate.why for gate in lane.unmet if gate.name == "committed" and gate.why != NO_COMMIT), None):
             raise Blocked(f"A {key} is of a commit, and {loose}.", f"Commit in {lane.worktree} first.")
         if verdict == "approve" and any(
             run.id == os.environ.get("CONTINUUM_RUN") and run.task == lane.id for run in project_runs(reach)

@@ -10,15 +10,18 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import NotFound
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import Record, belongs, read_desk, record_named, records
+from vaultkeeper.memory.records import Record, belongs, read_desk, records, task_record
+from vaultkeeper.reporting import some_of
 from vaultkeeper.system.files import make_private_folders, writing_to
 from vaultkeeper.system.locks import locked
 from vaultkeeper.system.work_tree import is_within
-from vaultkeeper.vault.note import Note, NoteType
+from vaultkeeper.vault.note import Note
 from vaultkeeper.work.board import CLOSED, Board
-from vaultkeeper.work.claim_views import Claim, read_claims
+from vaultkeeper.work.claim_views import Claim, claims_here
 
 _PATIENCE_SECONDS = 15
+
+NO_COMMIT = "the branch has no commit of its own"
 
 
 @dataclass(frozen=True)
@@ -69,11 +72,6 @@ def one_at_a_time(reach: Reach) -> Iterator[None]:
         yield
 
 
-def task_record(reach: Reach, reference: str) -> Record:
-    """Raises NotFound and Ambiguous."""
-    return read_desk(reach, lambda snapshot, _: record_named(snapshot, NoteType.TASK, reference), before_write=True)
-
-
 def lane_named(reach: Reach, reference: str) -> Lane:
     """Raises NotFound if the task has no lane."""
     task = task_record(reach, reference)
@@ -103,7 +101,7 @@ def list_lanes(reach: Reach, tasks: list[str] | None = None) -> list[Lane]:
 
 def claims_of(reach: Reach, task: Record) -> list[tuple[Claim, Record]]:
     """Return a task's active claims."""
-    found = read_desk(reach, lambda snapshot, place: read_claims(snapshot, reach.settings, place), before_write=True)
+    found = claims_here(reach)
     return [(claim, record) for claim, record in found if claim.active and claim.task == task.note.id]
 
 
@@ -141,18 +139,18 @@ def _lane(
         if not commit
         else f"the worktree is not on {branch}"
         if worktree and folders[worktree] != branch
-        else f"not committed: {_some(loose)}"
+        else f"not committed: {some_of(loose)}"
         if loose
-        else "the branch has no commit of its own" * (commit == task.first("start")),
+        else NO_COMMIT * (commit == task.first("start")),
         "tested": _verdict(task, "test", "pass", commit, "no test has been recorded"),
         "approved": _verdict(task, "review", "approve", commit, "it has not been reviewed"),
-        "dependencies": f"not merged yet: {_some(awaited)}" if awaited else "",
-        "lane": f"outside the lane: {_some(strays)}"
+        "dependencies": f"not merged yet: {some_of(awaited)}" if awaited else "",
+        "lane": f"outside the lane: {some_of(strays)}"
         if (strays := [path for path in changed if paths and not is_within(path, paths)])
         else "",
         "target": f"{base} is not checked out"
         if not target
-        else f"{target} has uncommitted changes: {_some(dirt)}"
+        else f"{target} has uncommitted changes: {some_of(dirt)}"
         if (dirt := checkouts.uncommitted(target, own))
         else "",
     }
@@ -178,7 +176,3 @@ def _verdict(task: Record, key: str, wanted: str, commit: str | None, missing: s
     if judged != commit:
         return f"the {key} was of {judged[:8]}, not of the latest commit"
     return "" if verdict == wanted else f"the {key} said {verdict}"
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:10]) + (f" and {len(names) - 10:,} more" if names[10:] else "")

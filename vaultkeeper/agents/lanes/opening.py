@@ -17,7 +17,6 @@ from vaultkeeper.agents.lanes.lanes import (
     lane_paths,
     list_lanes,
     one_at_a_time,
-    task_record,
     worktree_of,
 )
 from vaultkeeper.agents.runs.running import as_agent
@@ -34,7 +33,7 @@ from vaultkeeper.agents.teams.workflows import (
 from vaultkeeper.environments import places
 from vaultkeeper.errors import Blocked, Claimed, Cycle, InvalidInput, NotFound
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import Record, belongs, edit_record
+from vaultkeeper.memory.records import Record, belongs, edit_record, task_record
 from vaultkeeper.system import git
 from vaultkeeper.system.files import make_private_folders
 from vaultkeeper.system.work_tree import is_within
@@ -75,13 +74,8 @@ def create_lane(reach: Reach, reference: str, typed: Sequence[str]) -> Lane:
             else [held_claim(reach, claim.path, force=False) for claim, _ in claims_of(reach, task)]
         )
         folder = lane.worktree if lane and lane.worktree else _open(reach, task, made)
-        for _, record in claims:
-            edit_record(
-                reach,
-                record.entry,
-                None,
-                {"workspace": places.locate(reach.settings, folder).workspace, "session": None},
-            )
+        if claims:
+            move_claims(reach, task, folder)
         if paths:
             holder = as_agent(
                 replace(reach, start=folder),

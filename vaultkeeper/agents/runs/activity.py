@@ -28,7 +28,8 @@ def recent_events(reach: Reach, limit: int, kinds: tuple[str, ...] = ()) -> list
 
     def written(snapshot: Snapshot, place: Place) -> list[Event]:
         wanted = f"type IN ({', '.join('?' * len(kinds))})" if kinds else "type != 'note'"
-        newest = f"doc IN (SELECT doc FROM notes WHERE {wanted} ORDER BY modified DESC LIMIT {10 * limit:d})"
+        rows = snapshot.db.execute(f"SELECT doc, project FROM notes WHERE {wanted} ORDER BY modified DESC", kinds)
+        newest = [doc for doc, project in rows if belongs(project, place.project)][: 10 * limit]
         return [
             Event(
                 _local(each.when),
@@ -37,8 +38,7 @@ def recent_events(reach: Reach, limit: int, kinds: tuple[str, ...] = ()) -> list
                 each.first("agent") or each.first("author"),
                 each.note.title + (f" ({each.note.status})" if each.note.status else ""),
             )
-            for each in records(snapshot, newest, *kinds)
-            if belongs(each.note.project, place.project)
+            for each in records(snapshot, "doc IN (SELECT value FROM json_each(?))", str(newest))
         ]
 
     events = [

@@ -39,7 +39,7 @@ def pick_up(settings: Settings, most_bytes: int | None = None) -> str:
         if not sessions.is_running(name):
             withdraw(settings, name)
     name = next((name for name in sessions.own_agent(settings.host) if name in waiting), "")
-    with suppress(KeyError, OSError, ValueError, ContinuumError):
+    with suppress(KeyError, OSError, ValueError):
         agent, folder, mode = json.loads(waiting[name].read_bytes())
         waiting[name].unlink()  # of two callers, only one gets past this
         from vaultkeeper.briefing.summary import Wishes, brief
@@ -50,7 +50,10 @@ def pick_up(settings: Settings, most_bytes: int | None = None) -> str:
         reach = Reach(
             replace(settings, agent=settings.agent or agent), Path(folder), False, Silent(), Cache(settings.cache)
         )
-        return brief(reach, Wishes(mode, most_bytes=most_bytes)).text
+        try:
+            return brief(reach, Wishes(mode, most_bytes=most_bytes)).text
+        except ContinuumError as error:
+            return f"Continuum has no briefing: {error.message} Tell the user."
     return ""
 
 

@@ -1,6 +1,7 @@
 """A run's output as plain text, with no secrets, and only so much of it."""
 
 import codecs
+import os
 import re
 import threading
 from collections.abc import Callable, Mapping
@@ -85,7 +86,9 @@ class OutputLog:
 def hiding(environ: Mapping[str, str]) -> Callable[[str], str]:
     """Return a function that blanks out secrets, and the values of the variables that are named like one."""
     known = {
-        value for name, value in environ.items() if _SECRET_NAME.search(name) and len(value) >= 8 and value[0] != "/"
+        value
+        for name, value in environ.items()
+        if _SECRET_NAME.search(name) and len(value) >= 8 and not (value[0] == "/" and os.path.exists(value))
     }
 
     def hide(text: str) -> str:

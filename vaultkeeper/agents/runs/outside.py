@@ -10,7 +10,7 @@ from pathlib import Path
 from vaultkeeper.agents.runs.inbox import queue, queued_mode, withdraw
 from vaultkeeper.agents.runs.records import all_runs
 from vaultkeeper.agents.session import all_sessions
-from vaultkeeper.config import Settings
+from vaultkeeper.config import BRIEFING_SIZES, Settings
 from vaultkeeper.environments import places
 from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import Ambiguous, Blocked, ContinuumError, InvalidInput, NotFound
@@ -20,7 +20,6 @@ from vaultkeeper.system import sessions, work_tree
 from vaultkeeper.system.files import make_private_folders, write_atomically
 from vaultkeeper.vault.note import Scope
 
-_MODES = ("compact", "normal", "deep")
 _KEPT_SECONDS = 7 * 86400
 _MOST_FILES = 200
 
@@ -90,8 +89,8 @@ def attach(reach: Reach, pid: int, *, other_project: bool) -> AgentSession:
 
 def inject(reach: Reach, reference: str, mode: str) -> AgentSession:
     """Queue a briefing, which is put together when the session's next hook or MCP call picks it up."""
-    if mode not in _MODES:
-        raise InvalidInput(f"{mode!r} is not a mode.", f"Use one of: {', '.join(_MODES)}.")
+    if mode not in BRIEFING_SIZES:
+        raise InvalidInput(f"{mode!r} is not a mode.", f"Use one of: {', '.join(BRIEFING_SIZES)}.")
     if not (session := _named(reach, reference)).alive:
         raise NotFound(f"{session.id} has ended.")
     queue(reach.settings, session.id, session.agent, session.checkout, mode)

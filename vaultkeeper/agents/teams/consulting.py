@@ -59,7 +59,7 @@ def _ask(reach: Reach, packet: str, task: str | None, shown: list[str], schema: 
         )
         said, status = reply.text + "\n(The answer was cut short.)" * reply.cut, 0
     except ModelUnavailable as error:
-        said, status = f"{error.message} {error.remedy}", 1
+        said, status = error.in_full, 1
     log.take(said.encode(), False)
     log.close()
     return running.finish_run(reach, run, status, log.answer)

@@ -24,11 +24,11 @@ from vaultkeeper.errors import (
     WorkflowStopped,
 )
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import belongs, read_desk, record_named
+from vaultkeeper.memory.records import belongs, task_record
+from vaultkeeper.reporting import some_of
 from vaultkeeper.system import instance
 from vaultkeeper.system.files import make_private_folders
 from vaultkeeper.system.work_tree import is_within
-from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.text import clipped
 from vaultkeeper.work.board import CLOSED
@@ -121,7 +121,7 @@ def _take_step(reach: Reach, workflow: Workflow, step: Step) -> Workflow:
     attempts = Attempts(_folder(reach, workflow.id) / f"{step.task}.json", reach.place().checkout)
     if strays := [path for path in attempts.strays if not is_within(path, allowed)]:
         said = (
-            f"Carrying on although the last attempt changed {_listed(strays)} without leave. Continuum has not "
+            f"Carrying on although the last attempt changed {some_of(strays)} without leave. Continuum has not "
             "undone that."
         )
         reach.reporter.warn(said)
@@ -142,9 +142,9 @@ def _take_step(reach: Reach, workflow: Workflow, step: Step) -> Workflow:
             reach, step.who, _packet(reach, workflow, step, allowed), task=step.task, edit=edits, shown=workflow.paths
         )
         _judge(reach, workflow, step, done, allowed, attempts)
-    except (ContinuumError, KeyboardInterrupt) as error:
+    except BaseException as error:
         _stop(reach, workflow, step, error)
-    outcome = f"Done by {step.who} in run {done.run.id}. Changed: {_listed(attempts.changed) or 'nothing'}."
+    outcome = f"Done by {step.who} in run {done.run.id}. Changed: {some_of(attempts.changed) or 'nothing'}."
     update_task(theirs, step.task, {"status": "completed", "outcome": outcome})
     return note_event(reach, workflow, f"{step.role} ({step.task}): {outcome}")
 
@@ -155,15 +155,15 @@ def _judge(
     run, changed = done
     attempts.add(changed, strays := [path for path in changed if not is_within(path, allowed)])
     if strays:
-        others = _listed([path for path in changed if path not in strays])
+        others = some_of([path for path in changed if path not in strays])
         raise WorkflowStopped(
             "these files changed and were not allowed to: "
-            f"{_listed(strays)}{f' (and, as allowed: {others})' if others else ''}; see run {run.id}"
+            f"{some_of(strays)}{f' (and, as allowed: {others})' if others else ''}; see run {run.id}"
         )
     if run.exit_status:
         raise WorkflowFailed(
             f"{step.who} failed with exit status {run.exit_status}, having changed "
-            f"{_listed(changed) or 'nothing'}; see `continuum logs {run.id}`"
+            f"{some_of(changed) or 'nothing'}; see `continuum logs {run.id}`"
         )
     if workflow.mode == Mode.SUPERVISOR and workflow.planner and not _waits_for_user(reach, workflow):
         _review(reach, workflow, workflow.planner, step, done._replace(changed=attempts.changed), attempts.difference())
@@ -174,14 +174,14 @@ def _review(reach: Reach, workflow: Workflow, planner: str, step: Step, done: Co
     request = (
         f"Review a step of your plan. Start your answer with APPROVE or REJECT, then say why. Change nothing.\n\n"
         f"Goal: {workflow.goal}\n\nStep: {step.title}\n\nThe executor said: {clipped(done.run.answer, 3000)}\n\n"
-        f"It changed: {_listed(done.changed) or 'nothing'}\n\n{redacted(difference[:_DIFF_CHARACTERS])}{cut}"
+        f"It changed: {some_of(done.changed) or 'nothing'}\n\n{redacted(difference[:_DIFF_CHARACTERS])}{cut}"
     )
     run, changed = consult(reach, planner, request, task=None, edit=False, shown=done.changed)
     if changed:
-        raise WorkflowStopped(f"these files changed while {planner} was only to review: {_listed(changed)}")
+        raise WorkflowStopped(f"these files changed while {planner} was only to review: {some_of(changed)}")
     if run.exit_status or not re.match(r"(?i)\W*(?:verdict\W*)?approved?\b", run.answer):
         raise WorkflowStopped(
-            f"{planner} did not approve it; it changed {_listed(done.changed) or 'nothing'}; see `continuum "
+            f"{planner} did not approve it; it changed {some_of(done.changed) or 'nothing'}; see `continuum "
             f"logs {run.id}`"
         )
     note_event(reach, workflow, f"{planner} approved {step.task} in run {run.id}.")
@@ -192,7 +192,7 @@ def _stop(reach: Reach, workflow: Workflow, step: Step, error: BaseException) ->
     said = f"Stopped at {step.role} ({step.task}): {cause}."
     with reach.writer.locked():
         update_task(reach, step.task, {"status": "blocked"})
-        task = read_desk(reach, lambda snapshot, _: record_named(snapshot, NoteType.TASK, step.task), before_write=True)
+        task = task_record(reach, step.task)
         release_for_task(reach, task, "The workflow stopped.")
         note_event(reach, workflow, said, {"status": "stopped"})
     if not isinstance(error, ContinuumError):
@@ -224,10 +224,6 @@ def _packet(reach: Reach, workflow: Workflow, step: Step, allowed: list[str]) ->
             *(["Earlier results (an ellipsis marks what is left out):\n" + "\n".join(results)] if results else []),
         ]
     )
-
-
-def _listed(paths: list[str]) -> str:
-    return ", ".join(paths[:20]) + (f" and {len(paths) - 20:,} more" if paths[20:] else "")
 
 
 def _folder(reach: Reach, workflow_id: str) -> Path:

@@ -46,7 +46,7 @@ class Mode(StrEnum):
 
 @dataclass(frozen=True)
 class Planned:
-    """A step to make. `after` holds positions of earlier ones; `paths` narrow what it may change."""
+    """A step to make. `after` holds positions of earlier ones; `paths` bound its lane, if it gets one."""
 
     role: str
     who: str

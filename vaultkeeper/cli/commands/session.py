@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from vaultkeeper.cli.console import Console
-from vaultkeeper.cli.runs import MODES
+from vaultkeeper.config import BRIEFING_SIZES
 
 if TYPE_CHECKING:
     from vaultkeeper.agents.runs.outside import AgentSession
@@ -63,7 +63,7 @@ def attach(console: Console, pid: int, allow_other_project: bool) -> None:
 
 @command.command("inject")
 @click.argument("session", metavar="ID")
-@click.option("--mode", type=click.Choice(MODES), default="normal", help="The briefing's size.")
+@click.option("--mode", type=click.Choice(BRIEFING_SIZES), default="normal", help="The briefing's size.")
 @click.pass_obj
 def inject(console: Console, session: str, mode: str) -> None:
     """Queue a briefing for an attached session.

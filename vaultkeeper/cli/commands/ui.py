@@ -25,13 +25,13 @@ def command(console: Console, in_browser: bool, port: int | None, new_token: boo
     from urllib.parse import quote
 
     from vaultkeeper.daemon.control import serving_port
+    from vaultkeeper.environments.bindings import reachable_projects
     from vaultkeeper.index.watched import WatchedCache
     from vaultkeeper.web import serving
     from vaultkeeper.web.answers import Served
 
     settings, place = console.settings(), console.open().env.resolve()
-    cache = WatchedCache(settings.cache)
-    known = Served(console.settings, None, cache).projects()
+    known = reachable_projects(settings, None)
     name = next((name for name, root in known.items() if root == place.root), "")
     theirs = serving_port(settings) if port is None and name else None
     listener = None if theirs else serving.listen(port, in_container=in_container)
@@ -45,5 +45,5 @@ def command(console: Console, in_browser: bool, port: int | None, new_token: boo
     opening = threading.Thread(target=lambda: in_browser and webbrowser.open(url), daemon=True)  # a browser may block
     opening.start()
     if listener:
-        serving.serve(Served(console.settings, place.checkout, cache), listener)
+        serving.serve(Served(console.settings, place.checkout, WatchedCache(settings.cache)), listener)
     opening.join(10)

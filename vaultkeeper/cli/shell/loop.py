@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from vaultkeeper.cli import main
 from vaultkeeper.cli.console import Console
-from vaultkeeper.cli.runs import MODES
 from vaultkeeper.cli.shell.prompting import LineReader
 from vaultkeeper.cli.shell.spinner import Spinner
+from vaultkeeper.config import BRIEFING_SIZES
 from vaultkeeper.errors import ContinuumError, InvalidInput
 from vaultkeeper.providers.adapters import installed_adapter
 from vaultkeeper.system.files import make_private_folders
@@ -113,7 +113,7 @@ class Shell:
             and not words[0].startswith("--")
             and (
                 words[0] not in main.subcommands(name)
-                or (words[0] in _TAKE_NO_WORDS and words[1:] and words[1][0] != "-")
+                or (words[0] in _TAKE_NO_WORDS and words[1:] and words[1][:1] != "-")
             )
         ):
             if name == "memory":
@@ -125,8 +125,8 @@ class Shell:
         return [name, *words]
 
     def _choose(self, words: list[str], *, taking_over: bool) -> None:
-        if words[2:] or (words[1:] and words[1] not in MODES) or (taking_over and not words):
-            raise InvalidInput(f"Write it like: /switch codex {'|'.join(MODES)}")
+        if words[2:] or (words[1:] and words[1] not in BRIEFING_SIZES) or (taking_over and not words):
+            raise InvalidInput(f"Write it like: /switch codex {'|'.join(BRIEFING_SIZES)}")
         if words:
             self._agent = installed_adapter(self._console.settings(), words[0]).name
             self._mode = words[1] if words[1:] else self._mode

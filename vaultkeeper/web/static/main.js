@@ -84,7 +84,7 @@ function onKey(event) {
 async function listProjects() {
   const picker = document.getElementById("project");
   const names = await get("projects");
-  if (!names.includes(sessionStorage.getItem("project"))) sessionStorage.removeItem("project");
+  if (!names.includes(sessionStorage.getItem("project"))) sessionStorage.setItem("project", names[0] ?? "");
   picker.append(...names.map((name) => h("option", { selected: name === sessionStorage.getItem("project") }, name)));
   picker.disabled = names.length < 2;
   picker.onchange = () => {
