@@ -129,6 +129,11 @@ class Settings:
         return self.state / "daemon"
 
     @property
+    def worktrees(self) -> Path:
+        """Where lanes are checked out."""
+        return self.home / "worktrees"
+
+    @property
     def cache(self) -> Path:
         """Data that can be deleted at any time."""
         return self.home / "cache"

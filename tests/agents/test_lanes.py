@@ -139,3 +139,9 @@ def test_a_later_claim_bounds_a_lane_and_work_that_is_thrown_away_is_not_done(me
     continuum("task", "claim", lane.id, "otter", "README.md", cwd=lane.worktree)
     commit(lane.worktree, "src/api.py")
     assert "outside the lane" in continuum("worktree", "merge", lane.id, status=3).stderr
+
+
+def test_lanes_follow_a_project_that_has_moved(lanes, project):
+    moved = project.rename(project.with_name("moved"))
+    continuum("env", "bind", "--env", "billing", "--as", "billing", cwd=moved)
+    assert len(data("worktree", "list", cwd=moved)) == 2

@@ -58,6 +58,7 @@ def test_a_pages_commands_parse_and_its_links_lead_somewhere(page):
         ("task cr", "create"),
         ("--project . remember --sc", "--scope"),
         ("completion z", "zsh"),
+        ("list --category d", "decision"),
         ("nonsense zz", ""),
     ],
 )

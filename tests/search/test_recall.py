@@ -232,3 +232,11 @@ def test_related_notes_share_the_telling_words(folder, vault):
     write(vault, "d.md", "The pond is full of fish")
     assert paths(folder.related("a")) == ["b.md", "c.md"]
     assert "b.md:1" in continuum("related", "a", "--vault", vault, "--limit", 1).stdout
+
+
+def test_notes_that_are_only_properties_are_related_and_a_hint_is_no_passage(memory, vault):
+    for name, genre in (("Alien", "Horror"), ("Psycho", "Horror"), ("Up", "Comedy")):
+        write(vault, f"{name}.md", f'---\ngenre: ["[[{genre}]]"]\n---\n')
+    assert paths(memory.related("Alien")) == ["Psycho.md"]
+    memory.tasks.create("Cap the retries", kind="bug", plan="Count them")
+    assert memory.recall("retry")[0].snippet == "## Plan\nCount them"

@@ -48,7 +48,7 @@ def write_automatic(reach: Reach, why: str) -> Note:
     checklist = read_desk(reach, read_checklist)
     items = [item for item in checklist.items if not item.state.finished]
     first = next((item for item in items if item.state is State.STARTED), items[0] if items else None)
-    next_step = f"Look over the changed files{f', then carry on with: {first.text}' if first else '.'}"
+    next_step = f"Look over any changed files{f', then carry on with: {first.text}' if first else '.'}"
     notes = "\n".join(
         [
             f"{why} with no handoff, so Continuum recorded these facts.",

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from vaultkeeper.agents.connecting import Connection
 
 connection_options = together(
-    click.argument("host", type=click.Choice(["claude", "codex", "gemini", "opencode", "git"])),
+    click.argument("host", metavar="HOST", type=click.Choice(["claude", "codex", "gemini", "opencode", "git"])),
     click.option("--user", is_flag=True, help="In your own settings, for every project, instead of this project's."),
     click.option("--dry-run", is_flag=True, help="Show the diff and change nothing."),
 )

@@ -102,6 +102,7 @@ class Console(Reporter):
     def hint(self, message: str) -> None:
         """Say something that helps a person and is no part of the result."""
         if not self.quiet and not self.json:
+            self.out.flush()  # so that it follows the result where both go to one pipe
             self.err.write(f"{printable(message)}\n")
 
     def fail(self, error: ContinuumError) -> int:

@@ -26,6 +26,13 @@ files_option = click.option(
 expect_option = click.option("--expect", metavar="HASH", help="Exit 3 unless the note still has this hash.")
 
 
+def complete_category(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+    """Offer the categories that start so."""
+    from vaultkeeper.vault.note import Category
+
+    return [each.value for each in Category if each.startswith(typed)]
+
+
 def _store(context: click.Context, parameter: click.Parameter, value: Any) -> None:
     if parameter.name == "project":
         context.obj.projects += value
@@ -76,7 +83,9 @@ def long_text(name: str, help: str, *, required: bool = False) -> Callable[[Func
 filter_options = together(
     click.option("--tag", "tags", multiple=True, metavar="TAG", help="Has this tag, or one under it. Repeatable."),
     click.option("--type", metavar="TYPE", help="Is of this type, such as knowledge or note."),
-    click.option("--category", metavar="NAME", help="Is in this category, such as decision."),
+    click.option(
+        "--category", metavar="NAME", shell_complete=complete_category, help="Is in this category, such as decision."
+    ),
     click.option("--path", metavar="PATH", help="Lies in this folder of the vault, or matches this glob."),
     click.option("--where", multiple=True, metavar="KEY=VALUE", help="Has this property value. Repeatable."),
     click.option("--after", metavar="DATE", help="Is dated then or later: 2026-03-09, 2026-03, yesterday, 7d."),

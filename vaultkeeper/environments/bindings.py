@@ -8,6 +8,7 @@ from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import Place, find_binding, is_too_wide, locate, online_vault
 from vaultkeeper.environments.registry import load_registry, new_binding, save_registry
 from vaultkeeper.errors import CannotBind, NotFound
+from vaultkeeper.system import git
 from vaultkeeper.vault.marker import read_marker
 from vaultkeeper.vault.names import checked_name
 
@@ -95,6 +96,7 @@ def bind(settings: Settings, writer: "Writer", start: Path, name: str, project: 
                 registry, root, environment, checked_name(project) if project else None
             )
             save_registry(settings, registry)
+        git.repair_worktrees(root, settings.worktrees)  # the project may have moved
         return locate(settings, start)
 
 

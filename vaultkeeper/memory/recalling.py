@@ -85,7 +85,7 @@ def related_notes(reach: Reach, note: str, options: Options) -> list[Hit]:
 
     def read(snapshots: list[Snapshot]) -> tuple[Query, list[Term], Entry | None]:
         named = look_up(snapshots, note)
-        return *telling_terms(snapshots, named.entry, show(named).body), named.entry
+        return *telling_terms(snapshots, named.entry, show(named)), named.entry
 
     return _answer(reach, read, None, options)
 

@@ -133,6 +133,9 @@ class PassageFinder:
         )
 
     def _opening(self, body: list[_Piece], header: list[_Piece]) -> Passage:
+        body = [piece for piece in body[:60] if not piece[1].startswith("%%")]
+        while body[1:] and _SECTION_START.match(body[0][1]) and _SECTION_START.match(body[1][1]):
+            del body[0]  # an empty section says nothing
         if body:
             return Passage(0, body[0][0], _snippet(body[:30]))
         line, text = max(header, key=lambda piece: self._score(self._features(piece[1])), default=(1, ""))

@@ -7,17 +7,22 @@ from vaultkeeper.index.languages import LANGUAGES, script_language
 from vaultkeeper.index.snapshot import Entry, Snapshot
 from vaultkeeper.index.words import words
 from vaultkeeper.search.query import Query
+from vaultkeeper.search.showing import ShownNote
 from vaultkeeper.search.terms import Term, find_terms
+from vaultkeeper.vault.note import NoteType
+from vaultkeeper.vault.properties import texts_in
 
 _WORDS_TRIED = 80
 _WORDS_KEPT = 20
 
 
-def telling_terms(snapshots: list[Snapshot], entry: Entry, body: str) -> tuple[Query, list[Term]]:
+def telling_terms(snapshots: list[Snapshot], entry: Entry, shown: ShownNote) -> tuple[Query, list[Term]]:
     """Return the words that are frequent in a note and rare elsewhere, though not found in it alone."""
     home = next(snapshot for snapshot in snapshots if snapshot.vault == entry.vault)
     language = home.state.languages[entry.doc] or 1
-    counts = Counter(words(f"{entry.note.title} {' '.join(entry.note.tags)} {body}"))
+    stated = shown.properties.values() if shown.type is NoteType.NOTE else ()  # a record's are bookkeeping
+    texts = (text for value in stated for text in texts_in(value) if any(map(str.isalpha, text)))
+    counts = Counter(words(" ".join([shown.title, *shown.tags, shown.body, *texts])))
     content = [
         word
         for word, _ in counts.most_common()

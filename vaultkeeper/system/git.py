@@ -63,6 +63,12 @@ def worktrees(root: Path) -> list[Path]:
     return [(file.parent / _first_line(file)).resolve().parent for file in root.glob(".git/worktrees/*/gitdir")]
 
 
+def repair_worktrees(root: Path, under: Path) -> None:
+    """Tell the repository's worktrees in a folder where it is now."""
+    if folders := [str(each) for each in worktrees(root) if each.is_relative_to(under)]:
+        _git(root, "worktree", "repair", *folders)
+
+
 def commits_since(folder: Path, commit: str) -> list[str]:
     """Return the short hash and subject of each commit after `commit`, newest first; none if it is unknown here."""
     if not re.fullmatch(r"[0-9a-f]{7,64}", commit):  # it comes from a note, and must not pass for an option

@@ -60,7 +60,7 @@ def branch_of(task: Note) -> str:
 
 def worktree_of(reach: Reach, place: Place, task: Note) -> Path:
     """Return where a task's worktree goes: outside the repository, and outside any vault."""
-    return reach.settings.home / "worktrees" / (place.project or place.root.name) / task.id
+    return reach.settings.worktrees / (place.project or place.root.name) / task.id
 
 
 @contextmanager

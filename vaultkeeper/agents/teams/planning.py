@@ -198,7 +198,6 @@ def _packet(workflow: Workflow, executor: str, origin: str) -> str:
             f"Change only: {clipped(', '.join(workflow.paths), 600)}",
             *steps,
             between.get(workflow.mode, "Do the steps in order."),
-            "Read a step with `continuum task show ID`, and finish it with `continuum task complete ID "
-            "--summary TEXT`.",
+            "Read a step with `continuum task get ID`, and finish it with `continuum task complete ID --summary TEXT`.",
         ]
     )

@@ -202,7 +202,7 @@ def _print_doubted(console: Console, found: "list[Doubted]", hint: str) -> None:
             yield console.styled(f"  {each.doubt}: {each.why}", "yellow")
 
     console.result(found, lines)
-    console.hint(hint if found else "There are none.")
+    console.hint(hint if found else "No memory needs that.")
 
 
 def _print_proposals(console: Console, found: "list[Proposal]") -> None:

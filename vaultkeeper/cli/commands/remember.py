@@ -6,7 +6,14 @@ import click
 
 from vaultkeeper.cli.console import Console
 from vaultkeeper.cli.notes import print_note
-from vaultkeeper.cli.options import TEXT_ARGUMENT, agent_option, expect_option, files_option, text_to_store
+from vaultkeeper.cli.options import (
+    TEXT_ARGUMENT,
+    agent_option,
+    complete_category,
+    expect_option,
+    files_option,
+    text_to_store,
+)
 from vaultkeeper.vault.note import Category, Scope
 
 
@@ -14,7 +21,12 @@ from vaultkeeper.vault.note import Category, Scope
 @click.argument("text", nargs=-1, required=True, metavar="TEXT")
 @click.option("--title", metavar="TITLE", help="Default: the opening words.")
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Repeatable.")
-@click.option("--category", metavar="NAME", help=f"One of: {', '.join(Category)}. Default: fact.")
+@click.option(
+    "--category",
+    metavar="NAME",
+    shell_complete=complete_category,
+    help=f"One of: {', '.join(Category)}. Default: fact.",
+)
 @click.option(
     "--scope",
     metavar="SCOPE",

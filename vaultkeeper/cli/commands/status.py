@@ -43,7 +43,7 @@ def _lines(console: Console, status: Status) -> Iterator[str]:
         rows.append(("Personal" if vault.personal else "Vault", f"{vault.root}, {counted(vault.notes, 'note')}"))
         if not vault.cached:
             rows.append(("", f"Its index cannot be saved in {vault.index}, so answers are slower."))
-    records = [f"{count:,} {type_}" for type_, count in sorted(status.types.items()) if type_ != "note"]
+    records = [f"{type_} {count:,}" for type_, count in sorted(status.types.items()) if type_ != "note"]
     rows += [("Records", ", ".join(records))] if records else []
     rows.append(("Search", f"keywords, and meaning with {status.embeddings}" if status.embeddings else "keywords"))
     rows.append(("Daemon", f"running, as process {status.daemon}" if status.daemon else "not running"))

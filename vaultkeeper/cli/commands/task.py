@@ -23,6 +23,7 @@ from vaultkeeper.cli.work import (
     task_line,
 )
 from vaultkeeper.reporting import counted
+from vaultkeeper.vault.body import HINT
 
 if TYPE_CHECKING:
     from vaultkeeper.work.task_views import TaskDetail
@@ -110,6 +111,9 @@ def get(console: Console, task: str) -> None:
     """
     found = console.open().tasks.get(task)
     console.result(found, lambda: _detail(console, found))
+
+
+command.add_command(get, "show")
 
 
 @command.command("update")
@@ -283,4 +287,4 @@ def _detail(console: Console, task: "TaskDetail") -> Iterator[str]:
         for name, values in facts.items()
         if any(values)
     )
-    yield console.styled(f"\n{task.body}".rstrip())
+    yield console.styled(f"\n{HINT.sub('', task.body)}".rstrip())
