@@ -5,6 +5,9 @@ import sys
 
 from vaultkeeper.daemon import client
 
+_LONG_LIVED = ("watch", "ui", "mcp", "shell", "autoclear")
+"""Other commands end before their garbage matters."""
+
 
 def main() -> None:
     """Run the command line and exit with its status."""
@@ -29,7 +32,8 @@ def main() -> None:
             gc.disable()  # while importing, which makes many objects and no garbage
             from vaultkeeper.cli.main import main as run
 
-            gc.set_threshold(300_000)
+            if name not in _LONG_LIVED:
+                gc.set_threshold(300_000)
             gc.enable()
             status = run(arguments)
         sys.stdout.flush()
