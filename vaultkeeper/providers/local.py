@@ -54,7 +54,8 @@ class LocalEmbedder(Embedder):
                 target.parent.mkdir(parents=True, exist_ok=True)
                 os.replace(shutil.copyfile(source, f"{target}.{os.getpid()}"), target)
             except (OSError, ValueError) as error:
-                if getattr(getattr(error, "response", None), "status_code", None) not in (401, 403, 404):
+                answers = (getattr(each, "response", None) for each in (error, error.__cause__))
+                if not any(answer is not None and answer.status_code == 404 for answer in answers):
                     raise ModelUnavailable(
                         f"Cannot download {self.model}.", "Check its name and the network."
                     ) from error
