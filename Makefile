@@ -9,7 +9,7 @@ demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh docs/demo.sh
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 test-install: .venv/.dev
 	$(BIN)/pytest -q -m install
@@ -28,7 +28,7 @@ test-ui: .venv/.dev .venv/.compose
 
 # LOAD_SECONDS=600 makes the load test its full length.
 test-faults: .venv/.dev
-	$(BIN)/pytest -q -n auto -m faults --ignore tests/faults/test_load.py
+	$(BIN)/pytest -q -n auto --dist worksteal -m faults --ignore tests/faults/test_load.py
 	FUZZ=2000 $(BIN)/pytest -q -n auto tests/faults/test_fuzz.py
 	$(BIN)/pytest -q -rP -m faults tests/faults/test_load.py
 
