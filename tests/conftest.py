@@ -28,6 +28,7 @@ def home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("CONTINUUM_", "CLAUDE", "CODEX_", "GEMINI_")) or name in ("VISUAL", "EDITOR", "NO_COLOR"):
             monkeypatch.delenv(name)
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)  # or output that is never flushed would go unnoticed
     # No test is to find an agent that this machine's user has installed.
     folders = os.environ["PATH"].split(os.pathsep)
     clear = [

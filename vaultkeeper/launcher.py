@@ -44,8 +44,10 @@ def main() -> None:
         status = 1
     except KeyboardInterrupt:
         status = 130
-    sys.stderr.flush()
-    os._exit(status)  # every file is closed, and taking the interpreter apart costs a tenth of a recall
+    try:
+        sys.stderr.flush()
+    finally:
+        os._exit(status)  # every file is closed, and taking the interpreter apart costs a tenth of a recall
 
 
 def _run_for_host(name: str, arguments: list[str]) -> None:

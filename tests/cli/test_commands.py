@@ -107,6 +107,13 @@ def test_a_reader_that_leaves_early_causes_no_traceback(memory, vault):
     assert (done.stdout, done.stderr) == ("a\n", "")
 
 
+def test_a_reader_of_both_streams_that_has_left_causes_no_failure(memory):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as gone:
+        assert subprocess.run([COMMAND, "task", "list"], stdout=gone, stderr=gone).returncode == 0
+
+
 def test_version():
     assert continuum("--version").stdout == f"continuum {__version__}\n"
 
