@@ -36,6 +36,13 @@ def test_only_the_folders_notes_and_their_attachments_leave(team, vault):
     assert {held.path for held in report.held} == {"Knowledge/Wide.md", "Linked.md", "scan.png", "prod.env"}
 
 
+def test_a_picture_in_an_html_tag_is_an_attachment(team, ada, bob):
+    ada.write("Knowledge/Pond.md", '<img src="../files/map.png" width="200">')
+    ada.write("files/map.png", b"\0")
+    team.settle()
+    assert "files/map.png" in bob.files()
+
+
 def test_a_note_committed_offline_and_then_made_private_is_in_no_pushed_history(team, ada):
     ada.write("Plan.md", "leak")
     team.remote.rename(away := team.root / "away")

@@ -80,6 +80,17 @@ def test_links_keep_their_fragment_label_and_line():
     ]
 
 
+def test_html_tags_link_to_their_files():
+    text = """<img width=80 SRC="a%20b.png?v=2">\n<a href='c.pdf#page=2'>c</a> <video src=d.mp4 poster="e.png">
+<img src="https://example.com/no.png"> <a href="#top"> `<img src="no.png">` <!-- <img src="no.png"> -->"""
+    assert [(link.target, link.line, link.embed) for link in scan_markup(text).links] == [
+        ("a b.png", 1, True),
+        ("c.pdf", 2, False),
+        ("d.mp4", 2, True),
+        ("e.png", 2, True),
+    ]
+
+
 def test_tags_count_outside_code_only():
     text = '#a/b, #日本語。 #y1984 #1984 x#no [[N #no]] `#no` <b style="color: #fff"> \\#no\n```\n#no\n```\n# Head #c'
     assert scan_markup(text).tags == ["a/b", "日本語", "y1984", "c"]

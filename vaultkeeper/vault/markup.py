@@ -23,6 +23,7 @@ _INLINE_LINK = re.compile(
     rf"""\]\((?![A-Za-z][\w+.-]{{1,20}}:|//) *+{_DESTINATION}(?: +(?:"[^"\n]*+"|'[^'\n]*+'))? *+\)"""
 )
 _DEFINITION = re.compile(rf"^ {{0,3}}\[([^\[\]^\n]++)\]: *+{_DESTINATION} *+(?:[\"'(].*)?$", re.MULTILINE)
+_HTML_FILE = re.compile(r"""\s(src|href|poster) *+= *+(?:"([^"]++)"|'([^']++)'|([^\s"'>]++))""", re.IGNORECASE)
 _EXTERNAL = re.compile(r"[A-Za-z][\w+.-]+:|//")
 _TAG = re.compile(r"#(?<![^\s*]#)((?:[\w/-]|[^\x00-\xbf\s\u2000-\u200c\u200e-\u206f\u3000-\u303f\uff00-\uff20])++)")
 _STYLING = re.compile(r'(?:class|style)="[^"<>\n]*+"')
@@ -62,11 +63,11 @@ def scan_markup(body: str, first_line: int = 1) -> Markup:
     def line_at(position: int) -> int:
         return first_line + bisect_right(starts, position) - 1
 
-    html: list[str] = []
+    html: list[re.Match[str]] = []
 
     def blank(match: re.Match[str]) -> str:
         if match[0][0] == "<":
-            html.append(match[0])
+            html.append(match)
         return "\0" * len(match[0])
 
     masked = _NOT_PROSE.sub(blank, prose)
@@ -74,6 +75,7 @@ def scan_markup(body: str, first_line: int = 1) -> Markup:
     for position, destination, label, embed in _markdown_links(masked, prose):
         target, _, fragment = re.sub(r"\\(?=[^\w\s]|_)", "", destination).partition("#")
         links.append(Link(unquote(target), unquote(fragment), label, line_at(position), embed))
+    links += [link for tag in html for link in _html_links(tag[0], line_at(tag.start()))]
     tags = _TAG.findall(_WIKILINK.sub("\0", masked)) if _TAG.search(masked) else []
     marker = f"\n{prose}".find("\n<<<<<<< ")
     return Markup(
@@ -82,7 +84,7 @@ def scan_markup(body: str, first_line: int = 1) -> Markup:
         sorted((link for link in links if link.target or link.fragment), key=lambda link: link.line),
         {match[1]: line_at(match.start()) for match in _BLOCK_ID.finditer(masked)},
         line_at(marker) if marker >= 0 and "\n>>>>>>> " in body else None,
-        {*_TOOLTIP.findall(masked), *(found for tag in html for found in _STYLING.findall(tag))},
+        {*_TOOLTIP.findall(masked), *(found for tag in html for found in _STYLING.findall(tag[0]))},
     )
 
 
@@ -107,6 +109,14 @@ def _markdown_links(masked: str, prose: str) -> Iterator[tuple[int, str, str, bo
     for match in _DEFINITION.finditer(masked) if "]:" in masked else ():
         if not _EXTERNAL.match(match[2] or match[3]):
             yield match.start(), match[2] or match[3], match[1], False
+
+
+def _html_links(tag: str, line: int) -> Iterator[Link]:
+    """Yield the files that a tag names, such as the picture of an `<img>`."""
+    for attribute, *spellings in () if tag.startswith("<!--") else _HTML_FILE.findall(tag):
+        destination = "".join(spellings).strip()
+        if not _EXTERNAL.match(destination) and (target := re.split("[#?]", destination)[0]):
+            yield Link(unquote(target), "", "", line, attribute.lower() != "href")
 
 
 def _opening_bracket(text: str, closing: int) -> int | None:
