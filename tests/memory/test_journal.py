@@ -119,3 +119,42 @@ def test_tidying_from_the_vault_keeps_projects_apart(memory, project, vault, tmp
     outside = Continuum.open(vault)
     assert (outside.memory.dedup(apply=True), outside.memory.consolidate()) == ([], None)
     assert len(memory.memory.consolidate().sources) == 1
+
+
+def make_private(note):
+    public = note.file.read_text()
+    note.file.write_text(public.replace("---\n", "---\nprivate: true\n", 1))
+    return public
+
+
+def test_a_digest_is_private_while_one_of_its_entries_is(memory):
+    salary, otter, heron = (memory.memory.append("user", f"The {word} grew") for word in ("salary", "otter", "heron"))
+    digest = memory.memory.consolidate()
+    assert len(memory.recall("salary")) == 2
+    public = make_private(salary)
+    for look_again in (memory.status, memory.reindex):
+        look_again()
+        assert memory.recall("salary") == [] and "salary" not in memory.summary("deep").text
+        assert continuum("show", digest.id, status=1).stdout == ""
+    assert memory.memory.consolidate(dry_run=True).sources == [otter.id, heron.id]
+    memory.forget(heron.id, purge=True)
+    assert "heron" not in digest.file.read_text()
+    salary.file.write_text(public)
+    assert {hit.id for hit in memory.recall("salary")} == {salary.id, digest.id}
+
+
+@pytest.mark.parametrize("was_shared", [False, True])
+def test_the_digest_of_a_private_entry_is_not_sent_and_is_withdrawn_with_it(tmp_path, was_shared):
+    team = Team(tmp_path)
+    ada, bob = team.add("ada"), team.add("bob")
+    salary, otter = (ada.memory.memory.append("user", f"The {word} grew") for word in ("salary", "otter"))
+    digest = ada.memory.memory.consolidate()
+    if was_shared:
+        team.settle()
+    make_private(salary)
+    assert (digest.file.name in ada.run("sync").stderr) == was_shared
+    ada.run("sync", "--withdraw")
+    team.settle()
+    assert not any(b"salary" in data for data in bob.files().values()) and digest.file.exists()
+    assert [hit.id for hit in bob.memory.recall("otter")] == [otter.id]
+    assert (b"salary" in team.history()) == was_shared

@@ -71,6 +71,12 @@ class Rows:
 def remove_file(db: sqlite3.Connection, path: str) -> int | None:
     """Forget a file, and return its document number if it had one."""
     db.execute("DELETE FROM files WHERE path = ?", (path,))
+    db.execute("DELETE FROM withheld WHERE path = ?", (path,))
+    return remove_note(db, path)
+
+
+def remove_note(db: sqlite3.Connection, path: str) -> int | None:
+    """Forget what a file says, and return its document number if it had one."""
     row = db.execute("SELECT doc FROM notes WHERE path = ?", (path,)).fetchone()
     for table in NOTE_TABLES if row else ():
         db.execute(f"DELETE FROM {table} WHERE doc = ?", row)

@@ -5,7 +5,7 @@ import sqlite3
 from pathlib import Path
 
 # Raise this with any change to the tables, or to what is parsed or indexed. Older caches then rebuild.
-VERSION = 9
+VERSION = 10
 FILE = "sidecar.sqlite"
 WHOOSH_FOLDER = "whoosh"
 _BUSY_SECONDS = 2
@@ -28,6 +28,8 @@ _TABLES = {
     "links": """(doc INTEGER, position INTEGER, name TEXT, target TEXT, fragment TEXT, label TEXT, line INTEGER,
         embed INTEGER, PRIMARY KEY (doc, position)) WITHOUT ROWID""",
     "link_words": "(doc INTEGER, word TEXT, name TEXT, PRIMARY KEY (doc, word, name)) WITHOUT ROWID",
+    # Digests that are among the files but not the notes, because an entry of theirs is private.
+    "withheld": "(path TEXT, entry TEXT, PRIMARY KEY (path, entry)) WITHOUT ROWID",
     # The vocabulary. A word may outlive the last note that had it, until the next full merge.
     "words": "(plain TEXT, word TEXT, PRIMARY KEY (plain, word)) WITHOUT ROWID",
 }

@@ -6,6 +6,7 @@ from vaultkeeper.index import rows
 from vaultkeeper.index.changes import Changes
 from vaultkeeper.index.fields import Field
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.index.withholding import withheld_digests, withhold_digests
 from vaultkeeper.index.workers import read_parts
 from vaultkeeper.reporting import Reporter
 
@@ -18,10 +19,12 @@ def apply_changes(snapshot: Snapshot, changes: Changes, folder: Path | None, rep
         db.execute("UPDATE notes SET modified = ? WHERE path = ?", (modified, path))
     if not changes.changed and not changes.removed:
         return
-    for path in (*changes.changed, *changes.removed) if state.revision else ():
+    touched = {*changes.changed, *changes.removed}
+    changed = [*changes.changed, *withheld_digests(db, touched) - touched]
+    for path in (*changed, *changes.removed) if state.revision else ():
         if (doc := rows.remove_file(db, path)) is not None:
             state.delete(doc)
-    paths = sorted(changes.changed + (_dissolve_segments(snapshot, len(changes.changed)) if folder else []))
+    paths = sorted(changed + (_dissolve_segments(snapshot, len(changed)) if folder else []))
     for part in read_parts(snapshot.vault, paths, folder, reporter):
         part.batch.first = first = len(state.lengths)
         part.rows.insert(db, first)
@@ -32,6 +35,8 @@ def apply_changes(snapshot: Snapshot, changes: Changes, folder: Path | None, rep
             state.segments.append(part.segment._replace(first=first))
         elif not folder:
             snapshot.sources.append(part.batch)
+    for doc in withhold_digests(db, snapshot.vault):
+        state.delete(doc)
 
 
 def _dissolve_segments(snapshot: Snapshot, incoming: int) -> list[str]:

@@ -10,6 +10,7 @@ from vaultkeeper.errors import InvalidInput, NoteChanged, NotFound
 from vaultkeeper.index.conflicts import recorded_conflicts
 from vaultkeeper.index.erasing import erase_from_cache
 from vaultkeeper.index.snapshot import Entry, Snapshot
+from vaultkeeper.index.withholding import withheld_digests
 from vaultkeeper.memory.profile import drop_summary
 from vaultkeeper.memory.proposals import drop_proposals_like
 from vaultkeeper.memory.reach import Reach
@@ -45,6 +46,8 @@ def purge_note(reach: Reach, reference: str, reason: str, expect: str | None) ->
     for entry in linking:
         if entry.vault.within_own(entry.note.path) is not None:
             writer.update(entry.vault, entry.note.path, lambda data: _relinked(data, note))
+    for withheld in reach.cache.ask([vault], lambda found: withheld_digests(found[0].db), reach.reporter):
+        writer.update(vault, withheld, lambda data: _relinked(data, note))
     for conflict in conflicts:
         writer.delete(vault, conflict.path)
     links = {

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from vaultkeeper.errors import NeedsConfirmation
+from vaultkeeper.index.withholding import JOURNAL, withheld_digests
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.sync.attachments import linked_by_shared_notes, targets_of
 from vaultkeeper.sync.clone import Clone
@@ -59,18 +60,20 @@ class Outgoing:
 def choose(reach: Reach, clone: Clone, base: str | None, head: str | None, *, withdraw: bool) -> Outgoing:
     """Sort the folder's changes since `base`. With `withdraw`, a shared note that is now private is deleted."""
     changes, problems = clone.live_changes(base, head)
-    found = Outgoing(dict(changes), [Held(path, Why.UNFIT, reason) for path, reason in problems.items()], set(problems))
+    found = Outgoing({}, [Held(path, Why.UNFIT, reason) for path, reason in problems.items()], set(problems))
     hidden, exclusions = found.hidden, _Exclusions(clone)
-    for path, (old, new) in changes.items():
-        if new is None:
-            continue
-        if exclusions.cover(path) or _is_private(clone, path, new):
+    for path, (_, new) in changes.items():
+        if new is not None and (exclusions.cover(path) or _is_private(clone, path, new)):
             hidden.add(path)
-        elif held := _fault(path, old or b"", new):
+    if any(path.startswith(JOURNAL) for path in hidden):
+        digests = _withheld(reach, clone)
+        changes = {path: Change(data, data) for path, data in clone.contents(base, digests).items()} | dict(changes)
+        hidden |= digests
+    found.kept_back |= hidden
+    for path, (old, new) in changes.items():
+        if new is not None and path not in hidden and (held := _fault(path, old or b"", new)):
             found.held.append(held)
-        else:
-            continue
-        found.kept_back.add(path)
+            found.kept_back.add(path)
     side, withdrawn = Side(changes), {}
     for path, (old, _) in changes.items() if found.kept_back else ():
         place = side.successor(path) if old is not None else None
@@ -133,6 +136,11 @@ def _is_private(clone: Clone, path: str, data: bytes) -> bool:
     header = read_header(decode(data[: limits.NOTE_BYTES]))
     personal = caseless(header.properties.first("scope") or "") == Scope.PERSONAL
     return header.private or (personal and not clone.vault.personal)
+
+
+def _withheld(reach: Reach, clone: Clone) -> set[str]:
+    paths = reach.cache.ask([clone.vault], lambda found: withheld_digests(found[0].db), reach.reporter, own_only=True)
+    return {path.removeprefix(clone.vault.own or "") for path in paths}
 
 
 def _fault(path: str, old: bytes, new: bytes) -> Held | None:
