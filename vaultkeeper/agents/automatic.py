@@ -55,5 +55,5 @@ def write_automatic(reach: Reach, why: str) -> Note:
             *(f"- [{item.state.mark}] {item.text}" for item in items),
         ]
     )
-    task = checklist.topic or f"Unfinished work of {reach.settings.acting}"
+    task = checklist.topic or f"Latest work of {reach.settings.acting}"
     return write_handoff(reach, redacted(task), redacted(next_step), redacted(notes), automatic=True)
