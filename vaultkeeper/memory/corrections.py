@@ -7,7 +7,8 @@ from datetime import datetime
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import Record, edit_record, is_set, knowledge_in_reach, memory_named, one_line, writing
+from vaultkeeper.memory.recording import edit_record, one_line, writing
+from vaultkeeper.memory.records import Record, is_set, knowledge_in_reach, memory_named
 from vaultkeeper.memory.ties import renewed_ties, tie_properties, typed_ties
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.note import Note

@@ -12,7 +12,8 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.knowledge import draft
 from vaultkeeper.memory.likeness import Tombstones
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import Record, belongs, link_to, read_desk, records, writing
+from vaultkeeper.memory.recording import link_to, writing
+from vaultkeeper.memory.records import Record, belongs, read_desk, records
 from vaultkeeper.reporting import counted
 from vaultkeeper.vault import ids, names
 from vaultkeeper.vault.location import Vault

@@ -11,7 +11,8 @@ from vaultkeeper.errors import InvalidInput, NoteChanged
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.likeness import Tombstones, similar_notes
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import Record, edit_record, is_set, link_to, memory_named, records
+from vaultkeeper.memory.recording import edit_record, link_to
+from vaultkeeper.memory.records import Record, is_set, memory_named, records
 from vaultkeeper.reporting import Silent
 from vaultkeeper.vault import limits, names
 from vaultkeeper.vault.exclusions import is_excluded, read_rules, rules_in

@@ -14,7 +14,8 @@ from vaultkeeper.memory.ageing import HALF_LIFE_DAYS, Ages
 from vaultkeeper.memory.knowledge import mark_superseded
 from vaultkeeper.memory.likeness import REPEAT, gists
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import Record, belongs, edit_record, is_set, knowledge_in_reach, link_to, writing
+from vaultkeeper.memory.recording import edit_record, link_to, writing
+from vaultkeeper.memory.records import Record, belongs, is_set, knowledge_in_reach
 from vaultkeeper.memory.ties import Code
 from vaultkeeper.vault.note import Note, Scope
 from vaultkeeper.vault.properties import split_tags

@@ -37,7 +37,7 @@ def note_at(path: str, data: bytes) -> Note:
 
 def conflict_files(clash: Clash) -> dict[str, bytes]:
     """Return the conflict note, and for an attachment its copy. Their names depend only on the clash."""
-    from vaultkeeper.memory.records import link_to
+    from vaultkeeper.memory.recording import link_to
 
     conflict_id = ids.derived_id("X", f"{clash.path} {digest(clash.kept)} {digest(clash.lost or b'')}")
     files: dict[str, bytes] = {}

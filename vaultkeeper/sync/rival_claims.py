@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from vaultkeeper.environments.registry import load_registry
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import edit_record, link_to
+from vaultkeeper.memory.recording import edit_record, link_to
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.work.claim_overlaps import rivals_of

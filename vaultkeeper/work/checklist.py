@@ -8,7 +8,8 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import CannotWrite, ContinuumError, NoteChanged, NotFound
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import Record, edit_record, one_line, read_desk, records, writing
+from vaultkeeper.memory.recording import edit_record, one_line, writing
+from vaultkeeper.memory.records import Record, read_desk, records
 from vaultkeeper.reporting import counted
 from vaultkeeper.vault.body import Body, Item, State
 from vaultkeeper.vault.ids import derived_id

@@ -9,7 +9,8 @@ from vaultkeeper.config import Settings
 from vaultkeeper.errors import Busy, CannotWrite, InvalidInput
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import Record, create_record, one_line, read_desk, records, writing
+from vaultkeeper.memory.recording import create_record, one_line, writing
+from vaultkeeper.memory.records import Record, read_desk, records
 from vaultkeeper.system.files import write_atomically
 from vaultkeeper.vault import names
 from vaultkeeper.vault.ids import derived_id

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import edit_record, one_line, read_desk, task_record, writing
+from vaultkeeper.memory.recording import edit_record, one_line, writing
+from vaultkeeper.memory.records import read_desk, task_record
 from vaultkeeper.vault.body import Body, State
 from vaultkeeper.vault.properties import value_form
 from vaultkeeper.work.items import find_item

@@ -4,7 +4,8 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import Blocked, Claimed
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import Record, edit_record, read_desk, record_named, writing
+from vaultkeeper.memory.recording import edit_record, writing
+from vaultkeeper.memory.records import Record, read_desk, record_named
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.text import caseless
 from vaultkeeper.work.board import CLOSED, Board, TaskStatus

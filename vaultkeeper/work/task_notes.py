@@ -11,17 +11,8 @@ from vaultkeeper.errors import InvalidInput, Retracted
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.knowledge import Remembered, draft, remember
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import (
-    Record,
-    belongs,
-    edit_record,
-    link_to,
-    one_line,
-    read_desk,
-    record_named,
-    records,
-    writing,
-)
+from vaultkeeper.memory.recording import edit_record, link_to, one_line, writing
+from vaultkeeper.memory.records import Record, belongs, read_desk, record_named, records
 from vaultkeeper.vault.body import Body
 from vaultkeeper.vault.note import Category, NoteType
 from vaultkeeper.work.steps import edit_body

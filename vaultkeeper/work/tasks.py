@@ -10,17 +10,8 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import Blocked, BrokenHeader, Cycle, InvalidInput
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import (
-    Record,
-    create_record,
-    edit_record,
-    link_to,
-    one_line,
-    read_desk,
-    record_named,
-    records,
-    writing,
-)
+from vaultkeeper.memory.recording import create_record, edit_record, link_to, one_line, writing
+from vaultkeeper.memory.records import Record, read_desk, record_named, records
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.vault import ids, limits
 from vaultkeeper.vault.body import Body

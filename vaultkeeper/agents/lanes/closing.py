@@ -11,7 +11,8 @@ from vaultkeeper.agents.runs.running import Launch, Listener, run_agent
 from vaultkeeper.agents.teams.workflows import Mode, list_workflows, note_event
 from vaultkeeper.errors import Blocked, GitFailed, NeedsConfirmation, NotFound
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import edit_record, one_line, task_record, writing
+from vaultkeeper.memory.recording import edit_record, one_line, writing
+from vaultkeeper.memory.records import task_record
 from vaultkeeper.providers.adapters import installed_adapter
 from vaultkeeper.vault.splice import NewValue
 from vaultkeeper.work.board import CLOSED, TaskStatus

@@ -33,7 +33,8 @@ from vaultkeeper.agents.teams.workflows import (
 from vaultkeeper.environments import places
 from vaultkeeper.errors import Blocked, Claimed, Cycle, InvalidInput, NotFound
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import Record, belongs, edit_record, task_record
+from vaultkeeper.memory.recording import edit_record
+from vaultkeeper.memory.records import Record, belongs, task_record
 from vaultkeeper.system import git
 from vaultkeeper.system.files import make_private_folders
 from vaultkeeper.system.work_tree import is_within

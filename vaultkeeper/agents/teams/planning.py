@@ -14,7 +14,7 @@ from vaultkeeper.agents.teams.workflows import Mode, Planned, Workflow, all_or_n
 from vaultkeeper.errors import InvalidInput, WorkflowFailed, WorkflowStopped
 from vaultkeeper.memory.model_text import plain
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import link_to, one_line
+from vaultkeeper.memory.recording import link_to, one_line
 from vaultkeeper.memory.ties import project_path
 from vaultkeeper.system.work_tree import is_within
 from vaultkeeper.vault import names

@@ -8,7 +8,8 @@ from vaultkeeper.agents.teams.presets import EXPLANATION, PRESETS
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import InvalidInput, NotFound
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import Record, edit_record, one_line, read_desk, record_named, records, writing
+from vaultkeeper.memory.recording import edit_record, one_line, writing
+from vaultkeeper.memory.records import Record, read_desk, record_named, records
 from vaultkeeper.providers.adapters import adapters
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.body import Body

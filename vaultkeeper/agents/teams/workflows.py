@@ -10,17 +10,8 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import ContinuumError
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.reach import Reach
-from vaultkeeper.memory.records import (
-    Record,
-    belongs,
-    edit_record,
-    is_set,
-    link_to,
-    read_desk,
-    record_named,
-    records,
-    writing,
-)
+from vaultkeeper.memory.recording import edit_record, link_to, writing
+from vaultkeeper.memory.records import Record, belongs, is_set, read_desk, record_named, records
 from vaultkeeper.vault import names
 from vaultkeeper.vault.body import Body
 from vaultkeeper.vault.note import Note, NoteType
