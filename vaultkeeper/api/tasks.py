@@ -56,7 +56,7 @@ class Tasks:
         limit: int | None = None,
     ) -> builtins.list[Task]:
         """Return tasks, the top one first. `ready` gives those that can start now in this project, or in all."""
-        from vaultkeeper.work.task_views import TaskQuery, list_tasks
+        from vaultkeeper.work.task_lists import TaskQuery, list_tasks
 
         query = TaskQuery(ready, all_projects, status, kind, assignee, parent, tags, limit)
         return read_desk(self._reach, lambda snapshot, place: list_tasks(snapshot, place.project, query))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from vaultkeeper.environments.places import Place, online_vault
 from vaultkeeper.errors import NotFound
@@ -12,11 +12,13 @@ from vaultkeeper.memory.reach import Reach
 from vaultkeeper.search.filters import moment
 from vaultkeeper.search.reading import read_entry
 from vaultkeeper.vault import ids
-from vaultkeeper.vault.body import Body
 from vaultkeeper.vault.dates import AmbiguousDate, parse_date
 from vaultkeeper.vault.note import Note, NoteType, Scope
 from vaultkeeper.vault.properties import link_name, means_yes, split_tags
 from vaultkeeper.vault.text import caseless
+
+if TYPE_CHECKING:
+    from vaultkeeper.vault.body import Body
 
 
 class Record(NamedTuple):
@@ -53,8 +55,10 @@ class Record(NamedTuple):
         """Return the same for each of a property's links."""
         return [ids.split_name(name)[1] or ids.as_id(name) or name for name in map(link_name, self.facts.get(key, ()))]
 
-    def body(self, known: Sequence[str] = ()) -> Body:
+    def body(self, known: Sequence[str] = ()) -> "Body":
         """Read the body as it is now. Raises NotFound if the note has just gone."""
+        from vaultkeeper.vault.body import Body
+
         if not (read := read_entry(self.entry)):
             raise NotFound(f"{self.note.path} has just been moved or hidden.", "Look it up again.")
         return Body(read[1].encode(), read[0].header_lines, known)

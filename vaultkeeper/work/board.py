@@ -152,8 +152,8 @@ class Board:
         notes = self._snapshot.note_fields("doc IN (SELECT value FROM json_each(?))", (docs,))
         tasks = []
         for card in cards:
-            fields, parent = notes[card.doc], self.parent(card)
-            links = [(link, self.resolve(link)) for link in card.blocked_by]
+            fields, parent = notes[card.doc], self.parent(card) if card.parent else None
+            links = [(link, self.resolve(link)) for link in card.blocked_by] if card.links else []
             fields.update(
                 status=card.status,
                 kind=card.kind,

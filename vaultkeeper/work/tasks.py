@@ -22,7 +22,8 @@ from vaultkeeper.vault.task_header import DEFAULT_PRIORITY, priority_of
 from vaultkeeper.vault.text import caseless
 from vaultkeeper.work.board import CLOSED, Board, Card, TaskStatus
 from vaultkeeper.work.claims import release_for_task
-from vaultkeeper.work.task_views import SECTIONS, TaskDetail, description_section, status_of, task_detail
+from vaultkeeper.work.task_lists import status_of
+from vaultkeeper.work.task_views import SECTIONS, TaskDetail, description_section, task_detail
 from vaultkeeper.work.templates import template_for
 
 _NEEDS_NO_BLOCKER = (TaskStatus.IN_PROGRESS, TaskStatus.REVIEW, TaskStatus.COMPLETED)

@@ -23,7 +23,6 @@ from vaultkeeper.cli.work import (
     task_line,
 )
 from vaultkeeper.reporting import counted
-from vaultkeeper.vault.body import HINT
 
 if TYPE_CHECKING:
     from vaultkeeper.work.task_views import TaskDetail
@@ -273,6 +272,8 @@ def graph(console: Console, task: str | None, form: str) -> None:
 
 
 def _detail(console: Console, task: "TaskDetail") -> Iterator[str]:
+    from vaultkeeper.vault.body import HINT
+
     yield task_line(console, task)
     facts: dict[str, list[str | None]] = {
         "Kind": [task.kind],
