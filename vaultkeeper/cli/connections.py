@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from vaultkeeper.agents.hosts import HOST_NAMES
 from vaultkeeper.cli.console import Console
 from vaultkeeper.cli.options import together
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from vaultkeeper.agents.connecting import Connection
 
 connection_options = together(
-    click.argument("host", metavar="HOST", type=click.Choice(["claude", "codex", "gemini", "opencode", "git"])),
+    click.argument("host", metavar="HOST", type=click.Choice([*HOST_NAMES, "git"])),
     click.option("--user", is_flag=True, help="In your own settings, for every project, instead of this project's."),
     click.option("--dry-run", is_flag=True, help="Show the diff and change nothing."),
 )
