@@ -160,3 +160,20 @@ def test_watch_runs_in_the_foreground_and_rotates_its_log(memory, home):
         finally:
             process.kill()
     assert (log.stat().st_size < 1000, log.with_suffix(".log.1").exists()) == (True, True)
+
+
+def test_a_signal_in_the_middle_of_a_line_of_the_log_ends_the_daemon(memory, home):
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+    with suppress(BlockingIOError):
+        while True:
+            os.write(writing, b".")
+    os.set_blocking(writing, True)
+    log = write(home, "state/daemon/daemon.log", "")
+    with open(reading), open(writing, "w") as full, subprocess.Popen([COMMAND, "watch"], stderr=full) as process:
+        try:
+            eventually(lambda: "is running" in log.read_text() and psutil.Process(process.pid).status() == "sleeping")
+            process.terminate()
+            assert process.wait(30) == 0
+        finally:
+            process.kill()

@@ -39,10 +39,12 @@ def watch(settings: Settings, cache: WatchedCache, run: server.Runner, *, echo: 
         instance.announce(folder, vaultkeeper.build())
 
     def end(*_: object) -> NoReturn:
-        _LOG.info("Stopped.")
-        if instance.is_current(folder, held):
-            (folder / client.SOCKET).unlink(missing_ok=True)
-        os._exit(0)  # other threads may be indexing, and every write of theirs is atomic
+        try:
+            if instance.is_current(folder, held):
+                (folder / client.SOCKET).unlink(missing_ok=True)
+            _LOG.info("Stopped.")  # this raises if the signal came in the middle of another line
+        finally:
+            os._exit(0)  # other threads may be indexing, and every write of theirs is atomic
 
     signal.signal(signal.SIGTERM, end)
     signal.signal(signal.SIGINT, end)
