@@ -14,9 +14,7 @@ def report(hub, scratch):
     bench = Bench(scratch / "web")
     project = bench.project(hub)
     settings = load_settings(bench.environment)
-    plain, watched = (
-        Continuum.open(project, settings=settings, cache=each) for each in (None, WatchedCache(settings.cache))
-    )
+    plain, watched = (Continuum.open(project, settings=settings, cache=each) for each in (None, WatchedCache(settings)))
     plain.status()
     time.sleep(2)
     with serving(cwd=project, env=bench.environment) as client:

@@ -145,3 +145,45 @@ def test_a_personal_file_stays_personal_and_a_date_stays_in_its_section(memory, 
     memory.imports.markdown(write(tmp_path, "MEMORY.md", "## 2024-01-05\nA heron came\n\n## Rules\nFeed the walrus\n"))
     assert [hit.scope for hit in memory.recall("otter")] == ["personal"]
     assert [memory.recall(word)[0].created[:4] == "2024" for word in ("heron", "walrus")] == [True, False]
+
+
+def test_a_purged_conversation_names_no_other_and_never_returns(memory, project, home, transcript):
+    write(transcript.parent, "s3.jsonl", row("user", "A badger", project, "s3"))
+    memory.imports.history("claude")
+    assert memory.forget(memory.recall("otter")[0].id, purge=True).remains == []
+    transcript.write_text(transcript.read_text() + "\n" + row("user", "More", project))
+    assert {each.change for each in memory.imports.history("claude")} == {"unchanged"}
+    assert not any(b"otter" in os.fsencode(file) + file.read_bytes() for file in home.rglob("*") if file.is_file())
+
+
+def test_after_goes_by_the_last_turn_and_not_by_when_the_file_was_copied(memory, transcript):
+    assert [len(memory.imports.history("claude", after=day)) for day in ("2026-03-11", "2026-03-08")] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("heading", "category"),
+    [
+        *((each, "preference") for each in ("User Preferences", "Coding preferences:", "Preferences & habits")),
+        *((each, "profile") for each in ("User", "About me", "My machine", "User profile")),
+        *((each, "fact") for each in ("User authentication", "Personal data handling", "Preferences dialog")),
+    ],
+)
+def test_only_a_heading_about_the_user_makes_a_memory_personal(memory, tmp_path, heading, category):
+    memory.imports.markdown(write(tmp_path, "old/MEMORY.md", f"## {heading}\n- Otters"))
+    hit = memory.recall("otters")[0]
+    assert (hit.category, hit.scope) == (category, "project" if category == "fact" else "personal")
+
+
+def test_a_memory_that_has_left_its_file_is_named_once_and_a_copy_adds_nothing(memory, tmp_path, warnings):
+    file = write(tmp_path, "old/MEMORY.md", "- Otters swim\n- Herons fish")
+    memory.imports.markdown(file)
+    file.write_text("- Otters swim")
+    for _ in range(2):
+        memory.imports.markdown(file)
+    assert sum(memory.recall("herons")[0].id in warning for warning in warnings) == 1
+    for folder in ("one", "two"):
+        memory.imports.markdown(write(tmp_path, f"{folder}/.continuum/memory.md", "# Topic\n- [ ] Feed them"))
+    assert ([item.text for item in memory.checklist.show().items], memory.checklist.show().topic or "") == (
+        ["Feed them"],
+        "",
+    )

@@ -8,6 +8,7 @@ import pytest
 
 from tests.support import paths, write
 from vaultkeeper import Continuum
+from vaultkeeper.config import load_settings
 from vaultkeeper.index import journal
 from vaultkeeper.index.watched import WatchedCache
 from vaultkeeper.system import inotify
@@ -21,7 +22,7 @@ def found(vault, home, monkeypatch):
     """Asks through a journal, with no help from the checks on young files."""
     monkeypatch.setattr(scan, "_TICK_NS", -1)
     write(vault, "a/old.md", "walrus")
-    cache = WatchedCache(home / "cache")
+    cache = WatchedCache(load_settings(os.environ))
     memory = Continuum.open(vault=vault, cache=cache)
     assert paths(memory.recall("walrus")) == ["a/old.md"]
     yield lambda word: sorted(paths(memory.recall(word, limit=999)))

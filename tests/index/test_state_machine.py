@@ -61,7 +61,7 @@ class Vault(RuleBasedStateMachine):
         self.vault = self.root / "vault"
         self.vault.mkdir()
         self.tick = scan._TICK_NS
-        self.indexes = self.cache(self.root / "home/cache")
+        self.indexes = self.cache(load_settings({"CONTINUUM_HOME": str(self.root / "home")}))
         self.memory = self.open("home", self.indexes)
         self.memory.init(vault=self.vault)
 

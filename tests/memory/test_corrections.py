@@ -1,5 +1,6 @@
 import json
 from datetime import date, timedelta
+from urllib.parse import quote
 
 import pytest
 
@@ -276,3 +277,62 @@ def test_a_shared_note_inherits_nothing_from_a_personal_one_and_never_replaces_i
     mine = memory.remember("Mine", key="therapy", tags=["therapy"], scope="personal", title="Therapy")
     assert memory.remember("Ours", key="therapy").id != mine.id
     assert "therapy" not in memory.remember("Shared", supersedes=mine.id, scope="project").file.read_text().lower()
+
+
+def test_a_text_that_is_changed_by_hand_starts_its_age_again(memory, vault):
+    files = [write(vault, f"Continuum/Knowledge/{name}.md", f"---\ncreated: 2020-01-01\n---\n{name}") for name in "AB"]
+    assert len(memory.memory.gc()) == 2
+    files[0].write_text(files[0].read_text() + " is right now")
+    files[1].write_text(files[1].read_text().replace("created", "tags: x\ncreated"))
+    memory.status()
+    memory.reindex()
+    assert [each.title for each in memory.memory.gc()] == ["B"]
+
+
+def test_the_same_text_under_two_subjects_is_not_merged(memory, vault):
+    for name in ("Billing service", "Search service"):
+        write(vault, f"Continuum/Knowledge/{name}.md", "Restart it with systemctl after every change.")
+    assert memory.memory.dedup(apply=True) == [] and len(memory.recall("systemctl")) == 2
+
+
+@pytest.mark.parametrize(("text", "title"), [("It is in API_HOST", None), ("It is in api_host", "The host")])
+def test_a_correction_of_the_letter_case_or_title_alone_counts(memory, text, title):
+    old = memory.remember("It is in api_host")
+    memory.set_properties(old.id, {"aliases": ["walrus"]})
+    new = memory.remember(text, title=title, supersedes=old.id)
+    assert new.superseded == [old.id] and ids(memory.recall("walrus")) == [new.id]
+    assert memory.remember(text, title=title, supersedes=new.id).existing
+
+
+@pytest.mark.parametrize("reason", ["We now keep it in Postgres", "we now keep it in postgres"])
+def test_only_what_the_reason_names_makes_a_correction(memory, reason):
+    memory.forget(memory.remember("The billing service stores its session cache in Redis").id, reason)
+    continuum("remember", "The billing service keeps its session cache in Redis", status=3)
+    continuum("remember", "The billing service stores its session cache in postgres")
+
+
+@pytest.mark.parametrize(("old", "new"), [("", 'supersedes: "[[Old]]"'), ('superseded_by: "[[New]]"', "")])
+def test_review_names_a_note_that_was_superseded_by_a_link_alone(memory, vault, old, new):
+    write(vault, "Continuum/Knowledge/Old.md", f"---\n{old}\n---\nOtters")
+    write(vault, "Continuum/Knowledge/New.md", f"---\n{new}\n---\nHerons")
+    assert [(each.title, "status: superseded" in each.why) for each in memory.memory.review()] == [("Old", True)]
+
+
+def test_a_purge_reaches_every_form_of_link(memory, vault):
+    note = memory.remember("Zebediah lives here")
+    links = [f"[Zebediah](<{note.file.name}>)", f"[x]({quote(note.file.name)}#a)", f"[[{note.id}|Zebediah]]"]
+    other = write(vault, "Continuum/Knowledge/Other.md", "\n".join([*links, "[kept](Kept.md)"]))
+    assert memory.forget(note.id, purge=True).remains == []
+    assert other.read_text().splitlines() == [f"[[Purged ({note.id})]]"] * 3 + ["[kept](Kept.md)"]
+
+
+def test_a_purge_names_what_holds_an_earlier_wording_or_an_earlier_name(memory, vault):
+    note = memory.remember("Ferretson is the contact", key="contact")
+    entry = memory.memory.append("user", "Ferretson is the contact")
+    memory.remember("Ask the front desk", key="contact")
+    assert [entry.id in each for each in memory.forget(note.id, purge=True).remains] == [True]
+    debt = write(vault, "Continuum/Knowledge/Debt.md", "# Money\nZebediah owes us")
+    for command in (["init"], ["add", "."], ["commit", "-m", "Notes"]):
+        git(vault, *command)
+    debt.rename(debt.with_name("Owed.md"))
+    assert "1 commit" in memory.forget("Owed", purge=True).remains[0]

@@ -158,3 +158,61 @@ def test_the_digest_of_a_private_entry_is_not_sent_and_is_withdrawn_with_it(tmp_
     assert not any(b"salary" in data for data in bob.files().values()) and digest.file.exists()
     assert [hit.id for hit in bob.memory.recall("otter")] == [otter.id]
     assert (b"salary" in team.history()) == was_shared
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_purging_an_entry_takes_its_tags_and_a_models_summary_out_of_its_digest(memory, vault, endpoint, by_hand):
+    text = "Zebediah is ill #zebediah"
+    write(vault, "Continuum/Journal/Typed.md", text) if by_hand else memory.memory.append("user", text)
+    memory.memory.append("user", "The otter escaped #zoo")
+    memory.config.set("models.digest", "mock")
+    endpoint.answers = [said("- Heard from Zebediah")]
+    digest = memory.memory.consolidate()
+    assert memory.forget(memory.recall("zebediah", tier="now")[0].id, purge=True).remains == []
+    assert "zebediah" not in digest.file.read_text().lower() and "otter" in memory.show(digest.id).body
+    assert memory.show(digest.id).properties["tags"] == ["zoo"]
+
+
+def test_an_entry_with_a_keyed_notes_earlier_text_is_stale(memory):
+    memory.remember("Queue depth limit is 100", key="queue")
+    old, _ = (memory.memory.append("user", f"Queue depth limit is {number}") for number in (100, 500))
+    memory.remember("Queue depth limit is 500", key="queue")
+    assert [hit.id for hit in memory.recall("queue depth") if hit.stale] == [old.id]
+    assert "is 100" not in memory.summary().text
+
+
+def test_every_personal_note_is_in_the_profile(memory):
+    note = memory.remember("My laptop runs Debian", scope="personal")
+    assert memory.memory.profile().text == f"## Other personal notes\n- My laptop runs Debian ({note.id})"
+
+
+def hide(how, note, folder):
+    if how.startswith("."):
+        write(folder, how, note.file.name)
+    elif how == "personal":
+        note.file.write_text(note.file.read_text().replace("---\n", "---\nscope: personal\n", 1))
+    else:
+        make_private(note)
+        note.file.rename(folder / "Mine.md")
+
+
+@pytest.mark.parametrize("how", ["moved", "personal", ".continuumignore", ".gitignore"])
+def test_however_an_entry_is_hidden_its_digest_stays_here(tmp_path, how):
+    team = Team(tmp_path)
+    ada = team.add("ada")
+    salary = ada.memory.memory.append("user", "The salary grew")
+    ada.memory.memory.consolidate()
+    assert ada.memory.recall("salary")
+    hide(how, salary, ada.folder)
+    ada.sync()
+    assert b"salary" not in team.history()
+    for look_again in (ada.memory.status, ada.memory.reindex):
+        look_again()
+        assert bool(ada.memory.recall("salary")) == (how in ("personal", ".gitignore"))
+
+
+def test_a_digest_outlives_an_entry_that_is_deleted(memory):
+    entry = memory.memory.append("user", "The otter escaped")
+    digest = memory.memory.consolidate()
+    entry.file.unlink()
+    assert [hit.id for hit in memory.recall("otter")] == [digest.id]

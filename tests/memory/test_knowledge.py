@@ -80,7 +80,7 @@ def test_the_personal_folder_can_lie_in_the_vault_but_not_in_the_environment(mem
         Continuum.open(project).remember("Likes long walks", scope="personal")
 
 
-@pytest.mark.parametrize("arguments", [["{}"], ["Text", "--title", "{}"], ["Text", "--tag", "{}"]])
+@pytest.mark.parametrize("arguments", [["{}"], *(["Text", option, "{}"] for option in ("--title", "--tag", "--key"))])
 def test_a_secret_is_refused_before_anything_is_written_and_is_not_printed(home, arguments):
     done = continuum("remember", *(part.format(f"PUMP_API_TOKEN={RANDOM}") for part in arguments), status=1)
     assert "a key or token" in done.stderr

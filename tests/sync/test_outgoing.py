@@ -218,3 +218,43 @@ def test_what_a_force_push_removed_is_not_sent_again_unasked(team, ada, bob, opt
     team.settle()
     assert ada.files() == bob.files() and "New.md" in ada.files()
     assert ("Oops.md" in ada.files()) == (option == "--restore")
+
+
+def test_a_conflict_waits_for_its_held_note_and_so_stays_open(team, ada, bob):
+    ada.write("Pump.md", "timeout is 10s\n")
+    team.settle()
+    bob.write("Pump.md", "timeout is 20s\n")
+    bob.sync()
+    ada.write("Pump.md", f"timeout is 30s\n\nexport PUMP_API_TOKEN={RANDOM}\n")
+    for machine in (ada, ada, bob, bob, ada):
+        machine.sync()
+    ada.write("Pump.md", "timeout is 30s\n")
+    team.settle()
+    (conflict,) = bob.memory.sync.conflicts()
+    assert "20s" in conflict.file.read_text() and "30s" in bob.read("Pump.md")
+
+
+def test_a_conflict_note_is_hidden_and_withdrawn_with_its_note(team, ada, bob):
+    ada.write("Staff.md", "Nobody\n")
+    team.settle()
+    for machine, text in ((bob, "Heron\n"), (ada, "Zebra\n")):
+        machine.write("Staff.md", text)
+        machine.sync()
+    ada.write("Staff.md", "---\nprivate: true\n---\nHeron\n")
+    assert ada.memory.recall("zebra") == []
+    ada.run("sync", "--withdraw")
+    assert not any("Staff" in path for path in team.shared())
+    ada.write("Staff.md", "Heron\n")
+    assert "Zebra" in ada.memory.sync.conflicts()[0].file.read_text()
+
+
+def test_a_conflict_does_not_give_away_a_private_notes_new_name(team, ada, bob):
+    ada.write("Staff.md", "---\nid: N-aaaaaaaa\n---\nNobody\n")
+    team.settle()
+    bob.write("Staff.md", "---\nid: N-aaaaaaaa\n---\nHeron\n")
+    bob.sync()
+    (ada.folder / "Staff.md").unlink()
+    ada.write("leak.md", "---\nid: N-aaaaaaaa\nprivate: true\n---\nZebra\n")
+    for _ in range(2):
+        ada.sync()
+    assert b"leak" not in team.history() and "leak" not in ada.memory.summary().text

@@ -227,14 +227,15 @@ def test_the_locks_of_a_killed_git_are_cleared(ada):
     assert len(ada.sync().sent) == 1
 
 
-def test_plain_git_pull_merges_notes_and_never_leaves_markers(team, ada, bob):
+@pytest.mark.parametrize("way", ["--no-rebase", "--rebase"])
+def test_plain_git_pull_merges_notes_and_never_leaves_markers(team, ada, bob, way):
     ada.write("Tasks/a b.md", "---\nstatus: open\npriority: 2\n---\nText\n")
     team.settle()
     ada.write("Tasks/a b.md", "---\nstatus: review\npriority: 2\n---\nAda's\n")
     ada.sync()
     bob.write("Tasks/a b.md", "---\nstatus: open\npriority: 0\n---\nBob's\n")
     git(bob.folder, "commit", "-am", "By hand")
-    git(bob.folder, "pull", "--no-rebase", "--no-edit")
+    git(bob.folder, "pull", way, "--no-edit")
     assert bob.read("Tasks/a b.md") == "---\nstatus: review\npriority: 0\n---\nAda's\n"
     team.settle()
     assert "Bob's" in ada.memory.show(ada.memory.sync.conflicts()[0].id).body
@@ -280,6 +281,29 @@ def test_a_remote_that_holds_something_else_is_refused_but_a_readme_is_not(team)
         git(plain, "push", "origin", "HEAD")
         ada.run("sync", "init", team.remote, status=status)
     assert "other files" in ada.run("sync", status=1).stderr
+
+
+def test_a_remotes_own_gitignore_does_not_look_deleted_to_git(team):
+    write(plain := team.plain_clone(), ".gitignore", "*.log\n")
+    for step in (["add", "-A"], ["commit", "-m", "Start"], ["push", "origin", "HEAD"]):
+        git(plain, *step)
+    for machine in (team.add("ada"), team.add("bob")):
+        assert git(machine.folder, "status", "--short").stdout == b"" and machine.memory.sync.status().last
+
+
+def test_personal_sync_leaves_the_project_alone_and_its_conflicts_are_settled_like_any(team):
+    machines = [Machine(team.root, name) for name in ("ada", "bob")]
+    for machine, text in zip(machines, ("Tabs", "Spaces"), strict=True):
+        folder = machine.memory.sync.init(str(team.remote), personal=True).folder
+        assert machine.memory.env.list() == []
+        write(folder, "Knowledge/Indent.md", text)
+        report = machine.sync(personal=True)
+    (conflict,) = report.conflicts
+    assert [each.path for each in report.sent] == [conflict.path]
+    machine.memory.init()
+    assert conflict.id in machine.memory.summary().text
+    machine.run("sync", "resolve", conflict.id, "--keep", "other")
+    assert (folder / "Knowledge/Indent.md").read_text() == "Spaces"
 
 
 def test_sync_moves_with_the_notes(team, ada, bob, vault):

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from vaultkeeper.agents.guard import checksum
 from vaultkeeper.agents.reaching import reach_for
 from vaultkeeper.agents.session import Session
+from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import Place
 from vaultkeeper.environments.registry import Environment, Registry, load_registry
 from vaultkeeper.errors import Claimed, InvalidInput
@@ -33,8 +33,8 @@ from vaultkeeper.work.claim_views import Claim, expiry, session
 class ClaimsOnly(Cache):
     """Stands in for the index with the notes in `Claims/` and their tasks, read just now. `tasks` lists those read."""
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
         self.tasks: list[str] = []
 
     def snapshot(self, vault: Vault, own_only: bool, reporter: Reporter, rebuild: bool, unsaved: int) -> Snapshot:
@@ -51,7 +51,7 @@ class ClaimsOnly(Cache):
 def decide(kept: Session, folder: str, files: Sequence[str]) -> list[str]:
     """Say which of others' claims hold these files. On the way, work out the session's fences for `guard`."""
     reach = reach_for(kept.host, folder)
-    reach.cache = cache = ClaimsOnly(reach.settings.cache)
+    reach.cache = cache = ClaimsOnly(reach.settings)
     place, registry = reach.place(), load_registry(reach.settings)
     if not place.environment:
         return []
@@ -94,7 +94,7 @@ def _holding(reach: Reach, claim: Claim, path: str) -> str:
 
 def check_staged(reach: Reach) -> None:
     """Raise Claimed if a file staged for commit is claimed from another workspace."""
-    reach = replace(reach, cache=ClaimsOnly(reach.settings.cache))
+    reach = replace(reach, cache=ClaimsOnly(reach.settings))
     place = reach.place()
     staged = [str(place.checkout / name) for name in git.staged_files(place.checkout)] if place.environment else []
     overlaps = _overlaps(reach, staged)

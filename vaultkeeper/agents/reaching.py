@@ -13,4 +13,4 @@ from vaultkeeper.reporting import Silent
 def reach_for(host: str, folder: str) -> Reach:
     """Return the reach of a host's agent that works in `folder`."""
     settings = replace(load_settings(os.environ), host=host, agent=os.environ.get("CONTINUUM_AGENT") or host)
-    return Reach(settings, Path(folder).resolve(), False, Silent(), Cache(settings.cache))
+    return Reach(settings, Path(folder).resolve(), False, Silent(), Cache(settings))

@@ -82,7 +82,7 @@ class Continuum:
         settings = settings or load_settings(os.environ)
         start = existing_folder(vault if vault is not None else project or ".")
         reporter = Reporter() if reporter is None else reporter
-        return cls(Reach(settings, start, vault is not None, reporter, cache or Cache(settings.cache)).acting_as(agent))
+        return cls(Reach(settings, start, vault is not None, reporter, cache or Cache(settings)).acting_as(agent))
 
     @property
     def env(self) -> Environments:

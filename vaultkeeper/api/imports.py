@@ -4,7 +4,7 @@ import os
 from datetime import date
 
 from vaultkeeper.importers.importing import Selection, import_history
-from vaultkeeper.importers.inventory import Imported, imports_vault, read_inventory
+from vaultkeeper.memory.inventory import Imported, imports_vault, read_inventory
 from vaultkeeper.memory.reach import Reach
 
 

@@ -77,14 +77,16 @@ def memory_sections(
     return list(sections.values())
 
 
-def journal_sections(snapshots: list[Snapshot], desk: Snapshot, place: Place) -> list[Section]:
+def journal_sections(settings: Settings, snapshots: list[Snapshot], desk: Snapshot, place: Place) -> list[Section]:
     """Return the latest digest and the newest pending entries, less what has been retracted or superseded since."""
     if not desk.column("SELECT 1 FROM notes WHERE type IN ('entry', 'digest') LIMIT 1"):
         return []
     from vaultkeeper.memory.journal import pending_entries
     from vaultkeeper.memory.likeness import Tombstones
+    from vaultkeeper.vault.versions import Versions
 
-    tombstones, pending = Tombstones(snapshots, place.project, superseded=True), pending_entries(desk, place.project)
+    tombstones = Tombstones(snapshots, place.project, replaced=Versions(settings.state))
+    pending = pending_entries(desk, place.project)
     said = ((each, each.body().whole() or each.note.title) for each in pending[: -_MOST_ENTRIES - 1 : -1])
     entries = (
         f"- {each.note.id} {clipped(each.first('role') or 'user', 20)}: {clipped(text, LINE_BYTES)}"

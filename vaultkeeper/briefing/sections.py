@@ -132,9 +132,10 @@ def message_section(snapshot: Snapshot, settings: Settings) -> Section:
     return Section("## Unread messages", "message", lines, len(unread))
 
 
-def conflict_section(snapshot: Snapshot) -> Section:
+def conflict_section(snapshots: list[Snapshot]) -> Section:
     """Return the notes on which two machines disagree."""
-    lines = [f"- {each.id} {clipped(f'{each.title}: {each.cause}', LINE_BYTES)}" for each in snapshot.conflicts]
+    found = (each for snapshot in snapshots for each in snapshot.conflicts)
+    lines = [f"- {each.id} {clipped(f'{each.title}: {each.cause}', LINE_BYTES)}" for each in found]
     return Section("## Sync conflicts: tell the user", "conflict", lines, len(lines))
 
 

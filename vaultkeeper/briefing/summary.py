@@ -51,10 +51,11 @@ def brief(reach: Reach, wishes: Wishes) -> Briefing:
         if wishes.mode == CHECKLIST_ONLY:
             return lay_out(title, [sections.checklist_section(read_checklist(desk, place))], Size.COMPACT)
         parts, context = _work(reach, desk, place, wishes)
+        read = [each for each in snapshots if wishes.personal or not each.vault.personal]
+        parts.append(sections.conflict_section(read))
         if wishes.memory:
-            read = [each for each in snapshots if wishes.personal or not each.vault.personal]
             parts += memory_sections(reach.settings, read, place, context, asked, compact=wishes.mode == Size.COMPACT)
-            parts += journal_sections(snapshots, desk, place)
+            parts += journal_sections(reach.settings, snapshots, desk, place)
         return lay_out(title, parts, Size(wishes.mode), wishes.most_bytes)
 
     def with_desk(snapshots: list[Snapshot]) -> Briefing:
@@ -87,7 +88,7 @@ def _work(reach: Reach, desk: Snapshot, place: Place, wishes: Wishes) -> tuple[l
         gist += [card.title for card in mine[:2]]
     gist += [checklist.topic or "", *(item.text for item in checklist.items if not item.state.finished)]
     parts += [*sections.claim_sections(desk, reach.settings, place), sections.message_section(desk, reach.settings)]
-    return [*parts, sections.conflict_section(desk)], " ".join(gist)
+    return parts, " ".join(gist)
 
 
 def _later_automatic(desk: Snapshot, place: Place, shown: Record) -> Record | None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
@@ -18,6 +19,7 @@ from vaultkeeper.vault.dates import parse_date
 
 HOSTS = ("claude", "codex", "opencode")
 _HEAD_ROWS = 200
+_TAIL_BYTES = 65536
 _NOT_SPEECH = ("isMeta", "isCompactSummary", "toolUseResult", "isSidechain", "isApiErrorMessage")
 
 
@@ -68,11 +70,19 @@ def transcript(file: Path) -> Conversation | None:
             str(about.get("cwd") or ""),
             None,
             started,
-            updated,
+            _last_time(file) or updated,
             stamp,
             partial(read, file),
         )
     return None
+
+
+def _last_time(file: Path) -> datetime | None:
+    """The file's own time is only that of the last copy."""
+    with file.open("rb") as stream:
+        stream.seek(max(0, file.stat().st_size - _TAIL_BYTES))
+        stated = re.findall(rb'"timestamp": ?"(\d{4}-[\dTZ:.+-]{5,40})"', stream.read())
+    return max((when.astimezone() for text in stated if (when := parse_date(text.decode()))), default=None)
 
 
 def _rows(file: Path) -> Iterator[dict[str, Any]]:

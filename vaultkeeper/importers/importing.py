@@ -13,13 +13,15 @@ from vaultkeeper.environments.registry import load_registry
 from vaultkeeper.errors import Ambiguous, InvalidInput, NotFound
 from vaultkeeper.importers import histories
 from vaultkeeper.importers.conversations import Conversation, Turn
-from vaultkeeper.importers.inventory import Imported, imports_vault, read_inventory, record
+from vaultkeeper.memory.inventory import Imported, imports_vault, read_inventory, record
+from vaultkeeper.memory.purging import is_purged
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.reporting import counted
 from vaultkeeper.vault import ids, names
 from vaultkeeper.vault.dates import parse_bound
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import HISTORY
+from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.splice import NewValue, new_note
 from vaultkeeper.vault.text import clipped, storable
@@ -103,6 +105,8 @@ def _import(
         return None
     title = earlier.title if earlier else names.title_for(redacted(storable(conversation.title or turns[0].text)))
     notes = dict(_notes(conversation, title, turns))
+    if vault and any(is_purged(vault, parse_note(vault, path, b"").note) for path in notes):
+        return earlier and replace(earlier, change="unchanged")
     stored = {
         path: file.read_bytes()
         for path in (*notes, *(earlier.marks if earlier else ()))

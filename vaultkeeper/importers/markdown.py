@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from vaultkeeper.errors import InvalidInput, NoteChanged, NotFound, Retracted
-from vaultkeeper.importers.inventory import Imported, imports_vault, read_inventory, record
 from vaultkeeper.importers.memory_files import Form, Piece, is_memory_file, pieces_of
 from vaultkeeper.memory import journal
+from vaultkeeper.memory.inventory import Imported, imports_vault, read_inventory, record
 from vaultkeeper.memory.knowledge import draft, remember
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.memory.records import read_desk
@@ -30,11 +30,14 @@ def import_markdown(reach: Reach, path: str | os.PathLike[str], *, dry_run: bool
     found = _pieces_by_file(reach, source)
     vault, results = imports_vault(reach, set_up=not dry_run), []
     for file, pieces in found.items():
-        earlier = read_inventory(vault).get((_KIND, str(file)))
+        inventory = read_inventory(vault)
+        earlier = inventory.get((_KIND, str(file)))
         taken = dict(mark.partition(" ")[::2] for mark in (earlier.marks if earlier else ()))
         wanted = {fingerprint(f"{piece.form} {piece.when} {piece.state} {piece.text}"): piece for piece in pieces}
         outdated = [note for mark, note in taken.items() if mark not in wanted and note]
-        change = "added" if not earlier else "updated" if wanted.keys() - taken.keys() else "unchanged"
+        change = "added" if not earlier else "updated" if wanted.keys() - taken.keys() or outdated else "unchanged"
+        copies = (row for row in inventory.values() if (row.kind, row.title) == (_KIND, file.name))
+        taken = {mark.partition(" ")[0]: "" for row in copies for mark in row.marks} | taken
         try:
             for mark in (mark for mark in wanted if mark not in taken and not dry_run):
                 taken[mark] = _take(reach, file, wanted[mark], outdated, alone=len(wanted) == 1)
@@ -44,6 +47,11 @@ def import_markdown(reach: Reach, path: str | os.PathLike[str], *, dry_run: bool
             results.append(Imported(_KIND, str(file), file.name, str(file), len(wanted), change, versions, marks=marks))
             if vault and not dry_run and change != "unchanged":
                 record(reach, vault, results[-1:])
+        if outdated and not dry_run:
+            reach.reporter.warn(
+                f"{file.name} no longer says what {', '.join(outdated)} came from. "
+                "If that is now wrong: continuum forget NOTE --reason TEXT"
+            )
     return results
 
 

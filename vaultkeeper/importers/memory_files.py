@@ -24,7 +24,11 @@ _CATEGORY_OF = {
 _INDEX_LINE = re.compile(r"(?m)^\s*[-*] \[[^\]\n]*\]\([^)/\n]*\.md\)(?: *[—–-] .*)?$")
 _SPEAKER = re.compile(r"(?i)\W*(user|human|agent|assistant|claude|tool)\b(?:\W*:\W*|\W*$|\s*[(\[-])")
 _ROLE_OF = {"user": "user", "human": "user", "tool": "tool"}
-_PERSONAL_HEADING = re.compile(r"(?i)\b(?:user|personal|preferences|about me|my)\b")
+_PERSONAL_HEADING = re.compile(
+    r"(?i)\W*(?:(?:about )?(?:the )?(?:user|me|personal)|my .*|.*\b(?:preferences|prefs)(?: *[&(:–—-].*| and .*)?"
+    r"|(?:user(?:'s)?|personal) (?:\w+ )?"
+    r"(?:profile|info\w*|notes|context|details|background|set-?up|habits|style|feedback))\W*"
+)
 _BULLET = re.compile(r"(?m)^(?:[-*+]|\d+[.)]) +")
 
 
@@ -78,7 +82,9 @@ def pieces_of(file: Path, text: str) -> list[Piece]:
         and (file.parent.name == ".continuum" or 2 * len(items) > body.count("\n"))
     ):
         topic = re.search(
-            r"(?im)^\W*(?:current )?topic\W*:\W*(.+)|^#+ (?:current )?topic\s+(.+)|^# (?!.*memory)(.+)", text
+            r"(?im)^\W*(?:current )?topic\W*:\W*(.+)|^#+ (?:current )?topic\s+(?![-*+] \[|#|\s)(.+)"
+            r"|^# (?!.*memory|topic\s*$)(.+)",
+            text,
         )
         topics = [Piece(Form.TOPIC, topic[topic.lastindex or 1].strip())] if topic else []
         listed = {at for each in items for at in whole.block(each)}
@@ -113,14 +119,16 @@ def _knowledge(body: str, of_file: datetime | None) -> Iterator[Piece]:
         about = ", ".join(
             each for each in headings if not _date(each) and not re.search(r"(?i)\bmemor(?:y|ies)\b", each)
         )
-        scope, is_list = Scope.PERSONAL if _PERSONAL_HEADING.search(about) else None, _BULLET.match(text)
+        personal, is_list = any(map(_PERSONAL_HEADING.fullmatch, headings)), _BULLET.match(text)
+        category = Category.PREFERENCE if "pref" in about.lower() else Category.PROFILE
         for part in _parts(text, by_speaker=False):
             yield Piece(
                 Form.KNOWLEDGE,
                 f"{about.rstrip(':')}: {part}" if about else part,
                 None if is_list else about or None,
                 when,
-                scope=scope,
+                category if personal else None,
+                Scope.PERSONAL if personal else None,
             )
 
 

@@ -36,6 +36,7 @@ _BOOKKEEPING = _NOT_CONTENT | {
     "supersedes",
     "superseded_by",
     "sources",
+    "summarized_by",
     "pinned",
     "retired",
     "revised",

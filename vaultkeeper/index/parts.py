@@ -68,7 +68,9 @@ def _read_note(vault: Vault, path: str, part: Part) -> None:
     if problem and parsed.header.private:
         problem = Problem("the header does not parse and mentions `private`, so the note is hidden", problem.line)
     part.rows.add_file(path, content.stamp if content.settled else None, parsed.note.hash, problem)
-    if not parsed.header.private:
+    if parsed.header.private:
+        part.rows.add_private(path, parsed.note.id)
+    else:
         document = to_document(parsed)
         part.rows.add_note(
             part.batch.add(path, document), parsed, content.modified, own=vault.within_own(path) is not None

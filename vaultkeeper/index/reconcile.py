@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TypeVar
 
+from vaultkeeper.config import Settings
 from vaultkeeper.errors import Busy
 from vaultkeeper.index.changes import Changes, Comparison, compare_all
 from vaultkeeper.index.sidecar import is_damage
@@ -20,10 +21,11 @@ _UNSAVED_BEFORE_A_WRITE = 30
 
 
 class Cache:
-    """The indexes in one folder."""
+    """The indexes of one home folder."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, settings: Settings) -> None:
+        self.folder = settings.cache
+        self._settings = settings
 
     def ask(
         self,
@@ -44,7 +46,12 @@ class Cache:
         try:
             with ExitStack() as stack:
                 opened = (self.snapshot(vault, own_only, reporter, rebuild, unsaved) for vault in vaults)
-                return question([stack.enter_context(closing(snapshot)) for snapshot in opened])
+                snapshots = [stack.enter_context(closing(snapshot)) for snapshot in opened]
+                for note_id in (note_id for snapshot in snapshots for note_id in snapshot.rewritten):
+                    from vaultkeeper.vault.uses import record_use
+
+                    record_use(self._settings, note_id)
+                return question(snapshots)
         except (CacheDamaged, sqlite3.DatabaseError):
             if rebuild:
                 raise

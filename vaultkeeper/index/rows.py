@@ -28,6 +28,10 @@ class Rows:
         """Record that a file was looked at. Without a hash, it could not be read and is skipped."""
         self._tables["files"].append((path, stamp, hash_, hash_ is None, *(problem or (None, None))))
 
+    def add_private(self, path: str, note_id: str) -> None:
+        """Record a private note, by its id alone."""
+        self._tables["private"].append((path, note_id))
+
     def add_note(self, doc: int, parsed: ParsedNote, modified: float, *, own: bool) -> None:
         """Record a note with its properties, tags, titles and links."""
         note, tables = parsed.note, self._tables
@@ -70,8 +74,8 @@ class Rows:
 
 def remove_file(db: sqlite3.Connection, path: str) -> int | None:
     """Forget a file, and return its document number if it had one."""
-    db.execute("DELETE FROM files WHERE path = ?", (path,))
-    db.execute("DELETE FROM withheld WHERE path = ?", (path,))
+    for table in ("files", "private", "withheld"):
+        db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
     return remove_note(db, path)
 
 

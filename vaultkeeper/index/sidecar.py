@@ -28,8 +28,9 @@ _TABLES = {
     "links": """(doc INTEGER, position INTEGER, name TEXT, target TEXT, fragment TEXT, label TEXT, line INTEGER,
         embed INTEGER, PRIMARY KEY (doc, position)) WITHOUT ROWID""",
     "link_words": "(doc INTEGER, word TEXT, name TEXT, PRIMARY KEY (doc, word, name)) WITHOUT ROWID",
-    # Digests that are among the files but not the notes, because an entry of theirs is private.
-    "withheld": "(path TEXT, entry TEXT, PRIMARY KEY (path, entry)) WITHOUT ROWID",
+    "private": "(path TEXT PRIMARY KEY, id TEXT) WITHOUT ROWID",
+    # Files that are not among the notes because they repeat a hidden one.
+    "withheld": "(path TEXT, original TEXT, PRIMARY KEY (path, original)) WITHOUT ROWID",
     # The vocabulary. A word may outlive the last note that had it, until the next full merge.
     "words": "(plain TEXT, word TEXT, PRIMARY KEY (plain, word)) WITHOUT ROWID",
 }

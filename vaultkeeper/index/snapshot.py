@@ -55,6 +55,8 @@ class Snapshot:
         self.failures: dict[str, str] = {}
         """Paths that the scan could not look at, and why."""
         self._folders = cache(vault.root.joinpath)  # joining paths is most of the cost of a long list
+        self.rewritten: list[str] = []
+        """The memories whose text was found to have changed. A file's time cannot tell that from a clone or a copy."""
         self.saved = True
         """False if the cache could not be brought up to date, and this index exists only in memory."""
 

@@ -1,12 +1,14 @@
 """Applying changes to a snapshot's sidecar, state and segments."""
 
+import json
+from collections.abc import Iterable
 from pathlib import Path
 
 from vaultkeeper.index import rows
 from vaultkeeper.index.changes import Changes
 from vaultkeeper.index.fields import Field
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.index.withholding import withheld_digests, withhold_digests
+from vaultkeeper.index.withholding import withheld_copies, withhold_copies
 from vaultkeeper.index.workers import read_parts
 from vaultkeeper.reporting import Reporter
 
@@ -20,7 +22,8 @@ def apply_changes(snapshot: Snapshot, changes: Changes, folder: Path | None, rep
     if not changes.changed and not changes.removed:
         return
     touched = {*changes.changed, *changes.removed}
-    changed = [*changes.changed, *withheld_digests(db, touched) - touched]
+    changed = [*changes.changed, *withheld_copies(db, touched) - touched]
+    texts = _texts_of_memories(snapshot, touched) if state.revision else {}
     for path in (*changed, *changes.removed) if state.revision else ():
         if (doc := rows.remove_file(db, path)) is not None:
             state.delete(doc)
@@ -35,8 +38,15 @@ def apply_changes(snapshot: Snapshot, changes: Changes, folder: Path | None, rep
             state.segments.append(part.segment._replace(first=first))
         elif not folder:
             snapshot.sources.append(part.batch)
-    for doc in withhold_digests(db, snapshot.vault):
+    for doc in withhold_copies(db, snapshot.vault):
         state.delete(doc)
+    now = _texts_of_memories(snapshot, changed) if texts else {}
+    snapshot.rewritten = [note_id for note_id, text in now.items() if texts.get(note_id, text) != text]
+
+
+def _texts_of_memories(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, str]:
+    statement = "SELECT id, fingerprint FROM notes WHERE path IN (SELECT value FROM json_each(?)) AND gist NOT NULL"
+    return dict(snapshot.db.execute(statement, (json.dumps(list(paths)),)))
 
 
 def _dissolve_segments(snapshot: Snapshot, incoming: int) -> list[str]:

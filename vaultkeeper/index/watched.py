@@ -3,8 +3,8 @@
 import threading
 import time
 from dataclasses import dataclass, field
-from pathlib import Path
 
+from vaultkeeper.config import Settings
 from vaultkeeper.index.changes import Changes, compare_all, compare_some
 from vaultkeeper.index.journal import Journal
 from vaultkeeper.index.reconcile import Cache, reconcile
@@ -30,8 +30,8 @@ class _Watch:
 class WatchedCache(Cache):
     """Gives the same answers as Cache. Threads may share it."""
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
         self._watches: dict[Vault, _Watch] = {}
         self._lock = threading.Lock()
 

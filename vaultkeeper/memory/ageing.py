@@ -1,34 +1,22 @@
 """Use and age. They decide what earns a place in a briefing, and never the order of a search."""
 
-import os
 import time
 from collections.abc import Mapping
-from contextlib import suppress
-from pathlib import Path
 
 from vaultkeeper.config import Settings
 from vaultkeeper.memory.records import is_set, stated_time
-from vaultkeeper.system.files import make_private_folders
 from vaultkeeper.vault.note import Category
+from vaultkeeper.vault.uses import last_uses
 
 HALF_LIFE_DAYS = 90
 TIMELESS = (Category.PREFERENCE, Category.FEEDBACK, Category.PROFILE, Category.MOMENT)
-
-
-def record_use(settings: Settings, note_id: str) -> None:
-    """Note, on this machine only, that a memory was asked for. That is not worth failing for."""
-    with suppress(OSError):
-        make_private_folders(settings.home, settings.state, _folder(settings))
-        (_folder(settings) / note_id.lower()).touch()
 
 
 class Ages:
     """How long ago memories were last written, confirmed or used."""
 
     def __init__(self, settings: Settings) -> None:
-        self._now, self._used = time.time(), {}
-        with suppress(OSError), os.scandir(_folder(settings)) as entries:
-            self._used = {entry.name: entry.stat().st_mtime for entry in entries}
+        self._now, self._used = time.time(), last_uses(settings)
 
     def idle_days(self, note_id: str, category: str | None, written: float, facts: Mapping[str, list[str]]) -> float:
         """Return the days since then; always 0 for what does not age."""
@@ -43,7 +31,3 @@ class Ages:
 def freshness(idle_days: float) -> float:
     """Return 1 for a memory of today, and half as much for every 90 days."""
     return float(0.5 ** (idle_days / HALF_LIFE_DAYS))
-
-
-def _folder(settings: Settings) -> Path:
-    return settings.state / "used"

@@ -6,7 +6,6 @@ from datetime import datetime
 from enum import StrEnum
 from itertools import groupby
 
-from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import InvalidInput, ModelUnavailable
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.knowledge import draft
@@ -75,10 +74,10 @@ def consolidate(reach: Reach, *, dry_run: bool) -> Digest | None:
     """Digest the pending entries, in several notes if they are many, and return the last; None if there are none."""
     last, wanted = None, {each.note.id for each in _pending(reach)}
     while batch := _next_batch(reach, wanted):
-        vault, place = batch[0].entry.vault, reach.place()
+        vault = batch[0].entry.vault
         tombstones = reach.ask_own(lambda snapshots: Tombstones(snapshots, reach.place().project))
         summary = "" if dry_run else _summary(reach, batch, tombstones)  # slow, so not under the lock
-        path, data = _digest(vault, place, batch, summary, tombstones)
+        path, data = _digest(reach, vault, batch, summary, tombstones)
         if not dry_run:
             with writing(reach, set_up=False):
                 still = {each.note.id for each in _pending(reach)}
@@ -129,9 +128,9 @@ def _for_model(record: Record) -> str:
     return f"- {record.first('role') or 'user'}: {clipped(redacted(record.body().whole()), _MODEL_BYTES // 6)}"
 
 
-def _digest(vault: Vault, place: Place, batch: list[Record], summary: str, tombstones: Tombstones) -> tuple[str, bytes]:
+def _digest(reach: Reach, vault: Vault, batch: list[Record], summary: str, tombstones: Tombstones) -> tuple[str, bytes]:
     """Without a model, two machines that digest the same entries write the very same file."""
-    sources = " ".join(sorted(each.note.id for each in batch))
+    place, sources = reach.place(), " ".join(sorted(each.note.id for each in batch))
     digest_id = ids.new_id("D") if summary else ids.derived_id("D", f"{place.project} {sources}")
     last = _time_of(batch[-1])
     lines = [summary, ""] if summary else []
@@ -149,6 +148,7 @@ def _digest(vault: Vault, place: Place, batch: list[Record], summary: str, tombs
         "project": place.project,
         "tags": sorted({tag for each in batch for tag in each.note.tags})[:100],
         "sources": [link_to(each.note) for each in batch],
+        "summarized_by": chosen.name if summary and (chosen := reach.settings.model_for("digest")) else None,
         "created": last,
     }
     title = f"Digest {last:%Y-%m-%d}, {counted(len(batch), 'entry')}"

@@ -100,6 +100,7 @@ def remember(reach: Reach, said: Draft) -> Remembered:
 
     Raises Retracted if it repeats what was retracted.
     """
+    check_new_text(storable(said.key or "").encode())  # as typed, since a secret in lower case no longer looks like one
     said = replace(said, key=None if said.key is None else as_key(said.key))
     ties = _ties(reach, said)
     with reach.writer.locked():  # so that neither the checks nor the environment's place go stale
@@ -123,7 +124,7 @@ def remember(reach: Reach, said: Draft) -> Remembered:
         scope = Scope.ENVIRONMENT if not project and scope is Scope.PROJECT else scope
 
         def check(snapshots: list[Snapshot]) -> tuple[list[Record], list[Note]]:
-            found = _same(snapshots, vault, said, scope, project)
+            found = _same(snapshots, said, scope, project, replaced)
             if not said.force and not (found and _says(found[-1], said)):
                 Tombstones(snapshots, project).refuse(said.text)
             return found, similar_notes(snapshots, project, said.text)
@@ -199,12 +200,21 @@ def _inheriting(said: Draft, old: Record) -> Draft:
     )
 
 
-def _same(snapshots: list[Snapshot], vault: Vault, said: Draft, scope: Scope, project: str | None) -> list[Record]:
+def _same(
+    snapshots: list[Snapshot], said: Draft, scope: Scope, project: str | None, replaced: list[Record]
+) -> list[Record]:
     """Return the live notes with the key, or without a key the one with the text. The last is the one to use."""
     owners = (caseless(project or ""), "")
     if not said.key:
         found = records(snapshots[0], "fingerprint = ? AND scope = ? AND live", fingerprint(said.text), scope.value)
-        return [each for each in found if caseless(each.note.project or "") in owners][:1]
+        # Where the note is named, a change of its letter case, spacing or title alone is a correction too.
+        corrected = [
+            old.note.file
+            for old in replaced
+            if old.body().whole().strip() != said.text.strip() or said.title not in (None, old.note.title)
+        ]
+        ours = (each for each in found if caseless(each.note.project or "") in owners)
+        return [each for each in ours if each.note.file not in corrected][:1]
     keyed = [
         each
         for snapshot in snapshots
@@ -246,6 +256,7 @@ def _write(
         "scope": None if scope is Scope.PROJECT else scope.value,
         "project": project,
         "tags": said.tags,
+        "aliases": [alias for old in replaced if old.note.scope is scope for alias in old.facts.get("aliases", ())],
         "task": said.task,
         "key": said.key or next((old.first("key") for old in replaced if old.note.scope is scope), None),
         **ties,

@@ -7,7 +7,10 @@ from vaultkeeper.errors import Retracted
 from vaultkeeper.index.gists import Gist, gist_of
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.records import Record, belongs, records
+from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.note import Note
+from vaultkeeper.vault.text import decode
+from vaultkeeper.vault.versions import Versions
 
 REPEAT = 0.7
 _SIMILAR = 0.55
@@ -17,6 +20,7 @@ _OPPOSITES = (
     *("before after", "above below", "over under", "first last", "more less", "minimum maximum", "public private"),
     *("allow deny", "required optional", "read write", "include exclude", "sync async", "local remote"),
 )
+_ANY_VERB = "use keep hold store run live go move switch change replace make get take need"
 
 
 def repeats(new: Gist, old: Gist) -> bool:
@@ -46,12 +50,16 @@ def is_known(snapshots: list[Snapshot], project: str | None, text: str) -> bool:
 
 
 class Tombstones:
-    """What has been retracted, or with `superseded` also replaced, read once to check many texts."""
+    """What has been retracted, read once to check many texts.
 
-    def __init__(self, snapshots: list[Snapshot], project: str | None, *, superseded: bool = False) -> None:
-        statuses = "'retracted', 'superseded'" if superseded else "'retracted'"
+    With `replaced`, also what has been superseded, and what keyed notes said in those previous versions.
+    """
+
+    def __init__(self, snapshots: list[Snapshot], project: str | None, *, replaced: Versions | None = None) -> None:
+        statuses = "'retracted', 'superseded'" if replaced else "'retracted'"
         found = gists(snapshots, project, f"NOT live AND status IN ({statuses})")
         self._all = [(gist, records(snapshot, "doc = ?", doc)[0]) for snapshot, doc, gist in found]
+        self._all += _earlier_wordings(snapshots, project, replaced) if replaced else ()
         self._live = [gist for *_, gist in gists(snapshots, project, "live")] if self._all else []
 
     def repeated_by(self, text: str) -> Record | None:
@@ -73,20 +81,33 @@ class Tombstones:
             )
 
 
+def _earlier_wordings(
+    snapshots: list[Snapshot], project: str | None, versions: Versions
+) -> Iterator[tuple[Gist, Record]]:
+    for snapshot, doc, now in gists(snapshots, project, "live AND instr(facts, '\"revised\":')"):
+        (record,) = records(snapshot, "doc = ?", doc)
+        past = versions.of(snapshot.vault, record.note)
+        for version in past.versions() if past else ():
+            text = decode(version.file.read_bytes())
+            if (then := Gist.read(gist_of(text[read_header(text).size :].strip()))) != now:
+                yield then, record
+
+
 def _puts_right(text: str, new: Gist, old: Gist, record: Record) -> bool:
     """Tell whether a word has been replaced by another name, by its opposite, or by what the reason gave."""
     gone, come = old.words - new.words, new.words - old.words
     if not (gone and come):
         return False
-    names = [Gist.read(gist_of(" ".join(_NAME.findall(each[:4000])))).words for each in (record.body().whole(), text)]
+    reason = record.first("reason") or ""
+    given = _names(reason) - old.words or Gist.read(gist_of(reason)).words - Gist.read(gist_of(_ANY_VERB)).words
     opposed = any(
         not gone.isdisjoint(pair) and not come.isdisjoint(pair) for pair in map(str.split, map(gist_of, _OPPOSITES))
     )
-    return (
-        opposed
-        or bool(gone & names[0] and come & names[1])
-        or bool(come & Gist.read(gist_of(record.first("reason") or "")).words)
-    )
+    return opposed or bool(gone & _names(record.body().whole()) and come & _names(text)) or bool(come & given)
+
+
+def _names(text: str) -> frozenset[str]:
+    return Gist.read(gist_of(" ".join(_NAME.findall(text[:4000])))).words
 
 
 def gists(snapshots: list[Snapshot], project: str | None, condition: str) -> Iterator[tuple[Snapshot, int, Gist]]:

@@ -14,13 +14,14 @@ from vaultkeeper.memory.likeness import Tombstones, is_known
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.system.files import write_atomically
 from vaultkeeper.vault.ids import derived_id
-from vaultkeeper.vault.note import Note
+from vaultkeeper.vault.note import Category, Note
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.text import fingerprint, storable
 
 _MOST_KEPT = 200
 _AKIN = 0.3
 _ABOUT_THEM = re.compile(r"\b(?:I|[Mm]y|[Mm]e|[Tt]he user|[Ii]ch|[Mm]ein\w*)\b")
+_LIKING = re.compile(r"(?i)\b(?:I|the user) (?:\S+ )?(?:prefer|like|dislike|hate|want)s?\b")
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def propose(reach: Reach, said: Iterable[tuple[str, str, str]], source: str) -> 
         Proposal(
             derived_id("P", fingerprint(storable(text))),
             storable(text),
-            category,
+            Category.PREFERENCE.value if category == Category.FACT and _LIKING.search(text) else category,
             redacted(storable(quote)),
             source,
             "personal" if _ABOUT_THEM.search(f"{text} {quote}") else "project",

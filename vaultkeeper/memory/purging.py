@@ -10,7 +10,9 @@ from vaultkeeper.errors import InvalidInput, NoteChanged, NotFound
 from vaultkeeper.index.conflicts import recorded_conflicts
 from vaultkeeper.index.erasing import erase_from_cache
 from vaultkeeper.index.snapshot import Entry, Snapshot
-from vaultkeeper.index.withholding import withheld_digests
+from vaultkeeper.index.withholding import withheld_copies
+from vaultkeeper.memory.inventory import drop_title
+from vaultkeeper.memory.mentions import PURGED, without_mentions
 from vaultkeeper.memory.profile import drop_summary
 from vaultkeeper.memory.proposals import drop_proposals_like
 from vaultkeeper.memory.reach import Reach
@@ -21,14 +23,15 @@ from vaultkeeper.system import git
 from vaultkeeper.system.files import write_atomically
 from vaultkeeper.vault import names
 from vaultkeeper.vault.dates import parse_date
+from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.splice import new_note
-from vaultkeeper.vault.text import digest
+from vaultkeeper.vault.text import decode, digest
 
-_TITLE = "Purged"
 _MOST_NAMED = 10
+_LINE_CHARACTERS = 200
 
 
 def purge_note(reach: Reach, reference: str, reason: str, expect: str | None) -> tuple[Note, list[str]]:
@@ -39,15 +42,19 @@ def purge_note(reach: Reach, reference: str, reason: str, expect: str | None) ->
     record = reach.ask(lambda snapshots, _: _named(snapshots, reference), history=True)
     vault, note, writer = record.entry.vault, record.note, reach.writer
     writer.update(vault, note.path, bytes, expect=expect)
-    old, opening = note.file.read_bytes(), record.body().whole().strip().partition("\n")[0][:200]
-    path = posixpath.join(posixpath.dirname(note.path), names.file_name(_TITLE, note.id))
+    old, path = note.file.read_bytes(), _tombstone_path(note)
+    past = writer.versions.of(vault, note)
+    wordings = [old, *(version.file.read_bytes() for version in (past.versions() if past else ()))]
+    lines = list(dict.fromkeys(_telling_line(parse_note(vault, note.path, each).body, vault) for each in wordings))
     linking, conflicts = reach.ask(lambda snapshots, _: _referring(snapshots, vault, note), history=True)
     drop_proposals_like(reach, record.body().whole())
+    if vault.history:
+        drop_title(reach, vault, note.path, PURGED)
     for entry in linking:
         if entry.vault.within_own(entry.note.path) is not None:
-            writer.update(entry.vault, entry.note.path, lambda data: _relinked(data, note))
-    for withheld in reach.cache.ask([vault], lambda found: withheld_digests(found[0].db), reach.reporter):
-        writer.update(vault, withheld, lambda data: _relinked(data, note))
+            writer.update(entry.vault, entry.note.path, lambda data: without_mentions(data, note))
+    for withheld in reach.cache.ask([vault], lambda found: withheld_copies(found[0].db), reach.reporter):
+        writer.update(vault, withheld, lambda data: without_mentions(data, note))
     for conflict in conflicts:
         writer.delete(vault, conflict.path)
     links = {
@@ -71,11 +78,17 @@ def purge_note(reach: Reach, reference: str, reason: str, expect: str | None) ->
     if path == note.path:
         writer.receive(vault, path, old, tombstone)
     else:
-        if not writer.place(vault, path, tombstone) and b"purged: true" not in (vault.root / path).read_bytes():
+        if not writer.place(vault, path, tombstone) and not is_purged(vault, note):
             raise NoteChanged(f"{path} is in the way of the tombstone.", "Rename that note, then try again.")
         writer.delete(vault, note.path, expect=digest(old))
     erase_traces(reach, vault, [note, *conflicts])
-    return parse_note(vault, path, tombstone).note, _remains(reach, vault, note, opening, linking)
+    return parse_note(vault, path, tombstone).note, _remains(reach, vault, note, lines, linking)
+
+
+def is_purged(vault: Vault, note: Note) -> bool:
+    """Tell whether a tombstone stands in a note's place."""
+    file = vault.root / _tombstone_path(note)
+    return file.is_file() and read_header(decode(file.read_bytes())).properties.flag("purged")
 
 
 def erase_traces(reach: Reach, vault: Vault, notes: Collection[Note]) -> None:
@@ -92,11 +105,22 @@ def erase_traces(reach: Reach, vault: Vault, notes: Collection[Note]) -> None:
         for file in (reach.settings.state / "history").glob("*/*/*.md"):
             data = cleaned = file.read_bytes()
             for note in notes:
-                cleaned = _relinked(cleaned, note)
+                cleaned = without_mentions(cleaned, note)
             if cleaned != data:
                 write_atomically(file, cleaned)
         drop_summary(reach.settings)
         erase_from_cache(reach.settings.cache, ids, titles)
+
+
+def _tombstone_path(note: Note) -> str:
+    return posixpath.join(posixpath.dirname(note.path), names.file_name(PURGED, note.id))
+
+
+def _telling_line(body: str, vault: Vault) -> str:
+    """Return the line by which to look for copies. Headings, and a conversation's summary, are in many notes."""
+    lines = [line.strip() for line in body.splitlines() if line.strip() and not re.match(r"#+ ", line)]
+    spoken = (line.lstrip("> ") for line in lines if line.startswith(">"))
+    return (max(spoken, key=len, default="") if vault.history else "".join(lines[:1]))[:_LINE_CHARACTERS]
 
 
 def _named(snapshots: list[Snapshot], reference: str) -> Record:
@@ -122,24 +146,16 @@ def _referring(snapshots: list[Snapshot], vault: Vault, note: Note) -> tuple[lis
     return [entry for entry in linking if entry.note.file != note.file and entry.note.path not in about], conflicts
 
 
-def _relinked(data: bytes, note: Note) -> bytes:
-    """A link carries the title, in the file's name or as its label; and a digest quotes the entry that it links to."""
-    quoting = rb"(?m)^- \w+: .*?(?=(?: \[\[[^\[\]\n]*\]\])*? \[\[[^\[\]\n]*\(%b\)\|\d\d:\d\d\]\])" % note.id.encode()
-    data = re.sub(quoting, b"- (purged)", data) if note.type is NoteType.ENTRY and note.id.encode() in data else data
-    id_, name = (re.escape(text.encode()) for text in (note.id, names.stem(note.path)))
-    link = re.compile(
-        rb"\[\[(?:[^\[\]\n]{0,600}\(%b\)|(?:[^\[\]\n|]*/)?%b(?=[\]|#]))[^\[\]\n]*\]\]" % (id_, name), re.I
-    )
-    return link.sub(f"[[{_TITLE} ({note.id})]]".encode(), data)
-
-
-def _remains(reach: Reach, vault: Vault, note: Note, opening: str, linking: list[Entry]) -> list[str]:
+def _remains(reach: Reach, vault: Vault, note: Note, lines: list[str], linking: list[Entry]) -> list[str]:
     from vaultkeeper.memory.recalling import Options, recall_text
     from vaultkeeper.search.filters import build_filter
 
-    phrase = " ".join(re.findall(r"[^\W_]+", opening)[:30])
+    # The last word of a line that was cut short may be only the start of one.
+    phrases = [
+        " ".join(re.findall(r"[^\W_]+", line)[: -1 if len(line) == _LINE_CHARACTERS else None][:30]) for line in lines
+    ]
     options = Options(build_filter({}), _MOST_NAMED, None, "keyword", False, retired=True)
-    quoting = recall_text(reach, f'"{phrase}"', options) if phrase else []
+    quoting = {hit.file: hit for each in phrases if each for hit in recall_text(reach, f'"{each}"', options)}.values()
     remains = [
         f"{hit.file} has the same words. To erase a memory, entry or conversation: continuum forget {hit.id} --purge"
         for hit in quoting
@@ -147,7 +163,8 @@ def _remains(reach: Reach, vault: Vault, note: Note, opening: str, linking: list
     remains += [
         f"{each.note.file} links to the old name." for each in linking if each.vault.within_own(each.note.path) is None
     ]
-    if commits := git.commits_with(vault.folder, [f"*({note.id})*", f":(literal){vault.within_own(note.path)}"]):
+    patterns = [f"*({note.id})*", f":(literal){vault.within_own(note.path)}"]
+    if commits := git.commits_with(vault.folder, patterns, filter(None, lines)):
         remains.append(
             f"Git history holds it in {counted(len(commits), 'commit')} ({', '.join(commits[:5])}), here and in any "
             "remote or clone that has them. Only rewriting that history removes it; change any secret that it held."

@@ -106,15 +106,20 @@ class Reach:
                     f"This project had no environment, so one was made: its notes live in {done.environment.folder}. "
                     "To keep them in your Obsidian vault, run `continuum init --vault DIR`."
                 )
-        if place.environment:
-            places.check_personal_folder(self.settings, place.environment)
         if place.environment and scope is not Scope.PERSONAL:
+            places.check_personal_folder(self.settings, place.environment)
             return places.online_vault(self.settings, place.environment), place.project
+        return self.personal_destination(), place.project
+
+    def personal_destination(self) -> Vault:
+        """Return the personal vault, making its folder. Raises VaultOffline."""
+        if environment := self.place().environment:
+            places.check_personal_folder(self.settings, environment)
         if not self._personal_is_reachable():
             raise VaultOffline(self._personal_offline(), "Mount its drive, or make the folder above it.")
         with writing_to(self.settings.personal):
             make_private_folders(self.settings.home, self.settings.personal)
-        return places.personal_vault(self.settings), place.project
+        return places.personal_vault(self.settings)
 
     def vaults(self, place: Place) -> list[Vault]:
         """Return the vaults in reach, warning of any that should be and is not. Raises VaultOffline."""

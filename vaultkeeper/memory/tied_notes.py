@@ -20,7 +20,7 @@ _TIED = "type = 'knowledge' AND instr(facts, '\"files\":')"
 
 def with_staleness(settings: Settings, snapshots: list[Snapshot], place: Place, hits: "list[Hit]") -> "list[Hit]":
     """Mark the hits whose code has changed or gone, and raw ones that say what no longer holds."""
-    hits = _with_retired_words(snapshots, place, hits)
+    hits = _with_retired_words(settings, snapshots, place, hits)
     paths = json.dumps([hit.path for hit in hits])
     statement = f"SELECT path, facts FROM notes WHERE path IN (SELECT value FROM json_each(?)) AND {_TIED}"
     tied = {each.vault.root / path: facts for each in snapshots for path, facts in each.db.execute(statement, (paths,))}
@@ -33,23 +33,21 @@ def with_staleness(settings: Settings, snapshots: list[Snapshot], place: Place, 
     return [replace(hit, stale=True, stale_reason=why) if why else hit for hit, why in zip(hits, reasons, strict=True)]
 
 
-def _with_retired_words(snapshots: list[Snapshot], place: Place, hits: "list[Hit]") -> "list[Hit]":
+def _with_retired_words(settings: Settings, snapshots: list[Snapshot], place: Place, hits: "list[Hit]") -> "list[Hit]":
     def is_raw(hit: "Hit") -> bool:
         return hit.type in (NoteType.ENTRY, NoteType.DIGEST) or hit.category == HISTORY
 
     if not any(map(is_raw, hits)):
         return hits
     from vaultkeeper.memory.likeness import Tombstones
+    from vaultkeeper.vault.versions import Versions
 
-    tombstones, marked = Tombstones(snapshots, place.project, superseded=True), []
+    tombstones, marked = Tombstones(snapshots, place.project, replaced=Versions(settings.state)), []
     for hit in hits:
         lines = (re.sub(r"^- \w+: |\[\[.*", "", line) for line in hit.snippet.splitlines() if is_raw(hit))
         old = next(filter(None, map(tombstones.repeated_by, lines)), None)
-        marked.append(
-            replace(hit, stale=True, stale_reason=f"it repeats {old.note.id}, which is {old.note.status}")
-            if old
-            else hit
-        )
+        why = old and f"it repeats {old.note.id}, which is {old.note.status or 'since revised'}"
+        marked.append(replace(hit, stale=True, stale_reason=why) if why else hit)
     return marked
 
 

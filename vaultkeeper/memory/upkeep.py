@@ -8,7 +8,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from vaultkeeper.errors import InvalidInput
-from vaultkeeper.index.gists import Gist
+from vaultkeeper.index.gists import Gist, gist_of
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.ageing import HALF_LIFE_DAYS, Ages
 from vaultkeeper.memory.knowledge import mark_superseded
@@ -17,6 +17,7 @@ from vaultkeeper.memory.reach import Reach
 from vaultkeeper.memory.recording import edit_record, link_to, writing
 from vaultkeeper.memory.records import Record, belongs, is_set, knowledge_in_reach
 from vaultkeeper.memory.ties import Code
+from vaultkeeper.vault import names
 from vaultkeeper.vault.note import Note, Scope
 from vaultkeeper.vault.properties import split_tags
 from vaultkeeper.vault.splice import NewValue
@@ -57,13 +58,20 @@ def review(reach: Reach) -> list[Doubted]:
 
 
 def stale_memories(reach: Reach) -> list[Doubted]:
-    """Return this project's memories whose code has changed or gone."""
+    """Return this project's memories whose code has changed or gone, and live ones that a link calls superseded."""
     place = reach.place()
     code, found = (
         Code(reach.settings, place),
         reach.ask_own(lambda snapshots: knowledge_in_reach(snapshots, place.project)),
     )
-    reasons = ((each, code.why_stale(each.note.project, each.facts)) for each in found)
+    successors = {caseless(name): each.note.id for each in found for name in each.linked_ids("supersedes")}
+
+    def replaced(each: Record) -> str | None:
+        known_as = (caseless(each.note.id), caseless(names.stem(each.note.path)))
+        successor = each.linked_id("superseded_by") or next(filter(None, map(successors.get, known_as)), None)
+        return successor and f"{successor} supersedes it, but it lacks `status: superseded`"
+
+    reasons = ((each, replaced(each) or code.why_stale(each.note.project, each.facts)) for each in found)
     return [Doubted(**vars(each.note), doubt=Doubt.STALE, why=why) for each, why in reasons if why]
 
 
@@ -136,7 +144,19 @@ def _is_copy(gist: Gist, record: Record, its: Gist, other: Record, surely: bool)
     alike = gist.likeness(its) >= REPEAT and not its.corrects(gist) and not gist.corrects(its)
     if not surely:
         return alike or same_key
-    return alike and its.contains(gist) and (same_key or not record.first("key")) and _whole(record, other)
+    return (
+        alike
+        and its.contains(gist)
+        and (same_key or not record.first("key"))
+        and _whole(record, other)
+        and (same_key or _same_subject(record, other))
+    )
+
+
+def _same_subject(record: Record, other: Record) -> bool:
+    """A title may be all that says what a text is about. One that was made from the text says nothing more."""
+    title, said = record.note.title.removesuffix("…"), f"{other.note.title}\n{other.body().whole()}"
+    return title in record.body().whole() or Gist.read(gist_of(title)).words <= Gist.read(gist_of(said)).words
 
 
 def _whole(record: Record, other: Record) -> bool:

@@ -11,7 +11,7 @@ def show_and_use(reach: Reach, named: Named) -> ShownNote:
     """Read a note. A memory's age starts again, and if it is stale, the reader is told."""
     shown = show(named)
     if shown.type is NoteType.KNOWLEDGE:
-        from vaultkeeper.memory.ageing import record_use
+        from vaultkeeper.vault.uses import record_use
 
         record_use(reach.settings, shown.id)
         if "files" in (facts := {key_form(key): list(texts_in(value)) for key, value in shown.properties.items()}):

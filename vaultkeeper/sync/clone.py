@@ -196,6 +196,9 @@ class Clone:
             entries = "".join(f"100644 {blob}\t{path}\0" for path, blob in self.tree(head).items() if is_safe(path))
             self.git.run("read-tree", "--empty")
             self.git.run("update-index", "-z", "--index-info", given=entries.encode())
+        else:  # what is never taken, such as the remote's `.gitignore`, is not to look deleted to git
+            if left := "".join(f"{path}\0" for path in self.tree(head) if path[0] == "." and "/" not in path):
+                self.git.run("update-index", "-z", "--skip-worktree", "--stdin", given=os.fsencode(left))
 
     @cached_property
     def _real_folder(self) -> Path:

@@ -55,7 +55,8 @@ def merge_file(reach: Reach, base: Path, ours: Path, theirs: Path, path: Path) -
     """Merge into `ours`, for the note at `path`. Returns the path of the conflict note, if one was needed."""
     from vaultkeeper.sync.merge_notes import merge_note
 
-    kept, other, about = merge_note(base.read_bytes() or None, theirs.read_bytes(), ours.read_bytes())
+    remote, local = (ours, theirs) if _is_rebasing(reach.start) else (theirs, ours)
+    kept, other, about = merge_note(base.read_bytes() or None, remote.read_bytes(), local.read_bytes())
     written = None
     if about:
         vault = _vault_of(reach, path)
@@ -63,6 +64,12 @@ def merge_file(reach: Reach, base: Path, ours: Path, theirs: Path, path: Path) -
             reach.writer.place(vault, written, data)
     ours.write_bytes(kept)
     return written
+
+
+def _is_rebasing(folder: Path) -> bool:
+    """In a rebase, what git calls ours is the remote's."""
+    state = Repository(folder).text("rev-parse", "--absolute-git-dir")
+    return any(Path(state, mark).is_dir() for mark in ("rebase-merge", "rebase-apply"))
 
 
 def _vault_of(reach: Reach, file: Path) -> Vault:

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from vaultkeeper.errors import NeedsConfirmation
-from vaultkeeper.index.withholding import JOURNAL, withheld_digests
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.sync.attachments import linked_by_shared_notes, targets_of
 from vaultkeeper.sync.clone import Clone
+from vaultkeeper.sync.copies import copies_of, possible_copies
 from vaultkeeper.sync.merge_folders import Change, Changes, Side
 from vaultkeeper.sync.shareable import is_attachment, is_note, is_safe
 from vaultkeeper.vault import limits
@@ -62,18 +62,17 @@ def choose(reach: Reach, clone: Clone, base: str | None, head: str | None, *, wi
     changes, problems = clone.live_changes(base, head)
     found = Outgoing({}, [Held(path, Why.UNFIT, reason) for path, reason in problems.items()], set(problems))
     hidden, exclusions = found.hidden, _Exclusions(clone)
-    for path, (_, new) in changes.items():
-        if new is not None and (exclusions.cover(path) or _is_private(clone, path, new)):
-            hidden.add(path)
-    if any(path.startswith(JOURNAL) for path in hidden):
-        digests = _withheld(reach, clone)
-        changes = {path: Change(data, data) for path, data in clone.contents(base, digests).items()} | dict(changes)
-        hidden |= digests
-    found.kept_back |= hidden
     for path, (old, new) in changes.items():
-        if new is not None and path not in hidden and (held := _fault(path, old or b"", new)):
+        if new is None:
+            continue
+        if exclusions.cover(path) or _is_private(clone, path, new):
+            hidden.add(path)
+        elif held := _fault(path, old or b"", new):
             found.held.append(held)
-            found.kept_back.add(path)
+        else:
+            continue
+        found.kept_back.add(path)
+    changes = _keep_back_copies(clone, base, changes, found) if found.kept_back else changes
     side, withdrawn = Side(changes), {}
     for path, (old, _) in changes.items() if found.kept_back else ():
         place = side.successor(path) if old is not None else None
@@ -109,6 +108,23 @@ def refuse_if_emptied(clone: Clone, base: str | None, changes: Changes) -> None:
         )
 
 
+def _keep_back_copies(clone: Clone, base: str | None, changes: Changes, found: Outgoing) -> dict[str, Change]:
+    """Hide what repeats a hidden note, and return the changes with those copies that are shared already.
+
+    A conflict note also waits for a note that is only held: the others, seeing its lost lines, would call it settled.
+    """
+    side = Side(changes)
+
+    def versions(places: set[str]) -> dict[str, bytes]:
+        return {path: new or old or b"" for path, (old, new) in changes.items() if side.successor(path) in places}
+
+    hidden = versions(found.hidden)
+    shared = possible_copies(clone, base) if any(changes[path].old for path in hidden) else {}
+    found.hidden |= copies_of(hidden, {**shared, **changes}, digests=True)
+    found.kept_back |= found.hidden | copies_of(versions(found.kept_back), changes, digests=False)
+    return {**{path: change for path, change in shared.items() if path in found.hidden}, **changes}
+
+
 class _Exclusions:
     def __init__(self, clone: Clone) -> None:
         self._vault = clone.vault
@@ -136,11 +152,6 @@ def _is_private(clone: Clone, path: str, data: bytes) -> bool:
     header = read_header(decode(data[: limits.NOTE_BYTES]))
     personal = caseless(header.properties.first("scope") or "") == Scope.PERSONAL
     return header.private or (personal and not clone.vault.personal)
-
-
-def _withheld(reach: Reach, clone: Clone) -> set[str]:
-    paths = reach.cache.ask([clone.vault], lambda found: withheld_digests(found[0].db), reach.reporter, own_only=True)
-    return {path.removeprefix(clone.vault.own or "") for path in paths}
 
 
 def _fault(path: str, old: bytes, new: bytes) -> Held | None:

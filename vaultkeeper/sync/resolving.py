@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from vaultkeeper.environments.places import personal_vault
 from vaultkeeper.errors import Ambiguous, InvalidInput, NoteChanged, NotFound
 from vaultkeeper.index.conflicts import Recorded, recorded_conflicts
 from vaultkeeper.index.snapshot import Snapshot
@@ -50,7 +51,20 @@ def drop_settled(reach: Reach, vault: Vault) -> None:
 
 
 def resolve(reach: Reach, vault: Vault, reference: str, keep: str) -> Conflict:
-    """Settle a conflict, named by itself or by its note, for the note as it stands or for the other version."""
+    """Settle a conflict, named by itself or by its note, for the note as it stands or for the other version.
+
+    One that is not in the vault is looked for among the personal notes.
+    """
+    try:
+        return _resolve(reach, vault, reference, keep)
+    except NotFound:
+        personal = personal_vault(reach.settings)
+        if vault.personal or not open_conflicts(reach, personal):
+            raise
+    return _resolve(reach, personal, reference, keep)
+
+
+def _resolve(reach: Reach, vault: Vault, reference: str, keep: str) -> Conflict:
     if keep not in CHOICES:
         raise InvalidInput(f"{keep!r} is not a version.", f"Use one of: {', '.join(CHOICES)}.")
     with reach.writer.locked():

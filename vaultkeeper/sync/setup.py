@@ -27,7 +27,7 @@ from vaultkeeper.vault.location import MARKER, OWN_FOLDER, Vault
 from vaultkeeper.vault.marker import FORMAT, marker_in
 from vaultkeeper.vault.names import checked_name, free_name, portable
 from vaultkeeper.vault.note import Scope
-from vaultkeeper.vault.sync_state import save_auto, state_folder
+from vaultkeeper.vault.sync_state import save_auto, save_outcome, state_folder
 from vaultkeeper.vault.template import template_files
 from vaultkeeper.vault.text import decode
 
@@ -58,7 +58,7 @@ class Cloned(Environment):
 def init(reach: Reach, url: str | None, *, personal: bool) -> SyncSetup:
     """Make the folder a repository, or give it another remote. Nothing is sent."""
     url = None if url is None else _checked_url(reach, url)
-    vault = reach.destination(Scope.PERSONAL if personal else Scope.PROJECT)[0]
+    vault = reach.personal_destination() if personal else reach.destination(Scope.PROJECT)[0]
     folder = vault.folder
     top = None if state_folder(folder).is_dir() else surrounding_repository(folder)
     if top and not (url and top == folder and not (top / ".obsidian/plugins/obsidian-git").exists()):
@@ -124,6 +124,7 @@ def clone_environment(reach: Reach, url: str, name: str | None, vault: Path | No
                 finish_receiving(reach, clone)
                 if not clone.git.commit_at("HEAD"):
                     receive(reach, clone, None, clone.git.commit_at(clone.tracking))
+                    save_outcome(environment.folder, [])
             registry.environments[environment.id] = environment
             save_registry(reach.settings, registry)
     if marker.format > FORMAT:

@@ -111,11 +111,11 @@ def sync_locked(reach: Reach, clone: Clone, consent: Consent) -> SyncReport:
         with _committed_if_offline(reach, clone, consent):
             tip = _fetch(reach, clone, consent, report)
             planned, made = _prepare(reach, clone, tip, consent, report)
-            report.held, report.sent = planned.outgoing.held, _transfers(planned.outgoing.changes)
+            report.held = planned.outgoing.held
             if not made or made == tip:
-                report.sent = []
                 return report
             if exchange.offer(clone, made):
+                report.sent = _transfers(clone.changes(tip, made) if planned.incoming else planned.outgoing.changes)
                 return report
     raise Busy("Other machines kept pushing first. Your work is committed here.", "Sync again.")
 

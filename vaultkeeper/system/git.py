@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 _SECONDS = 20
@@ -134,11 +135,13 @@ def content_at(folder: Path, commit: str, path: str) -> str:
     return _git(folder, "cat-file", "blob", f"{commit}:{path}")
 
 
-def commits_with(folder: Path, patterns: list[str]) -> list[str]:
-    """Return the commits that touched matching files under a folder, in whichever repository it lies."""
+def commits_with(folder: Path, patterns: list[str], texts: Iterable[str]) -> list[str]:
+    """Return the commits that touched matching files, or added or removed a text, under a folder of any repository."""
     if not any((each / ".git").exists() for each in (folder, *folder.parents)):
         return []
-    return _run(folder, "log", "--all", "--reflog", "--no-show-signature", "--format=%h", "--", *patterns).split()
+    log = ("log", "--all", "--reflog", "--no-show-signature", "--no-textconv", "--format=%h")
+    searches = [("--", *patterns), *((f"-S{text}", "--", ".") for text in texts if "\0" not in text)]
+    return list(dict.fromkeys(commit for search in searches for commit in _run(folder, *log, *search).split()))
 
 
 def _git(folder: Path, *arguments: str, in_hook: bool = False) -> str:

@@ -68,6 +68,9 @@ def search(
     before: str | None = None,
     all: bool = False,
     source: Literal["memory", "history", "all"] = "all",
+    tier: Literal["now", "memory", "all"] = "all",
+    as_of: str | None = None,
+    file: str | None = None,
 ) -> Response:
     """Ranked notes, each with its best passage."""
     return call(
@@ -76,6 +79,9 @@ def search(
             limit=limit,
             retired=all,
             source=source,
+            tier=tier,
+            as_of=as_of,
+            file=file,
             tags=tag or (),
             type=type,
             category=category,

@@ -47,9 +47,7 @@ def pick_up(settings: Settings, most_bytes: int | None = None) -> str:
         from vaultkeeper.memory.reach import Reach
         from vaultkeeper.reporting import Silent
 
-        reach = Reach(
-            replace(settings, agent=settings.agent or agent), Path(folder), False, Silent(), Cache(settings.cache)
-        )
+        reach = Reach(replace(settings, agent=settings.agent or agent), Path(folder), False, Silent(), Cache(settings))
         try:
             return brief(reach, Wishes(mode, most_bytes=most_bytes)).text
         except ContinuumError as error:

@@ -9,7 +9,7 @@ from vaultkeeper.cli.console import Console
 from vaultkeeper.reporting import counted
 
 if TYPE_CHECKING:
-    from vaultkeeper.importers.inventory import Imported
+    from vaultkeeper.memory.inventory import Imported
 
 _HOSTS = {"claude": "Claude Code", "codex": "Codex", "opencode": "OpenCode"}
 _dry_run = click.option("--dry-run", is_flag=True, help="Only say what would be imported.")

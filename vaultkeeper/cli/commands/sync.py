@@ -158,7 +158,8 @@ def resolve(console: Console, conflict: str | None, keep: str | None, personal: 
     else:
         settled = sync.resolve(conflict, keep, personal=personal)
         console.result(
-            settled, lambda: [f"Settled {settled.id} for the {keep} version. The next sync tells the others."]
+            settled,
+            lambda: [f"Settled {settled.id} for the {keep} version. Sync or push to tell the others."],
         )
 
 

@@ -45,5 +45,5 @@ def command(console: Console, in_browser: bool, port: int | None, new_token: boo
     opening = threading.Thread(target=lambda: in_browser and webbrowser.open(url), daemon=True)  # a browser may block
     opening.start()
     if listener:
-        serving.serve(Served(console.settings, place.checkout, WatchedCache(settings.cache)), listener)
+        serving.serve(Served(console.settings, place.checkout, WatchedCache(settings)), listener)
     opening.join(10)

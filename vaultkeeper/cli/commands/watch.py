@@ -24,7 +24,7 @@ def command(console: Console, home: str | None) -> None:
     """
     os.environ.update({"CONTINUUM_HOME": home} if home else {})
     settings = console.settings()
-    cache = WatchedCache(settings.cache)
+    cache = WatchedCache(settings)
 
     def run_for_client(given: Command) -> tuple[int, str, str]:
         out, err = _Captured(given.terminal), _Captured(terminal=False)

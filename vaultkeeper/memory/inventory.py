@@ -1,7 +1,7 @@
 """The record of what has been imported into a project, kept on this machine."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -63,3 +63,9 @@ def record(reach: Reach, vault: Vault, imported: list[Imported]) -> None:
     with reach.writer.locked():
         rows = read_inventory(vault) | {(each.kind, each.id): each for each in imported}
         write_atomically(vault.root / _FILE, json.dumps(list(map(asdict, rows.values()))).encode())
+
+
+def drop_title(reach: Reach, vault: Vault, path: str, instead: str) -> None:
+    """Take a note that is being purged, and the title in its name, out of its conversation's record."""
+    rows = [each for each in read_inventory(vault).values() if path in each.marks]
+    record(reach, vault, [replace(row, title=instead, marks=[it for it in row.marks if it != path]) for row in rows])
