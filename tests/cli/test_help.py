@@ -60,11 +60,16 @@ def test_a_pages_commands_parse_and_its_links_lead_somewhere(page):
         ("completion z", "zsh"),
         ("list --category d", "decision"),
         ("nonsense zz", ""),
+        ("run cod", "codex"),
+        ("resume codex de", "deep"),
+        ("team init fast", "fast_bugfix"),
+        ("claim add sr", "compopt -o default"),
+        ("--project sr", "compopt -o default"),
     ],
 )
 def test_bash_completes_commands_options_and_choices(typed, offered):
     script = f"""eval "$(continuum completion bash)"; COMP_WORDS=(continuum {typed}); COMP_CWORD={len(typed.split())}
-        _continuum_completion continuum; echo "${{COMPREPLY[@]}}" """
+        compopt() {{ echo compopt "$@"; }}; _continuum_completion continuum; echo "${{COMPREPLY[@]}}" """
     environ = {**os.environ, "PATH": f"{Path(COMMAND).parent}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(["bash", "-c", script], env=environ, capture_output=True, text=True)
     assert (done.stdout.strip(), done.stderr) == (offered, "")

@@ -65,6 +65,10 @@ class _Commands(click.Group):
 def _with_global_options(command: click.Command) -> click.Command:
     if not any(parameter.name == "json" for parameter in command.params):  # a group may be listed under two names
         command.params += global_options()
+    if COMPLETION_VARIABLE in os.environ:
+        from vaultkeeper.cli.completing import offer_values
+
+        offer_values(command)
     for subcommand in command.commands.values() if isinstance(command, click.Group) else ():
         _with_global_options(subcommand)
     return command
@@ -88,6 +92,7 @@ def main(arguments: Sequence[str]) -> int:
     if wanted := os.environ.get(COMPLETION_VARIABLE):
         from click.shell_completion import shell_complete
 
+        _with_global_options(continuum)
         return shell_complete(continuum, {"obj": console}, "continuum", COMPLETION_VARIABLE, wanted)
     return run(arguments, console)
 
