@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 
 import pytest
 
@@ -145,3 +146,32 @@ def test_lanes_follow_a_project_that_has_moved(lanes, project):
     moved = project.rename(project.with_name("moved"))
     continuum("env", "bind", "--env", "billing", "--as", "billing", cwd=moved)
     assert len(data("worktree", "list", cwd=moved)) == 2
+
+
+def test_an_agents_ignored_files_are_work_too(memory, project, lanes):
+    write(project, ".git/info/exclude", ".claude/")
+    write(lanes[0].worktree, ".claude/commands/mine.md", "Typed by hand")
+    assert ".claude" in continuum("worktree", "discard", lanes[0].id, status=3).stderr
+
+
+def test_a_claim_made_in_a_lane_does_not_widen_it(memory, lanes):
+    api = lanes[0]
+    continuum("task", "claim", api.id, "otter", "README.md", cwd=api.worktree)
+    commit(api.worktree, "README.md")
+    approve(memory, api)
+    assert "outside the lane: README.md" in continuum("worktree", "merge", api.id, status=3).stderr
+    continuum("worktree", "create", api.id, "--path", "README.md")
+    gone = subprocess.run(
+        f"'{COMMAND}' worktree merge {api.id} && '{COMMAND}' status",
+        shell=True,
+        cwd=api.worktree,
+        capture_output=True,
+        text=True,
+    )
+    assert "The working folder has been deleted" in gone.stderr
+
+
+def test_a_base_branch_that_is_gone_is_named(project, lanes):
+    git(project, "branch", "-m", "main", "trunk")
+    for command, status in (("diff", 1), ("merge", 3)):
+        assert "is gone" in continuum("worktree", command, lanes[0].id, status=status).stderr

@@ -89,10 +89,10 @@ def test_the_log_is_capped_and_no_secret_survives_being_split(tmp_path, monkeypa
 
 INTERACTIVE = """
 import signal
-signal.signal(signal.SIGWINCH, lambda *_: print("size", *os.get_terminal_size(), flush=True))
+signal.signal(signal.SIGWINCH, lambda *_: os.write(1, b"size %d %d\\n" % tuple(os.get_terminal_size())))
 print("size", *os.get_terminal_size(), "Do you want to proceed?", flush=True)
-print("got", input(), flush=True)
 try:
+    print("got", input(), flush=True)
     time.sleep(60)
 except KeyboardInterrupt:
     sys.exit(9)
@@ -227,3 +227,23 @@ anyio.run(call)
 
 def test_a_secret_that_starts_like_a_path_is_hidden():
     assert RANDOM not in hiding({"AWS_SECRET_ACCESS_KEY": f"/{RANDOM}"})(f"it is /{RANDOM}")
+
+
+def test_an_agent_that_suspends_itself_gives_the_terminal_back_until_fg(memory, agent, monkeypatch):
+    monkeypatch.setenv("PS1", "ready> ")
+    agent.will("import signal; os.kill(0, signal.SIGSTOP); print('again', flush=True); print('got', input())")
+    with pexpect.spawn("bash", ["--norc", "-i"], timeout=60) as terminal:
+        for answer, keys in (("ready> ", f"'{COMMAND}' run otter --interactive"), ("Stopped", "fg"), ("again", "more")):
+            terminal.expect(answer)
+            terminal.send(f"{keys}\r")
+        terminal.expect("got more.*status 0")
+
+
+def test_piped_input_reaches_the_agent(memory, agent):
+    subprocess.run([COMMAND, "run", "otter", "--", "Sum up"], input=b"Seven herons", check=True)
+    assert agent.told[0]["prompt"].endswith("Seven herons")
+
+
+@pytest.mark.parametrize(("name", "hidden"), [("DB_PASS", True), ("GH_PAT", True), ("PATH", False), ("AUTHOR", False)])
+def test_a_variables_name_tells_whether_its_value_is_secret(name, hidden):
+    assert ("ordinary phrase" not in hiding({name: "an ordinary phrase"})("an ordinary phrase")) == hidden

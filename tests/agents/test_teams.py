@@ -1,10 +1,13 @@
 import json
+import shlex
+import subprocess
 
 import pytest
 
 from tests.providers.endpoint import said
-from tests.support import continuum, data, tree, write
+from tests.support import COMMAND, continuum, data, eventually, tree, write
 from vaultkeeper.agents.teams.presets import PRESETS
+from vaultkeeper.system.sessions import name_of
 
 
 def edit(*paths):
@@ -172,3 +175,59 @@ def test_a_supervisor_sees_committed_new_and_earlier_rejected_work(memory, agent
     instruct("mock", "supervisor", "--execute", status=3)
     continuum("workflow", "resume", memory.workflows.list()[0].id, status=3)
     assert all("+more" in (sent := json.dumps(each)) and "new.py now holds" in sent for each in endpoint.requests[1:])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "zoo 'Fix it' --allow-file src web",
+        "zoo --allow-file src web 'Fix it'",
+        "--allow-file=src web zoo 'Fix it'",
+        "zoo --allow-file src web --quiet 'Fix it'",
+    ],
+)
+def test_the_goal_is_told_from_the_allowed_paths(memory, team, line):
+    workflow = data("team", "run", *shlex.split(line))
+    assert (workflow["goal"], workflow["paths"]) == ("Fix it", ["src", "web"])
+    assert "quotes" in continuum("team", "run", "zoo", "Fix", "it", "--allow-file", "src", status=2).stderr
+
+
+def test_two_workflows_of_one_agent_do_not_edit_one_file_and_a_killed_step_is_not_forgotten(
+    memory, agent, vault, project
+):
+    write(vault, "Continuum/Teams/Zoo.md", "- code: heron (edits)")
+    agent.will(edit("README.md") + "; time.sleep(600)")
+    line = ["team", "run", "zoo", "Fix it", "--execute", "--allow-file", "src"]
+    with subprocess.Popen([COMMAND, *line]) as first:
+        try:
+            eventually(lambda: "more" in (project / "README.md").read_text())
+            (killed,) = memory.workflows.list()
+            assert "claimed by heron" in continuum(*line, status=3).stderr
+        finally:
+            first.kill()
+    assert "changed README.md without leave" in continuum("workflow", "resume", killed.id).stderr
+
+
+def test_a_step_yields_to_a_live_session_of_its_own_agent(memory, agent, vault):
+    write(vault, "Continuum/Teams/Zoo.md", "- code: heron (edits)")
+    claim = memory.claims.add(["src/api.py"], "Mine", agent="heron")
+    line = ["team", "run", "zoo", "Fix it", "--execute", "--allow-file", "src"]
+    with subprocess.Popen(["sleep", "600"]) as session:
+        memory.set_properties(claim.id, {"session": name_of(session.pid)})
+        try:
+            continuum(*line, status=3)
+        finally:
+            session.kill()
+    continuum(*line)
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        *((each, 3) for each in ("Approve? No, it breaks login", "APPROVE or REJECT: reject", "Approved: no.")),
+        *((each, 0) for each in ("**APPROVE** No problems found", "Verdict: approved. It rejects bad input.")),
+    ],
+)
+def test_only_a_plain_approval_is_one(memory, agent, endpoint, answer, status):
+    endpoint.answers = [plan(("A", [], [])), said(answer)]
+    instruct("mock", "supervisor", "--execute", status=status)

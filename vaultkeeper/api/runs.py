@@ -21,10 +21,18 @@ class Runs:
         self._reach = reach
 
     def start(
-        self, agent: str, arguments: Sequence[str] = (), *, interactive: bool = False, listener: Listener | None = None
+        self,
+        agent: str,
+        arguments: Sequence[str] = (),
+        *,
+        text: str = "",
+        interactive: bool = False,
+        listener: Listener | None = None,
     ) -> Run:
-        """Run an agent with the briefing and its own `arguments`."""
-        return run_agent(self._reach, Launch(agent, "run", arguments=arguments, interactive=interactive), listener)
+        """Run an agent with the briefing, any `text` after that, and its own `arguments`."""
+        return run_agent(
+            self._reach, Launch(agent, "run", text, arguments=arguments, interactive=interactive), listener
+        )
 
     def resume(
         self,

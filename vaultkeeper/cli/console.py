@@ -44,6 +44,8 @@ class Console(Reporter):
     folder: str = ""
     """Where relative paths start, if not at this process's working folder."""
     cache: "Cache | None" = None
+    in_shell: bool = False
+    """Whether standard input holds the shell's next lines."""
     json: bool = False
     quiet: bool = False
     projects: list[str] = field(default_factory=list)

@@ -13,9 +13,30 @@ if TYPE_CHECKING:
     from vaultkeeper.agents.teams.workflows import Workflow
 
 allow_option = click.option(
-    "--allow-file", "allow", multiple=True, metavar="PATH", help="A file or folder that steps may change. Repeatable."
+    "--allow-file", "allow", multiple=True, metavar="PATH...", help="The files or folders that steps may change."
 )
 execute_option = click.option("--execute", is_flag=True, help="Also run it, which spends the agents' tokens.")
+
+
+class AllowingFiles(click.Command):
+    """Takes every word that follows --allow-file for a path, but for those that its arguments still need."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Repeat the option before each further path."""
+        further = [at for at in range(len(args)) if _follows_allowed_path(args[: at + 1])]
+        needed = [each.name for each in self.params if isinstance(each, click.Argument) and each.required]
+        while True:
+            spelt = [word for at, typed in enumerate(args) for word in ["--allow-file"] * (at in further) + [typed]]
+            given = self.make_parser(ctx).parse_args(list(spelt))[0]
+            if not further or all(isinstance(given.get(name or ""), str) for name in needed):
+                return super().parse_args(ctx, spelt)
+            further.pop()
+
+
+def _follows_allowed_path(words: list[str]) -> bool:
+    at = max((at for at, word in enumerate(words) if word.startswith("-")), default=0)
+    option, equals, _ = words[at].partition("=")
+    return option == "--allow-file" and "--" not in words and len(words) - at > (1 if equals else 2)
 
 
 def workflow_line(console: Console, workflow: "Workflow") -> str:

@@ -34,7 +34,10 @@ def existing_folder(path: str | os.PathLike[str]) -> Path:
     """Return the real path of a folder that the user named. Raises NotFound."""
     if not os.fspath(path):  # an unset shell variable must not come to mean the working folder
         raise NotFound("The folder's name is empty.")
-    folder = Path(os.path.realpath(os.path.expanduser(path)))
+    try:
+        folder = Path(os.path.realpath(os.path.expanduser(path)))
+    except FileNotFoundError:
+        raise NotFound("The working folder has been deleted.", "Change to one that is there.") from None
     if not os.path.isdir(folder):
         raise NotFound(f"{folder} is not a folder.", "Check the path, and that its drive is mounted.")
     return folder

@@ -3,11 +3,13 @@
 import os
 import select
 import shutil
+import signal
 import termios
 import tty
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
+import psutil
 from ptyprocess import PtyProcess
 
 from vaultkeeper.system.children import Child, handling
@@ -26,7 +28,7 @@ def relay(child: Child, environ: Mapping[str, str], tell: Callable[[int], None])
     on_other_screen, typed, sources = False, b"", [process.fd, _KEYS]
     try:
         os.set_blocking(process.fd, False)  # a long paste must not stop us from reading its echo
-        with _raw_keys(), handling("SIGWINCH", lambda _: process.setwinsize(*_size())):
+        with _raw_keys() as suspend, handling("SIGWINCH", lambda _: process.setwinsize(*_size())):
             while True:
                 alive = process.isalive()
                 readable, writable, _ = select.select(sources, [process.fd] * bool(typed), [], _LOOK_SECONDS * alive)
@@ -39,6 +41,10 @@ def relay(child: Child, environ: Mapping[str, str], tell: Callable[[int], None])
                     return int(process.exitstatus if process.signalstatus is None else -process.signalstatus)
                 elif process.fd in readable:  # it has closed its terminal
                     process.wait()
+                elif _is_stopped(process.pid):  # by Ctrl-Z, which only it has seen
+                    suspend()
+                    process.setwinsize(*_size())
+                    os.killpg(process.pid, signal.SIGCONT)
                 if _KEYS in readable and alive:
                     typed += (keys := _read(_KEYS))
                     sources = sources if keys else [process.fd]
@@ -54,17 +60,30 @@ def relay(child: Child, environ: Mapping[str, str], tell: Callable[[int], None])
 
 
 @contextmanager
-def _raw_keys() -> Iterator[None]:
+def _raw_keys() -> Iterator[Callable[[], None]]:
+    """Give a function that hands the terminal back to the user's shell until `fg`."""
     if not os.isatty(_KEYS):
-        yield
+        yield lambda: None
         return
     before = termios.tcgetattr(_KEYS)
+
+    def suspend() -> None:
+        termios.tcsetattr(_KEYS, termios.TCSADRAIN, before)
+        os.killpg(0, signal.SIGTSTP)
+        tty.setraw(_KEYS, termios.TCSADRAIN)
+
     tty.setraw(_KEYS, termios.TCSANOW)
     try:
-        yield
+        yield suspend
     finally:
         with suppress(termios.error):  # the terminal has hung up
             termios.tcsetattr(_KEYS, termios.TCSADRAIN, before)
+
+
+def _is_stopped(pid: int) -> bool:
+    with suppress(psutil.Error):
+        return psutil.Process(pid).status() == psutil.STATUS_STOPPED
+    return False
 
 
 def _size() -> tuple[int, int]:

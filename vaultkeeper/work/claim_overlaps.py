@@ -92,7 +92,9 @@ def refusal(overlaps: list[Overlap], reach: Reach) -> Claimed:
         + ("." if wanted[0] in touched else f", who holds {touched[0]}.")
         for claim, record, wanted, touched, _ in overlaps[:10]
     ]
-    remedy = f"Try: continuum claim show {overlaps[0].claim.id}. To take it over, add --takeover --reason WHY."
+    remedy = (
+        f"Try: continuum claim show {overlaps[0].claim.id}. To take it over, claim it with --takeover --reason WHY."
+    )
     return Claimed("\n".join(lines), remedy)
 
 

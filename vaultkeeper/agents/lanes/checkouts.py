@@ -8,7 +8,7 @@ from vaultkeeper.errors import GitFailed, InvalidInput
 from vaultkeeper.system.git import own_environment
 
 _MADE_AGAIN = re.compile(
-    r"(?:^|/)(?:__pycache__|node_modules|\.?venv|\.\w+_cache|\.tox|\.next|\.claude|build|dist|target|[\w.-]+\.egg-info)/"
+    r"(?:^|/)(?:__pycache__|node_modules|\.?venv|\.\w+_cache|\.tox|\.next|build|dist|target|[\w.-]+\.egg-info)/"
     r"|(?:\.pyc|\.o|\.coverage|\.DS_Store)$"
 )
 

@@ -37,6 +37,8 @@ class LaneDiff(Lane):
 def diff(reach: Reach, reference: str) -> LaneDiff:
     """Return what a lane has changed since it left its base."""
     lane, checkouts = _open_lane(reach, reference), Checkouts(reach.place().root)
+    if not checkouts.tip(lane.base):
+        raise NotFound(f"The branch {lane.base}, which {lane.id} started from, is gone.", "Name another as its `base`.")
     fork = checkouts.run("merge-base", f"refs/heads/{lane.base}", f"refs/heads/{lane.branch}").strip()
     text = checkouts.run(
         "diff", "--no-color", "--no-ext-diff", fork, *[] if lane.worktree else [lane.branch], "--", folder=lane.worktree

@@ -106,7 +106,7 @@ def claims_of(reach: Reach, task: Record) -> list[tuple[Claim, Record]]:
 
 
 def lane_paths(reach: Reach, task: Record) -> list[str]:
-    """Return what a lane may change: what it was made with, and what its task has claimed since."""
+    """Return what a lane was made with, and what its task has claimed since."""
     ours = f"{reach.place().project}/"
     claimed = (f"{path}/" for claim, _ in claims_of(reach, task) for path in claim.paths)
     inside = (path.removeprefix(ours).rstrip("/") or "." for path in claimed if path.startswith(ours))
@@ -127,7 +127,8 @@ def _awaited(snapshot: Snapshot, board: Board, task: Record) -> list[str]:
 def _lane(
     reach: Reach, place: Place, checkouts: Checkouts, folders: dict[Path, str | None], task: Record, awaited: list[str]
 ) -> Lane:
-    branch, base, paths = branch_of(task.note), task.first("base") or "", lane_paths(reach, task)
+    branch, base = branch_of(task.note), task.first("base") or ""
+    paths = task.facts.get("paths") or lane_paths(reach, task)  # or the lane's own agent could widen it with a claim
     usual, own = worktree_of(reach, place, task.note), place.environment.folder if place.environment else None
     worktree = usual if usual in folders else next((folder for folder, name in folders.items() if name == branch), None)
     target = next((folder for folder, name in folders.items() if name == base), None)
@@ -148,7 +149,9 @@ def _lane(
         "lane": f"outside the lane: {some_of(strays)}"
         if (strays := [path for path in changed if paths and not is_within(path, paths)])
         else "",
-        "target": f"{base} is not checked out"
+        "target": f"the branch {base} is gone; name another as the task's `base`"
+        if not base_commit
+        else f"{base} is not checked out"
         if not target
         else f"{target} has uncommitted changes: {some_of(dirt)}"
         if (dirt := checkouts.uncommitted(target, own))

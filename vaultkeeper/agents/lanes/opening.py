@@ -35,6 +35,7 @@ from vaultkeeper.errors import Blocked, Claimed, Cycle, InvalidInput, NotFound
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.memory.recording import edit_record
 from vaultkeeper.memory.records import Record, belongs, task_record
+from vaultkeeper.providers.adapters import adapters
 from vaultkeeper.system import git
 from vaultkeeper.system.files import make_private_folders
 from vaultkeeper.system.work_tree import is_within
@@ -100,6 +101,9 @@ def schedule(reach: Reach, goal: str, lanes: Sequence[str], depends_on: Sequence
     goal, wanted = checked_goal(goal), _read_lanes(reach, lanes)
     needs = _read_dependencies(wanted, depends_on)
     Checkouts(reach.place().root)
+    known = {each.name for each in adapters(reach.settings)}
+    for agent in sorted({lane.agent for lane in wanted.values() if lane.agent.lower() not in known}):
+        reach.reporter.warn(f"{agent!r} is none of the agents that can be run: {', '.join(sorted(known))}.")
     order = list(needs)
     steps = [
         Planned(

@@ -20,7 +20,7 @@ _MOVE_AWAY = re.compile(r"\x1b\[[\d;]*[ABEFHf]|\r+\n?")
 _ESCAPE = re.compile(
     r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])|[\x00-\x08\x0b-\x1f\x7f]"
 )
-_SECRET_NAME = re.compile(r"(?i)key|token|secret|passw|credential")
+_SECRET_NAME = re.compile(r"(?i)key|token|secret|passw|credential|(?:^|_)(?:pass|pwd|pat|auth|dsn)(?:$|_)")
 _KEY_BLOCK = re.compile(r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(-----END[^\n]*|\Z)")
 _APPROVAL = re.compile(
     r"(?i)[^\n]{0,80}(?:do you want to (?:proceed|allow|continue|make this edit|create|overwrite|run)|allow execution|"

@@ -163,7 +163,8 @@ def _recent_talk(reach: Reach, mode: str) -> str:
 def _hand_off(reach: Reach, run: Run, began: float) -> str | None:
     """Return the run's handoff, writing one if the agent left none. A chat keeps only its latest."""
     try:
-        if written := handoff_since(reach, began, own=True):
+        written = handoff_since(reach, began, own=True)
+        if written and all(other.handoff != written.id for other in records.project_runs(reach)):
             return written.id
         why = f"Run {run.id} (`continuum logs {run.id}` on its machine) ended, with exit status {run.exit_status} and"
         note = write_automatic(reach, why)

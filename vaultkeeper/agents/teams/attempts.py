@@ -4,7 +4,8 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from vaultkeeper.system import git
+from vaultkeeper.environments.places import Place
+from vaultkeeper.system import git, work_tree
 from vaultkeeper.system.files import write_atomically
 
 _MOST_FILES = 100
@@ -14,20 +15,29 @@ _FILE_BYTES = 20_000
 class Attempts:
     """Kept in `file`, on this machine. `changed` lists the files, and `strays` those that were not allowed."""
 
-    def __init__(self, file: Path, checkout: Path) -> None:
-        self._file, self._checkout = file, checkout
+    def __init__(self, file: Path, place: Place) -> None:
+        self._file, self._checkout, self._begun = file, place.checkout, file.with_suffix(".begun")
         self.changed: list[str] = []
         self.strays: list[str] = []
         try:
             self._start, self.changed, self.strays = json.loads(file.read_bytes())
         except (OSError, ValueError):
-            self._start = git.bookmark(checkout)
+            self._start = git.bookmark(place.checkout)
             self.add([], [])
+        if self._begun.exists():  # the last attempt was killed, so only the files' times tell what it did
+            own = place.environment.folder if place.environment else None
+            saved = work_tree.saved_since(place.checkout, own, self._begun.stat().st_mtime)
+            self.add(saved, saved)
+
+    def begin(self) -> None:
+        """Record that an attempt starts now."""
+        write_atomically(self._begun, b"")
 
     def add(self, changed: list[str], strays: list[str]) -> None:
         """Record an attempt."""
         self.changed, self.strays = sorted({*self.changed, *changed}), strays
         write_atomically(self._file, json.dumps([self._start, self.changed, strays]).encode())
+        self._begun.unlink(missing_ok=True)
 
     def difference(self) -> str:
         """Return the changes since before the first attempt. A file that git does not know is given whole."""

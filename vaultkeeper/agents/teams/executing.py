@@ -13,7 +13,7 @@ from vaultkeeper.agents.teams.attempts import Attempts
 from vaultkeeper.agents.teams.consulting import Consulted, consult
 from vaultkeeper.agents.teams.planning import allowed_paths, plan_for_team, team_steps
 from vaultkeeper.agents.teams.teams import Runner, runner_of
-from vaultkeeper.agents.teams.workflows import Mode, Planned, Step, Workflow, note_event, workflow_named
+from vaultkeeper.agents.teams.workflows import Mode, Planned, Step, Workflow, list_workflows, note_event, workflow_named
 from vaultkeeper.errors import (
     Busy,
     ContinuumError,
@@ -28,16 +28,22 @@ from vaultkeeper.memory.records import belongs, task_record
 from vaultkeeper.reporting import some_of
 from vaultkeeper.system import instance
 from vaultkeeper.system.files import make_private_folders
+from vaultkeeper.system.sessions import is_running
 from vaultkeeper.system.work_tree import is_within
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.text import clipped
 from vaultkeeper.work.board import CLOSED
+from vaultkeeper.work.claim_overlaps import Overlap, find_overlaps, refusal
+from vaultkeeper.work.claim_views import session
 from vaultkeeper.work.claims import release_for_task
 from vaultkeeper.work.task_claims import claim_for_task
 from vaultkeeper.work.tasks import update_task
 
 _RESULTS_BYTES = 6000
 _DIFF_CHARACTERS = 10_000
+_APPROVAL = re.compile(
+    r"(?i)\W*(?:verdict\W*)?approved?\b(?![*_ ]*[?/]|\W*(?:or|no|not|false)\W*(?:$|[.,:;\n]|reject))"
+)
 
 
 def run_team(reach: Reach, team: str, goal: str, allow: Sequence[str]) -> Workflow:
@@ -118,7 +124,7 @@ def _take_step(reach: Reach, workflow: Workflow, step: Step) -> Workflow:
     edits = step.edits and runner_of(reach.settings, step.who) is Runner.AGENT
     allowed, theirs = workflow.paths if edits else [], as_agent(reach, step.who)
     reach.reporter.warn(f"{step.role}: {step.who} is at work on {step.task}.")
-    attempts = Attempts(_folder(reach, workflow.id) / f"{step.task}.json", reach.place().checkout)
+    attempts = Attempts(_folder(reach, workflow.id) / f"{step.task}.json", reach.place())
     if strays := [path for path in attempts.strays if not is_within(path, allowed)]:
         said = (
             f"Carrying on although the last attempt changed {some_of(strays)} without leave. Continuum has not "
@@ -128,16 +134,10 @@ def _take_step(reach: Reach, workflow: Workflow, step: Step) -> Workflow:
         note_event(reach, workflow, said)
     try:
         if edits:
-            claim_for_task(
-                theirs,
-                step.task,
-                [reach.place().checkout / path for path in allowed],
-                ttl=None,
-                takeover=None,
-                expect=None,
-            )
+            _claim(reach, theirs, step, [reach.place().checkout / path for path in allowed])
         else:
             update_task(theirs, step.task, {"status": "in_progress"})
+        attempts.begin()
         done = consult(
             reach, step.who, _packet(reach, workflow, step, allowed), task=step.task, edit=edits, shown=workflow.paths
         )
@@ -147,6 +147,24 @@ def _take_step(reach: Reach, workflow: Workflow, step: Step) -> Workflow:
     outcome = f"Done by {step.who} in run {done.run.id}. Changed: {some_of(attempts.changed) or 'nothing'}."
     update_task(theirs, step.task, {"status": "completed", "outcome": outcome})
     return note_event(reach, workflow, f"{step.role} ({step.task}): {outcome}")
+
+
+def _claim(reach: Reach, theirs: Reach, step: Step, paths: list[Path]) -> None:
+    """The step has no session yet, so the claims of its agent's other sessions and steps would pass for its own."""
+    with reach.writer.locked():
+        running = (each for each in list_workflows(reach) if each.status == "running" and each.mode != Mode.LANES)
+        other_steps = {other.task for each in running for other in each.steps} - {step.task}
+
+        def is_at_work(found: Overlap) -> bool:
+            its = found.record.first("session")
+            return found.claim.task in other_steps or bool(
+                its and its != session(reach.settings.host) and is_running(its)
+            )
+
+        overlaps = find_overlaps(theirs, theirs.place(), paths)[1]
+        if in_the_way := [found for found in overlaps if found.claim.active and is_at_work(found)]:
+            raise refusal(in_the_way, theirs)
+        claim_for_task(theirs, step.task, paths, ttl=None, takeover=None, expect=None)
 
 
 def _judge(
@@ -179,7 +197,7 @@ def _review(reach: Reach, workflow: Workflow, planner: str, step: Step, done: Co
     run, changed = consult(reach, planner, request, task=None, edit=False, shown=done.changed)
     if changed:
         raise WorkflowStopped(f"these files changed while {planner} was only to review: {some_of(changed)}")
-    if run.exit_status or not re.match(r"(?i)\W*(?:verdict\W*)?approved?\b", run.answer):
+    if run.exit_status or not _APPROVAL.match(run.answer) or "REJECT" in run.answer:
         raise WorkflowStopped(
             f"{planner} did not approve it; it changed {some_of(done.changed) or 'nothing'}; see `continuum "
             f"logs {run.id}`"

@@ -9,7 +9,7 @@ from vaultkeeper.agents.teams.presets import PRESETS
 from vaultkeeper.cli.console import Console
 from vaultkeeper.cli.notes import headline
 from vaultkeeper.cli.options import text_from
-from vaultkeeper.cli.workflows import allow_option, execute_option, print_workflow
+from vaultkeeper.cli.workflows import AllowingFiles, allow_option, execute_option, print_workflow
 
 if TYPE_CHECKING:
     from vaultkeeper.agents.teams.teams import Team
@@ -76,7 +76,7 @@ def show(console: Console, team: str) -> None:
     console.result(found, lambda: _lines(console, found))
 
 
-@command.command("run")
+@command.command("run", cls=AllowingFiles)
 @click.argument("team")
 @click.argument("goal")
 @click.argument("more", nargs=-1, metavar="")
@@ -90,9 +90,9 @@ def run(console: Console, team: str, goal: str, more: tuple[str, ...], execute: 
     Example:
       continuum team run fast_bugfix "Fix the retry loop" --execute --allow-file src/retry.py tests
     """
-    if more and not allow:
+    if more:
         click.get_current_context().fail("Put the goal in quotes.")
-    print_workflow(console, console.open().teams.run(team, text_from((goal,)), execute=execute, allow=[*allow, *more]))
+    print_workflow(console, console.open().teams.run(team, text_from((goal,)), execute=execute, allow=allow))
 
 
 def _lines(console: Console, team: "Team") -> Iterator[str]:

@@ -3,7 +3,7 @@
 import click
 
 from vaultkeeper.cli.console import Console
-from vaultkeeper.cli.workflows import allow_option, print_workflow, workflow_line
+from vaultkeeper.cli.workflows import AllowingFiles, allow_option, print_workflow, workflow_line
 
 
 @click.group("workflow", short_help="List, show and carry on with workflows.", no_args_is_help=False)
@@ -44,18 +44,15 @@ def show(console: Console, workflow: str) -> None:
     print_workflow(console, console.open().workflows.show(workflow))
 
 
-@command.command("resume")
+@command.command("resume", cls=AllowingFiles)
 @click.argument("workflow")
-@click.argument("more", nargs=-1, metavar="")
 @allow_option
 @click.pass_obj
-def resume(console: Console, workflow: str, more: tuple[str, ...], allow: tuple[str, ...]) -> None:
+def resume(console: Console, workflow: str, allow: tuple[str, ...]) -> None:
     """Run the unfinished steps. At a checkpoint, this is your approval.
 
     \b
     Example:
       continuum workflow resume W-3fq8 --allow-file docs
     """
-    if more and not allow:
-        click.get_current_context().fail(f"Got an unexpected argument, {more[0]}.")
-    print_workflow(console, console.open().workflows.resume(workflow, allow=[*allow, *more]))
+    print_workflow(console, console.open().workflows.resume(workflow, allow=allow))

@@ -55,7 +55,7 @@ class Shell:
         while True:
             try:
                 line = read().strip()
-                if line in ("/quit", "/exit"):
+                if line.partition(" ")[0] in ("/quit", "/exit") and "\n" not in line:
                     return
                 is_command = re.match(r"/[a-z-]*(?: |$)", line)  # a path or a pasted comment is none
                 self._command(line[1:]) if is_command else self._chat(line)
@@ -165,7 +165,8 @@ class Shell:
 
     def _fresh(self) -> Console:
         """Return a console for one command, so that its options and warnings end with it."""
-        console = replace(self._console, projects=[], warnings=[], folder=self._console.project or self._console.folder)
+        folder = self._console.project or self._console.folder
+        console = replace(self._console, projects=[], warnings=[], folder=folder, in_shell=True)
         if self._looks["color"] != "auto":
             console.colour = self._looks["color"] == "always"
         return console
