@@ -105,8 +105,8 @@ def test_autoclear_waits_for_an_empty_prompt_hands_off_and_the_checklist_returns
             model.tokens = 100
             eventually(lambda: look()["cleared"])
             eventually(lambda: look()["percent"] == 0)
-            say("carry on")
-            eventually(lambda: any("carry on" in request and "Answered" not in request for request in model.requests))
+            say("Mind the pelican")
+            eventually(lambda: "Mind the pelican" in model.requests[-1])
             assert "2. [ ] Added in between" in model.requests[-1]
             assert [each.automatic for each in memory.handoffs.list()] == [False, True]
         finally:
