@@ -161,17 +161,27 @@ def test_after_goes_by_the_last_turn_and_not_by_when_the_file_was_copied(memory,
 
 
 @pytest.mark.parametrize(
-    ("heading", "category"),
+    ("heading", "category", "scope"),
     [
-        *((each, "preference") for each in ("User Preferences", "Coding preferences:", "Preferences & habits")),
-        *((each, "profile") for each in ("User", "About me", "My machine", "User profile")),
-        *((each, "fact") for each in ("User authentication", "Personal data handling", "Preferences dialog")),
+        *((each, "preference", "personal") for each in ("User preferences for review", "Preferences learned")),
+        *((each, "fact", "personal") for each in ("User", "About me", "Notes about the user", "Personal stuff")),
+        *((each, "fact", "project") for each in ("User authentication", "Personal data handling", "My memory")),
     ],
 )
-def test_only_a_heading_about_the_user_makes_a_memory_personal(memory, tmp_path, heading, category):
+def test_only_a_heading_about_the_user_makes_a_memory_personal(memory, tmp_path, heading, category, scope):
     memory.imports.markdown(write(tmp_path, "old/MEMORY.md", f"## {heading}\n- Otters"))
     hit = memory.recall("otters")[0]
-    assert (hit.category, hit.scope) == (category, "project" if category == "fact" else "personal")
+    assert (hit.category, hit.scope) == (category, scope)
+
+
+def test_a_memory_file_that_has_moved_still_supersedes_what_it_made(memory, tmp_path):
+    file = write(tmp_path, "old/MEMORY.md", "- The staging server listens on port 7001")
+    memory.imports.markdown(file)
+    moved = file.parent.rename(tmp_path / "new") / file.name
+    memory.imports.markdown(moved)
+    moved.write_text("- The staging server listens on port 7002")
+    memory.imports.markdown(moved)
+    assert [hit.title[-4:] for hit in memory.recall("staging")] == ["7002"]
 
 
 def test_a_memory_that_has_left_its_file_is_named_once_and_a_copy_adds_nothing(memory, tmp_path, warnings):

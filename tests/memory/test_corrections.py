@@ -289,8 +289,9 @@ def test_a_text_that_is_changed_by_hand_starts_its_age_again(memory, vault):
     assert [each.title for each in memory.memory.gc()] == ["B"]
 
 
-def test_the_same_text_under_two_subjects_is_not_merged(memory, vault):
-    for name in ("Billing service", "Search service"):
+@pytest.mark.parametrize("names", [("Billing", "Search"), ("With Docker", "Without Docker"), ("Host B", "Host C")])
+def test_the_same_text_under_two_subjects_is_not_merged(memory, vault, names):
+    for name in names:
         write(vault, f"Continuum/Knowledge/{name}.md", "Restart it with systemctl after every change.")
     assert memory.memory.dedup(apply=True) == [] and len(memory.recall("systemctl")) == 2
 
@@ -336,3 +337,18 @@ def test_a_purge_names_what_holds_an_earlier_wording_or_an_earlier_name(memory, 
         git(vault, *command)
     debt.rename(debt.with_name("Owed.md"))
     assert "1 commit" in memory.forget("Owed", purge=True).remains[0]
+
+
+def test_a_purge_leaves_links_to_other_notes_of_the_same_name(memory, vault):
+    for folder in ("Knowledge", "Guides"):
+        write(vault, f"Continuum/{folder}/README.md", f"Of {folder}")
+    kept = "[a](../Guides/README.md) [[Guides/README|b]] [c](packages/README.md)"
+    files = [
+        write(vault, f"Continuum/Knowledge/{name}.md", text)
+        for name, text in (("A", kept), ("B", f"{kept} [d](README.md)"))
+    ]
+    for name in "AB":
+        memory.pin(name)
+    note = memory.forget("Continuum/Knowledge/README.md", purge=True)
+    for file, ending in zip(files, (kept, f"{kept} [[Purged ({note.id})]]"), strict=True):
+        assert file.read_text().endswith(ending) and memory.history(file.stem)[-1].file.read_text() == ending

@@ -216,3 +216,32 @@ def test_a_digest_outlives_an_entry_that_is_deleted(memory):
     digest = memory.memory.consolidate()
     entry.file.unlink()
     assert [hit.id for hit in memory.recall("otter")] == [digest.id]
+
+
+def test_a_teammates_renamed_digest_is_withdrawn_too_and_stays_so_when_the_entry_is_deleted(tmp_path):
+    team = Team(tmp_path)
+    ada, bob = team.add("ada"), team.add("bob")
+    salary = ada.memory.memory.append("user", "The salary grew")
+    team.settle()
+    digest = bob.memory.memory.consolidate()
+    write(digest.file.parent, "Week 12.md", digest.file.read_text().replace(digest.id, "D-aaaaaaaa"))
+    bob.sync()
+    make_private(salary)
+    ada.sync(withdraw=True)
+    assert len(ada.sync().held) == 2
+    ada.sync(withdraw=True)
+    salary.file.unlink()
+    team.settle()
+    assert not any(b"salary" in data for data in bob.files().values())
+
+
+def test_a_mere_link_to_a_private_note_hides_nothing(tmp_path):
+    team = Team(tmp_path)
+    ada = team.add("ada")
+    ada.write("Knowledge/Diary.md", "---\nprivate: true\n---\n")
+    ada.write("Knowledge/Mail.md", '---\ntags: [digest]\nsources: ["[[Diary]]"]\n---\nOtters')
+    ada.memory.memory.append("user", "Otters")
+    ada.memory.set_properties(ada.memory.memory.consolidate().id, {"related": "[[Diary]]"})
+    ada.sync()
+    team.add("bob")
+    assert [len(machine.memory.recall("otters")) for machine in team.machines] == [3, 3]

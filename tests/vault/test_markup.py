@@ -82,7 +82,8 @@ def test_links_keep_their_fragment_label_and_line():
 
 def test_html_tags_link_to_their_files():
     text = """<img width=80 SRC="a%20b.png?v=2">\n<a href='c.pdf#page=2'>c</a> <video src=d.mp4 poster="e.png">
-<img src="https://example.com/no.png"> <a href="#top"> `<img src="no.png">` <!-- <img src="no.png"> -->"""
+<img src="https://example.com/no.png"> <a href="#top" title='a src="no.png"'>
+`<img src="no.png">` <!-- <img src="no.png"> -->"""
     assert [(link.target, link.line, link.embed) for link in scan_markup(text).links] == [
         ("a b.png", 1, True),
         ("c.pdf", 2, False),

@@ -31,13 +31,16 @@ def import_markdown(reach: Reach, path: str | os.PathLike[str], *, dry_run: bool
     vault, results = imports_vault(reach, set_up=not dry_run), []
     for file, pieces in found.items():
         inventory = read_inventory(vault)
+        copies = [row for row in inventory.values() if (row.kind, row.title) == (_KIND, file.name)]
         earlier = inventory.get((_KIND, str(file)))
         taken = dict(mark.partition(" ")[::2] for mark in (earlier.marks if earlier else ()))
         wanted = {fingerprint(f"{piece.form} {piece.when} {piece.state} {piece.text}"): piece for piece in pieces}
         outdated = [note for mark, note in taken.items() if mark not in wanted and note]
         change = "added" if not earlier else "updated" if wanted.keys() - taken.keys() or outdated else "unchanged"
-        copies = (row for row in inventory.values() if (row.kind, row.title) == (_KIND, file.name))
-        taken = {mark.partition(" ")[0]: "" for row in copies for mark in row.marks} | taken
+        # A copy adds nothing. If the file has moved, its memories are this one's to supersede.
+        for row in copies:
+            moved = not os.path.exists(row.source)
+            taken = {mark: note * moved for mark, _, note in (each.partition(" ") for each in row.marks)} | taken
         try:
             for mark in (mark for mark in wanted if mark not in taken and not dry_run):
                 taken[mark] = _take(reach, file, wanted[mark], outdated, alone=len(wanted) == 1)

@@ -24,10 +24,10 @@ _CATEGORY_OF = {
 _INDEX_LINE = re.compile(r"(?m)^\s*[-*] \[[^\]\n]*\]\([^)/\n]*\.md\)(?: *[—–-] .*)?$")
 _SPEAKER = re.compile(r"(?i)\W*(user|human|agent|assistant|claude|tool)\b(?:\W*:\W*|\W*$|\s*[(\[-])")
 _ROLE_OF = {"user": "user", "human": "user", "tool": "tool"}
+# In doubt it is personal, since that is never shared. But these nouns name a part of a product.
 _PERSONAL_HEADING = re.compile(
-    r"(?i)\W*(?:(?:about )?(?:the )?(?:user|me|personal)|my .*|.*\b(?:preferences|prefs)(?: *[&(:–—-].*| and .*)?"
-    r"|(?:user(?:'s)?|personal) (?:\w+ )?"
-    r"(?:profile|info\w*|notes|context|details|background|set-?up|habits|style|feedback))\W*"
+    r"(?i)\b(?:user|personal|preferences|about me|my)\b(?! (?:auth\w*|accounts?|sessions?|interface|data|table|model"
+    r"|service|api|dialog|page|management|roles|permissions|stories|flows?|input|registration|login|project)\b)"
 )
 _BULLET = re.compile(r"(?m)^(?:[-*+]|\d+[.)]) +")
 
@@ -119,15 +119,14 @@ def _knowledge(body: str, of_file: datetime | None) -> Iterator[Piece]:
         about = ", ".join(
             each for each in headings if not _date(each) and not re.search(r"(?i)\bmemor(?:y|ies)\b", each)
         )
-        personal, is_list = any(map(_PERSONAL_HEADING.fullmatch, headings)), _BULLET.match(text)
-        category = Category.PREFERENCE if "pref" in about.lower() else Category.PROFILE
+        personal, is_list = _PERSONAL_HEADING.search(about), _BULLET.match(text)
         for part in _parts(text, by_speaker=False):
             yield Piece(
                 Form.KNOWLEDGE,
                 f"{about.rstrip(':')}: {part}" if about else part,
                 None if is_list else about or None,
                 when,
-                category if personal else None,
+                Category.PREFERENCE if personal and "preferences" in about.lower() else None,
                 Scope.PERSONAL if personal else None,
             )
 

@@ -3,8 +3,11 @@
 import posixpath
 import re
 import shutil
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from datetime import datetime
+from functools import partial
+from typing import TypeAlias
 
 from vaultkeeper.errors import InvalidInput, NoteChanged, NotFound
 from vaultkeeper.index.conflicts import recorded_conflicts
@@ -18,6 +21,7 @@ from vaultkeeper.memory.proposals import drop_proposals_like
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.memory.records import Record, records
 from vaultkeeper.reporting import counted
+from vaultkeeper.search.links import links_of
 from vaultkeeper.search.lookup import look_up
 from vaultkeeper.system import git
 from vaultkeeper.system.files import write_atomically
@@ -32,6 +36,8 @@ from vaultkeeper.vault.text import decode, digest
 
 _MOST_NAMED = 10
 _LINE_CHARACTERS = 200
+_Linking: TypeAlias = Mapping[Entry, set[str]]
+"""Notes, each with the targets, as typed, by which it links to another."""
 
 
 def purge_note(reach: Reach, reference: str, reason: str, expect: str | None) -> tuple[Note, list[str]]:
@@ -50,9 +56,9 @@ def purge_note(reach: Reach, reference: str, reason: str, expect: str | None) ->
     drop_proposals_like(reach, record.body().whole())
     if vault.history:
         drop_title(reach, vault, note.path, PURGED)
-    for entry in linking:
-        if entry.vault.within_own(entry.note.path) is not None:
-            writer.update(entry.vault, entry.note.path, lambda data: without_mentions(data, note))
+    relinked = {entry: targets for entry, targets in linking.items() if entry.vault.within_own(entry.note.path)}
+    for entry, targets in relinked.items():
+        writer.update(entry.vault, entry.note.path, partial(without_mentions, note=note, targets=targets))
     for withheld in reach.cache.ask([vault], lambda found: withheld_copies(found[0].db), reach.reporter):
         writer.update(vault, withheld, lambda data: without_mentions(data, note))
     for conflict in conflicts:
@@ -81,8 +87,8 @@ def purge_note(reach: Reach, reference: str, reason: str, expect: str | None) ->
         if not writer.place(vault, path, tombstone) and not is_purged(vault, note):
             raise NoteChanged(f"{path} is in the way of the tombstone.", "Rename that note, then try again.")
         writer.delete(vault, note.path, expect=digest(old))
-    erase_traces(reach, vault, [note, *conflicts])
-    return parse_note(vault, path, tombstone).note, _remains(reach, vault, note, lines, linking)
+    erase_traces(reach, vault, [note, *conflicts], relinked)
+    return parse_note(vault, path, tombstone).note, _remains(reach, vault, note, lines, list(linking))
 
 
 def is_purged(vault: Vault, note: Note) -> bool:
@@ -91,8 +97,13 @@ def is_purged(vault: Vault, note: Note) -> bool:
     return file.is_file() and read_header(decode(file.read_bytes())).properties.flag("purged")
 
 
-def erase_traces(reach: Reach, vault: Vault, notes: Collection[Note]) -> None:
-    """Delete the previous versions, index entries and vectors of notes as they were, and their names in links."""
+def erase_traces(reach: Reach, vault: Vault, notes: Collection[Note], linking: _Linking | None = None) -> None:
+    """Delete the previous versions, index entries and vectors of notes as they were, and their names in links.
+
+    A link without an id is known to mean one of them only in the earlier versions of those that are `linking`.
+    """
+    pasts = ((reach.writer.versions.of(each.vault, each.note), targets) for each, targets in (linking or {}).items())
+    targets_in = {past.folder: targets for past, targets in pasts if past}
     with reach.writer.locked():
         ids, titles = {note.id for note in notes}, {note.title for note in notes}
         for past in reach.writer.versions.all(vault):
@@ -105,7 +116,7 @@ def erase_traces(reach: Reach, vault: Vault, notes: Collection[Note]) -> None:
         for file in (reach.settings.state / "history").glob("*/*/*.md"):
             data = cleaned = file.read_bytes()
             for note in notes:
-                cleaned = without_mentions(cleaned, note)
+                cleaned = without_mentions(cleaned, note, targets_in.get(file.parent, ()))
             if cleaned != data:
                 write_atomically(file, cleaned)
         drop_summary(reach.settings)
@@ -135,15 +146,20 @@ def _named(snapshots: list[Snapshot], reference: str) -> Record:
     return records(next(each for each in snapshots if each.vault == entry.vault), "doc = ?", entry.doc)[0]
 
 
-def _referring(snapshots: list[Snapshot], vault: Vault, note: Note) -> tuple[list[Entry], list[Note]]:
+def _referring(snapshots: list[Snapshot], vault: Vault, note: Note) -> tuple[_Linking, list[Note]]:
     """Return the notes that link to it, and the conflict notes that hold a version of it."""
     home = next(each for each in snapshots if each.vault == vault)
     about = [each.path for each in recorded_conflicts(home.db, vault) if each.target == note.path]
     conflicts = [home.entries("path = ?", (path,))[0].note for path in about]
-    keys = (note.id.lower(), names.link_key(note.path), note.id.lower())
+    targets = defaultdict(set)
+    for link in links_of(snapshots, home.entries("path = ?", (note.path,))[0]).backlinks:
+        targets[link.file].add(link.target)
     condition = "doc IN (SELECT doc FROM links WHERE name IN (?, ?) OR instr(lower(label), ?))"
-    linking = [entry for each in snapshots for entry in each.entries(condition, keys)]
-    return [entry for entry in linking if entry.note.file != note.file and entry.note.path not in about], conflicts
+    by_id = {entry for each in snapshots for entry in each.entries(condition, [note.id.lower()] * 3)}
+    keys = (note.id.lower(), names.link_key(note.path), note.id.lower())
+    likely = (entry for each in snapshots for entry in each.entries(condition, keys))
+    others = (entry for entry in likely if entry.note.file != note.file and entry.note.path not in about)
+    return {each: targets[each.note.file] for each in others if each in by_id or targets[each.note.file]}, conflicts
 
 
 def _remains(reach: Reach, vault: Vault, note: Note, lines: list[str], linking: list[Entry]) -> list[str]:

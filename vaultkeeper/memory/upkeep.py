@@ -8,7 +8,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from vaultkeeper.errors import InvalidInput
-from vaultkeeper.index.gists import Gist, gist_of
+from vaultkeeper.index.gists import Gist
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.ageing import HALF_LIFE_DAYS, Ages
 from vaultkeeper.memory.knowledge import mark_superseded
@@ -155,8 +155,14 @@ def _is_copy(gist: Gist, record: Record, its: Gist, other: Record, surely: bool)
 
 def _same_subject(record: Record, other: Record) -> bool:
     """A title may be all that says what a text is about. One that was made from the text says nothing more."""
-    title, said = record.note.title.removesuffix("…"), f"{other.note.title}\n{other.body().whole()}"
-    return title in record.body().whole() or Gist.read(gist_of(title)).words <= Gist.read(gist_of(said)).words
+
+    def plain(text: str) -> str:
+        return " ".join(["", *re.findall(r"\w+", caseless(text)), ""])
+
+    title = plain(re.sub(r"\w*…$", "", record.note.title))
+    return plain(record.body().whole()).startswith(title) or title in plain(
+        f"{other.note.title} {other.body().whole()}"
+    )
 
 
 def _whole(record: Record, other: Record) -> bool:

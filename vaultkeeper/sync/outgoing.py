@@ -7,7 +7,7 @@ from vaultkeeper.errors import NeedsConfirmation
 from vaultkeeper.memory.reach import Reach
 from vaultkeeper.sync.attachments import linked_by_shared_notes, targets_of
 from vaultkeeper.sync.clone import Clone
-from vaultkeeper.sync.copies import copies_of, possible_copies
+from vaultkeeper.sync.copies import conflicts_about, digests_of, possible_copies, withdrawn_for_good
 from vaultkeeper.sync.merge_folders import Change, Changes, Side
 from vaultkeeper.sync.shareable import is_attachment, is_note, is_safe
 from vaultkeeper.vault import limits
@@ -73,6 +73,9 @@ def choose(reach: Reach, clone: Clone, base: str | None, head: str | None, *, wi
             continue
         found.kept_back.add(path)
     changes = _keep_back_copies(clone, base, changes, found) if found.kept_back else changes
+    for path in set(withdrawn_for_good(clone, base, changes)) - found.kept_back:
+        found.kept_back.add(path)
+        found.held.append(Held(path, Why.UNFIT, "it was withdrawn and quotes an entry that is gone, so delete it too"))
     side, withdrawn = Side(changes), {}
     for path, (old, _) in changes.items() if found.kept_back else ():
         place = side.successor(path) if old is not None else None
@@ -119,9 +122,9 @@ def _keep_back_copies(clone: Clone, base: str | None, changes: Changes, found: O
         return {path: new or old or b"" for path, (old, new) in changes.items() if side.successor(path) in places}
 
     hidden = versions(found.hidden)
-    shared = possible_copies(clone, base) if any(changes[path].old for path in hidden) else {}
-    found.hidden |= copies_of(hidden, {**shared, **changes}, digests=True)
-    found.kept_back |= found.hidden | copies_of(versions(found.kept_back), changes, digests=False)
+    shared = possible_copies(clone, base) if any(map(is_note, hidden)) else {}
+    found.hidden |= conflicts_about(hidden, {**shared, **changes}) | digests_of(hidden, {**shared, **changes})
+    found.kept_back |= found.hidden | conflicts_about(versions(found.kept_back), changes)
     return {**{path: change for path, change in shared.items() if path in found.hidden}, **changes}
 
 

@@ -23,7 +23,7 @@ _INLINE_LINK = re.compile(
     rf"""\]\((?![A-Za-z][\w+.-]{{1,20}}:|//) *+{_DESTINATION}(?: +(?:"[^"\n]*+"|'[^'\n]*+'))? *+\)"""
 )
 _DEFINITION = re.compile(rf"^ {{0,3}}\[([^\[\]^\n]++)\]: *+{_DESTINATION} *+(?:[\"'(].*)?$", re.MULTILINE)
-_HTML_FILE = re.compile(r"""\s(src|href|poster) *+= *+(?:"([^"]++)"|'([^']++)'|([^\s"'>]++))""", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""\s([\w-]++) *+= *+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""")
 _EXTERNAL = re.compile(r"[A-Za-z][\w+.-]+:|//")
 _TAG = re.compile(r"#(?<![^\s*]#)((?:[\w/-]|[^\x00-\xbf\s\u2000-\u200c\u200e-\u206f\u3000-\u303f\uff00-\uff20])++)")
 _STYLING = re.compile(r'(?:class|style)="[^"<>\n]*+"')
@@ -113,10 +113,11 @@ def _markdown_links(masked: str, prose: str) -> Iterator[tuple[int, str, str, bo
 
 def _html_links(tag: str, line: int) -> Iterator[Link]:
     """Yield the files that a tag names, such as the picture of an `<img>`."""
-    for attribute, *spellings in () if tag.startswith("<!--") else _HTML_FILE.findall(tag):
-        destination = "".join(spellings).strip()
-        if not _EXTERNAL.match(destination) and (target := re.split("[#?]", destination)[0]):
-            yield Link(unquote(target), "", "", line, attribute.lower() != "href")
+    for name, *spellings in () if tag.startswith("<!--") else _ATTRIBUTE.findall(tag):
+        destination, attribute = "".join(spellings).strip().replace("&amp;", "&"), name.lower()
+        is_file = attribute in ("src", "href", "poster") and not _EXTERNAL.match(destination)
+        if is_file and (target := re.split("[#?]", destination)[0]):
+            yield Link(unquote(target), "", "", line, attribute != "href")
 
 
 def _opening_bracket(text: str, closing: int) -> int | None:
