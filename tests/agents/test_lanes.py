@@ -154,9 +154,12 @@ def test_an_agents_ignored_files_are_work_too(memory, project, lanes):
     assert ".claude" in continuum("worktree", "discard", lanes[0].id, status=3).stderr
 
 
-def test_a_claim_made_in_a_lane_does_not_widen_it(memory, lanes):
+def test_a_lanes_own_agent_does_not_widen_it(memory, agent, lanes):
     api = lanes[0]
+    agent.will(f"sys.exit(subprocess.call([{COMMAND!r}, 'worktree', 'create', {api.id!r}, '--path', 'README.md']))")
+    continuum("worktree", "resume", api.id, "otter", status=3)
     continuum("task", "claim", api.id, "otter", "README.md", cwd=api.worktree)
+    continuum("worktree", "create", api.id)
     commit(api.worktree, "README.md")
     approve(memory, api)
     assert "outside the lane: README.md" in continuum("worktree", "merge", api.id, status=3).stderr

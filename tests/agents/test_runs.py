@@ -2,6 +2,8 @@ import json
 import signal
 import subprocess
 import sys
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pexpect
 import psutil
@@ -229,9 +231,10 @@ def test_a_secret_that_starts_like_a_path_is_hidden():
     assert RANDOM not in hiding({"AWS_SECRET_ACCESS_KEY": f"/{RANDOM}"})(f"it is /{RANDOM}")
 
 
-def test_an_agent_that_suspends_itself_gives_the_terminal_back_until_fg(memory, agent, monkeypatch):
+@pytest.mark.parametrize("how", [signal.SIGSTOP, signal.SIGTSTP])
+def test_an_agent_that_suspends_itself_gives_the_terminal_back_until_fg(memory, agent, monkeypatch, how):
     monkeypatch.setenv("PS1", "ready> ")
-    agent.will("import signal; os.kill(0, signal.SIGSTOP); print('again', flush=True); print('got', input())")
+    agent.will(f"os.kill(0, {how:d}); print('again', flush=True); print('got', input())")
     with pexpect.spawn("bash", ["--norc", "-i"], timeout=60) as terminal:
         for answer, keys in (("ready> ", f"'{COMMAND}' run otter --interactive"), ("Stopped", "fg"), ("again", "more")):
             terminal.expect(answer)
@@ -247,3 +250,32 @@ def test_piped_input_reaches_the_agent(memory, agent):
 @pytest.mark.parametrize(("name", "hidden"), [("DB_PASS", True), ("GH_PAT", True), ("PATH", False), ("AUTHOR", False)])
 def test_a_variables_name_tells_whether_its_value_is_secret(name, hidden):
     assert ("ordinary phrase" not in hiding({name: "an ordinary phrase"})("an ordinary phrase")) == hidden
+
+
+@pytest.mark.parametrize("end", [signal.SIGTERM, signal.SIGKILL])
+def test_an_interactive_agent_is_known_as_a_run_and_ends_with_its_command(memory, agent, project, end):
+    agent.will("open('pid', 'w').write(str(os.getpid())); print('up', flush=True); time.sleep(600)")
+    with pexpect.spawn(COMMAND, ["run", "otter", "--interactive"], timeout=60) as terminal:
+        terminal.expect("up")
+        assert [each.run for each in memory.sessions.detect()] == [memory.runs.list()[0].id]
+        terminal.kill(end)
+        eventually(lambda: has_ended(project))
+
+
+def test_ending_the_control_center_ends_its_workflow(memory, agent, project, vault):
+    write(vault, "Continuum/Teams/Zoo.md", "- look: heron\n- record: otter")
+    workflow = memory.teams.run("zoo", "Look around")
+    agent.will("open('pid', 'w').write(str(os.getpid())); open('up', 'w'); time.sleep(600)")
+    with subprocess.Popen([COMMAND, "ui", "--port", "0", "--json"], stdout=subprocess.PIPE) as server:
+        try:
+            address = json.loads(server.stdout.readline())["data"]
+            with closing(HTTPConnection("127.0.0.1", address["port"])) as client:
+                headers = {"Authorization": f"Bearer {address['token']}", "Content-Type": "application/json"}
+                client.request("POST", f"/api/workflows/{workflow.id}/execute", '{"confirm": true}', headers)
+                eventually((project / "up").exists)
+                server.send_signal(signal.SIGINT)
+                server.wait(30)
+        finally:
+            server.kill()
+    eventually(lambda: has_ended(project))
+    assert (memory.workflows.show(workflow.id).status, len(agent.told)) == ("stopped", 1)

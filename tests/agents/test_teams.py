@@ -181,15 +181,21 @@ def test_a_supervisor_sees_committed_new_and_earlier_rejected_work(memory, agent
     "line",
     [
         "zoo 'Fix it' --allow-file src web",
-        "zoo --allow-file src web 'Fix it'",
-        "--allow-file=src web zoo 'Fix it'",
+        "zoo --allow-file src --allow-file web 'Fix it'",
+        "zoo 'Fix it' --allow-file=src web",
         "zoo --allow-file src web --quiet 'Fix it'",
     ],
 )
 def test_the_goal_is_told_from_the_allowed_paths(memory, team, line):
     workflow = data("team", "run", *shlex.split(line))
     assert (workflow["goal"], workflow["paths"]) == ("Fix it", ["src", "web"])
-    assert "quotes" in continuum("team", "run", "zoo", "Fix", "it", "--allow-file", "src", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "line", ["Fix it --allow-file src", "--allow-file src Fix it", "--allow-file src 'Fix it' web"]
+)
+def test_a_goal_that_cannot_be_told_from_the_paths_is_refused(memory, team, line):
+    assert "quotes" in continuum("team", "run", "zoo", *shlex.split(line), status=2).stderr
 
 
 def test_two_workflows_of_one_agent_do_not_edit_one_file_and_a_killed_step_is_not_forgotten(
@@ -205,6 +211,7 @@ def test_two_workflows_of_one_agent_do_not_edit_one_file_and_a_killed_step_is_no
             assert "claimed by heron" in continuum(*line, status=3).stderr
         finally:
             first.kill()
+    assert memory.workflows.show(killed.id).status == "stopped"
     assert "changed README.md without leave" in continuum("workflow", "resume", killed.id).stderr
 
 
@@ -224,7 +231,12 @@ def test_a_step_yields_to_a_live_session_of_its_own_agent(memory, agent, vault):
 @pytest.mark.parametrize(
     ("answer", "status"),
     [
-        *((each, 3) for each in ("Approve? No, it breaks login", "APPROVE or REJECT: reject", "Approved: no.")),
+        *(
+            (each, 3)
+            for each in ("Approve? No, it breaks login", "APPROVE or REJECT: reject", "Approved: no - it fails")
+        ),
+        ("Approve: not yet, the tests fail.", 3),
+        ("APPROVE - no reason to REJECT.", 0),
         *((each, 0) for each in ("**APPROVE** No problems found", "Verdict: approved. It rejects bad input.")),
     ],
 )

@@ -19,18 +19,15 @@ execute_option = click.option("--execute", is_flag=True, help="Also run it, whic
 
 
 class AllowingFiles(click.Command):
-    """Takes every word that follows --allow-file for a path, but for those that its arguments still need."""
+    """Takes every word that follows --allow-file for a path, unless its arguments would then be missing."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Repeat the option before each further path."""
         further = [at for at in range(len(args)) if _follows_allowed_path(args[: at + 1])]
-        needed = [each.name for each in self.params if isinstance(each, click.Argument) and each.required]
-        while True:
-            spelt = [word for at, typed in enumerate(args) for word in ["--allow-file"] * (at in further) + [typed]]
-            given = self.make_parser(ctx).parse_args(list(spelt))[0]
-            if not further or all(isinstance(given.get(name or ""), str) for name in needed):
-                return super().parse_args(ctx, spelt)
-            further.pop()
+        spelt = [word for at, typed in enumerate(args) for word in ["--allow-file"] * (at in further) + [typed]]
+        given = self.make_parser(ctx).parse_args(list(spelt))[0]
+        needed = (each.name or "" for each in self.params if isinstance(each, click.Argument) and each.required)
+        return super().parse_args(ctx, spelt if all(isinstance(given.get(name), str) for name in needed) else args)
 
 
 def _follows_allowed_path(words: list[str]) -> bool:

@@ -23,7 +23,9 @@ _OTHER_SCREEN, _FIRST_SCREEN = b"\x1b[?1049h", b"\x1b[?1049l"
 
 def relay(child: Child, environ: Mapping[str, str], tell: Callable[[int], None]) -> int:
     """Return the child's exit status, or minus the signal that ended it."""
-    process = PtyProcess.spawn(list(child.command), cwd=str(child.folder), env=environ, dimensions=_size())
+    process = PtyProcess.spawn(
+        list(child.command), cwd=str(child.folder), env=environ, dimensions=_size(), preexec_fn=_become_a_job
+    )
     tell(process.pid)
     on_other_screen, typed, sources = False, b"", [process.fd, _KEYS]
     try:
@@ -59,25 +61,51 @@ def relay(child: Child, environ: Mapping[str, str], tell: Callable[[int], None])
             process.close()
 
 
+def _become_a_job() -> None:
+    """Return in a foreground job, and leave this process behind to stop and end with it, as a shell would see it do.
+
+    The kernel discards a SIGTSTP for the group that leads a session, and that is how agents suspend themselves.
+    """
+    if not (job := os.fork()):
+        os.setpgid(0, 0)
+        usual = signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+        os.tcsetpgrp(_KEYS, os.getpid())
+        signal.signal(signal.SIGTTOU, usual)
+        return
+    status = 1
+    try:
+        os.closerange(3, min(os.sysconf("SC_OPEN_MAX"), 65536))  # the parent waits for a pipe among them to close
+        while os.WIFSTOPPED(state := os.waitpid(job, os.WUNTRACED)[1]):
+            os.kill(os.getpid(), signal.SIGSTOP)
+            os.killpg(job, signal.SIGCONT)
+        status = 128 + os.WTERMSIG(state) if os.WIFSIGNALED(state) else os.WEXITSTATUS(state)
+    finally:
+        os._exit(status)
+
+
 @contextmanager
 def _raw_keys() -> Iterator[Callable[[], None]]:
     """Give a function that hands the terminal back to the user's shell until `fg`."""
     if not os.isatty(_KEYS):
         yield lambda: None
         return
-    before = termios.tcgetattr(_KEYS)
+    before, is_raw = termios.tcgetattr(_KEYS), True
 
     def suspend() -> None:
+        nonlocal is_raw
         termios.tcsetattr(_KEYS, termios.TCSADRAIN, before)
+        is_raw = False  # killed now, it is in the background, where setting the terminal would stop it again
         os.killpg(0, signal.SIGTSTP)
         tty.setraw(_KEYS, termios.TCSADRAIN)
+        is_raw = True
 
     tty.setraw(_KEYS, termios.TCSANOW)
     try:
         yield suspend
     finally:
         with suppress(termios.error):  # the terminal has hung up
-            termios.tcsetattr(_KEYS, termios.TCSADRAIN, before)
+            if is_raw:
+                termios.tcsetattr(_KEYS, termios.TCSADRAIN, before)
 
 
 def _is_stopped(pid: int) -> bool:

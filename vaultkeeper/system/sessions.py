@@ -36,8 +36,8 @@ def own_agent(host: str | None) -> list[str]:
     return found
 
 
-def running_agents(commands: Mapping[str, list[str]]) -> Iterator[tuple[str, int, str, str, str]]:
-    """Yield this user's agents, each as its name, process id, agent, folder, and its parent's name.
+def running_agents(commands: Mapping[str, list[str]]) -> Iterator[tuple[str, int, str, str, list[str]]]:
+    """Yield this user's agents, each as its name, process id, agent, folder, and its two nearest ancestors' names.
 
     An agent is known by its command's program, or by the script that this runs.
     """
@@ -53,7 +53,13 @@ def running_agents(commands: Mapping[str, list[str]]) -> Iterator[tuple[str, int
             ) and process.username() == me:
                 parent = process.parent()
                 if parent and program not in _programs(parent) and process.status() != psutil.STATUS_ZOMBIE:
-                    yield _name(process), process.pid, wanted[program], process.cwd(), _name(parent)
+                    yield (
+                        _name(process),
+                        process.pid,
+                        wanted[program],
+                        process.cwd(),
+                        list(map(_name, process.parents()[:2])),
+                    )
 
 
 def name_of(pid: int) -> str:

@@ -58,7 +58,8 @@ def saved_since(root: Path, without: Path | None, moment: float) -> list[str]:
 
     def is_newer(path: str) -> bool:
         with suppress(OSError):
-            return (root / path).lstat().st_mtime >= moment
+            status = (root / path).lstat()
+            return max(status.st_mtime, status.st_ctime) >= moment  # a file that is renamed keeps its mtime
         return True
 
     return sorted(filter(is_newer, project_files(root, without)))

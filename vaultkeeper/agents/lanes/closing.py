@@ -1,10 +1,9 @@
 """Working in a lane, judging it, and merging or discarding it."""
 
-import os
 from dataclasses import dataclass, replace
 
 from vaultkeeper.agents.lanes.checkouts import Checkouts
-from vaultkeeper.agents.lanes.lanes import NO_COMMIT, Lane, lane_named, one_at_a_time
+from vaultkeeper.agents.lanes.lanes import NO_COMMIT, Lane, is_own_run, lane_named, one_at_a_time
 from vaultkeeper.agents.lanes.opening import create_lane, move_claims
 from vaultkeeper.agents.runs.records import Run, project_runs
 from vaultkeeper.agents.runs.running import Launch, Listener, run_agent
@@ -77,9 +76,7 @@ def judge(reach: Reach, reference: str, key: str, verdict: str, note: str | None
         lane = _open_lane(reach, reference)
         if loose := next((gate.why for gate in lane.unmet if gate.name == "committed" and gate.why != NO_COMMIT), None):
             raise Blocked(f"A {key} is of a commit, and {loose}.", f"Commit in {lane.worktree} first.")
-        if verdict == "approve" and any(
-            run.id == os.environ.get("CONTINUUM_RUN") and run.task == lane.id for run in project_runs(reach)
-        ):
+        if verdict == "approve" and is_own_run(reach, lane):
             raise Blocked(
                 "The agent that works in a lane does not approve it.", "Ask the user or another agent to review it."
             )

@@ -1,11 +1,13 @@
 """A task's lane: its branch and worktree, and how it stands at each gate. What is recorded is in the task itself."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from vaultkeeper.agents.lanes.checkouts import Checkouts
+from vaultkeeper.agents.runs.records import project_runs
 from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import NotFound
 from vaultkeeper.index.snapshot import Snapshot
@@ -99,6 +101,11 @@ def list_lanes(reach: Reach, tasks: list[str] | None = None) -> list[Lane]:
     return [_lane(reach, place, checkouts, folders, *pair) for pair in found]
 
 
+def is_own_run(reach: Reach, lane: Lane) -> bool:
+    """Tell whether the caller is the agent that works in a lane."""
+    return any(run.id == os.environ.get("CONTINUUM_RUN") and run.task == lane.id for run in project_runs(reach))
+
+
 def claims_of(reach: Reach, task: Record) -> list[tuple[Claim, Record]]:
     """Return a task's active claims."""
     found = claims_here(reach)
@@ -106,7 +113,7 @@ def claims_of(reach: Reach, task: Record) -> list[tuple[Claim, Record]]:
 
 
 def lane_paths(reach: Reach, task: Record) -> list[str]:
-    """Return what a lane was made with, and what its task has claimed since."""
+    """Return the paths that a task states, and those that it has claimed."""
     ours = f"{reach.place().project}/"
     claimed = (f"{path}/" for claim, _ in claims_of(reach, task) for path in claim.paths)
     inside = (path.removeprefix(ours).rstrip("/") or "." for path in claimed if path.startswith(ours))
@@ -128,7 +135,7 @@ def _lane(
     reach: Reach, place: Place, checkouts: Checkouts, folders: dict[Path, str | None], task: Record, awaited: list[str]
 ) -> Lane:
     branch, base = branch_of(task.note), task.first("base") or ""
-    paths = task.facts.get("paths") or lane_paths(reach, task)  # or the lane's own agent could widen it with a claim
+    paths = task.facts.get("paths") or lane_paths(reach, task)  # a later claim gives it bounds, but never widens them
     usual, own = worktree_of(reach, place, task.note), place.environment.folder if place.environment else None
     worktree = usual if usual in folders else next((folder for folder, name in folders.items() if name == branch), None)
     target = next((folder for folder, name in folders.items() if name == base), None)

@@ -13,6 +13,7 @@ from vaultkeeper.agents.lanes.lanes import (
     Lane,
     branch_of,
     claims_of,
+    is_own_run,
     lane_named,
     lane_paths,
     list_lanes,
@@ -70,6 +71,8 @@ def create_lane(reach: Reach, reference: str, typed: Sequence[str]) -> Lane:
         if task.note.status in CLOSED:
             raise Blocked(f"{task.note.id} is {task.note.status}.", "Reopen it first.")
         lane = next(iter(list_lanes(reach, [task.note.id])), None)
+        if lane and paths and is_own_run(reach, lane):
+            raise Blocked("The agent that works in a lane does not widen it.", "Ask the user to.")
         claims = (
             []
             if lane and lane.worktree
@@ -84,7 +87,8 @@ def create_lane(reach: Reach, reference: str, typed: Sequence[str]) -> Lane:
                 (claims[0][0].agent if claims else task.first("assignee")) or reach.settings.acting,
             )
             add_claim(holder, paths, Terms(task.note.title, task=task.note))
-        edit_record(reach, task.entry, None, {"paths": lane_paths(reach, task)})
+        bounds = list(dict.fromkeys([*lane.paths, *paths])) if lane else lane_paths(reach, task)
+        edit_record(reach, task.entry, None, {"paths": bounds})
     return lane_named(reach, task.note.id)
 
 

@@ -124,14 +124,13 @@ def _running(settings: Settings) -> list[AgentSession]:
     programs = {each.name: each.command for each in adapters(settings)} | {"opencode": ["opencode"]}
     runs = {run.process: run.id for run in all_runs(settings) if run.state == "running"}
     found = []
-    for name, pid, agent, folder, parent in sessions.running_agents(programs):
+    for name, pid, agent, folder, parents in sessions.running_agents(programs):
         with suppress(ContinuumError):
             place = places.locate(settings, Path(folder))
             environment = place.environment.id if place.environment else None
+            run = next(filter(None, map(runs.get, parents)), None)  # an interactive one has a process in between
             found.append(
-                AgentSession(
-                    name, pid, agent, folder, str(place.checkout), environment, place.project, run=runs.get(parent)
-                )
+                AgentSession(name, pid, agent, folder, str(place.checkout), environment, place.project, run=run)
             )
     return found
 

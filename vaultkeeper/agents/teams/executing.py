@@ -1,5 +1,6 @@
 """Carrying out a workflow's steps in order, and stopping at the first that fails or strays."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -13,7 +14,17 @@ from vaultkeeper.agents.teams.attempts import Attempts
 from vaultkeeper.agents.teams.consulting import Consulted, consult
 from vaultkeeper.agents.teams.planning import allowed_paths, plan_for_team, team_steps
 from vaultkeeper.agents.teams.teams import Runner, runner_of
-from vaultkeeper.agents.teams.workflows import Mode, Planned, Step, Workflow, list_workflows, note_event, workflow_named
+from vaultkeeper.agents.teams.workflows import (
+    RUNNER,
+    Mode,
+    Planned,
+    Step,
+    Workflow,
+    list_workflows,
+    note_event,
+    state_of,
+    workflow_named,
+)
 from vaultkeeper.errors import (
     Busy,
     ContinuumError,
@@ -27,8 +38,8 @@ from vaultkeeper.memory.reach import Reach
 from vaultkeeper.memory.records import belongs, task_record
 from vaultkeeper.reporting import some_of
 from vaultkeeper.system import instance
-from vaultkeeper.system.files import make_private_folders
-from vaultkeeper.system.sessions import is_running
+from vaultkeeper.system.files import make_private_folders, write_atomically
+from vaultkeeper.system.sessions import is_running, name_of
 from vaultkeeper.system.work_tree import is_within
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.text import clipped
@@ -41,9 +52,7 @@ from vaultkeeper.work.tasks import update_task
 
 _RESULTS_BYTES = 6000
 _DIFF_CHARACTERS = 10_000
-_APPROVAL = re.compile(
-    r"(?i)\W*(?:verdict\W*)?approved?\b(?![*_ ]*[?/]|\W*(?:or|no|not|false)\W*(?:$|[.,:;\n]|reject))"
-)
+_APPROVAL = re.compile(r"(?i)\W*(?:verdict\W*)?approved?\b(?![*_ ]*[?/]|\W*(?:or reject|not\b|false\b|no\b(?! \w)))")
 
 
 def run_team(reach: Reach, team: str, goal: str, allow: Sequence[str]) -> Workflow:
@@ -124,7 +133,7 @@ def _take_step(reach: Reach, workflow: Workflow, step: Step) -> Workflow:
     edits = step.edits and runner_of(reach.settings, step.who) is Runner.AGENT
     allowed, theirs = workflow.paths if edits else [], as_agent(reach, step.who)
     reach.reporter.warn(f"{step.role}: {step.who} is at work on {step.task}.")
-    attempts = Attempts(_folder(reach, workflow.id) / f"{step.task}.json", reach.place())
+    attempts = Attempts(state_of(reach, workflow.id) / f"{step.task}.json", reach.place())
     if strays := [path for path in attempts.strays if not is_within(path, allowed)]:
         said = (
             f"Carrying on although the last attempt changed {some_of(strays)} without leave. Continuum has not "
@@ -197,7 +206,7 @@ def _review(reach: Reach, workflow: Workflow, planner: str, step: Step, done: Co
     run, changed = consult(reach, planner, request, task=None, edit=False, shown=done.changed)
     if changed:
         raise WorkflowStopped(f"these files changed while {planner} was only to review: {some_of(changed)}")
-    if run.exit_status or not _APPROVAL.match(run.answer) or "REJECT" in run.answer:
+    if run.exit_status or not _APPROVAL.match(run.answer):
         raise WorkflowStopped(
             f"{planner} did not approve it; it changed {some_of(done.changed) or 'nothing'}; see `continuum "
             f"logs {run.id}`"
@@ -244,17 +253,15 @@ def _packet(reach: Reach, workflow: Workflow, step: Step, allowed: list[str]) ->
     )
 
 
-def _folder(reach: Reach, workflow_id: str) -> Path:
-    return reach.settings.state / "workflows" / workflow_id
-
-
 @contextmanager
 def _alone(reach: Reach, workflow_id: str) -> Iterator[None]:
-    folder = _folder(reach, workflow_id)
+    folder = state_of(reach, workflow_id)
     make_private_folders(folder.parent, folder)
     with ExitStack() as stack:
         try:
             stack.enter_context(instance.claim(folder))
         except Busy:
             raise Busy(f"{workflow_id} is being run by another process.", "Wait for it, or end it.") from None
+        write_atomically(folder / RUNNER, name_of(os.getpid()).encode())
+        stack.callback((folder / RUNNER).unlink, missing_ok=True)
         yield

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
+from pathlib import Path
 
 from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import ContinuumError
@@ -23,6 +24,8 @@ from vaultkeeper.work.board import Board
 from vaultkeeper.work.tasks import create_task
 
 SECTIONS = ("Goal", "Packet", "Steps", "Timeline")
+RUNNER = "runner"
+"""The file, in a workflow's state, that names the process which is running it."""
 
 
 class Mode(StrEnum):
@@ -145,11 +148,18 @@ def note_event(
         return workflow_named(reach, edit_record(reach, record.entry, None, changes, change, SECTIONS).path)
 
 
+def state_of(reach: Reach, workflow_id: str) -> Path:
+    """Return the folder of what this machine keeps of a workflow."""
+    return reach.settings.state / "workflows" / workflow_id
+
+
 def workflow_named(reach: Reach, reference: str) -> Workflow:
     """Raises NotFound and Ambiguous."""
     return read_desk(
         reach,
-        lambda snapshot, _: _workflow(snapshot, Board(snapshot), record_named(snapshot, NoteType.WORKFLOW, reference)),
+        lambda snapshot, _: _workflow(
+            reach, snapshot, Board(snapshot), record_named(snapshot, NoteType.WORKFLOW, reference)
+        ),
         before_write=True,
     )
 
@@ -159,12 +169,12 @@ def list_workflows(reach: Reach) -> list[Workflow]:
 
     def find(snapshot: Snapshot, place: Place) -> list[Workflow]:
         board, found = Board(snapshot), records(snapshot, "type = 'workflow'")[::-1]
-        return [_workflow(snapshot, board, each) for each in found if belongs(each.note.project, place.project)]
+        return [_workflow(reach, snapshot, board, each) for each in found if belongs(each.note.project, place.project)]
 
     return read_desk(reach, find)
 
 
-def _workflow(snapshot: Snapshot, board: Board, record: Record) -> Workflow:
+def _workflow(reach: Reach, snapshot: Snapshot, board: Board, record: Record) -> Workflow:
     body, steps = record.body(SECTIONS), []
     for line in body.text("Steps").splitlines():
         if card := board.resolve(f"[[{line.partition('[[')[2].partition(']]')[0]}]]"):
@@ -182,8 +192,9 @@ def _workflow(snapshot: Snapshot, board: Board, record: Record) -> Workflow:
                     blockers,
                 )
             )
+    was_killed = record.note.status == "running" and _has_lost_its_runner(reach, record.note.id)
     return Workflow(
-        **vars(record.note),
+        **vars(replace(record.note, status="stopped") if was_killed else record.note),
         goal=body.text("Goal") or record.note.title,
         mode=(record.first("mode") or Mode.TEAM).lower(),
         task=record.linked_id("task"),
@@ -193,6 +204,14 @@ def _workflow(snapshot: Snapshot, board: Board, record: Record) -> Workflow:
         steps=steps,
         timeline=[line[2:] for line in body.text("Timeline").splitlines() if line[:2] == "- "],
     )
+
+
+def _has_lost_its_runner(reach: Reach, workflow_id: str) -> bool:
+    from vaultkeeper.system.sessions import is_running
+
+    with suppress(OSError):
+        return not is_running((state_of(reach, workflow_id) / RUNNER).read_text())
+    return False
 
 
 def _entry(text: str) -> str:

@@ -38,7 +38,7 @@ def command(console: Console, agent: str, arguments: tuple[str, ...], interactiv
 def _piped_input(console: Console) -> str:
     """A caller may leave a pipe open and never write to it, so the first byte is not waited for long."""
     mode = os.fstat(sys.stdin.fileno()).st_mode if sys.stdin else 0
-    if not (stat.S_ISFIFO(mode) or stat.S_ISREG(mode)):
+    if stat.S_IFMT(mode) not in (stat.S_IFIFO, stat.S_IFSOCK, stat.S_IFREG):
         return ""
     if sys.platform != "win32" and not select.select([sys.stdin], [], [], _INPUT_SECONDS)[0]:
         console.warn(f"Nothing came on standard input in {_INPUT_SECONDS} seconds, so the agent starts without it.")

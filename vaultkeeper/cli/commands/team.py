@@ -91,7 +91,7 @@ def run(console: Console, team: str, goal: str, more: tuple[str, ...], execute: 
       continuum team run fast_bugfix "Fix the retry loop" --execute --allow-file src/retry.py tests
     """
     if more:
-        click.get_current_context().fail("Put the goal in quotes.")
+        click.get_current_context().fail("Put the goal in quotes, and before --allow-file.")
     print_workflow(console, console.open().teams.run(team, text_from((goal,)), execute=execute, allow=allow))
 
 

@@ -45,5 +45,9 @@ def command(console: Console, in_browser: bool, port: int | None, new_token: boo
     opening = threading.Thread(target=lambda: in_browser and webbrowser.open(url), daemon=True)  # a browser may block
     opening.start()
     if listener:
-        serving.serve(Served(console.settings, place.checkout, WatchedCache(settings)), listener)
+        # On a thread, so that Ctrl-C need not wait for a request that runs a workflow. Its agent ends with us.
+        served = Served(console.settings, place.checkout, WatchedCache(settings))
+        (server := threading.Thread(target=serving.serve, args=(served, listener), daemon=True)).start()
+        while server.is_alive():
+            server.join(1)
     opening.join(10)
