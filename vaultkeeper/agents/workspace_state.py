@@ -16,7 +16,7 @@ def starting_point(place: Place) -> dict[str, object]:
 def fingerprint(place: Place) -> str:
     """Return a hash of the commit, and of the state of each uncommitted file but the memory's own."""
     commit, changed = git.head_and_changes(place.checkout)
-    own = place.environment.folder if place.environment else None
+    own = place.notes_folder
     files = [place.checkout / name for name in changed]
     states = [
         (str(file), os.path.lexists(file) and (file.lstat().st_size, file.lstat().st_mtime_ns))

@@ -29,6 +29,11 @@ class Place:
     workspace: str | None = None
     """Opaque, like `machine`, so that a shared note shows no path."""
 
+    @property
+    def notes_folder(self) -> Path | None:
+        """The environment's folder, if there is one. It may lie in the checkout, and is no part of the work."""
+        return self.environment.folder if self.environment else None
+
 
 def existing_folder(path: str | os.PathLike[str]) -> Path:
     """Return the real path of a folder that the user named. Raises NotFound."""

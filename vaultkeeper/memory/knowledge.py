@@ -209,9 +209,7 @@ def _same(
         found = records(snapshots[0], "fingerprint = ? AND scope = ? AND live", fingerprint(said.text), scope.value)
         # Where the note is named, a change of its letter case, spacing or title alone is a correction too.
         corrected = [
-            old.note.file
-            for old in replaced
-            if old.body().whole().strip() != said.text.strip() or said.title not in (None, old.note.title)
+            old.note.file for old in replaced if not _has_text(old, said) or said.title not in (None, old.note.title)
         ]
         ours = (each for each in found if caseless(each.note.project or "") in owners)
         return [each for each in ours if each.note.file not in corrected][:1]
@@ -230,7 +228,11 @@ def _same(
 
 
 def _says(record: Record, said: Draft) -> bool:
-    return not said.key or record.body().whole().strip() == said.text.strip()
+    return not said.key or _has_text(record, said)
+
+
+def _has_text(record: Record, said: Draft) -> bool:
+    return record.body().whole().strip() == said.text.strip()
 
 
 def _write(

@@ -1,5 +1,6 @@
 """Erasing a memory's text from everything that Continuum keeps."""
 
+import json
 import posixpath
 import re
 import shutil
@@ -152,14 +153,17 @@ def _referring(snapshots: list[Snapshot], vault: Vault, note: Note) -> tuple[_Li
     about = [each.path for each in recorded_conflicts(home.db, vault) if each.target == note.path]
     conflicts = [home.entries("path = ?", (path,))[0].note for path in about]
     targets = defaultdict(set)
-    for link in links_of(snapshots, home.entries("path = ?", (note.path,))[0]).backlinks:
+    backlinks = links_of(snapshots, home.entries("path = ?", (note.path,))[0]).backlinks
+    for link in backlinks:
         targets[link.file].add(link.target)
-    condition = "doc IN (SELECT doc FROM links WHERE name IN (?, ?) OR instr(lower(label), ?))"
-    by_id = {entry for each in snapshots for entry in each.entries(condition, [note.id.lower()] * 3)}
-    keys = (note.id.lower(), names.link_key(note.path), note.id.lower())
-    likely = (entry for each in snapshots for entry in each.entries(condition, keys))
-    others = (entry for entry in likely if entry.note.file != note.file and entry.note.path not in about)
-    return {each: targets[each.note.file] for each in others if each in by_id or targets[each.note.file]}, conflicts
+    condition = """path IN (SELECT value FROM json_each(?1))
+        OR doc IN (SELECT doc FROM links WHERE name = ?2 OR instr(lower(label), ?2))"""
+    linking: list[Entry] = []
+    for each in snapshots:
+        paths = [link.path for link in backlinks if link.file == each.vault.root / link.path]
+        linking += each.entries(condition, (json.dumps(paths), note.id.lower()))
+    others = (entry for entry in linking if entry.note.file != note.file and entry.note.path not in about)
+    return {entry: targets[entry.note.file] for entry in others}, conflicts
 
 
 def _remains(reach: Reach, vault: Vault, note: Note, lines: list[str], linking: list[Entry]) -> list[str]:

@@ -123,9 +123,10 @@ def _keep_back_copies(clone: Clone, base: str | None, changes: Changes, found: O
 
     hidden = versions(found.hidden)
     shared = possible_copies(clone, base) if any(map(is_note, hidden)) else {}
-    found.hidden |= conflicts_about(hidden, {**shared, **changes}) | digests_of(hidden, {**shared, **changes})
+    files = {**shared, **changes}
+    found.hidden |= conflicts_about(hidden, files) | digests_of(hidden, files)
     found.kept_back |= found.hidden | conflicts_about(versions(found.kept_back), changes)
-    return {**{path: change for path, change in shared.items() if path in found.hidden}, **changes}
+    return {path: change for path, change in files.items() if path in changes or path in found.hidden}
 
 
 class _Exclusions:

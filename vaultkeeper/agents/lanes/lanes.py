@@ -136,7 +136,7 @@ def _lane(
 ) -> Lane:
     branch, base = branch_of(task.note), task.first("base") or ""
     paths = task.facts.get("paths") or lane_paths(reach, task)  # a later claim gives it bounds, but never widens them
-    usual, own = worktree_of(reach, place, task.note), place.environment.folder if place.environment else None
+    usual, own = worktree_of(reach, place, task.note), place.notes_folder
     worktree = usual if usual in folders else next((folder for folder, name in folders.items() if name == branch), None)
     target = next((folder for folder, name in folders.items() if name == base), None)
     commit, base_commit = checkouts.tip(branch), checkouts.tip(base)
@@ -156,13 +156,7 @@ def _lane(
         "lane": f"outside the lane: {some_of(strays)}"
         if (strays := [path for path in changed if paths and not is_within(path, paths)])
         else "",
-        "target": f"the branch {base} is gone; name another as the task's `base`"
-        if not base_commit
-        else f"{base} is not checked out"
-        if not target
-        else f"{target} has uncommitted changes: {some_of(dirt)}"
-        if (dirt := checkouts.uncommitted(target, own))
-        else "",
+        "target": _unfit_target(checkouts, base, base_commit, target, own),
     }
     gates = [] if task.first("merged") else [Gate(name, not fault, fault) for name, fault in faults.items()]
     return Lane(
@@ -177,6 +171,15 @@ def _lane(
         merged=task.first("merged"),
         gates=gates,
     )
+
+
+def _unfit_target(checkouts: Checkouts, base: str, tip: str | None, target: Path | None, own: Path | None) -> str:
+    if not tip:
+        return f"the branch {base} is gone; name another as the task's `base`"
+    if not target:
+        return f"{base} is not checked out"
+    dirt = checkouts.uncommitted(target, own)
+    return f"{target} has uncommitted changes: {some_of(dirt)}" if dirt else ""
 
 
 def _verdict(task: Record, key: str, wanted: str, commit: str | None, missing: str) -> str:

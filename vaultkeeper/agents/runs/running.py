@@ -164,14 +164,12 @@ def _hand_off(reach: Reach, run: Run, began: float) -> str | None:
     """Return the run's handoff, writing one if the agent left none. A chat keeps only its latest."""
     try:
         written = handoff_since(reach, began, own=True)
-        if written and all(other.handoff != written.id for other in records.project_runs(reach)):
+        others = [each for each in records.project_runs(reach) if each.id != run.id]
+        if written and all(other.handoff != written.id for other in others):
             return written.id
         why = f"Run {run.id} (`continuum logs {run.id}` on its machine) ended, with exit status {run.exit_status} and"
         note = write_automatic(reach, why)
-        earlier = next(
-            (each for each in records.project_runs(reach) if each.id != run.id and each.workspace == run.workspace),
-            None,
-        )
+        earlier = next((each for each in others if each.workspace == run.workspace), None)
         if earlier and earlier.kind == run.kind and run.kind in ("chat", "step"):
             for old in read_desk(reach, lambda snapshot, _: desk_records(snapshot, "id = ?", earlier.handoff)):
                 if (

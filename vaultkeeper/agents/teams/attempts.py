@@ -25,8 +25,7 @@ class Attempts:
             self._start = git.bookmark(place.checkout)
             self.add([], [])
         if self._begun.exists():  # the last attempt was killed, so only the files' times tell what it did
-            own = place.environment.folder if place.environment else None
-            saved = work_tree.saved_since(place.checkout, own, self._begun.stat().st_mtime)
+            saved = work_tree.saved_since(place.checkout, place.notes_folder, self._begun.stat().st_mtime)
             self.add(saved, saved)
 
     def begin(self) -> None:

@@ -35,7 +35,7 @@ def consult(
     if runner_of(reach.settings, who) is Runner.PROVIDER:
         return Consulted(_ask(running.as_agent(reach, provider_name(who)), packet, task, shown, schema), [])
     place = reach.place()
-    own = place.environment.folder if place.environment else None
+    own = place.notes_folder
     before, head = work_tree.contents_of(place.checkout, own), git.head(place.checkout)
     run = running.run_agent(reach, Launch(who, "step", packet, "compact", task=task, edit=edit))
     changed = work_tree.differences(before, work_tree.contents_of(place.checkout, own, before))
