@@ -29,7 +29,7 @@ class Turn(NamedTuple):
 
 
 class Conversation(NamedTuple):
-    """A session of a host. `stamp` changes when it does, and `turns` reads it."""
+    """A session of a host. `stamp` changes when it does, and `updated` and `turns` read it."""
 
     host: str
     id: str
@@ -37,7 +37,7 @@ class Conversation(NamedTuple):
     folder: str
     title: str | None
     started: datetime
-    updated: datetime
+    updated: Callable[[], datetime]
     stamp: str
     turns: Callable[[], list[Turn]]
 

@@ -91,7 +91,7 @@ def _latest(reach: Reach) -> tuple[str, list[Turn]]:
             found += project_conversations(replace(reach, reporter=Silent()), host, Selection(limit=1))
     if not found:
         raise NotFound("No conversation of this project was found.", "Name a transcript: continuum memory extract FILE")
-    latest = max(found, key=lambda each: each.updated)
+    latest = max(found, key=lambda each: each.updated())
     return f"{latest.host} {latest.id}", latest.turns()
 
 

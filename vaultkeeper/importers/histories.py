@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -70,19 +70,19 @@ def transcript(file: Path) -> Conversation | None:
             str(about.get("cwd") or ""),
             None,
             started,
-            _last_time(file) or updated,
+            cache(partial(_last_time, file, updated)),
             stamp,
             partial(read, file),
         )
     return None
 
 
-def _last_time(file: Path) -> datetime | None:
+def _last_time(file: Path, saved: datetime) -> datetime:
     """The file's own time is only that of the last copy."""
     with file.open("rb") as stream:
         stream.seek(max(0, file.stat().st_size - _TAIL_BYTES))
         stated = re.findall(rb'"timestamp": ?"(\d{4}-[\dTZ:.+-]{5,40})"', stream.read())
-    return max((when.astimezone() for text in stated if (when := parse_date(text.decode()))), default=None)
+    return max((when.astimezone() for text in stated if (when := parse_date(text.decode()))), default=saved)
 
 
 def _rows(file: Path) -> Iterator[dict[str, Any]]:
@@ -154,7 +154,7 @@ def _opencode(database: Path) -> list[Conversation]:
             folder or "",
             None if not title or title.startswith("New session") else title,
             time(created),
-            time(updated or created),
+            partial(time, updated or created),
             f"{updated} {parts}",
             partial(_opencode_turns, database, id_),
         )

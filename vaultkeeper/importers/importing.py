@@ -91,9 +91,9 @@ def project_conversations(reach: Reach, host: str, selection: Selection) -> list
     elif found and not ours:
         reach.reporter.warn(f"{source} has {counted(len(found), 'conversation')}, but none from {place.root}.")
     newest = {
-        each.id: each for each in sorted(ours, key=lambda each: each.updated) if each.updated.timestamp() >= since
+        each.id: each for each in sorted(ours, key=lambda each: each.updated()) if each.updated().timestamp() >= since
     }
-    return sorted(newest.values(), key=lambda each: each.updated, reverse=True)[: selection.limit]
+    return sorted(newest.values(), key=lambda each: each.updated(), reverse=True)[: selection.limit]
 
 
 def _import(
