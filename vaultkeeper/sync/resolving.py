@@ -55,24 +55,24 @@ def resolve(reach: Reach, vault: Vault, reference: str, keep: str) -> Conflict:
 
     One that is not in the vault is looked for among the personal notes.
     """
-    try:
-        return _resolve(reach, vault, reference, keep)
-    except NotFound:
-        personal = personal_vault(reach.settings)
-        if vault.personal or not open_conflicts(reach, personal):
-            raise
-    return _resolve(reach, personal, reference, keep)
-
-
-def _resolve(reach: Reach, vault: Vault, reference: str, keep: str) -> Conflict:
     if keep not in CHOICES:
         raise InvalidInput(f"{keep!r} is not a version.", f"Use one of: {', '.join(CHOICES)}.")
     with reach.writer.locked():
-        conflict = reach.cache.ask([vault], lambda found: _named(found[0], reference), reach.reporter, own_only=True)
+        vault, conflict = _find(reach, vault, reference)
         if keep == "other":
             _take_other(reach, vault, conflict)
         _remove(reach, vault, conflict.path)
         return conflict
+
+
+def _find(reach: Reach, vault: Vault, reference: str) -> tuple[Vault, Conflict]:
+    try:
+        return vault, reach.cache.ask([vault], lambda found: _named(found[0], reference), reach.reporter, own_only=True)
+    except NotFound:
+        personal = personal_vault(reach.settings)
+        if vault.personal or not open_conflicts(reach, personal):
+            raise
+    return _find(reach, personal, reference)
 
 
 def _open(snapshot: Snapshot) -> list[Conflict]:
