@@ -279,3 +279,14 @@ def test_ending_the_control_center_ends_its_workflow(memory, agent, project, vau
             server.kill()
     eventually(lambda: has_ended(project))
     assert (memory.workflows.show(workflow.id).status, len(agent.told)) == ("stopped", 1)
+
+
+def test_overlapping_runs_of_one_agent_each_leave_a_handoff(memory, agent, project):
+    agent.will("print('up', flush=True)\nwhile not os.path.exists('go'): time.sleep(0.05)")
+    with subprocess.Popen([COMMAND, "run", "otter"], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as first:
+        try:
+            first.stdout.readline()
+            memory.runs.start("otter")
+        finally:
+            write(project, "go", "")
+    assert len({run.handoff for run in memory.runs.list()} - {None}) == 2
