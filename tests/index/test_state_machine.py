@@ -18,10 +18,21 @@ from vaultkeeper.hosts.detection import load_settings
 from vaultkeeper.index import sidecar
 from vaultkeeper.index.reconcile import Cache
 from vaultkeeper.index.watched_cache import WatchedCache
-from vaultkeeper.vault import location, scan
-from vaultkeeper.vault.exclusions import Exclusions
+from vaultkeeper.vault import scan
 
-WORDS = ["pump", "pumps", "kiln", "水泵", "KILN-208", "#a/b", "[[a|kiln]]", "[b](b.md)", "\n# Head\n", "der die Häuser"]
+WORDS = [
+    "pump",
+    "pumps",
+    "kiln",
+    "水泵",
+    "KILN-208",
+    "#a/b",
+    "[[a|kiln]]",
+    "[b](b.md)",
+    "![[kiln.png]]",
+    "\n# Head\n",
+    "der die Häuser",
+]
 HEADERS = ["", "---\ntags: x\n---\n", "---\nprivate: true\n---\n", "---\nid: K-aaaaaaaa\n---\n", "---\na: [\n---\n"]
 FOLDERS = ["", "x/", "x/y/", "Continuum/Knowledge/", "Continuum/Tasks/", ".trash/"]
 NAMES = ["a.md", "b.md", "2026-03-09.md", "a.sync-conflict-20300101-010101-AAAAAAA.md"]
@@ -62,7 +73,6 @@ class Vault(RuleBasedStateMachine):
         self.vault = self.root / "vault"
         self.vault.mkdir()
         self.tick = scan._TICK_NS
-        self.excluded = set()
         self.indexes = self.cache(load_settings({"CONTINUUM_HOME": str(self.root / "home")}))
         self.memory = self.open("home", self.indexes)
         self.memory.init(vault=self.vault)
@@ -126,9 +136,13 @@ class Vault(RuleBasedStateMachine):
             name = str(self.pick(choice))
             self.memory.set_properties(name, change) if change else self.memory.restore(name)
 
-    @rule(pattern=st.sampled_from(["", "x/", "a.md"]))
-    def exclude(self, pattern):
-        write(self.vault, ".continuumignore", pattern)
+    @rule(folder=st.sampled_from(["", "x/"]), pattern=st.sampled_from(["", "x/", "a.md", "*.png"]))
+    def exclude(self, folder, pattern):
+        write(self.vault, f"{folder}.continuumignore", pattern)
+
+    @rule(folder=st.sampled_from(FOLDERS))
+    def attach(self, folder):
+        write(self.vault, f"{folder}kiln.png", "a picture")
 
     @rule(settled=st.booleans())
     def let_time_pass(self, settled):
@@ -149,17 +163,8 @@ class Vault(RuleBasedStateMachine):
         if leads_to:
             (self.vault / "link.md").symlink_to(self.root / leads_to)
 
-    def look_again_for_new_excluded_files(self):
-        """No scan sees an excluded file appear, so what already names it is masked when the rules are next read."""
-        exclusions = Exclusions(location.Vault(self.vault, "Continuum/", "test"))
-        excluded = {file for file in self.files() if exclusions.cover(file.relative_to(self.vault).as_posix())}
-        if excluded - self.excluded and (self.vault / ".continuumignore").exists():
-            (self.vault / ".continuumignore").touch()
-        self.excluded = excluded
-
     @invariant()
     def equals_a_fresh_rebuild(self):
-        self.look_again_for_new_excluded_files()
         shutil.rmtree(self.root / "fresh", ignore_errors=True)
         shutil.copytree(self.root / "home/state", self.root / "fresh/state")
         assert contents(self.memory) == contents(self.open("fresh"))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from vaultkeeper.errors import Busy
 from vaultkeeper.index.rows import Role
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.index.unindexed import record_unindexed, rule_files
 from vaultkeeper.vault.audience import (
     Audience,
     Audiences,
@@ -20,11 +21,9 @@ from vaultkeeper.vault.audience import (
     standing_of_purged,
     widest_audience,
 )
-from vaultkeeper.vault.elsewhere import Search, Sighting, content_of
-from vaultkeeper.vault.exclusions import IGNORE_FILE, OBSIDIAN_SETTINGS, Exclusions
+from vaultkeeper.vault.elsewhere import Search, Sighting, content_of, keys_of_file
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.ledger import Ledger, hidden_in_other_vaults
-from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.references import gone_key, is_gone_key, is_label_key, key_behind
 from vaultkeeper.vault.scan import mark_of
 from vaultkeeper.vault.text import caseless, decode
@@ -130,16 +129,19 @@ def sight(snapshot: Snapshot, ledger: Ledger, keys: Set[str], *, from_own: Set[s
     count as being, is not taken from the index of the rest.
     """
     search = Search(snapshot.vault, ledger.personal)
-    sightings, names_of_vanished = _sight_watched(snapshot, search)
+    watched, names_of_vanished = _sight_watched(snapshot, search)
     referred = _referred_to(snapshot, keys | names_of_vanished) | dict.fromkeys(from_own, True)
     referred = {key: by_own_note for key, by_own_note in referred.items() if not is_gone_key(key)}
 
     found, to_read_again = _found_in_index(snapshot, referred)
-    sightings += filter(None, (search.sight(snapshot.vault.root / path) for path in to_read_again))
+    sightings = search.sight_all(snapshot.vault.root / path for path in to_read_again)
     found |= _names_in(sightings)
     if missing := {key for key in referred.keys() - found if not is_label_key(key)}:
-        sightings += search.find(missing, set(snapshot.column("SELECT path FROM standings")))
-        found |= _names_in(sightings)
+        indexed = set(snapshot.column("SELECT path FROM standings"))
+        remembered = ledger.read().get(snapshot.vault.identity, frozenset())
+        sightings += search.find(missing, indexed, {name for each in remembered for name in each.names})
+    sightings = [*watched, *sightings]
+    found |= _names_in(sightings)
 
     gone = {key for key in snapshot.hidden_keys if is_gone_key(key) and key_behind(key) not in found}
     gone |= set(map(gone_key, referred.keys() - found))
@@ -150,12 +152,11 @@ def _sight_watched(snapshot: Snapshot, search: Search) -> tuple[list[Sighting], 
     """Return the watched notes as they are now, and the names of those that are no longer where they were."""
     sightings = []
     names_of_vanished: set[str] = set()
-    exclusions = Exclusions(snapshot.vault)
     rows = snapshot.db.execute("SELECT file, mark, standing FROM watched WHERE standing IS NOT NULL")
     for file, mark, stored in rows.fetchall():
         standing = Standing.from_row(json.loads(stored))
-        if mark_of(Path(file), exclusions) == mark:
-            sightings.append(Sighting(Path(file), standing, mark, watched=True))
+        if mark_of(file) == mark:
+            sightings.append(Sighting(Path(file), standing, mark))
         elif sighting := search.sight(Path(file)):
             sightings.append(sighting)
         else:
@@ -189,9 +190,13 @@ def decide_for(snapshot: Snapshot, survey: Survey, remembered: Collection[Standi
 def settle(snapshot: Snapshot, ledger: Ledger, changed_keys: Set[str]) -> Audiences:
     """Decide every audience anew, and record the outcome in the sidecar and the ledger."""
     db, vault = snapshot.db, snapshot.vault
-    rule_marks = {file: mark_of(Path(file)) for file in _exclusion_files(vault)}
-    if not rule_marks.items() <= set(db.execute("SELECT file, mark FROM watched")):
+    appeared = record_unindexed(snapshot, ledger.personal)
+    rule_marks = {file: mark_of(file) for file in rule_files(snapshot)}
+    if _have_rules_changed(snapshot, ledger, rule_marks):
+        db.execute("UPDATE watched SET mark = NULL")  # so that each is read again, under the new rules
         changed_keys = set(snapshot.column(f"SELECT DISTINCT key FROM keys WHERE role >= {Role.SOURCE}"))
+    else:
+        changed_keys = set(changed_keys).union(*(keys_of_file(vault, path, file) for path, file in appeared.items()))
     survey = sight(snapshot, ledger, changed_keys)
     ledger_mark = mark_of(ledger.file)
     sections = ledger.read()
@@ -208,8 +213,9 @@ def settle(snapshot: Snapshot, ledger: Ledger, changed_keys: Set[str]) -> Audien
     # The mark from before it was read: another vault's index may have written to it since.
     db.execute("INSERT INTO watched VALUES (?, ?, NULL)", (str(ledger.file), ledger_mark))
     db.executemany("INSERT INTO watched VALUES (?, ?, NULL)", rule_marks.items())
+    referred = _referred_to(snapshot, _names_in(survey.sightings))
     for each in survey.sightings:
-        if each.watched and _referred_to(snapshot, each.standing.names):
+        if not each.standing.names.isdisjoint(referred):
             row = (str(each.file), each.mark, json.dumps(each.standing.as_row()))
             db.execute("INSERT OR REPLACE INTO watched VALUES (?, ?, ?)", row)
     return audiences
@@ -229,10 +235,13 @@ def record_audiences(snapshot: Snapshot, audiences: Audiences) -> tuple[list[str
     return paths_at(snapshot, hidden - were_hidden), paths_at(snapshot, were_hidden - hidden)
 
 
-def _exclusion_files(vault: Vault) -> list[str]:
-    """Return the files that may exclude an attachment. That changes no note, so no scan would tell."""
-    settings = vault.root / ".obsidian" / OBSIDIAN_SETTINGS
-    return list({str(vault.root / IGNORE_FILE), str(vault.folder / IGNORE_FILE), str(settings)})
+def _have_rules_changed(snapshot: Snapshot, ledger: Ledger, marks: dict[str, int | None]) -> bool:
+    """Tell whether a rule file has changed, come or gone. For a new index, they all have."""
+    before = dict(snapshot.db.execute("SELECT file, mark FROM watched WHERE standing IS NULL"))
+    if not before:
+        return True
+    before.pop(str(ledger.file), None)
+    return any(before.get(file) != marks.get(file) for file in before.keys() | marks.keys())
 
 
 def _referred_to(snapshot: Snapshot, keys: Collection[str]) -> dict[str, bool]:

@@ -5,7 +5,7 @@ import sqlite3
 from pathlib import Path
 
 # Raise this with any change to the tables, or to what is parsed or indexed. Older caches then rebuild.
-VERSION = 15
+VERSION = 16
 FILE = "sidecar.sqlite"
 WHOOSH_FOLDER = "whoosh"
 _BUSY_SECONDS = 2
@@ -35,8 +35,10 @@ _TABLES = {
     # The keys that each file has or refers to. `role` is a `rows.Role`.
     "keys": "(place TEXT, role INTEGER, key TEXT, PRIMARY KEY (place, role, key)) WITHOUT ROWID",
     "hidden_keys": "(key TEXT PRIMARY KEY, audience INTEGER) WITHOUT ROWID",
-    # Files that audiences rest on, though a scan may not cover them.
+    # Files that audiences rest on, though a scan may not cover them. Those with no `standing` are rules or the ledger.
     "watched": "(file TEXT PRIMARY KEY, mark INTEGER, standing TEXT) WITHOUT ROWID",
+    # Every folder, excluded ones too, with JSON lists of its `rule_files` and of the `names` that are not in `files`.
+    "folders": "(prefix TEXT PRIMARY KEY, location TEXT, stamp INTEGER, rule_files TEXT, names TEXT)",
     # The vocabulary. A word may outlive the last note that had it, until the next full merge.
     "words": "(plain TEXT, word TEXT, PRIMARY KEY (plain, word)) WITHOUT ROWID",
 }

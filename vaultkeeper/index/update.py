@@ -9,6 +9,7 @@ from vaultkeeper.index.audiences import keys_of, paths_that_mention, record_audi
 from vaultkeeper.index.changes import Changes
 from vaultkeeper.index.fields import Field
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.index.unindexed import restamp_folders
 from vaultkeeper.index.workers import read_parts
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.vault.audience import Audience
@@ -27,6 +28,7 @@ def apply_changes(
         db.execute("UPDATE files SET stamp = ? WHERE path = ?", (stamp, path))
         db.execute("UPDATE notes SET modified = ? WHERE path = ?", (modified, path))
     if not changes.changed and not changes.removed and not changes.watched:
+        restamp_folders(snapshot)
         return
     texts = _texts_of_memories(snapshot, [*changes.changed, *changes.removed])
     changed_keys = _index(snapshot, changes.changed, changes.removed, folder, reporter)

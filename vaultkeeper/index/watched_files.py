@@ -1,14 +1,11 @@
-"""Files that an index rests on although a scan may not cover them: the ledger, and notes outside what was scanned."""
-
-from pathlib import Path
+"""Files that an index rests on although a scan may not cover them: the ledger, exclusions, and what links lead to."""
 
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.vault.exclusions import Exclusions
+from vaultkeeper.index.unindexed import has_unindexed_changed
 from vaultkeeper.vault.scan import mark_of
 
 
 def has_watched_changed(snapshot: Snapshot) -> bool:
-    """Tell whether any of them has changed, gone or been excluded since the audiences were decided."""
-    exclusions = Exclusions(snapshot.vault)
-    rows = snapshot.db.execute("SELECT file, mark, standing IS NOT NULL FROM watched").fetchall()
-    return any(mark_of(Path(file), exclusions if is_note else None) != mark for file, mark, is_note in rows)
+    """Tell whether any of them has changed, come or gone since the audiences were decided."""
+    rows = snapshot.db.execute("SELECT file, mark FROM watched").fetchall()
+    return any(mark_of(file) != mark for file, mark in rows) or has_unindexed_changed(snapshot)

@@ -9,7 +9,7 @@ from vaultkeeper.index.snapshot import IndexedNote
 from vaultkeeper.store.indexed_notes import own_notes
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault import ids, names
-from vaultkeeper.vault.elsewhere import markdown_files
+from vaultkeeper.vault.listing import markdown_files
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.parsing import ParsedNote, parse_note
 from vaultkeeper.vault.properties import link_name

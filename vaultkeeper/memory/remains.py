@@ -12,8 +12,9 @@ from vaultkeeper.search.options import RecallOptions
 from vaultkeeper.store.context import Context
 from vaultkeeper.system import git
 from vaultkeeper.vault.audience import is_tombstone
-from vaultkeeper.vault.elsewhere import content_of, files_under
+from vaultkeeper.vault.elsewhere import content_of
 from vaultkeeper.vault.exclusions import is_excluded
+from vaultkeeper.vault.listing import files_under
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.text import decode
 

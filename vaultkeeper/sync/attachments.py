@@ -12,7 +12,8 @@ from vaultkeeper.store.inventory import own_links
 from vaultkeeper.sync.changes import Changes, Side
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.shareable import is_attachment, is_note
-from vaultkeeper.vault.elsewhere import content_of, files_under
+from vaultkeeper.vault.elsewhere import content_of
+from vaultkeeper.vault.listing import files_under
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.text import caseless

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Set
+from collections.abc import Collection, Iterable, Iterator, Set
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -10,12 +10,11 @@ from typing import NamedTuple
 from vaultkeeper.vault import references
 from vaultkeeper.vault.audience import Audience, Standing, legible, out_of_reach, standing_of, widest_audience
 from vaultkeeper.vault.exclusions import Exclusions
-from vaultkeeper.vault.location import MARKER, Vault
+from vaultkeeper.vault.listing import PERSONAL_PREFIX, files_under, tops_of
+from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.scan import NOTE_ENDINGS, Unreadable, is_another_environment, mark_of, read_file
-from vaultkeeper.vault.text import storable
 
-_NO_NOTES = (".git", ".obsidian")
 _BINS = re.compile(r"(?:^|/)\.(?:trash|stversions)/", re.IGNORECASE)
 _STATED_ID = re.compile(rb"(?im)^id *: *\W?([a-z]-[0-9a-z]{8})\b")
 _HEADER_BYTES = 2000
@@ -24,13 +23,12 @@ _HEADER_BYTES = 2000
 class Sighting(NamedTuple):
     """A note found on disk, outside the index.
 
-    No scan would notice a change to it. So if it is `watched`, each read compares the file's status with `mark`.
+    No scan would notice a change to it. So each read compares the file's status with `mark`.
     """
 
     file: Path
     standing: Standing
     mark: int | None = None
-    watched: bool = False
 
 
 class Search:
@@ -41,8 +39,11 @@ class Search:
         self._personal = personal
         self._exclusions = Exclusions(vault)
 
-    def find(self, wanted: Set[str], known: Collection[str]) -> list[Sighting]:
-        """Return the notes that have any of the keys, passing over the `known` paths."""
+    def find(self, wanted: Set[str], known: Collection[str], once_hidden: Set[str]) -> list[Sighting]:
+        """Return the notes that have any of the keys, passing over the `known` paths.
+
+        Attachments are many, so only those count whose names are hidden, or are among the keys `once_hidden`.
+        """
         found, others, attachments = [], [], []
         for file, path in self._files():
             if path in known:
@@ -53,11 +54,11 @@ class Search:
                 found.append(file)
             else:
                 others.append(file)
-        sightings = self._sight_all(found)
-        sightings += self._hidden_attachments(attachments, wanted)
+        sightings = self.sight_all(found)
+        sightings += self._hidden_attachments(attachments, wanted, once_hidden)
         missing = set(wanted).difference(*(each.standing.names for each in sightings))
         if any(map(references.is_id_key, missing)):  # a record that was renamed still has its id in its header
-            sightings += self._sight_all([file for file in others if _id_in_header(file) in missing])
+            sightings += self.sight_all([file for file in others if _id_in_header(file) in missing])
         return sightings
 
     def sight(self, file: Path) -> Sighting | None:
@@ -71,20 +72,24 @@ class Search:
             return None
         standing = standing_of(self._vault, parse_note(self._vault, path, data))
         if self._is_personal(file):
-            return Sighting(file, out_of_reach(standing, Audience.OWN_AGENTS), mark, watched=True)
+            return Sighting(file, out_of_reach(standing, Audience.OWN_AGENTS), mark)
         if _BINS.search(path):
             if standing.audience == widest_audience(self._vault):
                 return None
-            return Sighting(file, standing._replace(binds_twins=False))
+            return Sighting(file, standing._replace(binds_twins=False), mark)
         if self._exclusions.cover(path) or self._is_anothers(path):
-            return Sighting(file, out_of_reach(standing, Audience.NOBODY))
-        return Sighting(file, standing, mark, watched=True)
+            return Sighting(file, out_of_reach(standing, Audience.NOBODY), mark)
+        return Sighting(file, standing, mark)
 
-    def _hidden_attachments(self, files: list[tuple[str, str]], wanted: Set[str]) -> list[Sighting]:
-        """Return the wanted files that are excluded, with any that are not and have the same name."""
-        named = [file for file, path in files if not wanted.isdisjoint(references.name_keys(path))]
-        sightings = self._sight_all(named)
-        hidden = {key for each in sightings if each.standing.audience is Audience.NOBODY for key in each.standing.names}
+    def _hidden_attachments(
+        self, files: list[tuple[str, str]], wanted: Set[str], once_hidden: Set[str]
+    ) -> list[Sighting]:
+        """Return the wanted files that are or were excluded, with any others that have the same name."""
+        sightings = self.sight_all(file for file, path in files if not wanted.isdisjoint(references.name_keys(path)))
+        hidden = set(once_hidden)
+        for each in sightings:
+            if each.standing.audience is Audience.NOBODY:
+                hidden |= each.standing.names
         return [each for each in sightings if not hidden.isdisjoint(each.standing.names)]
 
     def _sight_attachment(self, file: Path, path: str) -> Sighting | None:
@@ -93,24 +98,23 @@ class Search:
         audience = Audience.NOBODY if self._exclusions.cover(path) else Audience.EVERYONE
         place = references.place_key(self._vault, path)
         standing = Standing(place, place, audience, names=frozenset({place, *references.name_keys(path)}))
-        return Sighting(file, standing, mark_of(file, self._exclusions), watched=True)
+        return Sighting(file, standing, mark_of(file))
 
-    def _sight_all(self, files: list[str]) -> list[Sighting]:
+    def sight_all(self, files: Iterable[str | Path]) -> list[Sighting]:
+        """Read some notes, and return those that `sight` does."""
         sightings = (self.sight(Path(file)) for file in files)
         return [sighting for sighting in sightings if sighting]
 
     def _files(self) -> Iterator[tuple[str, str]]:
-        """Yield each file with its path: from the vault's root, or absolute for a personal one."""
-        root = os.path.join(self._vault.root, "")
-        for file in files_under(self._vault.root, self._vault.skip):
-            yield file, file[len(root) :].replace(os.sep, "/")
-        if self._vault.own is not None and not self._vault.personal:
-            for file in markdown_files(self._personal, ()):
-                yield file, self._path_of(Path(file))
+        """Yield each file with its path."""
+        for prefix, top in tops_of(self._vault, self._personal).items():
+            start = len(os.path.join(top, ""))
+            for file in files_under(top, self._vault.skip):
+                yield file, prefix + file[start:].replace(os.sep, "/")
 
     def _path_of(self, file: Path) -> str:
         if self._is_personal(file):
-            return f".personal/{file.relative_to(self._personal).as_posix()}"
+            return PERSONAL_PREFIX + file.relative_to(self._personal).as_posix()
         return file.relative_to(self._vault.root).as_posix()
 
     def _is_personal(self, file: Path) -> bool:
@@ -131,28 +135,12 @@ def content_of(file: Path) -> bytes | None:
         return legible(error.start) or None
 
 
-def markdown_files(root: Path, skip: Collection[Path]) -> Iterator[str]:
-    """Yield the notes among the `files_under` a folder."""
-    return (file for file in files_under(root, skip) if file.endswith(NOTE_ENDINGS))
-
-
-def files_under(root: Path, skip: Collection[Path]) -> Iterator[str]:
-    """Yield the files under a folder, hidden and excluded ones too.
-
-    Of the folders to `skip`, those of other environments are looked in: a note may have been moved there.
-    """
-    skipped = {str(folder) for folder in skip if not (folder / MARKER).exists()}
-    folders = [str(root)]
-    while folders:
-        with suppress(OSError), os.scandir(folders.pop()) as entries:
-            for entry in entries:
-                if entry.is_file(follow_symlinks=False):
-                    if storable(entry.path) == entry.path:
-                        yield entry.path
-                elif entry.path in skipped or entry.name.startswith(_NO_NOTES):
-                    continue
-                elif entry.is_dir(follow_symlinks=False):
-                    folders.append(entry.path)
+def keys_of_file(vault: Vault, path: str, file: str) -> set[str]:
+    """Return the keys by which a search would find a file."""
+    keys = {references.place_key(vault, path), *references.name_keys(path)}
+    if path.endswith(NOTE_ENDINGS) and (id_key := _id_in_header(file)):
+        keys.add(id_key)
+    return keys
 
 
 def _id_in_header(file: str) -> str | None:

@@ -87,12 +87,6 @@ class Exclusions:
         """Tell whether a path from the vault's root is excluded. Raises InvalidSettings."""
         return is_excluded(path, self._rules_for(path[: path.rfind("/") + 1]))
 
-    def cover_file(self, file: Path) -> bool:
-        """Tell the same of a file, which is never so if it is no part of the vault."""
-        if not file.is_relative_to(self._vault.root) or any(map(file.is_relative_to, self._vault.skip)):
-            return False
-        return self.cover(file.relative_to(self._vault.root).as_posix())
-
     def _rules_for(self, folder: str) -> list[Rule]:
         if folder in self._rules:
             return self._rules[folder]

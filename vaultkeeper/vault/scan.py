@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.exclusions import (
-    Exclusions,
     Rule,
     exclusion_files,
     is_excluded,
@@ -104,8 +103,7 @@ def read_file(file: str | Path) -> FileContent:
         raise Unreadable(
             "it is not UTF-8 text; save it as UTF-8", data[: limits.HEADER_CHARACTERS], ProblemKind.ENCODING
         )
-    settled = min(abs(now - status.st_mtime_ns), abs(now - status.st_ctime_ns)) > _TICK_NS
-    return FileContent(data, stamp_of(status), settled, status.st_mtime)
+    return FileContent(data, stamp_of(status), _is_settled(status, now), status.st_mtime)
 
 
 def stamp_of(status: os.stat_result) -> int:
@@ -114,15 +112,28 @@ def stamp_of(status: os.stat_result) -> int:
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, os.name != "nt" and status.st_ino))
 
 
-def mark_of(file: Path, exclusions: Exclusions | None = None) -> int | None:
-    """Return a number that changes when a file does, or None if it is not there or the exclusions cover it."""
+def settled_stamp_of(folder: str) -> int | None:
+    """Return a folder's stamp, or None if it is not there or is so young that it may change again and keep it."""
+    now = time.time_ns()
     try:
-        stamp = stamp_of(file.stat())
+        status = os.stat(folder)
     except OSError:
         return None
-    if exclusions and exclusions.cover_file(file):
+    if not _is_settled(status, now):
         return None
-    return stamp
+    return stamp_of(status)
+
+
+def _is_settled(status: os.stat_result, now: int) -> bool:
+    return min(abs(now - status.st_mtime_ns), abs(now - status.st_ctime_ns)) > _TICK_NS
+
+
+def mark_of(file: str | Path) -> int | None:
+    """Return a number that changes when a file does, or None if it is not there."""
+    try:
+        return stamp_of(os.stat(file))
+    except OSError:
+        return None
 
 
 @contextmanager

@@ -1,0 +1,113 @@
+"""Noticing the files that no scan reports: excluded and personal notes, those in dot-folders, and attachments.
+
+When one appears, what names it or copies it must be hidden. The table `folders` holds their names. A folder's stamp
+changes with the names in it, so a read checks one stamp a folder and lists only the folders that have changed.
+"""
+
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.vault.exclusions import IGNORE_FILE, exclusion_files
+from vaultkeeper.vault.listing import Listing, list_folder, may_hold_notes, tops_of
+from vaultkeeper.vault.location import MARKER
+from vaultkeeper.vault.scan import settled_stamp_of
+
+
+class _Folder(NamedTuple):
+    """A folder as the paths in it start, and where it is on disk."""
+
+    prefix: str
+    location: str
+
+
+def has_unindexed_changed(snapshot: Snapshot) -> bool:
+    """Tell whether any such file, or any folder, has come or gone since `record_unindexed`."""
+    return not all(_has_same_names(snapshot, folder) for folder in _restamped(snapshot))
+
+
+def restamp_folders(snapshot: Snapshot) -> None:
+    """Record the stamps of folders that have settled with the same names, so that reads stop listing them."""
+    for folder in _restamped(snapshot):
+        stamp = settled_stamp_of(folder.location)
+        if _has_same_names(snapshot, folder):
+            snapshot.db.execute("UPDATE folders SET stamp = ? WHERE prefix = ?", (stamp, folder.prefix))
+
+
+def record_unindexed(snapshot: Snapshot, personal: Path) -> dict[str, str]:
+    """Bring the table up to date. Returns the files that have appeared: where each is on disk, by its path."""
+    known = set(snapshot.column("SELECT prefix FROM folders"))
+    tops = tops_of(snapshot.vault, personal)
+    pending = _restamped(snapshot)
+    pending += [_Folder(prefix, str(top)) for prefix, top in tops.items() if prefix not in known]
+    appeared = {}
+    while pending:
+        folder = pending.pop()
+        if folder.prefix not in tops and not os.path.isdir(folder.location):
+            snapshot.db.execute("DELETE FROM folders WHERE prefix = ?", (folder.prefix,))
+            continue
+        before = _recorded_names(snapshot, folder)
+        for name in _record(snapshot, folder):
+            path, location = folder.prefix + name, os.path.join(folder.location, name.rstrip("/"))
+            if not name.endswith("/"):
+                if name not in before:
+                    appeared[path] = location
+            elif path not in known and may_hold_notes(location, snapshot.vault.skip):
+                pending.append(_Folder(path, location))
+    return appeared
+
+
+def rule_files(snapshot: Snapshot) -> list[str]:
+    """Return the files, in the vault and above it, that could put a file out of reach. Not all of them exist."""
+    rows = snapshot.column("SELECT rule_files FROM folders WHERE rule_files != '[]'")
+    files = [file for row in rows for file in json.loads(row)]
+    for folder in snapshot.vault.root.parents:
+        files += exclusion_files(folder)
+    return files
+
+
+def _restamped(snapshot: Snapshot) -> list[_Folder]:
+    """Return the folders whose stamps have changed, or were too young to be trusted."""
+    rows = snapshot.db.execute("SELECT prefix, location, stamp FROM folders").fetchall()
+    return [
+        _Folder(prefix, location)
+        for prefix, location, stamp in rows
+        if stamp is None or stamp != settled_stamp_of(location)
+    ]
+
+
+def _has_same_names(snapshot: Snapshot, folder: _Folder) -> bool:
+    return _unindexed_names(snapshot, folder, list_folder(folder.location)) == _recorded_names(snapshot, folder)
+
+
+def _record(snapshot: Snapshot, folder: _Folder) -> set[str]:
+    """List a folder and write its row. Returns the names in that row."""
+    stamp = settled_stamp_of(folder.location)
+    listing = list_folder(folder.location)
+    names = _unindexed_names(snapshot, folder, listing)
+    row = (*folder, stamp, json.dumps(_rule_files_in(folder, listing)), json.dumps(sorted(names)))
+    snapshot.db.execute("INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?, ?)", row)
+    return names
+
+
+def _unindexed_names(snapshot: Snapshot, folder: _Folder, listing: Listing) -> set[str]:
+    """Return the files that the index does not have, and all the subfolders, each of those with a final slash."""
+    statement = "SELECT value FROM json_each(?) WHERE ? || value NOT IN (SELECT path FROM files)"
+    files = snapshot.column(statement, (json.dumps(listing.files), folder.prefix))
+    return {*files, *(f"{name}/" for name in listing.folders)}
+
+
+def _recorded_names(snapshot: Snapshot, folder: _Folder) -> set[str]:
+    rows = snapshot.column("SELECT names FROM folders WHERE prefix = ?", (folder.prefix,))
+    return {name for row in rows for name in json.loads(row)}
+
+
+def _rule_files_in(folder: _Folder, listing: Listing) -> list[str]:
+    files = []
+    if IGNORE_FILE in listing.files or any(name.startswith(".") for name in listing.folders):
+        files += exclusion_files(folder.location)
+    if MARKER in listing.files:  # it may make this the folder of another environment
+        files.append(os.path.join(folder.location, MARKER))
+    return files
