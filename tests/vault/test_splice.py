@@ -1,13 +1,13 @@
-from datetime import date
+from datetime import UTC, date
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vaultkeeper.errors import BrokenHeader
 from vaultkeeper.vault.header import read_header
-from vaultkeeper.vault.splice import new_note, set_properties, typed_changes
+from vaultkeeper.vault.splice import _render, _render_with_library, new_note, set_properties, typed_changes
 
 
 def edit(data, **changes):
@@ -67,3 +67,15 @@ def test_typed_values_take_their_type():
         "tags": ["x", "y"],
         "e": None,
     }
+
+
+NEARLY_SIMPLE = st.text("aYn0e_ /.,-'\"\\[:#é", max_size=6) | st.sampled_from(
+    ["No", "null", "a " * 80 + "b", "1" * 300]
+)
+SCALARS = NEARLY_SIMPLE | st.booleans() | st.integers() | st.dates() | st.datetimes(timezones=st.just(UTC))
+
+
+@settings(max_examples=500, deadline=None)
+@given(st.sampled_from(["tags", "due by", "no", "1st"]), SCALARS | st.lists(SCALARS, min_size=1), st.booleans())
+def test_a_simple_property_is_spelled_as_the_yaml_library_spells_it(key, value, inline):
+    assert _render(key, value, inline=inline) == _render_with_library(key, value, inline=inline)

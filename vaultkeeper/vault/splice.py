@@ -7,6 +7,7 @@ from datetime import date, datetime
 from typing import Any, TypeAlias
 
 from vaultkeeper.errors import BrokenHeader, InvalidInput
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.dates import parse_date
 from vaultkeeper.vault.header import Header, read_header
 from vaultkeeper.vault.note import Value
@@ -17,7 +18,9 @@ Scalar: TypeAlias = str | bool | int | float | date
 NewValue: TypeAlias = Scalar | Sequence[Scalar] | None
 """What a property can be set to. None and an empty list remove it."""
 
-_PLAIN = re.compile(r"[^\W\d][\w /.,()+'-]*(?<! )")
+_PLAIN = lazy_pattern(r"[^\W\d][\w /.,()+'-]*(?<! )")
+_WORDS = lazy_pattern(r"[A-Za-z][A-Za-z0-9_ /.-]{0,100}")
+_NOTHING_TO_ESCAPE = lazy_pattern(r"[ !#-\[\]-~]*")  # printable ASCII, less the quotation mark and the backslash
 _READ_AS_OTHER_TYPE = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 
 
@@ -132,6 +135,50 @@ def _spliced(
 def _render(key: str, value: NewValue, *, inline: bool) -> list[str]:
     if _as_read(value) is None:
         return []
+    return _render_simple(key, value, inline=inline) or _render_with_library(key, value, inline=inline)
+
+
+def _render_simple(key: str, value: NewValue, *, inline: bool) -> list[str] | None:
+    """Return the lines that the library would, or None unless they are simple. Loading it is a tenth of a command."""
+    if not _is_words(key):
+        return None
+    if isinstance(value, str) or not isinstance(value, Sequence):
+        text = _simple_scalar(value)
+        return [f"{key}: {text}"] if text else None
+    items = [text for item in value if (text := _simple_scalar(item))]
+    if len(items) < len(value):
+        return None
+    if not inline:
+        return [f"{key}:", *(f"  - {item}" for item in items)]
+    if all(map(_is_words, items)):
+        return [f"{key}: [{', '.join(items)}]"]
+    return None
+
+
+def _simple_scalar(value: Scalar | None) -> str | None:
+    """Spell a date, a whole number, true or false, or a text that has nothing to escape."""
+    if isinstance(value, date):
+        return _iso(value)
+    if type(value) in (int, bool):
+        return str(value).lower()
+    if not isinstance(value, str):
+        return None
+    if _is_words(value):
+        return str(value)
+    if not _may_go_unquoted(value) and _NOTHING_TO_ESCAPE.fullmatch(value):
+        return f'"{value}"'
+    return None
+
+
+def _is_words(text: str) -> bool:
+    return bool(_WORDS.fullmatch(text)) and _may_go_unquoted(text)
+
+
+def _may_go_unquoted(text: str) -> bool:
+    return bool(_PLAIN.fullmatch(text)) and text.lower() not in _READ_AS_OTHER_TYPE
+
+
+def _render_with_library(key: str, value: NewValue, *, inline: bool) -> list[str]:
     from ruamel.yaml import YAML
     from ruamel.yaml.comments import CommentedSeq
 
@@ -164,8 +211,7 @@ def _node(value: object) -> object:
     if isinstance(value, date):
         return _Timestamp(_iso(value))
     if isinstance(value, str):
-        plain = _PLAIN.fullmatch(value) and value.lower() not in _READ_AS_OTHER_TYPE
-        return str(value) if plain else DoubleQuotedScalarString(value)
+        return str(value) if _may_go_unquoted(value) else DoubleQuotedScalarString(value)
     return value
 
 

@@ -1,0 +1,22 @@
+"""Regular expressions that are compiled when first used. A command loads dozens, and needs few of them."""
+
+import re
+from typing import cast
+
+
+class LazyPattern:
+    """Stands for a compiled pattern."""
+
+    def __init__(self, source: str, flags: int) -> None:
+        self._source = source
+        self._flags = flags
+
+    def __getattr__(self, name: str) -> object:
+        found = getattr(re.compile(self._source, self._flags), name)
+        setattr(self, name, found)  # the next use finds it without coming here
+        return found
+
+
+def lazy_pattern(source: str, flags: int = 0) -> re.Pattern[str]:
+    """Return what `re.compile` would. Call its methods: the functions of `re` do not take it."""
+    return cast("re.Pattern[str]", LazyPattern(source, flags))
