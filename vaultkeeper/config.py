@@ -1,7 +1,7 @@
 """Settings, read once at an entry point and passed down."""
 
 from collections.abc import Container, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -70,15 +70,17 @@ class ChatSettings(NamedTuple):
         return f"ChatSettings({self.name}, {self.kind}, {self.model}, {self.url})"
 
 
-@dataclass(frozen=True)
-class EmbeddingSettings:
+class EmbeddingSettings(NamedTuple):
     """The model behind semantic search. `key` is the value of `key_variable`, and is never stored or shown."""
 
     provider: Provider
     model: str
     url: str
     key_variable: str
-    key: str = field(repr=False)
+    key: str
+
+    def __repr__(self) -> str:
+        return f"EmbeddingSettings({self.provider}, {self.model}, {self.url})"
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import datetime
 
 import pytest
@@ -14,14 +13,14 @@ def note(vault, path, text=""):
 
 def test_a_file_dropped_into_a_record_folder_is_a_record_with_the_same_id_on_every_clone(own, tmp_path):
     here = note(own, "Tasks/Fix the pump.md")
-    there = note(replace(own, root=tmp_path, own="Continuum/"), "Continuum/Tasks/Fix the pump.md")
+    there = note(own._replace(root=tmp_path, own="Continuum/"), "Continuum/Tasks/Fix the pump.md")
     assert (here.type, here.title, here.id[:2]) == ("task", "Fix the pump", "T-")
     assert there.id == here.id
 
 
 @pytest.mark.parametrize("path", ["Continuum/Templates/Task.md", "Tasks/Mine.md"])
 def test_templates_and_the_users_own_notes_are_never_records(own, path):
-    assert note(replace(own, own="Continuum/"), path, "---\ntype: task\n---\n").type == "note"
+    assert note(own._replace(own="Continuum/"), path, "---\ntype: task\n---\n").type == "note"
 
 
 def test_the_headers_id_wins_and_the_title_is_the_name_without_an_id(own):

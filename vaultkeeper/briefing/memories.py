@@ -9,9 +9,6 @@ from vaultkeeper.briefing.memory_lines import LINE_BYTES, MemoryLines
 from vaultkeeper.config import Settings
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.age import Ages, freshness
-from vaultkeeper.search.query import parse_query
-from vaultkeeper.search.ranking import Ranker
-from vaultkeeper.search.terms import find_terms
 from vaultkeeper.store.knowledge_rows import KnowledgeRow, knowledge_rows
 from vaultkeeper.store.records import Record, is_set
 from vaultkeeper.store.store import Store
@@ -120,6 +117,12 @@ def _standing_heading(row: KnowledgeRow) -> str | None:
 
 def _fits(snapshots: list[Snapshot], rows: list[list[KnowledgeRow]], text: str) -> dict[tuple[int, int], float]:
     """Return how well each note fits a text, by its snapshot's number and its document. The best has 1."""
+    if not text.strip() or not any(rows):
+        return {}
+    from vaultkeeper.search.query import parse_query
+    from vaultkeeper.search.ranking import Ranker
+    from vaultkeeper.search.terms import find_terms
+
     query = parse_query(text, snapshots)
     query = query._replace(words=query.words[:_MOST_CONTEXT_WORDS], dates=[])
     terms = find_terms(snapshots, query, repair=False)

@@ -1,7 +1,6 @@
 """One run of a command: its global options, and its standard output and error."""
 
 import os
-import re
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, TextIO
 from vaultkeeper.envelope import as_json
 from vaultkeeper.errors import ContinuumError, InvalidInput
 from vaultkeeper.reporting import Reporter
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault import quoting
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from vaultkeeper.config import Settings
     from vaultkeeper.index.reconcile import Cache
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = lazy_pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _STYLES = {
     "bold": "1",
     "dim": "2",
@@ -35,7 +35,7 @@ _STYLES = {
 _QUIET_SECONDS = 0.5
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Console(Reporter):
     """Results go to `out`; warnings, progress and errors go to `err`, but for an error under --json."""
 

@@ -5,6 +5,7 @@ import os
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import InvalidSettings
@@ -26,8 +27,7 @@ class Environment:
     folder: Path
 
 
-@dataclass(frozen=True)
-class Binding:
+class Binding(NamedTuple):
     """A project's root folder, its name, and the id of its environment."""
 
     root: Path

@@ -1,7 +1,7 @@
 """`continuum init`: making, joining and moving environments."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from vaultkeeper.advice import Advice, Argument
@@ -221,7 +221,7 @@ def _establish(
                 writer.place(vault, f"{vault.own}{path}", data)
     if current:
         for binding in registry.projects_of(current):
-            registry.bindings[binding.root] = replace(binding, environment=target.id)
+            registry.bindings[binding.root] = binding._replace(environment=target.id)
         del registry.environments[current.id]
     registry.environments[target.id] = target
     save_registry(settings, registry)  # the moment of the move: until here, the old folder is whole and in use

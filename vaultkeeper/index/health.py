@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from vaultkeeper.index.skipped import is_hidden
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.reporting import counted
 from vaultkeeper.vault.note import Problem, ProblemKind
 from vaultkeeper.vault.readable import A_HIDDEN_NOTE
 
@@ -30,23 +30,6 @@ class Finding:
         return self.path
 
 
-def skipped_warning(snapshots: list[Snapshot]) -> str | None:
-    """Return one warning about all the files that could not be searched, or None if there are none."""
-    skipped = sorted(
-        item
-        for snapshot in snapshots
-        for item in (
-            *((path, problem.message) for path, problem in snapshot.failures.items()),
-            *snapshot.db.execute("SELECT path, problem FROM files WHERE problem IS NOT NULL AND skipped"),
-        )
-        if not _is_hidden(snapshot, item[0])
-    )
-    if not skipped:
-        return None
-    others = f", and {counted(len(skipped) - 1, 'other')}; `continuum status` lists them" if skipped[1:] else ""
-    return f"Skipped {skipped[0][0]} because {skipped[0][1]}{others}."
-
-
 def findings(snapshot: Snapshot, *, for_agent: bool) -> list[Finding]:
     """List unreadable files, broken headers, conflicts and ids that are used twice.
 
@@ -61,7 +44,7 @@ def findings(snapshot: Snapshot, *, for_agent: bool) -> list[Finding]:
     problems.sort(key=lambda pair: (pair[0], pair[1].message))
     found = []
     for path, (kind, message, line) in problems:
-        if for_agent and _is_hidden(snapshot, path):
+        if for_agent and is_hidden(snapshot, path):
             found.append(Finding(A_HIDDEN_NOTE, snapshot.vault.root, None, f"{message}; ask the user to look", kind))
         else:
             found.append(Finding(masked(path), Path(masked(str(snapshot.vault.root / path))), line, message, kind))
@@ -93,9 +76,3 @@ def _digests_of_gone_entries(snapshot: Snapshot) -> list[str]:
 
     paths = paths_that_copy(snapshot, list(filter(is_gone_key, snapshot.hidden_keys)))
     return [path for path in paths if not path.startswith(f"{snapshot.vault.own}Claims/")]
-
-
-def _is_hidden(snapshot: Snapshot, path: str) -> bool:
-    from vaultkeeper.vault.references import place_key
-
-    return place_key(snapshot.vault, path) in snapshot.hidden_keys

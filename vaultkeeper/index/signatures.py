@@ -1,11 +1,11 @@
 """What a memory says, cut down so far that two wordings of it can be compared."""
 
-import re
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 from vaultkeeper.index.languages import ENGLISH, LANGUAGES, latin_language, script_language
 from vaultkeeper.index.words import is_unspaced, unaccented, words
+from vaultkeeper.system.patterns import lazy_pattern
 
 _MOST_CHARACTERS = 4000
 _NOT = "!"
@@ -20,9 +20,9 @@ _NUMBERS = {
     word: str(number)
     for number, word in enumerate("zero one two three four five six seven eight nine ten eleven twelve".split())  # noqa: SIM905
 }
-_ENDING = re.compile(r"(?<=\w\w)(?:ie[sd]|y?(?:ing|ed)|[ye]s?|(?<!s)s)$")
+_ENDING = lazy_pattern(r"(?<=\w\w)(?:ie[sd]|y?(?:ing|ed)|[ye]s?|(?<!s)s)$")
 _STEM_LETTERS = 7
-_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?;])\s+|[。！？\n]")
+_BETWEEN_SENTENCES = lazy_pattern(r"(?<=[.!?;])\s+|[。！？\n]")
 
 
 def signature_of(text: str) -> str:

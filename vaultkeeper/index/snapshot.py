@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from vaultkeeper.index import sidecar
 from vaultkeeper.index.fields import Field, Postings
-from vaultkeeper.index.segment_reader import SegmentReader
 from vaultkeeper.index.state import CacheDamaged, IndexState, load_state
 from vaultkeeper.vault.audience import Audience, widest_audience
 from vaultkeeper.vault.location import Vault
@@ -104,6 +103,8 @@ class Snapshot:
     @cached_property
     def sources(self) -> list[PostingsSource]:
         """The segments, opened on first use."""
+        from vaultkeeper.index.segment_reader import SegmentReader
+
         return [SegmentReader(self.folder / sidecar.WHOOSH_FOLDER, segment) for segment in self.state.segments]
 
     @cached_property

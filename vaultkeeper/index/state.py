@@ -24,7 +24,7 @@ class Segment(NamedTuple):
     totals: dict[str, int]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class IndexState:
     """The arrays go by document number, and hold 0 for a deleted document.
 

@@ -11,6 +11,8 @@ from functools import cache
 from itertools import chain
 from urllib.parse import unquote
 
+from vaultkeeper.system.patterns import lazy_pattern
+
 _LONGEST_WORD = 64
 _KANA = "\u3041-\u3096\u30a1-\u30fa\u30fc"
 _FIRST_KANA, _LAST_KANA = "\u3041", "\u30fc"
@@ -29,15 +31,15 @@ _BASE_LETTERS = dict.fromkeys([*range(0x300, 0x370), *range(0x653, 0x656)]) | st
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ة": "ه", "ى": "ي", "ی": "ي", "ک": "ك"}
 )
 _SIGNED_LETTER = r"[A-Za-z](?:\+\+|#(?![A-Za-z0-9]))"  # C, C++ and C# are three things
-_ASCII_WORD = re.compile(rf"{_SIGNED_LETTER}|[A-Za-z0-9]+(?:[-_.]_?[A-Za-z0-9]+)*")
-_CONTRACTION = re.compile(r"(?i)(?<=\w)'(?:s|re|ve|ll|d|m)\b|(?<=n)'(?=t\b)")
-_THOUSANDS = re.compile(r"(?<![\d,])\d\d?(?:,\d{3})+(?![\d,]\d|\d)")
-_BLOB = re.compile(r"[A-Za-z0-9+/=]{200,}")
-_CAMEL_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?=[A-Z][a-z])|[A-Z]?[a-z]+|[A-Z]+|\d+")
-_NOT_IN_TITLE = re.compile(r"[^\w+#]+|_")
-_SEPARATORS = re.compile(r"[-_.]+")
-_SEPARATOR_BY_LETTER = re.compile(r"(?<!\d)[-_.]+|[-_.]+(?!\d)")
-_CLITIC = re.compile(r"(?:[وف]?(?:[بك]?ال|لل)|و(?=...)|[וש]?[הובלמ](?=...))(..+)")  # Arabic and Hebrew "and", "the"
+_ASCII_WORD = lazy_pattern(rf"{_SIGNED_LETTER}|[A-Za-z0-9]+(?:[-_.]_?[A-Za-z0-9]+)*")
+_CONTRACTION = lazy_pattern(r"(?i)(?<=\w)'(?:s|re|ve|ll|d|m)\b|(?<=n)'(?=t\b)")
+_THOUSANDS = lazy_pattern(r"(?<![\d,])\d\d?(?:,\d{3})+(?![\d,]\d|\d)")
+_BLOB = lazy_pattern(r"[A-Za-z0-9+/=]{200,}")
+_CAMEL_PART = lazy_pattern(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?=[A-Z][a-z])|[A-Z]?[a-z]+|[A-Z]+|\d+")
+_NOT_IN_TITLE = lazy_pattern(r"[^\w+#]+|_")
+_SEPARATORS = lazy_pattern(r"[-_.]+")
+_SEPARATOR_BY_LETTER = lazy_pattern(r"(?<!\d)[-_.]+|[-_.]+(?!\d)")
+_CLITIC = lazy_pattern(r"(?:[وف]?(?:[بك]?ال|لل)|و(?=...)|[וש]?[הובלמ](?=...))(..+)")  # Arabic and Hebrew "and", "the"
 
 
 class _Memo(dict[str, tuple[str, ...]]):

@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -118,7 +117,7 @@ def _index_of(like: Snapshot, folder: Path, texts: Mapping[str, Path]) -> Snapsh
     for path, file in texts.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(readable_text(decode(file.read_bytes()), like.hidden_keys).encode())
-    snapshot = Snapshot.empty(replace(like.vault, root=folder), like.folder)
+    snapshot = Snapshot.empty(like.vault._replace(root=folder), like.folder)
     apply_changes(snapshot, Changes(list(texts), [], []), None, Reporter(), ledger=None)
     snapshot.passed_over = set()
     return snapshot

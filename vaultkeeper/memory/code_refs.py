@@ -6,7 +6,6 @@ A tie's anchor holds checksums of the lines and none of their text, so it can be
 import hashlib
 import os
 import posixpath
-import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -22,14 +21,15 @@ from vaultkeeper.errors import InvalidInput, NotFound
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
 from vaultkeeper.system import git
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.properties import link_name
 from vaultkeeper.vault.text import caseless
 
 _FILE_BYTES = 5_000_000
 _MOST_CODE_REFS = 50
 _MOST_SEARCHED = 300
-_RANGE = re.compile(r"(.+?)(?:(?::|#L)(\d{1,7})(?:[-–]L?(\d{1,7}))?)?")
-_ANCHOR = re.compile(r"(.+) (\d{1,7})\.([0-9a-f]{8})\.([0-9a-f]{12})x(\d{1,7})(?:@([0-9a-f]{7,64}))?")
+_RANGE = lazy_pattern(r"(.+?)(?:(?::|#L)(\d{1,7})(?:[-–]L?(\d{1,7}))?)?")
+_ANCHOR = lazy_pattern(r"(.+) (\d{1,7})\.([0-9a-f]{8})\.([0-9a-f]{12})x(\d{1,7})(?:@([0-9a-f]{7,64}))?")
 
 
 class CodeRef(NamedTuple):

@@ -1,6 +1,6 @@
 """Working out what remembering a draft comes to: where it belongs, and which notes it repeats or replaces."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from vaultkeeper.memory.drafting import Draft, stated_key
 from vaultkeeper.memory.similarity import Tombstones, similar_notes
@@ -15,8 +15,7 @@ from vaultkeeper.vault.projects import is_for_project
 _PERSONAL_BY_DEFAULT = (Category.PROFILE, Category.MOMENT)
 
 
-@dataclass(frozen=True)
-class Destination:
+class Destination(NamedTuple):
     """The vault, scope and project of a new note."""
 
     vault: Vault
@@ -24,8 +23,7 @@ class Destination:
     project: str | None
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     """`match` is the live note with the draft's key or, if it has no key, its text. `is_known` if that says it already.
 
     `superseded` are the notes to retire, and `similar` other live ones on the same matter.

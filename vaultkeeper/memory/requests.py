@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
+from vaultkeeper.system.patterns import lazy_pattern
+
 _MOST_CHARACTERS = 500
-_REQUEST = re.compile(
+_REQUEST = lazy_pattern(
     r"(?i)(?:^|[,:] |\b(?:and|but|also|please|pls|oh|so|now|you) )"
     r"(?:(?:please|also),? )?(?:remember(?: this| that|:|,|(?= (?:to|we|i|my|our|the) ))|"
     r"(?:don['’]?t|do not|never) forget(?: this| that)?|"
@@ -14,10 +16,10 @@ _REQUEST = re.compile(
     r"merk dir|vergiss nicht|n['’]oublie pas|recuerda que|no olvides|запомни|не забудь)(?!\w)"
     r"[\s:,.!–—-]*|记住[：:，,]?"
 )
-_BULLET = re.compile(r"^[-*+•] +")
-_HAS_WORDS = re.compile(r"\w.*\w")
-_NO_REQUEST = re.compile(r"(?i)\b(?:do|did|can|could|if|i|don['’]t) (?:you )?remember\b|\?\s*$|remember me\b")
-_STANDING_RULE = re.compile(
+_BULLET = lazy_pattern(r"^[-*+•] +")
+_HAS_WORDS = lazy_pattern(r"\w.*\w")
+_NO_REQUEST = lazy_pattern(r"(?i)\b(?:do|did|can|could|if|i|don['’]t) (?:you )?remember\b|\?\s*$|remember me\b")
+_STANDING_RULE = lazy_pattern(
     r"(?i)^(?:please )?(?:always|never) \w|\bwe (?:always|never|decided|agreed|chose)\b|\bI (?:prefer|always|never)\b"
 )
 

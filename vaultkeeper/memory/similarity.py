@@ -1,6 +1,5 @@
 """Finding the memories that say nearly what a text says."""
 
-import re
 from collections.abc import Iterator
 
 from vaultkeeper.advice import Advice, Argument
@@ -9,6 +8,7 @@ from vaultkeeper.index.signatures import Signature, signature_of
 from vaultkeeper.store.memories import live_signatures, retired_signatures, revised_signatures
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.text import decode
@@ -18,7 +18,7 @@ REPEAT = 0.7
 _REPEAT_WITH_MORE = 0.5
 _SIMILAR = 0.55
 _MOST_SIMILAR = 3
-_NAME = re.compile(r"(?<=\w )[A-Z]\w+|`[^`\n]+`")
+_NAME = lazy_pattern(r"(?<=\w )[A-Z]\w+|`[^`\n]+`")
 _OPPOSITES = (
     *("before after", "above below", "over under", "first last", "more less", "minimum maximum", "public private"),
     *("allow deny", "required optional", "read write", "include exclude", "sync async", "local remote"),

@@ -1,7 +1,6 @@
 """The indexed words that can stand for a query's word: other endings, other accents, and repairs of a typo."""
 
 import os
-import re
 from typing import NamedTuple
 
 import Stemmer
@@ -10,8 +9,9 @@ from vaultkeeper.index.languages import ENGLISH, LANGUAGES, UNKNOWN, script_lang
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.words import is_unspaced, unaccented
 from vaultkeeper.search.irregular import irregular_forms
+from vaultkeeper.system.patterns import lazy_pattern
 
-_ARABIC_ENDING = re.compile(r"(?<=...)(?:ات|ون|ين|ان|ها|هم|نا|يه|تين|تان|ه|ي|ا)$")
+_ARABIC_ENDING = lazy_pattern(r"(?<=...)(?:ات|ون|ين|ان|ها|هم|نا|يه|تين|تان|ه|ي|ا)$")
 _COMPOUNDING = ("german", "dutch", "swedish", "danish", "norwegian", "finnish", "hungarian")
 _OTHER_ACCENTS = 0.9
 _OTHER_ENDING = 0.8

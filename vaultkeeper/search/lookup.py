@@ -1,7 +1,6 @@
 """Finding the note that a user names: by id, id prefix, path, title, alias or link."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from vaultkeeper.errors import Ambiguous, NotFound
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
 from vaultkeeper.search.link_resolver import resolve_in
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault import ids, names, quoting
 from vaultkeeper.vault.link_targets import target_of
 from vaultkeeper.vault.note import NoteType
@@ -19,8 +19,8 @@ _SHORTEST_ID_PREFIX = 3
 _MOST_CANDIDATES = 10
 _LONGEST_NAME = 2000
 _MOST_READINGS = 10
-_WIKILINK = re.compile(r"!?\[\[(?P<name>.*?)(?:\\?\|(?P<label>.*))?\]\]")
-_LINE_NUMBER = re.compile(r"(?<=\.md):\d+$")  # as recall prints it after a path
+_WIKILINK = lazy_pattern(r"!?\[\[(?P<name>.*?)(?:\\?\|(?P<label>.*))?\]\]")
+_LINE_NUMBER = lazy_pattern(r"(?<=\.md):\d+$")  # as recall prints it after a path
 
 
 class Named(NamedTuple):

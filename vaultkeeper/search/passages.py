@@ -1,6 +1,5 @@
 """Finding the stretch of a note that answers a query best."""
 
-import re
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeAlias
@@ -8,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 from vaultkeeper.index.words import unaccented, words
 from vaultkeeper.search.query import Query
 from vaultkeeper.search.terms import Term
+from vaultkeeper.system.patterns import lazy_pattern
 
 _PASSAGE_CHARACTERS = 500
 _SNIPPET_CHARACTERS = 320
@@ -16,10 +16,10 @@ _PIECE_CHARACTERS = 300
 _SATURATION = 0.8  # lower than for a whole note: in a passage, having every word beats repeating one
 _NEIGHBOURS_WEIGHT = 0.5
 _EXACT_WEIGHT = 0.5
-_SENTENCE = re.compile(
+_SENTENCE = lazy_pattern(
     rf".{{1,{_PIECE_CHARACTERS}}}(?:$|[.!?] |[。！？])|.{{1,{_PIECE_CHARACTERS}}} |.{{1,{_PIECE_CHARACTERS}}}"
 )
-_SECTION_START = re.compile(r"#{1,6} |---\s*$")
+_SECTION_START = lazy_pattern(r"#{1,6} |---\s*$")
 
 
 class Passage(NamedTuple):

@@ -7,6 +7,7 @@ from vaultkeeper.index.fields import date_terms
 from vaultkeeper.index.languages import ENGLISH, LANGUAGES, latin_language, script_language
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.words import is_unspaced, unaccented, words
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.dates import mentioned_dates
 from vaultkeeper.vault.ids import as_id
@@ -14,7 +15,7 @@ from vaultkeeper.vault.text import storable
 
 _MOST_WORDS = 300
 _MOST_DATES = 4
-_QUOTED = re.compile(r'(?<![A-Za-z0-9])["“„«「]([^"“”„«»「」]+)["”“»」]')
+_QUOTED = lazy_pattern(r'(?<![A-Za-z0-9])["“„«「]([^"“”„«»「」]+)["”“»」]')
 
 
 class Phrase(NamedTuple):

@@ -14,8 +14,8 @@ from vaultkeeper.environments import places
 from vaultkeeper.environments.places import Place
 from vaultkeeper.environments.registry import load_registry
 from vaultkeeper.errors import Ambiguous, CannotWrite, InvalidInput, OnlyForPeople, ProjectMoved, VaultOffline
-from vaultkeeper.index.health import skipped_warning
 from vaultkeeper.index.reconcile import Answer, Cache
+from vaultkeeper.index.skipped import skipped_warning
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.store.store import Store
@@ -41,7 +41,7 @@ class Extent(Enum):
     """All that, and the project's imported conversations."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Context:
     """`start` is a folder in the project or, with `folder_only`, the one folder to search.
 

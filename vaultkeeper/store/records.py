@@ -7,13 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from vaultkeeper.errors import NotFound
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
 from vaultkeeper.search.filters import moment
-from vaultkeeper.search.note_text import read_note_text
 from vaultkeeper.vault.dates import AmbiguousDate, parse_date
 from vaultkeeper.vault.link_targets import read_target
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.properties import means_yes, split_tags
-from vaultkeeper.vault.readable import without_hidden
 
 if TYPE_CHECKING:
     from vaultkeeper.vault.body import Body
@@ -73,6 +71,7 @@ class Record(NamedTuple):
 
     def body(self, known: Sequence[str] = ()) -> "Body":
         """Read the body as it is now. Raises NotFound if the note has just gone."""
+        from vaultkeeper.search.note_text import read_note_text
         from vaultkeeper.vault.body import Body
 
         if not (read := read_note_text(self.indexed)):
@@ -87,6 +86,8 @@ def read_records(snapshot: Snapshot, condition: str, *parameters: object) -> lis
     for indexed in snapshot.notes_where(condition, parameters):
         properties: dict[str, list[str]] = json.loads(stored[indexed.doc] or "{}")
         if snapshot.is_narrowed:  # the index has masks only for what is hidden from agents
+            from vaultkeeper.vault.readable import without_hidden
+
             for texts in properties.values():
                 texts[:] = [without_hidden(text, snapshot.hidden_keys) for text in texts]
         found.append(Record(indexed, properties))

@@ -4,13 +4,14 @@ That process outlives a clear or a compaction, and a session has ended exactly w
 """
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 import psutil
 
-_INTERPRETER = re.compile(r"node(?:js)?|bun|deno|python[\d.]*|(?:ba|da|z)?sh|ruby|perl")
+from vaultkeeper.system.patterns import lazy_pattern
+
+_INTERPRETER = lazy_pattern(r"node(?:js)?|bun|deno|python[\d.]*|(?:ba|da|z)?sh|ruby|perl")
 
 
 def session_of(host: str) -> str | None:

@@ -3,12 +3,14 @@
 import re
 from typing import NamedTuple
 
-_CONTAINERS = re.compile(r"(?:[ ]*(?:>[ ]?|(?:[-*+]|\d{1,9}[.)])[ ]+)){0,30}[ ]*")
-_QUOTES = re.compile(r"(?:[ ]*>[ ]?){0,30}")
-_FENCE = re.compile(r"(`{3,})[^`]*$|(~{3,})")
-_HEADING = re.compile(r"(#{1,6})(?:[ ]+(.*))?$")
-_UNDERLINE = re.compile(r"[ ]{0,3}(?:=+|-+)[ ]*$")
-_RULE = re.compile(r"[ ]{0,3}([-*_])(?:[ ]*\1){2,}[ ]*$")
+from vaultkeeper.system.patterns import lazy_pattern
+
+_CONTAINERS = lazy_pattern(r"(?:[ ]*(?:>[ ]?|(?:[-*+]|\d{1,9}[.)])[ ]+)){0,30}[ ]*")
+_QUOTES = lazy_pattern(r"(?:[ ]*>[ ]?){0,30}")
+_FENCE = lazy_pattern(r"(`{3,})[^`]*$|(~{3,})")
+_HEADING = lazy_pattern(r"(#{1,6})(?:[ ]+(.*))?$")
+_UNDERLINE = lazy_pattern(r"[ ]{0,3}(?:=+|-+)[ ]*$")
+_RULE = lazy_pattern(r"[ ]{0,3}([-*_])(?:[ ]*\1){2,}[ ]*$")
 _MAY_START_BLOCK = frozenset(" \t>-*+_=#`~0123456789")
 
 

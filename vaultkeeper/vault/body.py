@@ -5,14 +5,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.blocks import Heading, scan_blocks
 from vaultkeeper.vault.text import LINE_END, decode, split_lines
 
-_CHECKBOX = re.compile(r"(\s*(?:> ?)*)(?:(?:[-*+]|\d+[.)]) *\[(.?)\]|\[([ xX/-])\])(?![(\[:])\s*(\S.*)")
-_HEADING = re.compile(r"\\*(#{1,6}) +(.*)")
+_CHECKBOX = lazy_pattern(r"(\s*(?:> ?)*)(?:(?:[-*+]|\d+[.)]) *\[(.?)\]|\[([ xX/-])\])(?![(\[:])\s*(\S.*)")
+_HEADING = lazy_pattern(r"\\*(#{1,6}) +(.*)")
 _BLOCK_ID = re.compile(rb" \^[A-Za-z0-9-]+ *$")
-_COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).){0,5000}?-->|%%.{0,5000}?%%")
-HINT = re.compile(r"(?m)^%%[^\n]*%%[ \t]*$")
+_COMMENT = lazy_pattern(r"(?s)<!--(?:(?!<!--).){0,5000}?-->|%%.{0,5000}?%%")
+HINT = lazy_pattern(r"(?m)^%%[^\n]*%%[ \t]*$")
 """A template's line of advice, which is in every task and is no part of it."""
 
 

@@ -8,18 +8,19 @@ from typing import Any, NamedTuple
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.hiding_marks import find_mark, is_misspelt_private
 from vaultkeeper.vault.note import Problem, ProblemKind, Scope, Value
 from vaultkeeper.vault.properties import Properties, Property, key_form, value_form
 
 _MOST_RULES_TRIED = 8
-_OPENING = re.compile(r"(?:[ \t]*\n)*---[ \t]*\n")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
-_KEY_LINE = re.compile(r"^([^\W\d][\w .-]{0,60}):(?:[ \t]|$)", re.MULTILINE)
-_TIGHT_KEY_LINE = re.compile(r"[ \t]*([^\W\d][\w-]{0,60})[ \t]*[:=](?!//)")
+_OPENING = lazy_pattern(r"(?:[ \t]*\n)*---[ \t]*\n")
+_CLOSING = lazy_pattern(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
+_KEY_LINE = lazy_pattern(r"^([^\W\d][\w .-]{0,60}):(?:[ \t]|$)", re.MULTILINE)
+_TIGHT_KEY_LINE = lazy_pattern(r"[ \t]*([^\W\d][\w-]{0,60})[ \t]*[:=](?!//)")
 # YAML counts these as line breaks and editors do not, which would shift every line number after them.
-_OTHER_BREAKS = re.compile("[\x85\u2028\u2029]")
+_OTHER_BREAKS = lazy_pattern("[\x85\u2028\u2029]")
 _HANDLER = YAMLHandler()
 
 

@@ -5,10 +5,12 @@ import os
 import re
 import unicodedata
 
+from vaultkeeper.system.patterns import lazy_pattern
+
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 PATTERN = rf"[A-Z]-[{_ALPHABET}]{{8}}"
-_WHOLE = re.compile(PATTERN, re.IGNORECASE)
-_IN_NAME = re.compile(rf" ?\(({PATTERN})\)", re.IGNORECASE)
+_WHOLE = lazy_pattern(PATTERN, re.IGNORECASE)
+_IN_NAME = lazy_pattern(rf" ?\(({PATTERN})\)", re.IGNORECASE)
 
 
 def new_id(letter: str) -> str:

@@ -1,13 +1,13 @@
 """What a link asks for, however it was typed. `search.link_resolver` decides which note that is."""
 
-import re
 from typing import NamedTuple
 
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault import ids, names
 from vaultkeeper.vault.text import caseless
 
 # A link as Continuum writes it. A board follows thousands of these for one question, so they are read in one step.
-_USUAL_LINK = rf"\[\[(\w[^|#]*\(({ids.PATTERN})\))\]\]"
+_USUAL_LINK = lazy_pattern(rf"\[\[(\w[^|#]*\(({ids.PATTERN})\))\]\]")
 
 
 class Target(NamedTuple):
@@ -35,7 +35,7 @@ def target_of(path: str, label: str = "") -> Target:
 
 def read_target(text: str) -> Target:
     """Read a property's value: a wikilink, or by hand just a title or an id."""
-    if usual := re.fullmatch(_USUAL_LINK, text):
+    if usual := _USUAL_LINK.fullmatch(text):
         return Target(usual[1], usual[2])
     text = text.strip()
     if not (text.startswith("[[") and text.endswith("]]")):

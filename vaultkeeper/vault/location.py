@@ -1,7 +1,7 @@
 """A folder that is searched, and the part of it that is Continuum's own."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from vaultkeeper.vault.text import content_hash
 
@@ -9,8 +9,7 @@ OWN_FOLDER = "Continuum"
 MARKER = "Environment.md"
 
 
-@dataclass(frozen=True)
-class Vault:
+class Vault(NamedTuple):
     """A tree of notes.
 
     `own` is the path prefix under which notes are records: "" for all of it, the environment folder

@@ -7,28 +7,29 @@ from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.blocks import Heading, scan_blocks
 
 # Every repeat is bounded or stops at its own opening character, so that no input makes a scan quadratic.
-_NOT_PROSE = re.compile(
+_NOT_PROSE = lazy_pattern(
     r"\\[\\`\[#]"
     r"|(`{1,8}+)(?<!`{9})(?:[^`\n]++|\n(?![ \t]*(?:\n|[-*+#>|] ))|(?!\1(?!`))`++){1,60}+\1(?!`)"
     r"|<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->"
     r"|</?[A-Za-z][A-Za-z0-9-]*+ [^<>\n=]*+=[^<>\n]*+>"
     r"|\$\$(?:[^$\n]++|\n(?!\n))++\$\$"
 )
-_WIKILINK = re.compile(r"\[\[((?:[^\[\]\n]++|\[[^\[\]\n]*+\])++)\]\]")
+_WIKILINK = lazy_pattern(r"\[\[((?:[^\[\]\n]++|\[[^\[\]\n]*+\])++)\]\]")
 _DESTINATION = r"(?:<([^<>\n]++)>|((?:[^\s()]|\([^\s()]*+\)){1,1000}+))"
-_INLINE_LINK = re.compile(
+_INLINE_LINK = lazy_pattern(
     rf"""\]\((?![A-Za-z][\w+.-]{{1,20}}:|//) *+{_DESTINATION}(?: +(?:"[^"\n]*+"|'[^'\n]*+'))? *+\)"""
 )
-_DEFINITION = re.compile(rf"^ {{0,3}}\[([^\[\]^\n]++)\]: *+{_DESTINATION} *+(?:[\"'(].*)?$", re.MULTILINE)
-_ATTRIBUTE = re.compile(r"""\s([\w-]++) *+= *+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""")
-_EXTERNAL = re.compile(r"[A-Za-z][\w+.-]+:|//")
-_TAG = re.compile(r"#(?<![^\s*]#)((?:[\w/-]|[^\x00-\xbf\s\u2000-\u200c\u200e-\u206f\u3000-\u303f\uff00-\uff20])++)")
-_STYLING = re.compile(r'(?:class|style)="[^"<>\n]*+"')
-_TOOLTIP = re.compile(r"""\]\([^\s()]++( "[^"\n]*+"\))""")
-_BLOCK_ID = re.compile(r"\^(?<!\S\^)([A-Za-z0-9-]++)[ \t]*+$", re.MULTILINE)
+_DEFINITION = lazy_pattern(rf"^ {{0,3}}\[([^\[\]^\n]++)\]: *+{_DESTINATION} *+(?:[\"'(].*)?$", re.MULTILINE)
+_ATTRIBUTE = lazy_pattern(r"""\s([\w-]++) *+= *+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""")
+_EXTERNAL = lazy_pattern(r"[A-Za-z][\w+.-]+:|//")
+_TAG = lazy_pattern(r"#(?<![^\s*]#)((?:[\w/-]|[^\x00-\xbf\s\u2000-\u200c\u200e-\u206f\u3000-\u303f\uff00-\uff20])++)")
+_STYLING = lazy_pattern(r'(?:class|style)="[^"<>\n]*+"')
+_TOOLTIP = lazy_pattern(r"""\]\([^\s()]++( "[^"\n]*+"\))""")
+_BLOCK_ID = lazy_pattern(r"\^(?<!\S\^)([A-Za-z0-9-]++)[ \t]*+$", re.MULTILINE)
 
 
 class Link(NamedTuple):

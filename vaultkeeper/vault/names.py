@@ -7,13 +7,14 @@ from functools import lru_cache
 from itertools import count
 
 from vaultkeeper.errors import InvalidInput
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.ids import split_name
 from vaultkeeper.vault.text import caseless, storable
 
 _NAME_BYTES = 120
 _TITLE_CHARACTERS = 70
-_UNFIT = re.compile(r'[\x00-\x1f\x7f-\x9f/\\:*?"<>|#^\[\]\u202a-\u202e\u2066-\u2069]|%%')
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\s*\.", re.IGNORECASE)
+_UNFIT = lazy_pattern(r'[\x00-\x1f\x7f-\x9f/\\:*?"<>|#^\[\]\u202a-\u202e\u2066-\u2069]|%%')
+_WINDOWS_DEVICE = lazy_pattern(r"(con|prn|aux|nul|com\d|lpt\d)\s*\.", re.IGNORECASE)
 _LINK_TO_A_NOTE = r"!?\[\[[^\]\n]*\]\]|!?\[[^\]\n]*\]\((?!https?:)[^)\n]*\)"
 # What sync tools add to the name of the copy that lost, and git's merge tool to the versions that it lays out.
 _CONFLICT_SUFFIX = (
@@ -23,7 +24,7 @@ _CONFLICT_SUFFIX = (
     r"| ?[(\[]conflicted(?: \d+)?[)\]]"
     r"| ?\(SFConflict [^()]*\)|_conflict-\d{8}-\d{6})|_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+(?=\.\w+$)"
 )
-_HINTS_OF_CONFLICT = re.compile(r"on[fF]li|_\d")
+_HINTS_OF_CONFLICT = lazy_pattern(r"on[fF]li|_\d")
 # What Obsidian, file managers, iCloud, Google Drive and OneDrive add to a duplicate. People name notes so too.
 _DUPLICATE_SUFFIX = (
     r"(?: \d{1,3}| ?\(\d{1,3}\)|"

@@ -16,6 +16,7 @@ import unicodedata
 from dataclasses import replace
 
 from vaultkeeper.errors import Ambiguous, ContinuumError, GatesUnmet
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.text import clipped
 
@@ -46,10 +47,10 @@ _WRAPPER = r"""(?:
     | tool[_-](?:results?|calls?|response|output|use|use_error)
     | continuum-briefing | persisted-output | task-notification | local-command-stdout
 )(?![\w-])"""
-# Compiled only when a text has a tag in it: that takes as long as a whole search.
-_WRAPPER_START = rf"(?xi) <(?= \s*/\s*{_WRAPPER} | {_WRAPPER} | \s+{_WRAPPER}\s*> | \|\w+\|> )"
+# With a space after it, `<` may be "less than", and starts a tag only if `>` follows the name.
+_WRAPPER_START = lazy_pattern(rf"(?xi) <(?= (?: \s*/\s* | (?P<spaced>\s+) )? {_WRAPPER} (?(spaced)\s*>) | \|\w+\|> )")
 
-_LIKE_MARKS = re.compile(
+_LIKE_MARKS = lazy_pattern(
     r"""
     ^\W*\[\s*stale\b                          # [stale: ...]
     | \[(?:personal|pinned|automatic)\] | \([A-Z]-\w{8}\)
@@ -60,15 +61,15 @@ _LIKE_MARKS = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_LIKE_OWN_LINE = re.compile(
+_LIKE_OWN_LINE = lazy_pattern(
     r"""
     [#>*`\[\u200b-\u200f\u2060\ufeff] | -\s | \d+\.\s\[ | [A-Z]-\w{8}\s
     | (?:note|error|try|stale|left\sout|topic|task|next\sstep|blocked\sby|intent|properties)\s*:
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_MARK_SEPARATOR = re.compile(r'[\s,;·()\[\]"]')
-_OWN_MARK = re.compile(r"personal|automatic|yours|unread|P\d", re.IGNORECASE)
+_MARK_SEPARATOR = lazy_pattern(r'[\s,;·()\[\]"]')
+_OWN_MARK = lazy_pattern(r"personal|automatic|yours|unread|P\d", re.IGNORECASE)
 
 
 def visible(text: str) -> str:
@@ -82,17 +83,19 @@ def visible(text: str) -> str:
 
 def inert(text: str) -> str:
     """Return a visible text in which no tag opens or closes a host's wrapper."""
+    if text.isascii() and text.isprintable() and "<" not in text:  # as are most lines of a long list
+        return text
     text = visible(text)
     if "<" not in text:
         return text
     if not text.isascii():  # a joiner or a soft hyphen within a tag does not keep a model from reading it as one
         text = re.sub(r"<[^<>\n]{1,80}", _without_format_characters, text)
-    return re.sub(_WRAPPER_START, "&lt;", text)
+    return _WRAPPER_START.sub("&lt;", text)
 
 
 def _without_format_characters(tag: re.Match[str]) -> str:
     plain = "".join(sign for sign in tag[0] if unicodedata.category(sign) != "Cf")
-    if re.match(_WRAPPER_START, f"{plain}>"):
+    if _WRAPPER_START.match(f"{plain}>"):
         return plain
     return tag[0]
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Set
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.masks import HIDDEN_LINK
 from vaultkeeper.vault.secrets import masked
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 A_HIDDEN_NOTE = "a hidden note"
 """Stands for its path in a message."""
 _HIDDEN_FILE = "hidden note.md"
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
+_LINE = lazy_pattern(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
 
 
 def readable_text(text: str, hidden: Set[str]) -> str:

@@ -3,11 +3,12 @@
 import re
 
 from vaultkeeper.errors import NotFound
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.blocks import Heading
 from vaultkeeper.vault.markup import Markup
 from vaultkeeper.vault.text import caseless
 
-_LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
+_LIST_ITEM = lazy_pattern(r"\s*(?:[-*+]|\d+[.)])\s")
 
 
 def section_lines(lines: list[str], markup: Markup, fragment: str, first_line: int) -> tuple[int, int]:

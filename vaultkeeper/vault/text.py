@@ -2,10 +2,11 @@
 
 import codecs
 import hashlib
-import re
 import unicodedata
 
-LINE_END = re.compile(r"\r\n|\r|\n")
+from vaultkeeper.system.patterns import lazy_pattern
+
+LINE_END = lazy_pattern(r"\r\n|\r|\n")
 
 
 def decode(data: bytes) -> str:

@@ -1,6 +1,5 @@
 """What was found out or decided during a task, and turning that into knowledge."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,6 +12,7 @@ from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.writing import edit_record, link_to, one_line, writing
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.body import Body
 from vaultkeeper.vault.hidden_paths import WouldBeHidden
 from vaultkeeper.vault.masks import unmasked_only
@@ -22,7 +22,7 @@ from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.work.steps import edit_body
 from vaultkeeper.work.task_views import SECTIONS, TaskDetail
 
-_BULLET = re.compile(
+_BULLET = lazy_pattern(
     r"(?i)[-*+] +(?!\[.?\] )(?:\**(decision|discovery)\**: *\**\s*)?(\S.*?)"
     r"(?: → (\[\[[^\[\]]+\]\]))?(?: \^[A-Za-z0-9-]+)?\s*"
 )

@@ -1,0 +1,47 @@
+"""Start-up is most of a command's time, so the everyday commands load only what they use."""
+
+import json
+import os
+import time
+
+import pytest
+
+from tests.support import continuum
+
+FOR_WRITING = {"yaml", "frontmatter", "ruamel", "portalocker", "whoosh", "subprocess", "vaultkeeper.index.update"}
+FOR_OTHER_COMMANDS = {"rapidfuzz", "mistune", "watchfiles", "numpy", "mcp", "vaultkeeper.index.health"}
+FOR_SEARCHING = {"pickle", "Stemmer", "vaultkeeper.search.ranking"}
+FOR_ANY_COMMAND = {"click", "dataclasses", "typing", "pathlib", "sqlite3"}
+
+
+def loaded_by(*arguments, **options):
+    done = continuum(*arguments, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}, **options)
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines() if line.startswith("import time:")}
+
+
+@pytest.fixture
+def desk(memory):
+    """A project with a task, whose index is up to date."""
+    memory.tasks.create("Cap the retries")
+    time.sleep(2.1)  # until then, a file may change unseen, and is read again
+    memory.status()
+
+
+def test_reading_an_unchanged_vault_loads_only_what_it_uses(desk):
+    unused = FOR_WRITING | FOR_OTHER_COMMANDS
+    assert loaded_by("recall", "retries") & unused == set()
+    assert loaded_by("summary") & (unused | FOR_SEARCHING) == set()
+    assert loaded_by("task", "list", "--ready") & (unused | FOR_SEARCHING | {"vaultkeeper.vault.secrets"}) == set()
+
+
+def test_remembering_a_simple_note_loads_neither_whoosh_nor_the_yaml_writer(memory):
+    memory.status()
+    loaded = loaded_by("remember", "Staging listens on 6543", "--tag", "db")
+    assert loaded & {"whoosh", "ruamel", *FOR_OTHER_COMMANDS} == set()
+
+
+@pytest.mark.parametrize("arguments", [("hook", "pre-tool"), ("hook", "post-tool"), ("hud",)])
+def test_what_runs_for_every_tool_call_loads_next_to_nothing(memory, project, arguments):
+    event = {"session_id": "one", "cwd": str(project), "tool_name": "Edit", "tool_input": {"file_path": "a.py"}}
+    continuum(*arguments, input=json.dumps(event))
+    assert loaded_by(*arguments, input=json.dumps(event)) & FOR_ANY_COMMAND == set()
