@@ -89,6 +89,14 @@ def keys_of(db: sqlite3.Connection, paths: Collection[str]) -> set[tuple[str, st
     return set(db.execute(statement, (json.dumps(list(paths)),)))
 
 
+def keys_to_seek(snapshot: Snapshot) -> set[str]:
+    """Return all the keys that `sight` would look for: those that no indexed note has, or that a record refers to."""
+    statement = f"""SELECT key FROM keys WHERE role >= {Role.SOURCE}
+        EXCEPT SELECT key FROM keys WHERE role = {Role.NAME}
+        UNION SELECT key FROM standings CROSS JOIN keys USING (place) WHERE own AND role >= {Role.SOURCE}"""
+    return set(snapshot.column(statement))
+
+
 def paths_at(snapshot: Snapshot, places: Collection[str]) -> list[str]:
     """Return the paths of the indexed files that have these places."""
     return snapshot.column(f"SELECT path FROM standings WHERE place {_AMONG}", (json.dumps(list(places)),))
@@ -194,8 +202,8 @@ def settle(snapshot: Snapshot, ledger: Ledger, changed_keys: Set[str]) -> Audien
     rule_marks = {file: mark_of(file) for file in rule_files(snapshot)}
     if _have_rules_changed(snapshot, ledger, rule_marks):
         db.execute("UPDATE watched SET mark = NULL")  # so that each is read again, under the new rules
-        changed_keys = set(snapshot.column(f"SELECT DISTINCT key FROM keys WHERE role >= {Role.SOURCE}"))
-    else:
+        changed_keys = changed_keys | keys_to_seek(snapshot)
+    elif appeared:
         changed_keys = set(changed_keys).union(*(keys_of_file(vault, path, file) for path, file in appeared.items()))
     survey = sight(snapshot, ledger, changed_keys)
     ledger_mark = mark_of(ledger.file)
@@ -236,10 +244,10 @@ def record_audiences(snapshot: Snapshot, audiences: Audiences) -> tuple[list[str
 
 
 def _have_rules_changed(snapshot: Snapshot, ledger: Ledger, marks: dict[str, int | None]) -> bool:
-    """Tell whether a rule file has changed, come or gone. For a new index, they all have."""
+    """Tell whether a rule file has changed, come or gone."""
     before = dict(snapshot.db.execute("SELECT file, mark FROM watched WHERE standing IS NULL"))
-    if not before:
-        return True
+    if not before:  # a new index, which rests on no earlier rules
+        return False
     before.pop(str(ledger.file), None)
     return any(before.get(file) != marks.get(file) for file in before.keys() | marks.keys())
 

@@ -39,6 +39,7 @@ def read_part(
             _read_note(vault, path, hidden, part)
             progress(done)
         part.rows.add_words(part.batch.terms[Field.TEXT])
+        part.rows.sort_keys()
         if folder and part.batch.paths:
             from vaultkeeper.index.segment_writer import write_segment
 

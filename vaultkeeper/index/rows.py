@@ -80,6 +80,10 @@ class Rows:
         """Add words to the vocabulary."""
         self._tables["words"] += [(unaccented(term), term) for term in sorted(terms)]
 
+    def sort_keys(self) -> None:
+        """Put the largest table in the order in which it is stored, which makes it quicker to insert."""
+        self._tables["keys"].sort()
+
     def insert(self, db: sqlite3.Connection, first: int) -> None:
         """Write the rows, with documents numbered from `first`."""
         for table, rows in self._tables.items():

@@ -7,10 +7,11 @@ term goes straight into the same file format as one block. The tests check the r
 import os
 import pickle
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import sub
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from whoosh import analysis, fields, formats
 from whoosh.codec.whoosh3 import W3Codec, W3Segment
@@ -25,6 +26,7 @@ from vaultkeeper.index.fields import Field
 from vaultkeeper.index.state import INDEX_NAME, Segment
 
 _TERM_INFO = struct.Struct("!BfIBBfIIqi")
+_RECORD_START = struct.Struct("!ii")
 _BLOCK_START = struct.Struct("!4si")
 
 
@@ -34,6 +36,20 @@ class _TermWriter(OrderedHashWriter):  # type: ignore[misc]
     def __init__(self, file: Any) -> None:
         HashWriter.__init__(self, file, hashtype=1)
         self.index, self.lastkey = GrowableArray("H"), b""
+
+    def add_sorted(self, items: Iterable[tuple[bytes, bytes]]) -> None:
+        """Add keys and their values, in the order of the keys, with one write for them all."""
+        position = self.dbfile.tell()
+        positions, records = [], []
+        for key, value in items:
+            record = _RECORD_START.pack(len(key), len(value)) + key + value
+            checksum = crc32(key)
+            self.buckets[checksum & 255].append((checksum, position))
+            positions.append(position)
+            records.append(record)
+            position += len(record)
+        self.index.extend(positions)
+        self.dbfile.write(b"".join(records))
 
 
 def write_segment(folder: Path, batch: Batch) -> Segment:
@@ -55,7 +71,7 @@ def write_segment(folder: Path, batch: Batch) -> Segment:
         with (folder / whoosh_segment.make_filename(W3Codec.POSTS_EXT)).open("wb") as postings:
             postings.write(b"\0")  # a segment may have no terms, and an empty file cannot be mapped
             for number, field in enumerate(Field):
-                _write_field(terms, postings, struct.pack("!H", number), batch, field)
+                terms.add_sorted(_write_field(postings, struct.pack("!H", number), batch, field))
     finally:
         terms.close()
     return segment
@@ -73,11 +89,13 @@ def write_contents(folder: Path, segments: Sequence[Segment], lengths: Sequence[
     return name
 
 
-def _write_field(terms: Any, postings: Any, prefix: bytes, batch: Batch, field: Field) -> None:
+def _write_field(postings: Any, prefix: bytes, batch: Batch, field: Field) -> Iterator[tuple[bytes, bytes]]:
+    """Write a field's postings, and yield each term's key and value for the term file."""
     # Stock Whoosh skips blocks by these bounds, and the segment's own hold for each of its blocks.
     shortest, longest = length_to_byte(min(batch.lengths[field])), length_to_byte(max(batch.lengths[field]))
     offset = postings.tell()
-    for term, flat in sorted(batch.terms[field].items()):
+    for term in sorted(batch.terms[field]):
+        flat = batch.terms[field][term]
         docs, counts = flat[::2], flat[1::2]
         most = max(counts)
         summary = pickle.dumps((len(docs), docs[-1], most, 0, shortest, longest), 2)
@@ -85,7 +103,7 @@ def _write_field(terms: Any, postings: Any, prefix: bytes, batch: Batch, field: 
         # A negative length marks a term's last block.
         size = postings.write(_BLOCK_START.pack(b"W3Bl", -len(summary) - len(content)) + summary + content)
         info = _TERM_INFO.pack(0, sum(counts), len(docs), shortest, longest, most, docs[0], docs[-1], offset, size)
-        terms.add(prefix + term.encode(), info)
+        yield prefix + term.encode(), info
         offset += size
 
 

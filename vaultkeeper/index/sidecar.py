@@ -2,6 +2,8 @@
 
 import os
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 # Raise this with any change to the tables, or to what is parsed or indexed. Older caches then rebuild.
@@ -86,9 +88,22 @@ def reset(connection: sqlite3.Connection) -> None:
         connection.execute(f'DROP TABLE "{name}"')
     for name, columns in _TABLES.items():
         connection.execute(f"CREATE TABLE {name} {columns}")
+    _create_indexes(connection)
+    connection.execute(f"PRAGMA user_version = {VERSION}")
+
+
+@contextmanager
+def filling(connection: sqlite3.Connection) -> Iterator[None]:
+    """Make the indexes anew after empty tables are filled, which is quicker than keeping them up row by row."""
+    for index in _INDEXES:
+        connection.execute(f"DROP INDEX {index.split()[0]}")
+    yield
+    _create_indexes(connection)
+
+
+def _create_indexes(connection: sqlite3.Connection) -> None:
     for index in _INDEXES:
         connection.execute(f"CREATE INDEX {index}")
-    connection.execute(f"PRAGMA user_version = {VERSION}")
 
 
 def is_damage(error: Exception) -> bool:

@@ -37,7 +37,10 @@ def restamp_folders(snapshot: Snapshot) -> None:
 
 
 def record_unindexed(snapshot: Snapshot, personal: Path) -> dict[str, str]:
-    """Bring the table up to date. Returns the files that have appeared: where each is on disk, by its path."""
+    """Bring the table up to date. Returns the files that have appeared since the last time, if there was one.
+
+    Each is given by its path, with where it is on disk.
+    """
     known = set(snapshot.column("SELECT prefix FROM folders"))
     tops = tops_of(snapshot.vault, personal)
     pending = _restamped(snapshot)
@@ -52,7 +55,7 @@ def record_unindexed(snapshot: Snapshot, personal: Path) -> dict[str, str]:
         for name in _record(snapshot, folder):
             path, location = folder.prefix + name, os.path.join(folder.location, name.rstrip("/"))
             if not name.endswith("/"):
-                if name not in before:
+                if known and name not in before:
                     appeared[path] = location
             elif path not in known and may_hold_notes(location, snapshot.vault.skip):
                 pending.append(_Folder(path, location))

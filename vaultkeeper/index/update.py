@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from vaultkeeper.index import rows
-from vaultkeeper.index.audiences import keys_of, paths_that_mention, record_audiences, settle
+from vaultkeeper.index import rows, sidecar
+from vaultkeeper.index.audiences import keys_of, keys_to_seek, paths_that_mention, record_audiences, settle
 from vaultkeeper.index.changes import Changes
 from vaultkeeper.index.fields import Field
 from vaultkeeper.index.snapshot import Snapshot
@@ -43,14 +43,24 @@ def _index(
 ) -> set[str]:
     """Forget some files and read others. Returns the keys that they have come, or ceased, to have or refer to."""
     db, state = snapshot.db, snapshot.state
+    if not db.execute("SELECT 1 FROM files LIMIT 1").fetchone():
+        with sidecar.filling(db):
+            _add(snapshot, changed, folder, reporter)
+        return keys_to_seek(snapshot)
     touched = [*changed, *removed]
     keys_before = keys_of(db, touched)
-    if db.execute("SELECT 1 FROM files LIMIT 1").fetchone():
-        for path in touched:
-            if (doc := rows.remove_file(db, path)) is not None:
-                state.delete(doc)
-    merged = _dissolve_segments(snapshot, len(changed)) if folder else []
-    for part in read_parts(snapshot.vault, sorted(changed + merged), snapshot.hidden_keys, folder, reporter):
+    for path in touched:
+        if (doc := rows.remove_file(db, path)) is not None:
+            state.delete(doc)
+    _add(snapshot, changed, folder, reporter)
+    return {key for key, _, _ in keys_before ^ keys_of(db, changed)}
+
+
+def _add(snapshot: Snapshot, paths: list[str], folder: Path | None, reporter: Reporter) -> None:
+    """Read some files that the index does not have."""
+    db, state = snapshot.db, snapshot.state
+    merged = _dissolve_segments(snapshot, len(paths)) if folder else []
+    for part in read_parts(snapshot.vault, sorted(paths + merged), snapshot.hidden_keys, folder, reporter):
         part.batch.first = first = len(state.lengths)
         part.rows.insert(db, first)
         state.lengths.extend(part.batch.lengths[Field.TEXT])
@@ -60,7 +70,6 @@ def _index(
             state.segments.append(part.segment._replace(first=first))
         elif not folder:
             snapshot.sources.append(part.batch)
-    return {key for key, _, _ in keys_before ^ keys_of(db, changed)}
 
 
 def _follow_audiences(snapshot: Snapshot, ledger: Ledger, changed_keys: set[str]) -> list[str]:

@@ -35,6 +35,11 @@ _ASCII_WORD = lazy_pattern(rf"{_SIGNED_LETTER}|[A-Za-z0-9]+(?:[-_.]_?[A-Za-z0-9]
 _CONTRACTION = lazy_pattern(r"(?i)(?<=\w)'(?:s|re|ve|ll|d|m)\b|(?<=n)'(?=t\b)")
 _THOUSANDS = lazy_pattern(r"(?<![\d,])\d\d?(?:,\d{3})+(?![\d,]\d|\d)")
 _BLOB = lazy_pattern(r"[A-Za-z0-9+/=]{200,}")
+_BLOB_LETTERS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
+_BLOB_LETTERS_AS_X = bytes.maketrans(_BLOB_LETTERS, b"x" * len(_BLOB_LETTERS))
+_SHORTEST_BLOB = b"x" * 200
+_PUNCTUATION = b'!"$&()*/:;<=>?@[]^`{|}~'  # the signs that never join or change a word
+_PUNCTUATION_AS_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 _CAMEL_PART = lazy_pattern(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?=[A-Z][a-z])|[A-Z]?[a-z]+|[A-Z]+|\d+")
 _NOT_IN_TITLE = lazy_pattern(r"[^\w+#]+|_")
 _SEPARATORS = lazy_pattern(r"[-_.]+")
@@ -62,7 +67,12 @@ class _Memo(dict[str, tuple[str, ...]]):
 
 def words(text: str) -> Iterable[str]:
     """Yield the words of a text in order. `refreshAuthToken` gives itself, then its three parts."""
-    return chain.from_iterable(map(_RUNS.__getitem__, text.split()))
+    data = text.encode(errors="replace")
+    if _SHORTEST_BLOB in data.translate(_BLOB_LETTERS_AS_X):
+        data = _BLOB.sub(" ", text).encode(errors="replace")
+    # With the punctuation gone, few runs are new, even among URLs.
+    runs = data.translate(_PUNCTUATION_AS_SPACES).decode().split()
+    return chain.from_iterable(map(_RUNS.__getitem__, runs))
 
 
 def unaccented(text: str) -> str:
@@ -86,6 +96,8 @@ def is_unspaced(word: str) -> bool:
 
 def _split_run(run: str) -> tuple[str, ...]:
     """Return the words of a run: a piece of text that has no spaces in it."""
+    if run.isascii() and run.isalnum():
+        return _WORDS[run]
     run = _normalised(run)
     if run.isascii():
         return tuple(chain.from_iterable(map(_WORDS.__getitem__, _ASCII_WORD.findall(run))))
@@ -105,12 +117,10 @@ def _split_run(run: str) -> tuple[str, ...]:
 
 
 def _normalised(run: str) -> str:
-    """Return a run without encoded data, escapes, silent characters, thousands separators and contractions.
+    """Return a run without escapes, silent characters, thousands separators and contractions.
 
     Each step has a cheap test before it, because most runs need none of them.
     """
-    if len(run) >= 200:
-        run = _BLOB.sub(" ", run)
     if "%" in run:
         run = unquote(run)
     if not run.isascii():

@@ -11,9 +11,10 @@ from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.blocks import Heading, scan_blocks
 
 # Every repeat is bounded or stops at its own opening character, so that no input makes a scan quadratic.
+# Each branch starts with a plain character, which lets the search skip to those characters.
 _NOT_PROSE = lazy_pattern(
     r"\\[\\`\[#]"
-    r"|(`{1,8}+)(?<!`{9})(?:[^`\n]++|\n(?![ \t]*(?:\n|[-*+#>|] ))|(?!\1(?!`))`++){1,60}+\1(?!`)"
+    r"|`(`{0,7}+)(?<!`{9})(?:[^`\n]++|\n(?![ \t]*(?:\n|[-*+#>|] ))|(?!`\1(?!`))`++){1,60}+`\1(?!`)"
     r"|<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->"
     r"|</?[A-Za-z][A-Za-z0-9-]*+ [^<>\n=]*+=[^<>\n]*+>"
     r"|\$\$(?:[^$\n]++|\n(?!\n))++\$\$"

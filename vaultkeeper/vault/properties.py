@@ -55,7 +55,8 @@ class Properties:
 
     def first(self, key: str) -> str | None:
         """Return the first text under a key."""
-        return next(iter(self.all(key)), None)
+        texts = self.texts.get(key)
+        return texts[0] if texts else None
 
     def flag(self, key: str) -> bool:
         """Tell whether a key has any value but a form of "no"."""

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault import ids, names
 from vaultkeeper.vault.link_targets import split_wikilink
 from vaultkeeper.vault.location import Vault
@@ -46,20 +47,19 @@ _ABOUT_A_CLAIM = re.compile(r"\s*(C-\w{8}) \(")
 _CHECKLIST_ARCHIVE = re.compile(r"(Projects/[^/]+/)(?:Done|Backlog)\.md")
 _GONE = "g"
 _MOST_NAME_WORDS = 12
-_WIKILINK = r"\[\[(?P<wiki>(?:[^\[\]\r\n]++|\[[^\[\]\r\n]*+\]|\r?\n[ \t]++(?=\w))++)\]\]"
+_WIKILINK = lazy_pattern(r"\[\[(?P<wiki>(?:[^\[\]\r\n]++|\[[^\[\]\r\n]*+\]|\r?\n[ \t]++(?=\w))++)\]\]")
 _LABEL = r"\[(?P<label>(?:[^\[\]\r\n]++|\[[^\[\]\r\n]*+\]|\r?\n(?![ \t]*\r?\n)){0,20}+)\]"
 _NO_WEB = r"(?!<?(?:https?|mailto):)"
 _DESTINATION = r"<[^<>\r\n]++>|[^\r\n()\"']{1,300}?\.md(?=\))|(?:[^\s()]|\([^\s()]*+\)){1,1000}+"
 _TOOLTIP = r"""(?: +(?:"[^"\r\n]*+"|'[^'\r\n]*+'))?"""
 _BEFORE_A_FILE = r"""(?:(?<=href=["'])|(?<=src=["'])|(?<="file":")|(?<="file": "))"""
-# Each pattern, after a sign without which a text need not be searched for it.
-_LINKS = (
-    ("[[", _WIKILINK),
-    ("](", rf"{_LABEL}\({_NO_WEB}(?P<url>{_DESTINATION}){_TOOLTIP}\)"),
-    ("obsidian://", r"(?P<url>obsidian://[^\s<>\"]++)"),
-    *(
-        (sign, rf"""{_BEFORE_A_FILE}{_NO_WEB}(?P<url>[^"'\r\n]{{1,600}}+)(?=["'])""")
-        for sign in ("href=", "src=", '"file":')
+# Each pattern, after a quicker one without which a text need not be searched for it.
+_URL_LINKS = (
+    (lazy_pattern(rf"\]\({_NO_WEB}"), lazy_pattern(rf"{_LABEL}\({_NO_WEB}(?P<url>{_DESTINATION}){_TOOLTIP}\)")),
+    (lazy_pattern("obsidian://"), lazy_pattern(r"(?P<url>obsidian://[^\s<>\"]++)(?P<label>)")),
+    (
+        lazy_pattern(rf"""["']{_BEFORE_A_FILE}{_NO_WEB}"""),
+        lazy_pattern(rf"""{_BEFORE_A_FILE}{_NO_WEB}(?P<url>[^"'\r\n]{{1,600}}+)(?=["'])(?P<label>)"""),
     ),
 )
 _DEFINITION = rf"(?m)^\[(?P<name>[^\[\]^\r\n]++)\]: ++{_NO_WEB}(?P<url>{_DESTINATION})"
@@ -244,7 +244,9 @@ def _quotes_a_checklist(handoff: "ParsedNote") -> bool:
 
 def mentioned_keys(text: str, properties: Properties) -> set[str]:
     """Return the keys that a note's text would give away if they were hidden."""
-    keys = {key for mention in _all_mentions(text) for key in mention.keys}
+    keys: set[str] = set()
+    for _, mention in _all_mentions(text):
+        keys |= mention.keys
     if properties.first("supersedes"):
         keys |= label_keys(properties)
     return keys
@@ -253,41 +255,49 @@ def mentioned_keys(text: str, properties: Properties) -> set[str]:
 def mentions_in(text: str) -> list[Mention]:
     """Return the links of any text, in order: in properties and code too, and the files on a canvas."""
     found: list[Mention] = []
-    for mention in sorted(_all_mentions(text), key=lambda mention: (mention.start, -mention.end)):
+    placed = [mention._replace(start=match.start(), end=match.end()) for match, mention in _all_mentions(text)]
+    for mention in sorted(placed, key=lambda mention: (mention.start, -mention.end)):
         if not found or mention.start >= found[-1].end:
             found.append(mention)
     return found
 
 
-def _all_mentions(text: str) -> Iterator[Mention]:
-    for pattern in dict.fromkeys(pattern for sign, pattern in _LINKS if sign in text):
-        for match in re.finditer(pattern, text):
-            parts = match.groupdict()
-            if "wiki" in parts:
-                mention = _wikilink(parts["wiki"])
-            else:
-                mention = _mention(_url_target(parts["url"]), parts.get("label") or "")
-            if mention.keys:
-                yield mention._replace(start=match.start(), end=match.end())
+def _all_mentions(text: str) -> Iterator[tuple[re.Match[str], Mention]]:
+    """Yield where each link stands, and what it leads to."""
+    if "[[" in text:
+        for match in _WIKILINK.finditer(text):
+            if (mention := _wikilink(match["wiki"])).keys:
+                yield match, mention
+    for sign, pattern in _URL_LINKS:
+        if sign.search(text):
+            for match in pattern.finditer(text):
+                if (mention := _url_link(match["url"], match["label"])).keys:
+                    yield match, mention
     if "]: " in text:
         yield from _reference_links(text)
 
 
-def _reference_links(text: str) -> Iterator[Mention]:
+def _reference_links(text: str) -> Iterator[tuple[re.Match[str], Mention]]:
     """Yield each definition such as `[1]: Note.md`, and each link such as `[label][1]` that goes by it."""
     defined = {}
     for match in re.finditer(_DEFINITION, text):
         defined[caseless(match["name"])] = path = _url_target(match["url"])
-        yield _mention(path, "")._replace(start=match.start(), end=match.end())
+        yield match, _mention(path, "")
     for match in re.finditer(r"\[([^\[\]\r\n]++)\](?:\[([^\[\]\r\n]*+)\])?(?![:(\]])", text) if defined else ():
         if path := defined.get(caseless(match[2] or match[1]), ""):
-            yield _mention(path, match[1])._replace(start=match.start(), end=match.end())
+            yield match, _mention(path, match[1])
 
 
 @lru_cache(maxsize=_REMEMBERED_LINKS)
 def _wikilink(inside: str) -> Mention:
-    unfolded = re.sub(r"\r?\n[ \t]+", " ", inside)
-    return _mention(*split_wikilink(unfolded))
+    if "\n" in inside:
+        inside = re.sub(r"\r?\n[ \t]+", " ", inside)
+    return _mention(*split_wikilink(inside))
+
+
+@lru_cache(maxsize=_REMEMBERED_LINKS)
+def _url_link(url: str, label: str) -> Mention:
+    return _mention(_url_target(url), label)
 
 
 def _url_target(url: str) -> str:
