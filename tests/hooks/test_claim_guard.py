@@ -123,3 +123,38 @@ def test_while_nothing_changes_the_hook_denies_without_loading_the_index(memory,
     done = subprocess.run(command, input=edit_of(project), capture_output=True, text=True, check=True)
     assert "deny" in done.stdout
     assert "sqlite3" not in done.stderr
+
+
+def test_after_a_write_that_is_no_claim_an_unclaimed_edit_is_allowed_without_loading_the_index(memory, project):
+    memory.claims.add(["lib"], "Split the store", agent="codex")
+    continuum("hook", "pre-tool", input=edit_of(project))
+    memory.remember("Staging listens on 6543")
+    command = [sys.executable, "-X", "importtime", COMMAND, "hook", "pre-tool"]
+    done = subprocess.run(command, input=edit_of(project), capture_output=True, text=True, check=True)
+    assert done.stdout == ""
+    assert "sqlite3" not in done.stderr
+
+
+@pytest.mark.parametrize("ending", ["status: done", "status: open\nprivate: true"])
+def test_a_claim_holds_again_when_its_task_is_reopened_or_no_longer_hidden(task, desk, refusers, ending):
+    write(desk, "Claims/By hand.md", CLAIM_BY_TITLE.replace("Cap the retries", task.file.stem))
+    as_open = task.file.read_text()
+    task.file.write_text(as_open.replace("status: open", ending))
+    assert refusers() == []
+    task.file.write_text(as_open)
+    assert refusers() == ["hook", "command"]
+
+
+def test_notes_become_claims_when_their_folder_is_renamed(desk, refusers):
+    write(desk, "Drafts/By hand.md", "---\nagent: codex\npaths: [src]\n---\n")
+    assert refusers() == []
+    (desk / "Drafts").rename(desk / "Claims")
+    assert refusers() == ["hook", "command"]
+
+
+def test_a_claim_holds_once_it_is_no_longer_excluded(desk, refusers):
+    write(desk, "Claims/By hand.md", "---\nagent: codex\npaths: [src]\n---\n")
+    rules = write(desk, "Claims/.continuumignore", "*.md\n")
+    assert refusers() == []
+    rules.unlink()
+    assert refusers() == ["hook", "command"]

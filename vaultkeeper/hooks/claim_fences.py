@@ -10,7 +10,7 @@ from vaultkeeper.environments.agent_session import Session
 from vaultkeeper.environments.places import Place
 from vaultkeeper.environments.registry import Registry, load_registry
 from vaultkeeper.errors import Claimed, InvalidInput
-from vaultkeeper.hooks.claim_sources import checksum
+from vaultkeeper.hooks.claim_sources import Sources
 from vaultkeeper.hooks.context import context_for
 from vaultkeeper.store.claims import ClaimsCache
 from vaultkeeper.store.context import Context
@@ -29,6 +29,8 @@ from vaultkeeper.work.claim_paths import stored_path, typed_spellings
 from vaultkeeper.work.claim_views import Claim, expiry
 from vaultkeeper.work.holders import may_commit_under, may_edit_under
 
+_EVERY_PATH = ""
+
 
 def decide(kept: Session, folder: str, files: Sequence[str]) -> list[str]:
     """Say which of others' claims hold these files. On the way, work out the session's fences for `claim_guard`."""
@@ -41,25 +43,32 @@ def decide(kept: Session, folder: str, files: Sequence[str]) -> list[str]:
     sources += [str(environment.folder) for environment in registry.environments.values()]
     made = time.time()
     # Taken before the claims are read, so that a change in between outdates the fences.
-    before = checksum(sources, made)
+    before = Sources(sources, made)
     stored = _stored_paths(context, registry, place, files)
-    others = [
+    unended = [
         found
-        for found in all_claims(context, registry, place, stored, active_only=True)
+        for found in all_claims(context, registry, place, stored, unended_only=True)
         if not may_edit_under(found.record, context.settings, place)
     ]
+    others = [found for found in unended if found.claim.active]
     if not _has_nested_worktree(place):
+        could_be_claimed = [name for found in unended for name, _ in _fences(context, registry, place, found)]
+        if cache.has_hidden_claim:  # its paths are not known
+            could_be_claimed = [_EVERY_PATH]
+        outside = Sources(cache.outside_files, made)
         fences = {
             "folder": folder,
             "checkout": str(place.checkout),
             "fenced": [fence for found in others for fence in _fences(context, registry, place, found)],
+            "could_be_claimed": could_be_claimed,
             "until": min((expiry(found.claim.expires) for found in others), default=math.inf),
             "made": made,
             "sources": sources + cache.outside_files,
-            "checksum": before + checksum(cache.outside_files, made),
+            "checksum": before.checksum + outside.checksum,
+            "marks": [*before.notes, *outside.notes],
         }
         with suppress(OSError):  # the answer does not depend on keeping them
-            kept.write("claim-fences", fences)
+            kept.write("edit-fences", fences)
     overlaps = overlaps_among(others, registry, place, stored)
     return [_holding(context, found.claim, found.touched[0]) for found in overlaps]
 
@@ -76,8 +85,8 @@ def check_staged(context: Context) -> None:
         return
     others = [
         found
-        for found in all_claims(context, registry, place, stored, active_only=True)
-        if not may_commit_under(found.record, place)
+        for found in all_claims(context, registry, place, stored, unended_only=True)
+        if found.claim.active and not may_commit_under(found.record, place)
     ]
     if overlaps := overlaps_among(others, registry, place, stored):
         remedy = "Unstage it, have that claim released, or commit with --no-verify."

@@ -1,7 +1,11 @@
 """Whether an agent may edit a file.
 
 Reading the claims takes several times longer than a hook should. So a session keeps the fences that it worked out,
-with a checksum of every file that they rest on, and checks that again before each edit.
+with a mark of every file that they rest on, and checks those again before each edit.
+
+A note that is no claim can end a claim, bring it back or hide it, but cannot widen it. So after a change to such
+notes, an edit outside all that could be claimed is still allowed at once. A denial quotes a claim, and is never
+given from fences once anything has changed.
 """
 
 import os
@@ -9,7 +13,7 @@ import time
 import unicodedata
 
 from vaultkeeper.environments.agent_session import Session
-from vaultkeeper.hooks.claim_sources import checksum
+from vaultkeeper.hooks.claim_sources import Sources
 
 
 def objection(session: Session, folder: str, paths: list[str]) -> str:
@@ -29,14 +33,20 @@ def objection(session: Session, folder: str, paths: list[str]) -> str:
 
 def _from_fences(session: Session, folder: str, files: list[str]) -> list[str] | None:
     """Say who holds the files, going by the session's fences. Returns None if only the claims themselves can tell."""
-    kept = session.read("claim-fences")
+    kept = session.read("edit-fences")
     if not kept or kept["folder"] != folder or time.time() >= kept["until"]:
         return None
     names = [_name(file) for file in files]
     if not all(name.startswith(_name(kept["checkout"])) for name in names):
         return None
-    if checksum(kept["sources"], kept["made"]) != kept["checksum"]:
+    now, earlier_marks = Sources(kept["sources"], kept["made"]), set(kept["marks"])
+    if now.checksum != kept["checksum"]:
         return None
+    if now.notes.keys() != earlier_marks:
+        could_be_claimed = any(name.startswith(fence) for name in names for fence in kept["could_be_claimed"])
+        if could_be_claimed or now.may_have_new_claim(earlier_marks):
+            return None
+        return []
     holdings = [said for name in names for fence, said in kept["fenced"] if name.startswith(fence)]
     if "" in holdings:  # a fence that cannot settle the matter
         return None

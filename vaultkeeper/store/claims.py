@@ -11,9 +11,11 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.store.records import read_records
 from vaultkeeper.store.store import Store
+from vaultkeeper.vault.audience import Audience
 from vaultkeeper.vault.exclusions import exclusion_files
 from vaultkeeper.vault.link_targets import read_target
 from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.scan import Unreadable, read_file, scan
 from vaultkeeper.vault.text import caseless, decode
 
@@ -32,11 +34,13 @@ class ClaimsCache(Cache):
 
     Where there is no index, building one could outlast a hook, so only the notes that bear on claims are read.
     `outside_files` lists what the answers so far rest on, besides the notes in the environment folders.
+    `has_hidden_claim` says whether they leave out a claim that could hold if it came out of hiding.
     """
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.outside_files: list[str] = []
+        self.has_hidden_claim = False
 
     def snapshot(self, vault: Vault, own_only: bool, reporter: Reporter, rebuild: bool, unsaved: int) -> Snapshot:
         """Return a current index that has at least the claims that may hold, and their tasks."""
@@ -47,6 +51,9 @@ class ClaimsCache(Cache):
         self.outside_files += snapshot.column("SELECT file FROM watched")
         for folder in (vault.folder, *vault.folder.parents):
             self.outside_files += exclusion_files(folder)
+        hidden = snapshot.paths_hidden_from(Audience.OWN_AGENTS)
+        if any(_is_unreleased_claim(vault, path) for path in hidden if vault.within_own(path)):
+            self.has_hidden_claim = True
         return snapshot
 
     def _has_index(self, vault: Vault) -> bool:
@@ -73,6 +80,16 @@ class ClaimsCache(Cache):
         snapshot = Snapshot.empty(vault, self.folder)
         apply_changes(snapshot, Changes(sorted(paths), [], []), None, reporter, Ledger(self._settings))
         return snapshot
+
+
+def _is_unreleased_claim(vault: Vault, path: str) -> bool:
+    from vaultkeeper.vault.parsing import parse_note
+
+    try:
+        note = parse_note(vault, path, read_file(vault.root / path).data).note
+    except (FileNotFoundError, Unreadable):
+        return False
+    return note.type is NoteType.CLAIM and note.status != "released"
 
 
 def _searchable_texts(vault: Vault) -> dict[str, str]:

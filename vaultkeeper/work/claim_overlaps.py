@@ -17,7 +17,7 @@ from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault import quoting
 from vaultkeeper.work.claim_paths import covers, overlap, spellings, stored_path, typed_spellings
-from vaultkeeper.work.claim_views import Claim, age, read_active_claims, read_claims
+from vaultkeeper.work.claim_views import Claim, age, read_claims, read_unended_claims
 
 Paths: TypeAlias = Sequence[str | os.PathLike[str]]
 TAKEOVER = Argument("takeover", "WHY", "--takeover --reason", needs_consent=True)
@@ -127,7 +127,7 @@ def purpose_of(claim: Claim) -> str:
 
 
 def all_claims(
-    context: Context, registry: Registry, place: Place, wanted: list[str], *, active_only: bool = False
+    context: Context, registry: Registry, place: Place, wanted: list[str], *, unended_only: bool = False
 ) -> Iterator[FoundClaim]:
     """Yield the claims of every environment. One that is offline raises VaultOffline if `wanted` lies in it."""
 
@@ -136,8 +136,8 @@ def all_claims(
             context.reporter.warn(
                 f"{counted(count, 'note')} in Claims cannot be read as a claim, and protects nothing."
             )
-        if active_only:
-            return read_active_claims(store, context.settings)
+        if unended_only:
+            return read_unended_claims(store, context.settings)
         return read_claims(store, context.settings)
 
     for environment in registry.environments.values():

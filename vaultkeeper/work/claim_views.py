@@ -55,9 +55,13 @@ def read_claims(store: Store, settings: Settings) -> list[tuple[Claim, Record]]:
 
 def read_active_claims(store: Store, settings: Settings) -> list[tuple[Claim, Record]]:
     """Return an environment's claims that are in force, oldest first, without reading the many that have ended."""
+    return [(claim, record) for claim, record in read_unended_claims(store, settings) if claim.active]
+
+
+def read_unended_claims(store: Store, settings: Settings) -> list[tuple[Claim, Record]]:
+    """Return the claims that do not say that they have ended, though their task or their time may have."""
     records = store.desk.records_without_status(NoteType.CLAIM, _ENDED)
-    claims = [(as_claim(store, record, settings), record) for record in records]
-    return [(claim, record) for claim, record in claims if claim.active]
+    return [(as_claim(store, record, settings), record) for record in records]
 
 
 def as_claim(store: Store, record: Record, settings: Settings) -> Claim:
