@@ -13,7 +13,6 @@ from vaultkeeper.index.state import INDEX_NAME, CacheDamaged, IndexState, file_m
 from vaultkeeper.index.update import apply_changes
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.system.files import flush_folder, make_private_folders
-from vaultkeeper.system.locks import locked
 from vaultkeeper.vault.ledger import Ledger
 from vaultkeeper.vault.location import Vault
 
@@ -28,6 +27,8 @@ def update_cache(
 
     Raises OSError, sqlite3.DatabaseError or Busy if the cache cannot be written.
     """
+    from vaultkeeper.system.locks import locked  # slow to load, and an update in memory needs no lock
+
     whoosh = folder / sidecar.WHOOSH_FOLDER
     make_private_folders(folder.parents[1], folder.parent, folder)
     with locked(folder / "lock", patience=_PATIENCE_SECONDS):
