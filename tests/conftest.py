@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from tests.providers.endpoint import chat_endpoint
 from tests.support import Warnings
 from vaultkeeper import Continuum
-from vaultkeeper.hosts.detection import load_settings
+from vaultkeeper.hosts.detection import load_settings, without_host_variables
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.writer import Writer
 
@@ -27,6 +27,8 @@ os.environ.setdefault("HF_HOME", os.path.expanduser("~/.cache/huggingface"))
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Continuum's home, under a scratch user whose environment names no agent and no editor."""
+    for name in os.environ.keys() - without_host_variables(os.environ).keys():
+        monkeypatch.delenv(name)
     for name in list(os.environ):
         if name.startswith(("CONTINUUM_", "CLAUDE", "CODEX_", "GEMINI_")) or name in ("VISUAL", "EDITOR", "NO_COLOR"):
             monkeypatch.delenv(name)

@@ -5,6 +5,19 @@ from collections.abc import Mapping
 from vaultkeeper.config import Settings, read_settings
 from vaultkeeper.hosts.registry import all_hosts
 
+_OTHER_AGENTS = {
+    "COPILOT_CLI": "copilot",
+    "COPILOT_AGENT": "copilot",
+    "CURSOR_AGENT": "cursor",
+    "AMP_CURRENT_THREAD_ID": "amp",
+    "ANTIGRAVITY_AGENT": "antigravity",
+    "AUGMENT_AGENT": "augment",
+    "GOOSE_TERMINAL": "goose",
+    "QWEN_CODE": "qwen",
+    "AI_AGENT": "agent",  # which any of them may set
+}
+"""The variables by which agents that have no module here mark their commands, and the name that each acts under."""
+
 
 def load_settings(environ: Mapping[str, str]) -> Settings:
     """Return the settings of a process with this environment. Raises InvalidSettings."""
@@ -12,14 +25,22 @@ def load_settings(environ: Mapping[str, str]) -> Settings:
 
 
 def detect_host(environ: Mapping[str, str]) -> str | None:
-    """Return the name of the host that has set this environment, if any."""
-    for host in all_hosts():
-        if any(environ.get(variable) for variable in host.variables):
-            return host.name
+    """Return the name of the host that has set this environment, if any. Any agent's mark rules out a person."""
+    for variable, name in _names_by_variable().items():
+        if environ.get(variable):
+            return name
     return None
 
 
 def without_host_variables(environ: Mapping[str, str]) -> dict[str, str]:
     """Return the environment for a new agent, which must not pass for the one that started it."""
-    theirs = {variable for host in all_hosts() for variable in (*host.variables, *host.other_variables)}
+    theirs = _names_by_variable()
     return {name: value for name, value in environ.items() if name not in theirs}
+
+
+def _names_by_variable() -> dict[str, str]:
+    """Return each mark with its host's name. Those that say best which host it is come first."""
+    hosts = all_hosts()
+    surest = {variable: host.name for host in hosts for variable in host.variables}
+    others = {variable: host.name for host in hosts for variable in host.other_variables}
+    return surest | others | _OTHER_AGENTS
