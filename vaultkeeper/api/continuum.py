@@ -342,7 +342,9 @@ class Continuum:
 
     def history(self, note: str) -> builtins.list[Version]:
         """Return the versions that Continuum's edits of a note have replaced, newest first."""
-        return self._history(note).versions
+        from vaultkeeper.notes.history import versions_to_read
+
+        return versions_to_read(self._context.settings, self._history(note))
 
     def restore(self, note: str, version: int | None = None, *, expect: str | None = None) -> Note:
         """Bring back a previous version, by default the newest, even of a deleted note."""

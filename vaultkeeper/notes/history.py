@@ -1,5 +1,6 @@
 """Reaching the previous versions of a note, even one that has been deleted. A version is as hidden as its note."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from vaultkeeper.config import Settings
@@ -7,26 +8,32 @@ from vaultkeeper.errors import Ambiguous, BrokenHeader, NotFound
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.store.indexed_notes import has_id
 from vaultkeeper.store.store import Store
+from vaultkeeper.system.files import write_atomically, writing_to
 from vaultkeeper.vault import ids, names, quoting
 from vaultkeeper.vault.audience import Audience, audience_of_bytes, standing_of, widest_audience
 from vaultkeeper.vault.ledger import Ledger
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, Scope
 from vaultkeeper.vault.parsing import parse_note
+from vaultkeeper.vault.readable import readable_text
 from vaultkeeper.vault.splice import NewValue, new_note, set_properties
-from vaultkeeper.vault.text import caseless, storable
-from vaultkeeper.vault.versions import Past, Version, Versions, whereabouts
+from vaultkeeper.vault.text import caseless, decode, storable
+from vaultkeeper.vault.versions import Past, Version, Versions, masked_file, whereabouts
 from vaultkeeper.vault.writer import Writer
 
 
 class History(NamedTuple):
-    """A note's place, its previous versions, newest first, and its audience when it was last seen."""
+    """A note's place, its previous versions, newest first, and its audience when it was last seen.
+
+    `hidden_keys` are those of the notes that its links must not show.
+    """
 
     vault: Vault
     path: str
     deleted: bool
     versions: list[Version]
     audience: Audience
+    hidden_keys: frozenset[str]
 
 
 def history_of(settings: Settings, store: Store, reference: str) -> History:
@@ -41,10 +48,21 @@ def history_of(settings: Settings, store: Store, reference: str) -> History:
     else:
         past = versions.of(indexed.vault, indexed.note)
         audience = audience_of_bytes(indexed.note.file.read_bytes())
-        history = History(indexed.vault, indexed.note.path, False, past.versions() if past else [], audience)
+        kept = past.versions() if past else []
+        history = History(indexed.vault, indexed.note.path, False, kept, audience, indexed.hidden_keys)
     if settings.agent:
         return history._replace(versions=_for_agents(settings, history))
     return history
+
+
+def versions_to_read(settings: Settings, history: History) -> list[Version]:
+    """Return the versions, each with a file that the caller may open: for an agent, one with masks.
+
+    Raises CannotWrite.
+    """
+    if not settings.agent:
+        return history.versions
+    return [_with_masks(settings, version, history.hidden_keys) for version in history.versions]
 
 
 def restore(writer: Writer, history: History, number: int | None, *, expect: str | None) -> Note:
@@ -75,6 +93,18 @@ def _for_agents(settings: Settings, history: History) -> list[Version]:
     return found
 
 
+def _with_masks(settings: Settings, version: Version, hidden_keys: frozenset[str]) -> Version:
+    text = decode(version.file.read_bytes())
+    readable = readable_text(text, hidden_keys)
+    if readable == text:
+        return version
+    copy = masked_file(version.file)
+    with Writer(settings).locked(), writing_to(settings.state):
+        if version.file.exists():  # a purge may have come first
+            write_atomically(copy, readable.encode())
+    return replace(version, file=copy)
+
+
 def _no_less_hidden(data: bytes, history: History) -> bytes:
     if min(audience_of_bytes(data), widest_audience(history.vault)) <= history.audience:
         return data
@@ -99,7 +129,7 @@ def _deleted(store: Store, versions: Versions, reference: str, *, for_agent: boo
             audience = _last_audience(snapshot, past)
             # What a person has deleted may have been hidden first, with no command in between to see that.
             if not for_agent or (past.deleted_by_continuum and audience > Audience.NOBODY):
-                found.append(History(snapshot.vault, past.path, True, past.versions(), audience))
+                found.append(History(snapshot.vault, past.path, True, past.versions(), audience, snapshot.hidden_keys))
     if len(found) > 1:
         paths = "".join(f"\n  {quoting.one_line(history.path)}" for history in found)
         raise Ambiguous(f"{name!r} fits {len(found)} deleted notes:{paths}", "Name one by its path.")

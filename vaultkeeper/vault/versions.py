@@ -67,6 +67,7 @@ class Versions:
         write_atomically(folder / f"{max(numbers, default=0) + 1}.md", data)
         for number in numbers[limits.VERSIONS_KEPT - 1 :]:
             (folder / f"{number}.md").unlink()
+            masked_file(folder / f"{number}.md").unlink(missing_ok=True)
 
     def of(self, vault: Vault, note: Note) -> Past | None:
         """Return the past of a note that exists, or None if it has none."""
@@ -96,6 +97,11 @@ class Versions:
                 folder = self._root / target.identity / past.folder.name
                 folder.parent.mkdir(exist_ok=True)
                 _write_label(past._replace(folder=past.folder.rename(folder), path=f"{target.own}{path}"))
+
+
+def masked_file(file: Path) -> Path:
+    """Return where the copy with masks of a version's file is kept. It lies in the same past, and goes with that."""
+    return file.with_suffix(".masked.md")
 
 
 def whereabouts(vault: Vault, past: Past) -> str | None:

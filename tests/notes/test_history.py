@@ -1,0 +1,49 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support import RANDOM, continuum, data, write
+from vaultkeeper.vault import limits
+
+TEXT = f"The otter has API_TOKEN={RANDOM}, see [[Therapy]].\n"
+
+
+@pytest.fixture
+def agent(memory, vault):
+    """The environment of an agent, to which a note's one previous version must be masked."""
+    write(vault, "Therapy.md", "---\nprivate: true\n---\n")
+    write(vault, "Continuum/Knowledge/Zoo.md", TEXT)
+    memory.set_properties("Zoo", {"reviewed": 0})
+    return {**os.environ, "CONTINUUM_AGENT": "codex"}
+
+
+def test_an_agent_is_given_a_version_with_masks(agent):
+    (version,) = data("history", "Zoo", env=agent)
+    assert Path(version["file"]).read_text() == "The otter has API_TOKEN=‹secret›, see [[hidden note]].\n"
+    assert version["file"] in continuum("history", "Zoo", env=agent).stdout
+
+
+def test_a_person_is_given_the_version_itself(agent):
+    data("history", "Zoo", env=agent)
+    (version,) = data("history", "Zoo")
+    assert Path(version["file"]).read_text() == TEXT
+
+
+def test_an_agent_restores_the_real_text(agent, vault):
+    data("history", "Zoo", env=agent)
+    continuum("restore", "Zoo", env=agent)
+    assert (vault / "Continuum/Knowledge/Zoo.md").read_text() == TEXT
+
+
+def test_a_purge_erases_the_masked_copy(agent, home):
+    data("history", "Zoo", env=agent)
+    continuum("forget", "Zoo", "--purge")
+    assert [file for file in (home / "state").rglob("*.md") if b"otter" in file.read_bytes()] == []
+
+
+def test_the_masked_copy_goes_when_its_version_does(agent, memory, home):
+    data("history", "Zoo", env=agent)
+    for number in range(limits.VERSIONS_KEPT):
+        memory.set_properties("Zoo", {"reviewed": number + 1})
+    assert list(home.rglob("*.masked.md")) == []
