@@ -140,8 +140,8 @@ def items_text(items: "Sequence[Item]") -> str:
 
 def checklist_text(checklist: "Checklist") -> str:
     """Return the topic and the items."""
-    if checklist.excluded:
-        return "The checklist is excluded."
+    if checklist.out_of_reach:
+        return f"The checklist is {checklist.out_of_reach}."
     items = items_text(checklist.items)
     if checklist.topic:
         return f"Topic: {quoting.short_line(checklist.topic, 200)}\n{items}"

@@ -95,8 +95,55 @@ def test_a_number_is_not_part_of_a_longer_one(memory):
 def test_an_excluded_checklist_is_not_called_empty(memory, vault):
     memory.checklist.add("Fix login")
     write(vault, "Continuum/.continuumignore", "Projects/\n")
-    assert data("checklist")["excluded"]
+    assert data("checklist")["out_of_reach"] == "excluded"
     assert "is excluded" in continuum("checklist").stderr
     assert "is excluded" in continuum("checklist", "sweep").stderr
     with pytest.raises(NotFound, match="is excluded"):
         memory.checklist.done(1)
+
+
+PRIVATE = "---\nprivate: true\n---\n- [ ] Ask for a raise\n"
+FOLDER = "Continuum/Projects/billing"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("Checklist.md", PRIVATE, "private"),
+        ("checklist.md", PRIVATE, "private"),
+        ("Checklist.md", "a\0b", "unreadable"),
+    ],
+)
+def test_a_checklist_out_of_reach_says_why_and_is_left_alone(memory, vault, name, content, cause):
+    file = write(vault, f"{FOLDER}/{name}", content)
+    assert f"is {cause}" in continuum("checklist").stderr
+    with pytest.raises(CannotWrite, match=f"is {cause}"):
+        memory.checklist.add("Fix login")
+    with pytest.raises(NotFound, match=f"is {cause}"):
+        memory.checklist.done(1)
+    assert list(file.parent.iterdir()) == [file]
+    assert file.read_text() == content
+
+
+def test_no_checklist_is_made_in_an_excluded_place(memory, vault):
+    write(vault, ".continuumignore", "Checklist.md\n")
+    with pytest.raises(CannotWrite, match="continuumignore"):
+        memory.checklist.add("Fix login")
+    assert not (vault / FOLDER).exists()
+
+
+def test_a_new_checklist_can_follow_a_private_one_that_was_deleted(memory, vault):
+    file = write(vault, f"{FOLDER}/Checklist.md", PRIVATE)
+    memory.checklist.show()
+    file.unlink()
+    assert [item.text for item in memory.checklist.add("Fix login").items] == ["Fix login"]
+
+
+@pytest.mark.parametrize(("path", "content"), [(f"{FOLDER}/Done.md", PRIVATE), (".continuumignore", "Done.md")])
+def test_items_are_not_swept_into_a_hidden_archive(memory, vault, path, content):
+    memory.checklist.add("Fix login")
+    memory.checklist.done(1)
+    write(vault, path, content)
+    with pytest.raises(CannotWrite, match=r"private|excluded"):
+        memory.checklist.sweep()
+    assert len(memory.checklist.show().items) == 1

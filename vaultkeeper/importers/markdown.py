@@ -21,7 +21,7 @@ from vaultkeeper.store.memories import memory_named
 from vaultkeeper.vault.audience import Audience
 from vaultkeeper.vault.body import State
 from vaultkeeper.vault.exclusions import is_excluded
-from vaultkeeper.vault.hidden_paths import WouldBeHidden, refuse_hidden_path
+from vaultkeeper.vault.hidden_paths import WouldBeHidden
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.references import IMPORTED_FROM
@@ -106,7 +106,7 @@ def _from_copies(inventory: dict[tuple[str, str], Imported], file: Path) -> dict
 def _take_new(
     context: Context, file: Path, wanted: dict[str, Piece], taken: dict[str, str], outdated: list[str]
 ) -> None:
-    """Add each new piece to `taken` as it is written. One that an exclusion would hide waits for a later import."""
+    """Add each new piece to `taken` as it is written. One that would be hidden waits for a later import."""
     refusals = []
     for hash_, piece in wanted.items():
         if hash_ in taken:
@@ -197,10 +197,8 @@ def _link_to_source(context: Context, note: Note, file: Path) -> None:
 
 def _add_to_checklist(context: Context, piece: Piece) -> None:
     """Add an item, or set the topic if there is none."""
-    vault, current = context.read(lambda store: (store.vault, checklist.read_checklist(store)), before_write=True)
-    refuse_hidden_path(vault, current.path)
     if piece.form is Form.TOPIC:
-        if not current.topic:
+        if not context.read(checklist.read_checklist, before_write=True).topic:
             checklist.set_topic(context, piece.text, None)
         return
     items = checklist.add_items(context, [piece.text], None).items

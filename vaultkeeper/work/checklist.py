@@ -7,13 +7,12 @@ from functools import partial
 
 from vaultkeeper.errors import CannotWrite, ContinuumError, NoteChanged, NotFound
 from vaultkeeper.reporting import counted
-from vaultkeeper.store.checklists import checklist_path, find_checklist
+from vaultkeeper.store.checklists import OutOfReach, checklist_path, find_checklist, why_out_of_reach
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.writing import edit_record, one_line, writing
 from vaultkeeper.vault.body import Body, Item, State
-from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.ids import derived_id
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType
@@ -22,18 +21,23 @@ from vaultkeeper.work.items import find_item_to_change
 
 _MOST_LINES = 50
 _ARCHIVES = {State.DONE: "Done.md", State.DROPPED: "Backlog.md"}
+_REMEDIES = {
+    OutOfReach.EXCLUDED: "Change that exclusion, then try again.",
+    OutOfReach.PRIVATE: "Only the user can change that, by taking the `private` mark out of the note.",
+    OutOfReach.UNREADABLE: "`continuum status` says why.",
+}
 
 
 @dataclass(frozen=True)
 class Checklist(Note):
     """Until its first item or topic it has no file, and `hash` is that of an empty one.
 
-    `excluded` is set by `show_checklist` when an exclusion covers its path, so that no item can be read or added.
+    `out_of_reach` is set by `show_checklist` when no item can be read or added, and says why.
     """
 
     topic: str | None
     items: list[Item]
-    excluded: bool = False
+    out_of_reach: OutOfReach | None = None
 
 
 def read_checklist(store: Store) -> Checklist:
@@ -62,11 +66,11 @@ def read_checklist(store: Store) -> Checklist:
 
 
 def show_checklist(store: Store) -> Checklist:
-    """Return the project's checklist, with `excluded` set if that is why it has no items."""
+    """Return the project's checklist, with `out_of_reach` set if that is why it has no items."""
     checklist = read_checklist(store)
-    if not checklist.items and Exclusions(store.vault).cover(checklist.path):
-        return replace(checklist, excluded=True)
-    return checklist
+    if checklist.items:
+        return checklist
+    return replace(checklist, out_of_reach=why_out_of_reach(store, checklist.path))
 
 
 def add_items(context: Context, texts: Sequence[str], expect: str | None) -> Checklist:
@@ -115,8 +119,8 @@ def _edit(
     with writing(context, *texts, set_up=bool(texts)) as (vault, _):
         record = _record(context)
         if not record and not texts:
-            if context.read(show_checklist, before_write=True).excluded:
-                raise NotFound("The checklist is excluded.", "Change that exclusion, then try again.")
+            if cause := context.read(show_checklist, before_write=True).out_of_reach:
+                raise NotFound(f"The checklist is {cause}.", _REMEDIES[cause])
             raise NotFound("The checklist is empty.", "Add to it: continuum checklist add TEXT")
         if not record:
             record = _create(context, vault, expect)
@@ -133,13 +137,24 @@ def _edit(
 
 
 def _create(context: Context, vault: Vault, expect: str | None) -> Record:
+    path = context.read(checklist_path, before_write=True)
+    _refuse_if_out_of_reach(context, vault, path)
     if expect and not content_hash(b"").startswith(expect):
         raise NoteChanged("The checklist has been moved or deleted since it was read.")
-    context.writer.place(vault, context.read(checklist_path, before_write=True), b"")
+    context.writer.place(vault, path, b"")
     record = _record(context)
     if not record:
         raise CannotWrite("The checklist is private, excluded or unreadable.", "`continuum status` may say more.")
     return record
+
+
+def _refuse_if_out_of_reach(context: Context, vault: Vault, path: str) -> None:
+    """Raise WouldBeHidden if nothing could read what is written at a path."""
+    from vaultkeeper.vault.hidden_paths import WouldBeHidden, refuse_hidden_path
+
+    refuse_hidden_path(vault, path)
+    if cause := context.read(lambda store: why_out_of_reach(store, path), before_write=True):
+        raise WouldBeHidden(f"{path} is {cause}, so nothing was written to it.", _REMEDIES[cause])
 
 
 def _sweep_after_edit(context: Context) -> None:
@@ -161,10 +176,12 @@ def _sweep(context: Context, record: Record, expect: str | None) -> None:
     gone = set[int]().union(*leaving.values())
     # Names this very sweep, so that repeating one that was killed does not copy its items again.
     mark = f"%% sweep {content_hash(data + str(note.file.stat().st_mtime_ns).encode())[:8]} %%".encode()
-    for state, lines in leaving.items():
-        if lines:
-            taken = _dedented(Body(data, record.indexed.header_lines), items, lines)
-            _archive(context, vault, f"{path.rpartition('/')[0]}/{_ARCHIVES[state]}", taken, mark)
+    archives = {f"{path.rpartition('/')[0]}/{_ARCHIVES[state]}": lines for state, lines in leaving.items() if lines}
+    for archive in archives:
+        _refuse_if_out_of_reach(context, vault, archive)
+    for archive, lines in archives.items():
+        taken = _dedented(Body(data, record.indexed.header_lines), items, lines)
+        _archive(context, vault, archive, taken, mark)
     if gone:
         body.take(gone)
         context.writer.update(vault, path, lambda _: body.to_bytes(), expect=content_hash(data))

@@ -125,7 +125,7 @@ def sweep(console: Console, expect: str | None) -> None:
 def _print(console: Console, checklist: "Checklist") -> None:
     topic_line = [console.line(quoting.line_start(checklist.topic), "bold")] if checklist.topic else []
     console.result(checklist, lambda: [*topic_line, *item_lines(console, checklist.items)])
-    if checklist.excluded:
-        console.hint(f"The checklist, {checklist.path}, is excluded.")
+    if checklist.out_of_reach:
+        console.hint(f"The checklist, {checklist.path}, is {checklist.out_of_reach}.")
     elif not checklist.items:
         console.hint(f"The checklist, {checklist.path}, is empty.")

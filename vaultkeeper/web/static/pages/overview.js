@@ -40,7 +40,7 @@ export default function overview() {
     const line = (item) => h(`label.item.${item.state}`, {},
       h("input", { type: "checkbox", checked: item.state === "done", onchange: tick(item), "data-key": `item ${item.number}` }),
       h("span.grow", {}, item.text), ["started", "dropped"].includes(item.state) && tag(item.state, item.state === "started" ? "good" : ""));
-    return [list.topic && h("p.dim", {}, sentence(list.topic)), list.items.length ? list.items.map(line) : empty(list.excluded ? "The checklist is excluded." : "Open items come back to an agent after every reset.")];
+    return [list.topic && h("p.dim", {}, sentence(list.topic)), list.items.length ? list.items.map(line) : empty(list.out_of_reach ? `The checklist is ${list.out_of_reach}.` : "Open items come back to an agent after every reset.")];
   });
   const text = h("input.grow", { placeholder: "Add an item", "aria-label": "Add an item", required: true });
   const add = attempt(async (event) => {
