@@ -4,7 +4,8 @@ import os
 from datetime import date
 
 from vaultkeeper.importers.conversation_import import Selection, import_history
-from vaultkeeper.memory.inventory import Imported, imports_vault, read_inventory
+from vaultkeeper.importers.hidden_files import visible_imports
+from vaultkeeper.memory.inventory import Imported
 from vaultkeeper.store.context import Context
 
 
@@ -34,5 +35,5 @@ class Imports:
         return import_markdown(self._context, path, dry_run=dry_run)
 
     def status(self) -> list[Imported]:
-        """Return all that has been imported."""
-        return list(read_inventory(imports_vault(self._context, set_up=False)).values())
+        """Return all that has been imported, and is not hidden."""
+        return visible_imports(self._context)

@@ -7,21 +7,26 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
+from vaultkeeper.advice import Advice
 from vaultkeeper.environments.places import Place, find_binding
 from vaultkeeper.environments.registry import Registry, load_registry
 from vaultkeeper.errors import Ambiguous, InvalidInput, NotFound
 from vaultkeeper.hosts.transcripts import Conversation
 from vaultkeeper.importers import histories
 from vaultkeeper.importers.conversations import Turn, turns_of
+from vaultkeeper.importers.hidden_files import is_hidden_import, refuse_if_hidden
 from vaultkeeper.memory.inventory import Imported, imports_vault, read_inventory, record
 from vaultkeeper.memory.purge import is_purged
 from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
 from vaultkeeper.vault import ids, names
+from vaultkeeper.vault.audience import Audience
 from vaultkeeper.vault.dates import parse_bound
+from vaultkeeper.vault.hidden_paths import WouldBeHidden, refuse_hidden_path
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import HISTORY
 from vaultkeeper.vault.parsing import parse_note
+from vaultkeeper.vault.scan import Unreadable
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.splice import NewValue, new_note
 from vaultkeeper.vault.text import clipped, storable
@@ -41,19 +46,30 @@ class Selection:
 
 
 def import_history(context: Context, host: str, selection: Selection, *, dry_run: bool) -> list[Imported]:
-    """Import what is new or has changed, newest first. What a change replaces is kept as a previous version."""
+    """Import what is new or has changed, newest first. What a change replaces is kept as a previous version.
+
+    A conversation that is hidden, or would be, is left out with a warning, and waits for a later import.
+    """
     chosen = project_conversations(context, host, selection)
     vault = imports_vault(context, set_up=bool(chosen) and not dry_run)
     known, results = read_inventory(vault), []
+    reasons: list[str | Advice] = []
     try:
         for number, conversation in enumerate(chosen, 1):
             earlier = known.get((host, conversation.id))
-            if result := _import(context, vault, conversation, earlier, dry_run=dry_run):
-                results.append(result)
+            try:
+                if result := _import(context, vault, conversation, earlier, dry_run=dry_run):
+                    results.append(result)
+            except WouldBeHidden as error:
+                reasons.append(error.in_full)
+            except Unreadable as error:
+                reasons.append(f"{conversation.source} was not read, because {error}.")
             context.reporter.progress("Importing", number, len(chosen))
     finally:
         if vault and results and not dry_run:
             record(context, vault, results)
+    if reasons:
+        context.reporter.warn(Advice(f"Left out {counted(len(reasons), 'conversation')}. ", reasons[0]))
     return results
 
 
@@ -128,9 +144,15 @@ def _of_session(conversations: list[Conversation], session: str) -> list[Convers
 def _import(
     context: Context, vault: Vault | None, conversation: Conversation, earlier: Imported | None, *, dry_run: bool
 ) -> Imported | None:
-    """Save a conversation as notes, and say what changed. One that is empty or was purged is passed over."""
+    """Save a conversation as notes, and say what changed. One that is empty or was purged is passed over.
+
+    Raises WouldBeHidden for its notes, and Unreadable for its source.
+    """
+    if vault and earlier and is_hidden_import(vault, earlier):  # writing it again would undo the mark
+        raise WouldBeHidden("Its note is private or excluded, and stays as it is.")
     if vault and earlier and earlier.stamp == conversation.stamp:
         return replace(earlier, change="unchanged")
+    refuse_if_hidden(conversation.source, Audience.OWN_AGENTS)
     turns = turns_of(conversation)
     if not turns:
         return None
@@ -140,6 +162,8 @@ def _import(
     if vault:
         if _was_purged(vault, notes):
             return earlier and replace(earlier, change="unchanged")
+        for path in notes:
+            refuse_hidden_path(vault, path)
         stored = _stored_notes(vault, notes, earlier)
         if not dry_run:
             for path in stored | notes:
