@@ -45,10 +45,22 @@ _WRAPPER = r"""(?:
     | (?:user-prompt-submit|session-start|pre-tool-use|post-tool-use)-hook
     | function[_-](?:results?|calls?|response)
     | tool[_-](?:results?|calls?|response|output|use|use_error)
-    | continuum-briefing | persisted-output | task-notification | local-command-stdout
+    | continuum-briefing | persisted-output | task-notification | local-command-\w+
+    | turn_aborted | user_shell_command | ide_\w+ | bash-(?:input|stdout|stderr)
 )(?![\w-])"""
 # With a space after it, `<` may be "less than", and starts a tag only if `>` follows the name.
 _WRAPPER_START = lazy_pattern(rf"(?xi) <(?= (?: \s*/\s* | (?P<spaced>\s+) )? {_WRAPPER} (?(spaced)\s*>) | \|\w+\|> )")
+
+# Hosts keep adding wrappers, and name them with these words. No element of HTML has such a name.
+_NAME_OF_A_WRAPPER = lazy_pattern(r"""(?xi)
+    (?:\w+:)? (?: instructions? | skills? | assistant | human | developer | invoke | env | thinking )
+    | (?:.*[_:-])? (?: system | assistant | developer | human | agents? | teammate | tools? | functions? | hooks?
+                     | commands? | skills? | untrusted | attached | environment | turn ) [_-].+
+    | .+[_:-] (?: context | reminders? | instructions? | prompt | hook | notification | messages? | results? | output
+                | response | query | rules | mode | snapshot | skills? | memory | caveat )
+    | user_.+
+""")
+_TAG = lazy_pattern(r"<(?P<closing>\s{0,9}/\s{0,9})?(?P<name>[A-Za-z][\w:-]{0,80}+)(?:\s[^<>]{0,300}+)?>")
 
 _LIKE_MARKS = lazy_pattern(
     r"""
@@ -90,12 +102,30 @@ def inert(text: str) -> str:
         return text
     if not text.isascii():  # a joiner or a soft hyphen within a tag does not keep a model from reading it as one
         text = re.sub(r"<[^<>\n]{1,80}", _without_format_characters, text)
-    return _WRAPPER_START.sub("&lt;", text)
+    return _without_likely_wrappers(_WRAPPER_START.sub("&lt;", text))
+
+
+def _without_likely_wrappers(text: str) -> str:
+    """Escape the tags that are named as wrappers are, and used so: they close, are closed, or fill a line.
+
+    A placeholder such as `/users/<user_id>` and a type such as `List<Skill>` do none of that.
+    """
+    tags = [tag for tag in _TAG.finditer(text) if _NAME_OF_A_WRAPPER.fullmatch(tag["name"])]
+    closed = {tag["name"].lower() for tag in tags if tag["closing"]}
+    lines = {line.strip(QUOTE + "\t") for line in text.split("\n")}
+    pieces, position = [], 0
+    for tag in tags:
+        if tag["name"].lower() in closed or tag[0].rstrip(QUOTE) in lines:
+            pieces += [text[position : tag.start()], "&lt;"]
+            position = tag.start() + 1
+    return "".join([*pieces, text[position:]])
 
 
 def _without_format_characters(tag: re.Match[str]) -> str:
     plain = "".join(sign for sign in tag[0] if unicodedata.category(sign) != "Cf")
     if _WRAPPER_START.match(f"{plain}>"):
+        return plain
+    if (whole := _TAG.match(f"{plain}>")) and _NAME_OF_A_WRAPPER.fullmatch(whole["name"]):
         return plain
     return tag[0]
 
