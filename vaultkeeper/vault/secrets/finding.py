@@ -14,7 +14,10 @@ _NAME_CUES = (b"key", b"pass", b"pw", b"secret", b"token", b"credential")
 _HEADER_CUES = (b"authorization", b"bearer ", b"cookie:")
 _LOGIN_OPTION = re.compile(rb"-(?<= -)(?:[pPuaw]|-user)")
 _STORED_LOGIN_CUES = (b"identified ", b'"auth"')
-_PAIR_CUES = (b"login:", b"credentials:", b"auth=(", b"--password-stdin")
+_PAIR_CUES = (b"login:", b"auth=(")
+_NAMED_PAIR_CUES = (b"credentials:", b"--password-stdin")
+"""Each holds one of the name cues, so a text with none of those need not be searched for it."""
+_PHRASE_NAME = re.compile(rb"pass(?:word|[ _-]?phrase)(?=[^\n:=]{0,50}?(?:[:=]| is ))")
 _NETRC_ENTRY = re.compile(rb"machine \S{1,260}+\s{1,40}+(?:login|password) ")
 _PGPASS_PORT = re.compile(rb":[\d*](?:\d{3,4}+|(?<=\*)):")
 _LABEL_END = re.compile(rb"[a-z]{2,11}+(?: \([^()\n]{1,30}\)| for [\w .-]{1,40})?[:*` \t\r]{0,80}+[\n|]")
@@ -73,12 +76,18 @@ def _keys_and_tokens(text: str, data: bytes, name_cues: list[int]) -> Iterator[S
 
 def _passwords_in_requests(text: str, data: bytes, lower: bytes) -> Iterator[Secret]:
     """Yield the secrets in URLs, connection strings, HTTP headers and command lines."""
-    if logins := _url_logins(data):
+    at_signs = _positions(data, (b"@",))
+    if logins := _marks_before(data, b"://", at_signs):
         from vaultkeeper.vault.secrets.url_passwords import find_url_passwords
 
         yield from find_url_passwords(text, logins)
 
-    if b"@" in data and (b"@tcp(" in data or b"jdbc:oracle:" in data):
+    if colons := [colon for colon in _marks_before(data, b":", at_signs) if data[colon + 1] not in b"/@"]:
+        from vaultkeeper.vault.secrets.bare_logins import find_bare_logins
+
+        yield from find_bare_logins(text, colons)
+
+    if at_signs and (b"@tcp(" in data or b"jdbc:oracle:" in data):
         from vaultkeeper.vault.secrets.url_passwords import find_driver_passwords
 
         yield from find_driver_passwords(text)
@@ -106,6 +115,11 @@ def _values_of_names(text: str, data: bytes, lower: bytes, name_cues: list[int])
 
         yield from find_labelled_values(text, labels)
 
+    if phrases := [match.end() for cue in name_cues if (match := _PHRASE_NAME.match(lower, cue))]:
+        from vaultkeeper.vault.secrets.passphrases import find_passphrases
+
+        yield from find_passphrases(text, phrases)
+
 
 def _written_logins(text: str, lower: bytes, name_cues: list[int]) -> Iterator[Secret]:
     """Yield the passwords that stand beside a user's name, in a tool's own format or in prose."""
@@ -114,7 +128,8 @@ def _written_logins(text: str, lower: bytes, name_cues: list[int]) -> Iterator[S
 
         yield from find_stored_logins(text, stored_logins)
 
-    if any(cue in lower for cue in _PAIR_CUES):
+    pair_cues = _PAIR_CUES + _NAMED_PAIR_CUES if name_cues else _PAIR_CUES
+    if any(cue in lower for cue in pair_cues):
         from vaultkeeper.vault.secrets.login_pairs import find_login_pairs
 
         yield from find_login_pairs(text)
@@ -131,14 +146,14 @@ def _positions(data: bytes, cues: tuple[bytes, ...]) -> list[int]:
     return sorted(positions)
 
 
-def _url_logins(data: bytes) -> list[int]:
-    """Return where each `://` starts that has an `@` later in the same word."""
+def _marks_before(data: bytes, mark: bytes, at_signs: list[int]) -> list[int]:
+    """Return where a mark such as `://` last starts before each `@`, if that is in the same word."""
     positions = []
     previous = 0
-    for at_sign in _positions(data, (b"@",)):
-        scheme_end = data.rfind(b"://", previous, at_sign)
-        if scheme_end >= 0 and len(data[scheme_end:at_sign].split(maxsplit=1)) == 1:
-            positions.append(scheme_end)
+    for at_sign in at_signs:
+        position = data.rfind(mark, previous, at_sign)
+        if position >= 0 and len(data[position : at_sign + 1].split(maxsplit=1)) == 1:
+            positions.append(position)
         previous = at_sign
     return positions
 

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from vaultkeeper.vault.secrets.values import (
+    ABOUT_PASSWORDS,
     is_default_password,
     is_placeholder,
     is_reference,
@@ -30,10 +31,6 @@ _PLAIN_TOKENS = frozenset(
     | {"publickey", "creation", "task", "contract"}
 )
 _SHORT_NOUNS = ("pass", "pwd", "pw")
-_ABOUT_PASSWORDS = frozenset(
-    {"forgot", "forgotten", "reset", "change", "recover", "wrong", "invalid", "incorrect", "expired", "missing", "weak"}
-)
-"""Words that make "password" the name of a feature or an error, as in "Forgot password: step-2"."""
 _NAMES_NO_SECRET = (
     r"(?i)[_-](?:ids?|name|file|path|dir|url|uri|arn|ref|hash|sha\d*|commit|length|ttl|type|reset|stdin|version|"
     r"fingerprint|digest|checksum|prefix|alias|address|endpoint|policy|expiry|expires|regex|pattern|algorithm|"
@@ -222,7 +219,7 @@ def _is_talk_about_passwords(setting: Setting) -> bool:
     if not setting.in_prose:
         return False
     word = setting.first_word
-    if setting.qualifier in _ABOUT_PASSWORDS and not _has_every_class(word):
+    if setting.qualifier in ABOUT_PASSWORDS and not _has_every_class(word):
         return True
     if setting.link == ":" and _is_tagged_password(word):
         return False

@@ -18,6 +18,10 @@ _REFERENCE = (
     r"(?:~|\.\.?)/|[A-Z]:\\|\w+://|arn:|"  # a place
     r"[a-z_]+=\w{1,8}$|--[a-z]|&[a-z_]+\d?$|![A-Za-z]+$"  # an option, or YAML's anchor or tag
 )
+ABOUT_PASSWORDS = frozenset(
+    {"forgot", "forgotten", "reset", "change", "recover", "wrong", "invalid", "incorrect", "expired", "missing", "weak"}
+)
+"""Words that make "password" the name of a feature or an error, as in "Forgot password: step-2"."""
 _DEFAULT_PASSWORDS = frozenset(
     {
         *("admin", "admin123", "root", "toor", "guest", "user", "test", "testing", "dev", "devpass", "development"),
