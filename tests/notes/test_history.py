@@ -1,4 +1,6 @@
 import os
+import time
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -47,3 +49,18 @@ def test_the_masked_copy_goes_when_its_version_does(agent, memory, home):
     for number in range(limits.VERSIONS_KEPT):
         memory.set_properties("Zoo", {"reviewed": number + 1})
     assert list(home.rglob("*.masked.md")) == []
+
+
+def test_a_recall_of_the_past_gives_an_agent_what_history_does(agent, memory):
+    file = memory.remember("The walrus earns 90", key="pay", title="Pay").file
+    file.write_text(f"{file.read_text()}API_TOKEN={RANDOM}\n")
+    time.sleep(1.1)
+    recall = ("recall", "walrus", "--as-of", datetime.now().isoformat(timespec="seconds"))
+    time.sleep(1.1)
+    memory.remember("The walrus is paid", key="pay")
+    assert RANDOM not in Path(data(*recall, env=agent)[0]["file"]).read_text()
+    visible = file.read_text()
+    file.write_text(visible.replace("---", "---\nprivate: true", 1))
+    memory.recall("walrus")
+    file.write_text(visible)
+    assert data(*recall, env=agent) == []

@@ -21,6 +21,7 @@ from vaultkeeper.vault.dates import parse_bound
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.readable import readable_text
+from vaultkeeper.vault.readable_versions import file_to_read, versions_for_agents
 from vaultkeeper.vault.text import decode
 from vaultkeeper.vault.versions import Versions
 
@@ -69,7 +70,8 @@ def as_things_stood(context: Context, store: Store, then: float, *, retired: boo
                 folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
                 stand_in = stack.enter_context(closing(_index_of(snapshot, folder, texts)))
                 past.snapshots.append(stand_in)
-                past.versions.update({folder / path: file for path, file in texts.items()})
+                for path, file in texts.items():
+                    past.versions[folder / path] = file_to_read(context.settings, file, snapshot.hidden_keys)
         yield past
 
 
@@ -105,7 +107,10 @@ def _version_at(settings: Settings, record: Record, then: float) -> Path | None:
     kept = Versions(settings.state).of(record.vault, record.note)
     if not kept:
         return None
-    for version in kept.versions():
+    versions = kept.versions()
+    if settings.agent:
+        versions = versions_for_agents(settings, record.vault, record.note.path, versions)
+    for version in versions:
         with suppress(OSError):
             header = read_header(decode(version.file.read_bytes()))
             if stated_time(header.properties.texts, "revised") <= then and stated_audience(header) > Audience.NOBODY:

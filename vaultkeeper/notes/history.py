@@ -8,17 +8,15 @@ from vaultkeeper.errors import Ambiguous, BrokenHeader, NotFound
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.store.indexed_notes import has_id
 from vaultkeeper.store.store import Store
-from vaultkeeper.system.files import write_atomically, writing_to
 from vaultkeeper.vault import ids, names, quoting
 from vaultkeeper.vault.audience import Audience, audience_of_bytes, standing_of, widest_audience
-from vaultkeeper.vault.ledger import Ledger
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, Scope
 from vaultkeeper.vault.parsing import parse_note
-from vaultkeeper.vault.readable import readable_text
+from vaultkeeper.vault.readable_versions import file_to_read, versions_for_agents
 from vaultkeeper.vault.splice import NewValue, new_note, set_properties
-from vaultkeeper.vault.text import caseless, decode, storable
-from vaultkeeper.vault.versions import Past, Version, Versions, masked_file, whereabouts
+from vaultkeeper.vault.text import caseless, storable
+from vaultkeeper.vault.versions import Past, Version, Versions, whereabouts
 from vaultkeeper.vault.writer import Writer
 
 
@@ -51,7 +49,7 @@ def history_of(settings: Settings, store: Store, reference: str) -> History:
         kept = past.versions() if past else []
         history = History(indexed.vault, indexed.note.path, False, kept, audience, indexed.hidden_keys)
     if settings.agent:
-        return history._replace(versions=_for_agents(settings, history))
+        return history._replace(versions=versions_for_agents(settings, history.vault, history.path, history.versions))
     return history
 
 
@@ -60,9 +58,7 @@ def versions_to_read(settings: Settings, history: History) -> list[Version]:
 
     Raises CannotWrite.
     """
-    if not settings.agent:
-        return history.versions
-    return [_with_masks(settings, version, history.hidden_keys) for version in history.versions]
+    return [replace(each, file=file_to_read(settings, each.file, history.hidden_keys)) for each in history.versions]
 
 
 def restore(writer: Writer, history: History, number: int | None, *, expect: str | None) -> Note:
@@ -78,31 +74,6 @@ def restore(writer: Writer, history: History, number: int | None, *, expect: str
     if history.deleted:
         return writer.create(history.vault, history.path, data)
     return writer.update(history.vault, history.path, lambda _: data, expect=expect)
-
-
-def _for_agents(settings: Settings, history: History) -> list[Version]:
-    """Leave out the versions that were private, and all from before: that may be what was cut out to show the note."""
-    ledger, found = Ledger(settings), []
-    for version in history.versions:
-        standing = standing_of(history.vault, parse_note(history.vault, history.path, version.file.read_bytes()))
-        if standing.audience is Audience.NOBODY:
-            break
-        if version.file.stat().st_mtime <= ledger.last_hidden(standing.identity):
-            break
-        found.append(version)
-    return found
-
-
-def _with_masks(settings: Settings, version: Version, hidden_keys: frozenset[str]) -> Version:
-    text = decode(version.file.read_bytes())
-    readable = readable_text(text, hidden_keys)
-    if readable == text:
-        return version
-    copy = masked_file(version.file)
-    with Writer(settings).locked(), writing_to(settings.state):
-        if version.file.exists():  # a purge may have come first
-            write_atomically(copy, readable.encode())
-    return replace(version, file=copy)
 
 
 def _no_less_hidden(data: bytes, history: History) -> bytes:
