@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from vaultkeeper.advice import Advice
 from vaultkeeper.environments.places import Place
-from vaultkeeper.errors import CannotWrite, ModelUnavailable
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
+from vaultkeeper.memory.model_reads import read_with_model
 from vaultkeeper.memory.staleness import docs_of_file, with_staleness
 from vaultkeeper.reporting import counted
 from vaultkeeper.search.filters import Filter, build_filter
@@ -74,32 +73,12 @@ class _Recall(NamedTuple):
         extent = Extent.VAULT
         if self.options.searches_history:
             extent = Extent.HISTORY
-        hits = self._with_model(extent)
-        if hits is None:
-            hits = self.context.read(self._search, extent)
+        hits = read_with_model(self.context, self.text, self._search, extent, Mode(self.options.mode))
         if self.options.budget:
             return within_budget(hits, self.options.budget, self.context.reporter)
         return hits
 
-    def _with_model(self, extent: Extent) -> list[Hit] | None:
-        """Search with the model's help. Returns None if the answer has to be by keyword."""
-        model = self.context.settings.embeddings
-        if not model and self.options.mode == Mode.SEMANTIC:
-            self.context.reporter.warn(
-                "Semantic search is not enabled, so this answer is by keyword. See `continuum embeddings enable`."
-            )
-        is_blank = self.text is not None and not self.text.strip()
-        if not model or self.options.mode == Mode.KEYWORD or is_blank:
-            return None
-        from vaultkeeper.memory.semantic import search_with_meaning
-
-        try:
-            return search_with_meaning(self.context, model, self.text, self._search, extent)
-        except (ModelUnavailable, CannotWrite) as error:
-            self.context.reporter.warn(Advice("This answer is by keyword only: ", error.in_full))
-            return None
-
-    def _search(self, store: Store, semantic: "Semantic | None" = None) -> list[Hit]:
+    def _search(self, store: Store, semantic: "Semantic | None") -> list[Hit]:
         if self.options.as_of:
             from vaultkeeper.memory.as_of import end_of
 
@@ -132,7 +111,7 @@ class _Recall(NamedTuple):
         if self.options.file and not subject.query.words and not subject.note:
             return unranked(snapshots, subject.query, request)
         terms = subject.terms
-        if meaning and meaning.share == 1:
+        if meaning and meaning.alone:
             terms = []
         return recall(snapshots, subject.query, terms, meaning, request, self.context.reporter)
 

@@ -6,18 +6,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from vaultkeeper.config import EmbeddingSettings
 from vaultkeeper.errors import ModelUnavailable
 from vaultkeeper.index.embedding import Waiting, embed_notes, waiting_notes
+from vaultkeeper.index.reconcile import Answer
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
 from vaultkeeper.index.vectors import Vector, VectorStore, note_keys
 from vaultkeeper.memory.embeddings import open_store
 from vaultkeeper.providers.embedder import QUERY_SECONDS
 from vaultkeeper.providers.embedders import embedder_for
 from vaultkeeper.reporting import Reporter, counted
-from vaultkeeper.search.hits import Hit
 from vaultkeeper.search.meaning import Meaning
 from vaultkeeper.search.query import Query
 from vaultkeeper.store.context import Context, Extent
@@ -61,9 +60,9 @@ def search_with_meaning(
     context: Context,
     chosen: EmbeddingSettings,
     text: str | None,
-    search: Callable[[Store, Semantic], list[Hit]],
+    search: Callable[[Store, Semantic], Answer],
     extent: Extent,
-) -> list[Hit]:
+) -> Answer:
     """Search with the model's help. Raises ModelUnavailable and CannotWrite.
 
     A few new notes are embedded in passing, so that one just remembered is found by meaning; a backlog is not.
@@ -75,36 +74,30 @@ def search_with_meaning(
     with open_store(context.settings, embedder, texts, seconds=QUERY_SECONDS) as (vector_store, vectors):
         semantic = Semantic(vector_store, next(iter(vectors), None))
 
-        def attempt(store: Store, *, may_embed: bool) -> _Attempt:
+        def attempt(store: Store, *, may_embed: bool) -> tuple[list[Waiting], list[Answer]]:
             waiting = waiting_notes(embedder, vector_store, store.snapshots)
             if may_embed and (few := _few_of(waiting)):
-                return _Attempt(to_embed=few, hits=[])
+                return few, []
             if waiting:
                 context.reporter.warn(_waiting_warning(context, len(waiting)))
-            return _Attempt(to_embed=[], hits=search(store, semantic))
+            return [], [search(store, semantic)]
 
         # A folder that is only being looked at is not sent off the machine unasked.
         may_embed = embedder.on_this_machine or not context.folder_only
-        first = context.read(partial(attempt, may_embed=may_embed), extent)
-        if not first.to_embed:
-            return first.hits
+        to_embed, answers = context.read(partial(attempt, may_embed=may_embed), extent)
+        if not to_embed:
+            return answers[0]
         with suppress(ModelUnavailable, sqlite3.OperationalError):  # the second attempt warns of what is left
             embed_notes(
                 embedder,
                 vector_store,
-                first.to_embed,
+                to_embed,
                 Reporter(),
                 stop_after=_SECONDS_IN_PASSING,
                 seconds=_REQUEST_SECONDS_IN_PASSING,
             )
-        return context.read(partial(attempt, may_embed=False), extent).hits
-
-
-class _Attempt(NamedTuple):
-    """The notes to embed before searching, or else the hits."""
-
-    to_embed: list[Waiting]
-    hits: list[Hit]
+        _, answers = context.read(partial(attempt, may_embed=False), extent)
+        return answers[0]
 
 
 def _few_of(waiting: list[Waiting]) -> list[Waiting]:

@@ -8,11 +8,9 @@ from vaultkeeper.index.languages import ENGLISH, UNKNOWN
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.vectors import Vector, VectorStore, dot, note_keys, signs_of
 
-_SHARE = 0.5
 _NEAREST_BY_SIGNS = 100
 _PASSAGES_COMPARED = 6
 _LEAST_LIKENESS = 0.14
-_STRONG_LIKENESS = 0.4  # the closest note gets the whole share only if it is this close
 
 
 class Likeness(NamedTuple):
@@ -32,8 +30,8 @@ class Meaning:
     def __init__(self, store: VectorStore, snapshots: list[Snapshot], vector: Vector, *, alone: bool) -> None:
         self._store, self._vector = store, vector
         self._floor = store.calibration.floor
-        self.share = 1 if alone else _SHARE
-        """How much of a score is meaning; the rest is keywords."""
+        self.alone = alone
+        """Whether keywords are to have no say."""
         self._signs = signs_of(vector)
         self._snapshots = snapshots
         self._keys = [note_keys(snapshot) for snapshot in snapshots]
@@ -63,22 +61,6 @@ class Meaning:
             found = [Likeness(self._closeness(vector), line) for line, vector in passages]
             self._known[number, doc] = max(found, default=None)
         return self._known[number, doc]
-
-    def blend(
-        self, docs: list[tuple[int, int]], keyword: list[float], factors: list[float]
-    ) -> list[tuple[float, float]]:
-        """Return what keywords and meaning each add to a score. A note with no vector stands on keywords alone."""
-        values = [self.likeness(number, doc) for number, doc in docs]
-        best_words = max(keyword, default=0) or 1
-        best_meaning = max([_STRONG_LIKENESS, *(likeness.value for likeness in values if likeness)])
-        parts = []
-        for words, likeness, factor in zip(keyword, values, factors, strict=True):
-            if likeness:
-                for_meaning = self.share * factor * max(likeness.value, 0) / best_meaning
-                parts.append(((1 - self.share) * words / best_words, for_meaning))
-            else:
-                parts.append((words / best_words, 0))
-        return parts
 
     def unseen(self) -> int:
         """Count the notes that have no vector."""

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
 from vaultkeeper.index.words import unaccented
 from vaultkeeper.reporting import Reporter
+from vaultkeeper.search.blend import blend
+from vaultkeeper.search.explanation import Explanation
 from vaultkeeper.search.filters import Filter
-from vaultkeeper.search.hits import Explanation, Hit, obsidian_uri
+from vaultkeeper.search.hits import Hit, obsidian_uri
 from vaultkeeper.search.listing import newest_first
 from vaultkeeper.search.note_text import read_note_text
 from vaultkeeper.search.passages import Passage, PassageFinder
@@ -168,8 +170,13 @@ class _Search:
             scored.append(_Scored(found, passage, keyword, (keyword, 0.0)))
         if not self._meaning:
             return scored
-        docs = [(found.number, found.indexed.doc) for found in read]
-        blends = self._meaning.blend(docs, [each.keyword for each in scored], [self._factor(found) for found in read])
+        likenesses = [self._meaning.likeness(found.number, found.indexed.doc) for found in read]
+        blends = blend(
+            [each.keyword for each in scored],
+            [each.value if each else None for each in likenesses],
+            [self._factor(found) for found in read],
+            alone=self._meaning.alone,
+        )
         return [each._replace(parts=parts) for each, parts in zip(scored, blends, strict=True)]
 
     def _allowed(self, number: int, phrases: list[Phrase]) -> set[int] | None:

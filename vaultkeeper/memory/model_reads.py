@@ -1,0 +1,38 @@
+"""Reading with the embedding model's help where one is enabled and working, and by keyword otherwise."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from vaultkeeper.advice import Advice
+from vaultkeeper.errors import CannotWrite, ModelUnavailable
+from vaultkeeper.index.reconcile import Answer
+from vaultkeeper.search.options import Mode
+from vaultkeeper.store.context import Context, Extent
+from vaultkeeper.store.store import Store
+
+if TYPE_CHECKING:
+    from vaultkeeper.memory.semantic import Semantic
+
+
+def read_with_model(
+    context: Context,
+    text: str | None,
+    question: "Callable[[Store, Semantic | None], Answer]",
+    extent: Extent,
+    mode: Mode = Mode.HYBRID,
+) -> Answer:
+    """Put a question to the notes, with the vector of `text`. The question gets None if it has to go by keyword."""
+    model = context.settings.embeddings
+    if not model and mode == Mode.SEMANTIC:
+        context.reporter.warn(
+            "Semantic search is not enabled, so this answer is by keyword. See `continuum embeddings enable`."
+        )
+    is_blank = text is not None and not text.strip()
+    if model and mode != Mode.KEYWORD and not is_blank:
+        from vaultkeeper.memory.semantic import search_with_meaning
+
+        try:
+            return search_with_meaning(context, model, text, question, extent)
+        except (ModelUnavailable, CannotWrite) as error:
+            context.reporter.warn(Advice("This answer is by keyword only: ", error.in_full))
+    return context.read(lambda store: question(store, None), extent)
