@@ -4,12 +4,15 @@ It runs before anything else is imported, so it uses only modules that Python ha
 built in. Whatever goes wrong, it returns None and the command answers by itself.
 """
 
-import _socket
 import marshal
 import os
 import sys
 
 from vaultkeeper import build
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import _socket
 
 _FOLDER = os.path.join("state", "daemon")  # Settings.daemon, which would take too long to import
 SOCKET = "socket"
@@ -34,6 +37,8 @@ def command_name(arguments: list[str]) -> str:
 
 def ask(arguments: list[str]) -> tuple[int, str, str] | None:
     """Return the daemon's exit status, output and error output for a command, or None if it gives none."""
+    import _socket  # not above: every hook loads this module, for `command_name`
+
     if not hasattr(_socket, "AF_UNIX"):
         return None
     home = os.path.expanduser(os.environ.get("CONTINUUM_HOME") or "~/.continuum")
@@ -62,6 +67,6 @@ def ask(arguments: list[str]) -> tuple[int, str, str] | None:
     return status, output, errors
 
 
-def receive(connection: _socket.socket) -> bytes:
+def receive(connection: "_socket.socket") -> bytes:
     """Read until the other side has finished writing."""
     return b"".join(iter(lambda: connection.recv(1 << 16), b""))

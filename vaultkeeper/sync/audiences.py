@@ -1,7 +1,7 @@
 """Asking `vault.audience` which of a synced folder's files, and which links in them, may go to its remote."""
 
 from collections.abc import Collection, Set
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from vaultkeeper.index.audiences import Survey, decide_for, paths_at, paths_that_mention, sight, standings_of
 from vaultkeeper.index.snapshot import Snapshot
@@ -29,8 +29,7 @@ from vaultkeeper.vault.references import mentions_in
 from vaultkeeper.vault.text import content_hash, decode
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     """Paths are from the synced folder.
 
     `hidden` files must not be on the remote. `unchecked` notes were not as they had been read when the index looked.

@@ -6,14 +6,13 @@ macOS and Windows take `api.md` and `API.md` for one file, and macOS also the tw
 import os
 import unicodedata
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 _PROBE = "probe-\u00e9"
 
 
-@dataclass(frozen=True)
-class Disk:
+class Disk(NamedTuple):
     """The disk that holds `folder`. One that `rewrites_accents` stores every name in decomposed form."""
 
     folder: Path

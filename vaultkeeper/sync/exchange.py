@@ -6,6 +6,7 @@ that was committed offline and then made private is in no history that leaves.
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from vaultkeeper.errors import CannotSync, CannotWrite, RemoteUnavailable
 from vaultkeeper.reporting import counted
@@ -17,15 +18,15 @@ from vaultkeeper.sync.name_clashes import without_clashes
 from vaultkeeper.sync.notices import doubtful_retirement, give_notice
 from vaultkeeper.sync.older_merges import check_older_merges
 from vaultkeeper.sync.outgoing import Outgoing, choose, refuse_if_emptied
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.location import MARKER
 from vaultkeeper.vault.marker import FORMAT, marker_in, read_marker
 
-_RACE = re.compile(r"fetch first|non-fast-forward|cannot lock ref|failed to (?:update|lock)|incorrect old value")
-_STARTER_FILES = re.compile(r"(?i)readme[^/]*|licen[cs]e[^/]*|\.[^/]+")
+_RACE = lazy_pattern(r"fetch first|non-fast-forward|cannot lock ref|failed to (?:update|lock)|incorrect old value")
+_STARTER_FILES = lazy_pattern(r"(?i)readme[^/]*|licen[cs]e[^/]*|\.[^/]+")
 
 
-@dataclass(frozen=True)
-class Consent:
+class Consent(NamedTuple):
     """What the user has agreed to."""
 
     withdraw: bool = False

@@ -3,19 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.masks import HIDDEN_LINK
 
 _ID_MASK = r"\[\[[A-Z]-\w{8}\]\]"
-MASK = re.compile(rf"{re.escape(HIDDEN_LINK)}|{_ID_MASK}|hidden note\.md")
-_WORD = re.compile(rf"{MASK.pattern}|\w+")
+MASK = lazy_pattern(rf"{re.escape(HIDDEN_LINK)}|{_ID_MASK}|hidden note\.md")
+_WORD = lazy_pattern(rf"{MASK.pattern}|\w+")
 _CONTEXT_WORDS = 60
 _ALIKE_PERCENT = 60
 
 
-@dataclass(frozen=True)
-class _Place:
+class _Place(NamedTuple):
     """A mask. `before` and `after` are the words around it, nearest first; `line` has those of its own line."""
 
     mask: str

@@ -4,7 +4,7 @@ Masking keeps every line in its place. It replaces links, and empties the proper
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from vaultkeeper.sync.mask_places import MASK, find_again
 from vaultkeeper.vault.header import read_header
@@ -14,8 +14,7 @@ from vaultkeeper.vault.references import INHERITED, Mention, mentions_in
 from vaultkeeper.vault.text import decode
 
 
-@dataclass(frozen=True)
-class MaskedLink:
+class MaskedLink(NamedTuple):
     """A link as it was `typed`, and what was sent for it: a mask, with any words `before` it and `after` it."""
 
     typed: str
@@ -23,8 +22,7 @@ class MaskedLink:
     after: str
 
 
-@dataclass(frozen=True)
-class Masks:
+class Masks(NamedTuple):
     """What was left out of the text `sent`.
 
     `links` are by the position of their masks in it. `properties` are the lines of each emptied property, by its key.

@@ -1,10 +1,10 @@
 """Three-way merging of headers, property by property, each keeping the lines that its author typed."""
 
 import json
-import re
 from collections import Counter
 from typing import NamedTuple
 
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault import names
 from vaultkeeper.vault.header import Header
 from vaultkeeper.vault.note import Value
@@ -12,7 +12,7 @@ from vaultkeeper.vault.properties import Properties, Property, key_form, value_f
 from vaultkeeper.vault.task_header import read_task_header
 from vaultkeeper.vault.text import caseless
 
-_PLAIN = re.compile(r"-?\w(?:[\w ./+-]|:(?=\d))*")
+_PLAIN = lazy_pattern(r"-?\w(?:[\w ./+-]|:(?=\d))*")
 _LISTS = ("tags", "aliases", "cssclasses", "blocked_by", "paths", "except", "files", "anchors", "sources", "supersedes")
 
 

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA, Indel
 
-_CHECKBOX = re.compile(r"(\s*(?:> ?)*(?:[-*+]|\d+[.)]) *\[)(.)(\] .*\S)\s*")
-_LIST_LIKE = re.compile(r"\s*$|\s*(?:[-*+]|\d+[.)]) |#+ |%%.*%%$|\s+\S")
+from vaultkeeper.system.patterns import lazy_pattern
+
+_CHECKBOX = lazy_pattern(r"(\s*(?:> ?)*(?:[-*+]|\d+[.)]) *\[)(.)(\] .*\S)\s*")
+_LIST_LIKE = lazy_pattern(r"\s*$|\s*(?:[-*+]|\d+[.)]) |#+ |%%.*%%$|\s+\S")
 _MOST_LINES = 30_000  # aligning takes memory that grows with the square
 
 

@@ -1,13 +1,13 @@
 """Merging a purge with work that was done without knowing of it. The purged words never come back."""
 
 import posixpath
-import re
 from contextlib import suppress
 
 from vaultkeeper.errors import BrokenHeader
 from vaultkeeper.sync.changes import Changes, Side
 from vaultkeeper.sync.conflict_notes import conflict_note, is_about, lost_version, note_at
 from vaultkeeper.sync.shareable import is_note
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault import ids, names
 from vaultkeeper.vault.conflicts import FOLDER, About
 from vaultkeeper.vault.header import read_header
@@ -18,7 +18,7 @@ _BLANK = "(purged)"
 _TITLE = "Written during a purge"
 _RUN_OF_WORDS = 3
 # Scripts that put no space between words count each character as one.
-_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
+_WORD = lazy_pattern(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
 
 
 def is_tombstone(data: bytes) -> bool:

@@ -3,17 +3,18 @@
 import os
 import re
 
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.scan import NOTE_ENDINGS
 
 FILE_BYTES = 50_000_000
 _ALWAYS_SHARED = (".base", ".canvas")
 
 # Hidden names hold settings; a file named HEAD can make git take a folder for a repository with its own settings.
-_UNSAFE = re.compile(
+_UNSAFE = lazy_pattern(
     r"(?:^|/)(?:[./]|$|git~\d|HEAD$)|[\x00-\x1f\x7f\\\ud800-\udfff]|[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]\.?git",
     re.I,
 )
-_NOT_ON_WINDOWS = re.compile(r'[:*?"<>|]|[. ](?:/|$)|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d) *(?:[./]|$)', re.I)
+_NOT_ON_WINDOWS = lazy_pattern(r'[:*?"<>|]|[. ](?:/|$)|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d) *(?:[./]|$)', re.I)
 
 
 def is_safe(path: str) -> bool:

@@ -14,6 +14,7 @@ JSON and the SDK's fields are data, and stay exact.
 import re
 import unicodedata
 from dataclasses import replace
+from functools import lru_cache
 
 from vaultkeeper.errors import Ambiguous, ContinuumError, GatesUnmet
 from vaultkeeper.system.patterns import lazy_pattern
@@ -155,6 +156,7 @@ def title(text: str) -> str:
     return line
 
 
+@lru_cache(maxsize=256)  # a long list repeats a few statuses and names
 def mark(text: str | None) -> str:
     """Return a status, name, branch or path as one mark: in quotation marks if it looks like several, or like ours."""
     line = one_line(text or "")
