@@ -1,5 +1,7 @@
 """What arrives from a teammate whose version merges without the rules for verdicts and keys."""
 
+import zlib
+
 import pytest
 
 from tests.support import git, write
@@ -53,3 +55,21 @@ def test_a_second_memory_with_my_key_is_superseded(team, ada):
     push_as_older(team.plain_clone(), rival, memory("6543", note_id="K-bbbbbbbb"))
     assert len(ada.sync().conflicts) == 1
     assert "superseded" in ada.read(rival)
+
+
+def test_a_conflict_has_the_mark_of_its_line_as_it_is_sent_with_masks(team, ada, bob):
+    """Version 0.2.0 deletes a conflict note once no line of the note has one of its `kept` marks."""
+    ada.write("Road.md", "road")
+    ada.write("Plan.md", "Ask [[Road]] and [[Home]] on Monday.\n")
+    team.settle()
+    ada.write("Plan.md", "Ask [[Road]] and [[Home]] on Tuesday.\n")
+    bob.write("Plan.md", "Ask [[Road]] and [[Home]] on Friday.\n")
+    team.settle()
+    ada.write("Road.md", "private:: true")
+    ada.sync(withdraw=True)
+    bob.sync()
+    (conflict,) = bob.holding("Friday")
+    assert bob.read("Plan.md") == "Ask [[hidden note]] and [[Home]] on Tuesday.\n"
+    assert f"L{zlib.crc32(bob.read('Plan.md').strip().encode()):08x}" in bob.read(conflict)
+    assert "[[Road]]" in ada.read(conflict)
+    assert not ada.sync().sent

@@ -78,3 +78,9 @@ class Sync:
         from vaultkeeper.sync.driver import merge_file
 
         return merge_file(self._context, base, ours, theirs, self._context.start / path)
+
+    def after_pull(self) -> None:
+        """Keep excluded the files that git has renamed, as its hook in a synced folder."""
+        from vaultkeeper.sync.excluded_arrivals import after_pull
+
+        after_pull(self._context)

@@ -54,7 +54,7 @@ def _briefing(context: Context, store: Store, options: BriefingOptions, asked: l
     if options.mode == CHECKLIST_ONLY:
         return lay_out(title, [sections.checklist_section(read_checklist(store.desk))], Size.COMPACT)
     work, work_in_hand = _work(context, store.desk, options)
-    parts = [sync_section(snapshot.vault for snapshot in store.snapshots), *work, sections.conflict_section(store)]
+    parts = [sync_section(store), *work, sections.conflict_section(store)]
     if options.memory:
         parts += memory_sections(settings, store, work_in_hand, asked, compact=options.mode == Size.COMPACT)
         parts += journal_sections(settings, store)

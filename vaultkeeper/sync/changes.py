@@ -46,6 +46,11 @@ class Side:
             return respelled
         return self._by_content.get(old) or respelled or self._alike(path, old)
 
+    def renames(self) -> dict[str, str]:
+        """Return the new path of each file that was moved, by its old one."""
+        places = {path: self.successor(path) for path, change in self.changes.items() if change.old is not None}
+        return {path: place for path, place in places.items() if place and place != path}
+
     @cached_property
     def _added(self) -> dict[str, bytes]:
         return {path: new for path, (old, new) in sorted(self.changes.items()) if old is None and new is not None}

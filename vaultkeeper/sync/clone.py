@@ -23,6 +23,8 @@ from vaultkeeper.vault.sync_state import state_folder
 PERSONAL_TRAILER = "Continuum: personal notes"
 MERGE_TRAILER = "Continuum-Merge: 2"
 """Marks a commit whose merge has minded verdicts and keys."""
+SEEN = "refs/continuum/seen"
+"""The checked-out commit as sync last knew it. Plain git may have moved on since."""
 _PATIENCE_SECONDS = 15
 _ORPHAN_SECONDS = 2
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD")
@@ -222,7 +224,8 @@ class Clone:
     def move_head(self, old: str | None, new: str | None) -> None:
         """Make a commit the checked-out one, touching no file."""
         if new and new != old:
-            self.git.run("update-ref", "-m", "continuum sync", f"refs/heads/{self.branch}", new, old or "")
+            updates = f"update refs/heads/{self.branch} {new} {old or ''}\nupdate {SEEN} {new}\n"
+            self.git.run("update-ref", "-m", "continuum sync", "--stdin", given=os.fsencode(updates))
             self._reset_index(new)
 
     def _reset_index(self, head: str | None) -> None:

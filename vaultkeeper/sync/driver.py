@@ -1,9 +1,11 @@
-"""The note merger as a git merge driver, and finding the user's own repository to install it in."""
+"""What plain git runs of Continuum: the note merger as a merge driver, and a hook after a pull."""
 
+import os
 import re
 import shlex
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from vaultkeeper.environments import places
@@ -17,13 +19,33 @@ from vaultkeeper.system.repository import Repository
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.marker import read_marker
 
+_HOOK_REMARK = "# Written by Continuum: an excluded file that a pull renames stays excluded."
+
 
 def install_driver(git: Repository, config: Mapping[str, str]) -> None:
     """Name this installation as the driver, in the repository's own untracked settings."""
-    program = shlex.quote(Path(sys.executable).as_posix()).replace("%", "%%")
-    command = f"{program} -P -m vaultkeeper sync merge-file -- %O %A %B %P"
+    command = f"{_program().replace('%', '%%')} sync merge-file -- %O %A %B %P"
     if config.get("merge.continuum.driver") != command:
         git.run("config", "--local", "merge.continuum.driver", command)
+
+
+def install_hooks(git: Repository) -> None:
+    """Have git report each pull in a repository that Continuum syncs. A hook of the user's own is left as it is."""
+    script = os.fsencode(f"#!/bin/sh\n{_HOOK_REMARK}\nexec {_program()} sync after-pull\n")
+    for name in ("post-merge", "post-rewrite"):
+        hook = git.folder / ".git" / "hooks" / name
+        with suppress(OSError):  # the next sync does the hook's work in any case
+            if os.path.lexists(hook):
+                installed = hook.read_bytes()
+                if installed == script or _HOOK_REMARK.encode() not in installed:
+                    continue
+            hook.parent.mkdir(exist_ok=True)
+            write_atomically(hook, script)
+            hook.chmod(0o755)
+
+
+def _program() -> str:
+    return f"{shlex.quote(Path(sys.executable).as_posix())} -P -m vaultkeeper"
 
 
 def use_driver_for(git: Repository, folder: Path, *more: str) -> None:

@@ -13,6 +13,7 @@ from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync.clone import PERSONAL_TRAILER, Clone
 from vaultkeeper.sync.incoming import receive
+from vaultkeeper.sync.masked_conflicts import conflicts_kept_open
 from vaultkeeper.sync.merge_folders import Change, merge_folders
 from vaultkeeper.sync.name_clashes import without_clashes
 from vaultkeeper.sync.notices import doubtful_retirement, give_notice
@@ -56,7 +57,8 @@ def plan(context: Context, clone: Clone, tip: str | None, consent: Consent, *, b
     base = base or clone.common_ancestor(head, tip)
     if tip != base:
         check_remote(clone, tip, first_contact=base is None)
-    outgoing, incoming = choose(context, clone, base, head, withdraw=consent.withdraw), clone.changes(base, tip)
+    incoming = clone.changes(base, tip)
+    outgoing = choose(context, clone, base, head, incoming, withdraw=consent.withdraw)
     marker = marker_in(incoming[MARKER].new or b"") if MARKER in incoming else read_marker(clone.vault.folder)
     read_only = bool(marker and marker.format > FORMAT)
     merged = {} if read_only else merge_folders(incoming, outgoing.changes)
@@ -67,6 +69,7 @@ def plan(context: Context, clone: Clone, tip: str | None, consent: Consent, *, b
         repairs = check_older_merges(clone, base, tip, untouched)
         planned.merged |= repairs.files
         planned.doubtful = repairs.doubtful
+        planned.merged |= conflicts_kept_open(clone, tip, outgoing.changes, planned.merged)
     return planned
 
 
@@ -97,7 +100,8 @@ def merge_and_receive(context: Context, planned: Round, consent: Consent) -> str
             f"{counted(len(planned.outgoing.changes), 'change')} made here cannot be merged. Nothing is lost.",
             "Upgrade Continuum, then sync again.",
         )
-    if started_at == planned.tip == planned.base:
+    is_as_committed = planned.merged == {path: new for path, (_, new) in planned.outgoing.changes.items()}
+    if started_at == planned.tip == planned.base and is_as_committed:
         return planned.head
     remarks = []
     if not planned.outgoing.kept_back:

@@ -1,15 +1,20 @@
-"""The shared files that this machine's exclusions covered as they arrived.
+"""What a teammate's changes mean for this machine's exclusions.
 
-Its user has never seen them, and so has not chosen to hide them from the others: they are not to be withdrawn.
+An excluded file that is renamed stays excluded. A new file that arrives under an exclusion is recorded: its user has
+never seen it, and so has not chosen to hide it from the others. It is not to be withdrawn.
 """
 
 import json
 from contextlib import suppress
 
-from vaultkeeper.sync.changes import Changes
-from vaultkeeper.sync.clone import Clone
+from vaultkeeper.store.context import Context
+from vaultkeeper.sync.changes import Changes, Side
+from vaultkeeper.sync.clone import SEEN, Clone
+from vaultkeeper.sync.hidden_files import keep_excluded
 from vaultkeeper.system.files import write_atomically
 from vaultkeeper.vault.exclusions import Exclusions
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.sync_state import state_folder
 
 _FILE = "excluded-arrivals.json"
 
@@ -21,11 +26,57 @@ def excluded_arrivals(clone: Clone) -> set[str]:
     return set()
 
 
-def record_arrivals(clone: Clone, incoming: Changes) -> None:
-    """Add the new files that are excluded here, and drop those that no longer are. Needs the sync lock."""
+def follow_exclusions(context: Context, clone: Clone, incoming: Changes) -> None:
+    """Keep excluded what is renamed, and record what is new. Needs the write lock, and can be repeated."""
+    exclusions = Exclusions(clone.vault, gitignore=True)
+    side = Side(incoming)
+    renames = {}
+    for path, change in incoming.items():
+        if change.old is None or not exclusions.cover(f"{clone.vault.own}{path}"):
+            continue
+        place = side.successor(path)
+        if place and place != path:
+            renames[path] = place
+    if changed_files := keep_excluded(clone.vault, renames):
+        context.reporter.warn(
+            "A file that you exclude has been renamed, and stays excluded: its new name is now in "
+            f"{' and '.join(str(clone.vault.folder / name) for name in changed_files)}."
+        )
+    _record_arrivals(clone, incoming, renames)
+
+
+def follow_plain_git(context: Context, clone: Clone) -> None:
+    """Do the same for the commits that git has checked out since sync last looked, as in a pull."""
+    with context.writer.locked():
+        seen, head = clone.git.commit_at(SEEN), clone.git.commit_at("HEAD")
+        if not head or seen == head:
+            return
+        if seen:
+            changes = clone.changes(seen, head)
+            own = _added_by_hand(clone)
+            follow_exclusions(context, clone, {path: change for path, change in changes.items() if path not in own})
+        clone.git.run("update-ref", SEEN, head)
+
+
+def after_pull(context: Context) -> None:
+    """Follow plain git in the folder where its hook runs."""
+    if state_folder(context.start).is_dir():
+        follow_plain_git(context, Clone(context.settings, Vault(context.start, "", "")))
+
+
+def _added_by_hand(clone: Clone) -> set[str]:
+    """Return the new files of the commits that were made here with git. Those are no teammate's."""
+    options = ("--grep-reflog=^commit: ", "--diff-filter=A", "--find-renames", "--name-only", "--format=", "-z")
+    return set(clone.git.text("log", "--walk-reflogs", *options, "HEAD", "--").split("\0"))
+
+
+def _record_arrivals(clone: Clone, incoming: Changes, renames: dict[str, str]) -> None:
+    """Add the new files that are excluded here, and drop those that no longer are."""
     exclusions, before = Exclusions(clone.vault, gitignore=True), excluded_arrivals(clone)
     added = {path for path, change in incoming.items() if change.old is None}
+    hidden_by_choice = {place for path, place in renames.items() if path not in before}
     deleted = {path for path, change in incoming.items() if change.new is None}
-    now = {path for path in (before | added) - deleted if exclusions.cover(f"{clone.vault.own}{path}")}
+    candidates = (before | (added - hidden_by_choice)) - deleted
+    now = {path for path in candidates if exclusions.cover(f"{clone.vault.own}{path}")}
     if now != before:
         write_atomically(clone.state / _FILE, json.dumps(sorted(now)).encode())

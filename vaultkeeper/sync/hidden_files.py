@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
 from vaultkeeper.system.files import write_atomically, writing_to
 from vaultkeeper.vault.audience import audience_of_bytes, widest_audience
@@ -23,22 +25,37 @@ def is_hidden(vault: Vault, path: str, data: bytes) -> bool:
 
 def excluding_file(vault: Vault, path: str) -> str | None:
     """Return the name of the ignore file that would hide a path as it is hidden now, or None if nothing excludes it."""
-    if Exclusions(vault).cover(f"{vault.own}{path}"):
-        return IGNORE_FILE
-    if Exclusions(vault, gitignore=True).cover(f"{vault.own}{path}"):
-        return _GIT_IGNORE_FILE
-    return None
+    return _excluding_files(vault, [path])[path]
 
 
-def keep_excluded(vault: Vault, path: str, target: str) -> None:
-    """Before an excluded file moves to `target`, exclude that too, unless it is already. Needs the write lock."""
-    name = excluding_file(vault, path)
-    if name is None or excluding_file(vault, target) in (name, IGNORE_FILE):
-        return
-    file = vault.folder / name
-    pattern = re.sub(r"[][*?\\]", r"\\\g<0>", posixpath.join("/", target))
-    with writing_to(vault.folder):
-        lines = []
-        if file.exists():
-            lines = file.read_bytes().splitlines()
-        write_atomically(file, b"\n".join([*lines, pattern.encode(errors="replace"), b""]))
+def keep_excluded(vault: Vault, renames: Mapping[str, str]) -> list[str]:
+    """Before excluded files move, exclude their new paths too, unless they are already. Needs the write lock.
+
+    Returns the names of the ignore files that it added to.
+    """
+    excluded_by = _excluding_files(vault, [*renames, *renames.values()])
+    patterns = defaultdict(list)
+    for path, target in renames.items():
+        name = excluded_by[path]
+        if name and excluded_by[target] not in (name, IGNORE_FILE):
+            pattern = re.sub(r"[][*?\\]", r"\\\g<0>", posixpath.join("/", target))
+            patterns[name].append(pattern.encode(errors="replace"))
+    for name, added in patterns.items():
+        file = vault.folder / name
+        with writing_to(vault.folder):
+            lines = []
+            if file.exists():
+                lines = file.read_bytes().splitlines()
+            write_atomically(file, b"\n".join([*lines, *added, b""]))
+    return list(patterns)
+
+
+def _excluding_files(vault: Vault, paths: Iterable[str]) -> dict[str, str | None]:
+    from_agents, from_git = Exclusions(vault), Exclusions(vault, gitignore=True)
+    found: dict[str, str | None] = dict.fromkeys(paths)
+    for path in found:
+        if from_agents.cover(f"{vault.own}{path}"):
+            found[path] = IGNORE_FILE
+        elif from_git.cover(f"{vault.own}{path}"):
+            found[path] = _GIT_IGNORE_FILE
+    return found

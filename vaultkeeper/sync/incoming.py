@@ -3,21 +3,24 @@
 from collections.abc import Collection
 from contextlib import suppress
 
-from vaultkeeper.errors import CannotSync, CannotWrite, NoteChanged
+from vaultkeeper.errors import CannotWrite, NoteChanged
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync.changes import Change, Changes, Side
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.conflict_notes import is_about, lost_version
 from vaultkeeper.sync.disk import Disk, Spellings, folders_of
-from vaultkeeper.sync.excluded_arrivals import record_arrivals
-from vaultkeeper.sync.hidden_files import is_hidden, keep_excluded
+from vaultkeeper.sync.excluded_arrivals import follow_exclusions
+from vaultkeeper.sync.hidden_files import is_hidden
 from vaultkeeper.sync.masked_links import Masks, lacks_links, masks_between, unmasked, with_links
 from vaultkeeper.sync.merge_folders import merge_folders
-from vaultkeeper.sync.name_clashes import without_clashes
+from vaultkeeper.sync.name_clashes import renames_for_clashes, without_clashes
 from vaultkeeper.sync.notices import give_notice, lost_link
+from vaultkeeper.sync.obstacles import obstacles_at, with_other_names
 from vaultkeeper.sync.purges import is_tombstone
+from vaultkeeper.sync.relinking import relink_unshared
 from vaultkeeper.sync.room import Room
-from vaultkeeper.sync.shareable import is_note
+from vaultkeeper.sync.shareable import FILE_BYTES, is_note
+from vaultkeeper.sync.waiting import Waiting, read_waiting, save_waiting
 from vaultkeeper.system.files import write_atomically
 from vaultkeeper.vault.conflicts import FOLDER
 from vaultkeeper.vault.location import MARKER
@@ -46,50 +49,93 @@ def is_receiving(clone: Clone) -> bool:
 
 
 def finish_receiving(context: Context, clone: Clone) -> dict[str, Change]:
-    """Carry on with the journal, if there is one, and return the changes that it was about."""
+    """Carry on with the journal, if there is one, and return the changes that the folder has taken."""
     if not is_receiving(clone):
         return {}
     old, new = (line or None for line in _journal_lines(clone)[:2])
-    incoming = {}
+    taken = {}
     if clone.git.commit_at("HEAD") == old:  # else it was finished, by the last sync or with git by hand
-        incoming = clone.changes(old, new)
+        start = _as_the_folder_has(clone, old)
+        incoming = clone.changes(start, new)
         with context.writer.locked():
-            record_arrivals(clone, incoming)
-            _bring_folder_to(context, clone, old, new, incoming)
+            follow_exclusions(context, clone, incoming)
+            waiting = _bring_folder_to(context, clone, old, start, new, incoming)
+            taken = {path: change for path, change in incoming.items() if path not in waiting.blobs}
+            if renames := renames_for_clashes(clone, taken, new):
+                relink_unshared(context, clone, renames, new, clone.tree(start))
+            save_waiting(clone.vault.folder, waiting)
             clone.move_head(old, new)
     (clone.state / _JOURNAL).unlink()
-    return incoming
+    return taken
+
+
+def retry_waiting(context: Context, clone: Clone) -> dict[str, Change]:
+    """Offer the waiting files their changes again, and return those that were taken."""
+    if not read_waiting(clone.vault.folder).blobs:
+        return {}
+    head = clone.git.commit_at("HEAD")
+    write_atomically(clone.state / _JOURNAL, f"{head or ''}\n{head or ''}\n".encode())
+    return finish_receiving(context, clone)
 
 
 def _journal_lines(clone: Clone) -> list[str]:
     return (clone.state / _JOURNAL).read_text("utf-8", "replace").split("\n")[:-1]
 
 
-def _bring_folder_to(context: Context, clone: Clone, old: str | None, new: str | None, incoming: Changes) -> None:
-    room = Room(context, clone, old, new)
+def _as_the_folder_has(clone: Clone, head: str | None) -> str | None:
+    """Return a commit like the checked-out one, without the changes that are waiting."""
+    blobs = read_waiting(clone.vault.folder).blobs
+    contents = clone.git.read(filter(None, blobs.values()), FILE_BYTES)
+    return clone.commit(head, {path: contents.get(blob or "") for path, blob in blobs.items()}, scratch=True)
+
+
+def _bring_folder_to(
+    context: Context, clone: Clone, head: str | None, start: str | None, new: str | None, incoming: Changes
+) -> Waiting:
+    """Apply the changes from `start` to `new`, and return those that have to wait."""
+    room = Room(context, clone, start, new)
     added = {path: data for path, (before, data) in incoming.items() if before is None and data is not None}
     for _ in range(_ATTEMPTS):
         done = set(_journal_lines(clone)[2:])
         room.move_strangers_aside({path: data for path, data in added.items() if path not in done})
         base = room.respell()
-        if base != old:
+        if base != start:
             incoming = clone.changes(base, new)
-        waiting = {path: change for path, change in incoming.items() if path not in done}
-        local = _local_changes(clone, base, old, waiting, done)
-        if _write(context, clone, room, _planned_writes(context, clone, local, waiting), local.keys()):
-            return
+        to_do = {path: change for path, change in incoming.items() if path not in done}
+        local = _local_changes(clone, base, head, to_do, done)
+        obstacles = obstacles_at(clone, with_other_names(to_do.keys(), local))
+        blocked = with_other_names(obstacles.keys(), to_do, local)
+        writes = _planned_writes(context, clone, _without(local, blocked), _without(to_do, blocked))
+        if _write(context, clone, room, writes, local.keys()):
+            return Waiting(_shared_blobs(clone, head, base, new, blocked), obstacles)
     raise NoteChanged("Some notes keep changing, so the sync is not finished.", "Sync again.")
+
+
+def _without(changes: Changes, paths: Collection[str]) -> dict[str, Change]:
+    return {path: change for path, change in changes.items() if path not in paths}
+
+
+def _shared_blobs(
+    clone: Clone, head: str | None, base: str | None, new: str | None, paths: Collection[str]
+) -> dict[str, str | None]:
+    """Return the versions from which some files descend. An edit that is committed here may yet fail to be pushed."""
+    if not paths:
+        return {}
+    shared = clone.common_ancestor(head, new)
+    unpushed = clone.differing(shared, head) - clone.differing(head, base)
+    blobs = {path: clone.tree(base).get(path) for path in paths}
+    return blobs | {path: clone.tree(shared).get(path) for path in paths if path in unpushed}
 
 
 def _local_changes(
     clone: Clone, base: str | None, head: str | None, incoming: Changes, done: Collection[str]
 ) -> dict[str, Change]:
     """Return what is held back, and what has been saved since the work was committed."""
-    local = {path: change for path, change in clone.live_changes(base, head)[0].items() if path not in done}
+    local = _without(clone.live_changes(base, head)[0], done)
     spellings = Spellings(clone.disk)
-    for path, change in incoming.items():
-        if path not in local:
-            data = _live(clone, path, spellings)
+    for path, change in _without(incoming, local).items():
+        with suppress(OSError):  # a file that cannot be read will wait
+            data = clone.live(path, spellings)
             if data != change.old:  # it has been saved in this very instant
                 local[path] = Change(change.old, data)
     return local
@@ -115,8 +161,6 @@ def _planned_writes(context: Context, clone: Clone, local: Changes, incoming: Ch
             continue
         if path in masks:
             merged |= _with_own_links(context, clone, incoming, place, data, masks[path])
-        if place != path:
-            keep_excluded(clone.vault, path, place)
     now = {path: change.old for path, change in incoming.items()}
     now |= {path: change.new for path, change in local.items()}
     return {path: Change(now.get(path), data) for path, data in merged.items() if data != now.get(path)}
@@ -178,7 +222,10 @@ def _write(context: Context, clone: Clone, room: Room, writes: Changes, unshared
 
 
 def _in_order(disk: Disk, writes: Changes) -> list[str]:
-    """Conflicts first and deletions last, so that no version is ever missing; but a name must be free to be taken."""
+    """Conflicts first and deletions last, so that no version is ever missing; but a name must be free to be taken.
+
+    The marker comes before all: without it, the notes of a clone that is cut short would pass for the user's own.
+    """
     deleted = {disk.key(path) for path, change in writes.items() if change.new is None}
     emptied = {folder for path in deleted for folder in folders_of(path)}
 
@@ -188,24 +235,13 @@ def _in_order(disk: Disk, writes: Changes) -> list[str]:
             return 2
         if key in deleted or key in emptied or not deleted.isdisjoint(folders_of(key)):
             return 3
-        if path.startswith(FOLDER) or path == MARKER:
+        if path == MARKER:
+            return -1
+        if path.startswith(FOLDER):
             return 0
         return 1
 
     return sorted(writes, key=lambda path: (turn(path), path))
-
-
-def _live(clone: Clone, path: str, spellings: Spellings) -> bytes | None:
-    try:
-        return clone.live(path, spellings)
-    except OSError as error:
-        place = str(clone.vault.folder / path)
-        if is_hidden(clone.vault, path, b""):
-            place = f"An excluded file in {clone.vault.folder}"
-        raise CannotSync(
-            f"{place} cannot take the change that came for it: {error.strerror or error}.",
-            "Move it out of the way, then sync again.",
-        ) from error
 
 
 def _remove_empty_folders(clone: Clone, path: str) -> None:

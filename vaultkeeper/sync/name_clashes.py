@@ -1,16 +1,22 @@
 """Renaming shared files that this machine's disk cannot hold side by side. The new names go to the whole team."""
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 
 from vaultkeeper.store.context import Context
+from vaultkeeper.sync.changes import Changes
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.disk import Disk, Spellings, folders_of
+from vaultkeeper.sync.hidden_files import keep_excluded
+from vaultkeeper.sync.relinking import Relinker, has_links, relink_files
 from vaultkeeper.sync.shareable import is_safe
 from vaultkeeper.vault.names import free_name
+from vaultkeeper.vault.text import caseless
 
 _STEM_BYTES = 220
+_NUMBER = re.compile(r"-\d+(?=(?:\.[^./]*)?$)")
 
 
 def without_clashes(
@@ -19,17 +25,33 @@ def without_clashes(
     """Return `files`, which are changes to `parent`, with the renames that let this disk hold the result.
 
     Of two files with one name, the one that `base` has keeps it, or else the one that `parent` has.
+    Links follow the file that they meant.
     """
     paths = set(filter(is_safe, clone.tree(parent))) | files.keys()
     paths -= {path for path, data in files.items() if data is None}
     renames = _renames(clone.disk, paths, [clone.tree(base), clone.tree(parent)])
     contents = {**clone.contents(parent, renames), **files}
     moved = {path: target for path, target in renames.items() if path in contents}
-    result = dict(files) | dict.fromkeys(moved)
+    relinked = _relinked(clone, parent, files, paths, moved)
+    result = dict(files) | relinked | dict.fromkeys(moved)
     for path, target in moved.items():
-        result[target] = contents[path]
+        result[target] = relinked.get(path, contents[path])
         _announce(context, clone.disk, path, target)
     return result
+
+
+def renames_for_clashes(clone: Clone, incoming: Changes, new: str | None) -> dict[str, str]:
+    """Return the files that this machine had, and that the commit `new` has under a number because of a clash."""
+    gone = {caseless(path): path for path, change in incoming.items() if change.new is None}
+    if not gone:
+        return {}
+    still_taken = {caseless(name) for path in clone.tree(new) for name in (path, *folders_of(path))}
+    renames = {}
+    for target, change in incoming.items():
+        unnumbered = caseless(_NUMBER.sub("", target))
+        if change.old is None and _NUMBER.search(target) and unnumbered in gone and unnumbered in still_taken:
+            renames[gone[unnumbered]] = target
+    return renames
 
 
 def separate_checked_out_twins(context: Context, clone: Clone) -> None:
@@ -40,9 +62,13 @@ def separate_checked_out_twins(context: Context, clone: Clone) -> None:
     twins_by_key = defaultdict(list)
     for path in filter(is_safe, clone.tree(head)):
         twins_by_key[clone.disk.key(path)].append(path)
-    for twins in twins_by_key.values():
-        if len(twins) > 1:
-            _separate(context, clone, clone.contents(head, twins), twins_by_key.keys())
+    renames: dict[str, str] = {}
+    with context.writer.locked():
+        for twins in twins_by_key.values():
+            if len(twins) > 1:
+                renames |= _separate(context, clone, clone.contents(head, twins), twins_by_key.keys())
+        if renames:
+            relink_files(context, clone, renames, filter(is_safe, {*clone.tree(head), *clone.git.touched()}))
 
 
 def with_suffix(path: str, suffix: str, taken: Collection[str], disk: Disk) -> str:
@@ -55,6 +81,24 @@ def with_suffix(path: str, suffix: str, taken: Collection[str], disk: Disk) -> s
         return posixpath.join(folder, candidate + extension)
 
     return named(free_name(stem + suffix, lambda candidate: disk.key(named(candidate)) in taken))
+
+
+def _relinked(
+    clone: Clone, parent: str | None, files: Mapping[str, bytes | None], paths: set[str], moved: dict[str, str]
+) -> dict[str, bytes]:
+    """Return the files whose links change. Those that `parent` has were written there, and the others here."""
+    if not moved:
+        return {}
+    relinker = Relinker(clone, moved)
+    theirs = clone.contents(parent, filter(has_links, paths))
+    seen_here = paths & clone.tree(clone.git.commit_at("HEAD")).keys()
+    relinked = {}
+    for path in filter(has_links, paths):
+        if data := files.get(path, theirs.get(path)):
+            new = relinker.relinked(path, data, seen_here, theirs.get(path, b""), clone.tree(parent))
+            if new != data:
+                relinked[path] = new
+    return relinked
 
 
 def _renames(disk: Disk, paths: set[str], elders: list[Mapping[str, str]]) -> dict[str, str]:
@@ -89,30 +133,34 @@ def _folder_spellings(disk: Disk, paths: list[str]) -> dict[str, str]:
     return {key: spellings.most_common(1)[0][0] for key, spellings in votes.items()}
 
 
-def _separate(context: Context, clone: Clone, twins: dict[str, bytes], taken: Collection[str]) -> None:
+def _separate(context: Context, clone: Clone, twins: dict[str, bytes], taken: Collection[str]) -> dict[str, str]:
+    """Returns the new path of each twin that has got one."""
     if not twins:
-        return
+        return {}
     own = clone.vault.own
     on_disk = Spellings(clone.disk).of(min(twins))
     live = clone.live(on_disk)
     if live is None:
-        return
+        return {}
     staying = min(twins, key=lambda path: posixpath.basename(path) != posixpath.basename(on_disk))
-    taken = set(taken)
+    taken, renames = set(taken), {}
     for path in sorted(twins.keys() - {staying}):
         while True:
             target = Spellings(clone.disk).of(with_suffix(path, "", taken, clone.disk))
             taken.add(clone.disk.key(target))
+            keep_excluded(clone.vault, {path: target})
             if clone.live(target) == twins[path] or context.writer.place(clone.vault, f"{own}{target}", twins[path]):
                 break
+        renames[path] = target
         _announce(context, clone.disk, path, target)
     if live in twins.values():  # git may have written one twin's text under the other's name
         context.writer.receive(clone.vault, f"{own}{on_disk}", live, twins[staying])
+    return renames
 
 
 def _announce(context: Context, disk: Disk, path: str, target: str) -> None:
     if disk.key(path) != disk.key(target):
         context.reporter.warn(
             f"This disk cannot hold {path} beside another file or folder of that name, so it is now {target}. "
-            "Check the links to it."
+            "Check any links to it from outside the environment folder."
         )

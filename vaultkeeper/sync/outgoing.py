@@ -12,7 +12,9 @@ from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.conflict_notes import is_about
 from vaultkeeper.sync.masked_links import with_shared_words
 from vaultkeeper.sync.merge_folders import Change, Changes, Side
+from vaultkeeper.sync.obstacles import obstacles_at, with_other_names
 from vaultkeeper.sync.shareable import is_attachment, is_note, is_safe
+from vaultkeeper.sync.waiting import read_waiting
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.audience import standing_of
 from vaultkeeper.vault.conflicts import FOLDER
@@ -40,6 +42,8 @@ class Why(StrEnum):
     SECRET = "secret"
     UNLINKED = "unlinked"
     UNFIT = "unfit"
+    WAITING = "waiting"
+    """The file cannot take a teammate's change."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,10 @@ class Held:
     line: int | None = None
 
     def __str__(self) -> str:
+        if self.why is Why.WAITING:
+            return (
+                f"{self.path} cannot take a teammate's change: {self.message}. Mend that, and the next sync merges it."
+            )
         return f"{self.path}{f':{self.line}' if self.line else ''} was not sent: {self.message}."
 
     def for_agents(self) -> "Held":
@@ -74,7 +82,9 @@ class Outgoing:
     """The changes that delete a file for the others, while it stays here."""
 
 
-def choose(context: Context, clone: Clone, base: str | None, head: str | None, *, withdraw: bool) -> Outgoing:
+def choose(
+    context: Context, clone: Clone, base: str | None, head: str | None, incoming: Changes, *, withdraw: bool
+) -> Outgoing:
     """Sort the folder's changes since `base`. With `withdraw`, a shared note that is now hidden is deleted.
 
     What is sent has masks for its links to hidden notes, and so may differ from the file.
@@ -85,7 +95,9 @@ def choose(context: Context, clone: Clone, base: str | None, head: str | None, *
     found = Outgoing(hidden=verdict.hidden, kept_back=verdict.hidden | verdict.unchecked | problems.keys())
     found.held += [Held(path, Why.UNFIT, reason) for path, reason in problems.items()]
     _hold_faulty(changes, found)
-    withdrawn = _hold_or_withdraw_shared(changes, found, withdraw=withdraw)
+    waiting = _waiting_paths(clone, changes, incoming)
+    found.kept_back |= waiting
+    withdrawn = _hold_or_withdraw_shared(changes, found, waiting, withdraw=withdraw)
     found.changes = _masked(clone, base, changes, found.kept_back, verdict, withdrawn)
     found.changes |= {path: Change(old, None) for path, old in withdrawn.items()}
     found.withdrawn = set(withdrawn)
@@ -154,7 +166,16 @@ def _hold_faulty(changes: Changes, found: Outgoing) -> None:
             found.kept_back.add(path)
 
 
-def _hold_or_withdraw_shared(changes: Changes, found: Outgoing, *, withdraw: bool) -> dict[str, bytes]:
+def _waiting_paths(clone: Clone, changes: Changes, incoming: Changes) -> set[str]:
+    """Return the changed files that lack a teammate's change, or will be unable to take one that is `incoming`."""
+    contested = with_other_names(changes.keys() & incoming.keys(), changes)
+    blocked = obstacles_at(clone, contested).keys() | read_waiting(clone.vault.folder).blobs.keys()
+    return with_other_names(blocked, changes) & changes.keys()
+
+
+def _hold_or_withdraw_shared(
+    changes: Changes, found: Outgoing, waiting: Set[str], *, withdraw: bool
+) -> dict[str, bytes]:
     """Deal with the shared files whose successors are kept back. Returns those to delete, as the remote has them."""
     side, withdrawn = Side(changes), {}
     for path, (old, _) in changes.items() if found.kept_back else ():
@@ -162,7 +183,7 @@ def _hold_or_withdraw_shared(changes: Changes, found: Outgoing, *, withdraw: boo
         if old is None or place not in found.kept_back:
             continue
         found.kept_back.add(path)  # or a note that was renamed as well would reach the others as deleted
-        if place in found.hidden and withdraw:
+        if place in found.hidden and withdraw and path not in waiting:
             withdrawn[path] = old
         elif place in found.hidden:
             found.held.append(Held(path, Why.PRIVATE, _STILL_SHARED))

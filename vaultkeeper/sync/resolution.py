@@ -13,6 +13,7 @@ from vaultkeeper.store.store import Store
 from vaultkeeper.sync.conflict_notes import lost_version
 from vaultkeeper.sync.masked_links import lacks_links, masks_for, with_links
 from vaultkeeper.sync.shareable import is_note, is_safe
+from vaultkeeper.sync.waiting import read_waiting
 from vaultkeeper.system.repository import Repository, blob_id
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.conflicts import FOLDER, About
@@ -42,12 +43,19 @@ def open_conflicts(context: Context, vault: Vault) -> list[Conflict]:
 
 
 def drop_settled(context: Context, vault: Vault) -> None:
-    """Delete the conflict notes that an edit has settled. `continuum restore` can bring one back."""
+    """Delete the conflict notes that an edit has settled. `continuum restore` can bring one back.
+
+    A file that waits for a teammate's change only seems to have been edited. A conflict note can be such a file too.
+    """
     if not (vault.folder / FOLDER).is_dir():
         return
+    waiting = {f"{vault.own}{path}" for path in read_waiting(vault.folder).blobs}
     with context.writer.locked():
         for conflict in context.read(all_conflicts, vault=vault, before_write=True):
-            if conflict.settled:
+            if not conflict.settled:
+                continue
+            properties = read_header(decode((vault.root / conflict.path).read_bytes())).properties
+            if waiting.isdisjoint((conflict.path, conflict.target, _path_in(vault, properties, "path"))):
                 _remove(context, vault, conflict.path)
 
 

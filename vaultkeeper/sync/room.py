@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
@@ -10,11 +9,12 @@ from vaultkeeper.store.context import Context
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.conflict_notes import stated_id
 from vaultkeeper.sync.disk import Spellings, folders_of
-from vaultkeeper.sync.hidden_files import is_hidden, keep_excluded
+from vaultkeeper.sync.hidden_files import keep_excluded
 from vaultkeeper.sync.name_clashes import with_suffix
+from vaultkeeper.sync.obstacles import is_in_read_only_folder
+from vaultkeeper.sync.relinking import relink_unshared
 from vaultkeeper.sync.shareable import is_note, is_safe
 from vaultkeeper.system import files
-from vaultkeeper.vault import names
 from vaultkeeper.vault.location import MARKER
 
 _MINE = " (mine)"
@@ -42,7 +42,7 @@ class Room:
                 in_the_way = not self._is_same_file(name, arriving[name])
             else:
                 in_the_way = False
-            if in_the_way:
+            if in_the_way and not is_in_read_only_folder(self._clone, name):
                 self._move_aside(spellings.of(name))
 
     def respell(self) -> str | None:
@@ -112,38 +112,30 @@ class Room:
         neighbours = [posixpath.join(folder, name) for name in os.listdir(self._disk.folder / folder)]
         taken = set(map(self._disk.key, [*neighbours, *self._new_names]))
         target = with_suffix(path, _MINE, taken, self._disk)
-        self._rename(path, target)
-        if is_note(path):
-            self._relink(path, target)
+        self._relink(self._rename(path, target))
         self._context.reporter.warn(
             "A file or folder that stays on this machine had the name of one that has come. "
             f'Yours now has "{_MINE.strip()}" in its name.'
         )
 
-    def _rename(self, path: str, target: str) -> None:
-        vault = self._clone.vault
-        keep_excluded(vault, path, target)
-        if not (self._disk.folder / path).is_symlink():
-            for inner in (self._disk.folder / path).rglob("*"):
-                rest = inner.relative_to(self._disk.folder / path).as_posix()
+    def _rename(self, path: str, target: str) -> dict[str, str]:
+        """Rename a file, link or folder. Returns the new path of each thing that has moved, by its old one."""
+        vault, place = self._clone.vault, self._disk.folder / path
+        renames = {path: target}
+        if not place.is_symlink():
+            for inner in place.rglob("*"):
+                rest = inner.relative_to(place).as_posix()
                 if not inner.is_dir() and is_safe(rest):
-                    keep_excluded(vault, f"{path}/{rest}", f"{target}/{rest}")
+                    renames[f"{path}/{rest}"] = f"{target}/{rest}"
+        keep_excluded(vault, renames)
         self._context.writer.rename(vault, f"{vault.own}{path}", posixpath.basename(target))
+        return renames
 
-    def _relink(self, path: str, target: str) -> None:
-        """Point the unshared links that meant this note at its new name. A digest is hidden by such a link."""
-        old_name = re.escape(names.stem(path).encode())
-        link = re.compile(rb"(\[\[(?:[^\[\]\n|#]*/)?)%b(?=(?:\.md)?(?:\]\]|#|\\?\|))" % old_name, re.IGNORECASE)
-        new_name = names.stem(target).encode()
-        vault = self._clone.vault
-        for other, (before, data) in self._clone.live_changes(self._old, self._old)[0].items():
-            if data is None or not is_note(other) or other in self._new_names - self._old_names:
-                continue
-            if not link.search(data):
-                continue
-            if not link.search(before or b"") or is_hidden(vault, other, data):
-                relinked = link.sub(lambda found: found[1] + new_name, data)
-                self._context.writer.receive(vault, f"{vault.own}{other}", data, relinked)
+    def _relink(self, renames: Mapping[str, str]) -> None:
+        """Point the unshared links that meant these files at their new names. A digest is hidden by such a link."""
+        arriving = self._new_names - self._old_names
+        seen = {*self._clone.tree(self._old), *(self._clone.git.touched() - arriving), *renames}
+        relink_unshared(self._context, self._clone, renames, self._old, seen, leaving=arriving)
 
 
 def _with_folders(paths: Iterable[str]) -> set[str]:

@@ -3,9 +3,10 @@
 import random
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from vaultkeeper.environments import places
@@ -14,23 +15,24 @@ from vaultkeeper.errors import Busy, CannotSync, NeedsConfirmation, RemoteUnavai
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync import exchange, tentative
 from vaultkeeper.sync.clone import Clone
-from vaultkeeper.sync.driver import install_driver
+from vaultkeeper.sync.driver import install_driver, install_hooks
 from vaultkeeper.sync.exchange import Consent, Round
+from vaultkeeper.sync.excluded_arrivals import follow_plain_git
 from vaultkeeper.sync.hidden_files import excluding_file
-from vaultkeeper.sync.incoming import finish_receiving, is_receiving
+from vaultkeeper.sync.hidden_names import name_for_agents
+from vaultkeeper.sync.incoming import finish_receiving, is_receiving, retry_waiting
 from vaultkeeper.sync.merge_folders import Changes, Side
 from vaultkeeper.sync.name_clashes import separate_checked_out_twins
 from vaultkeeper.sync.notices import delivering_notices, doubtful_retirement
+from vaultkeeper.sync.obstacles import obstacles_at
 from vaultkeeper.sync.outgoing import MASS_LOSS_REMEDY, Held, Why, describe_mass_loss
 from vaultkeeper.sync.purges import is_tombstone
 from vaultkeeper.sync.resolution import Conflict, drop_settled, open_conflicts
 from vaultkeeper.sync.shareable import is_note
+from vaultkeeper.sync.waiting import read_waiting
 from vaultkeeper.vault.conflicts import FOLDER
 from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.location import MARKER, Vault
-from vaultkeeper.vault.readable import A_HIDDEN_NOTE
-from vaultkeeper.vault.references import name_keys, place_key
-from vaultkeeper.vault.secrets import masked
 from vaultkeeper.vault.sync_state import (
     SyncProblem,
     SyncProblemKind,
@@ -122,8 +124,15 @@ def sync(context: Context, vault: Vault, consent: Consent, *, unattended: bool =
 def sync_locked(context: Context, clone: Clone, consent: Consent) -> SyncReport:
     """Sync, for a caller that holds the clone's lock, and put on record what was held back."""
     report = _exchange(context, clone, consent)
+    _note_waiting(report, read_waiting(clone.vault.folder).obstacles)
     _record(clone.vault, report.held)
     return report
+
+
+def _note_waiting(report: SyncReport, obstacles: Mapping[str, str]) -> None:
+    """Say once of each file what is wrong with it."""
+    report.held = [each for each in report.held if each.why is not Why.UNFIT or each.path not in obstacles]
+    report.held += [Held(path, Why.WAITING, reason) for path, reason in sorted(obstacles.items())]
 
 
 def _record(vault: Vault, held: list[Held]) -> None:
@@ -132,7 +141,7 @@ def _record(vault: Vault, held: list[Held]) -> None:
     for each in held:
         if each.why is Why.PRIVATE:
             problems.append(SyncProblem(SyncProblemKind.HELD, str(each.for_agents())))
-        elif each.why is not Why.UNLINKED and excluding_file(vault, each.path) is None:
+        elif each.why is Why.WAITING or (each.why is not Why.UNLINKED and excluding_file(vault, each.path) is None):
             problems.append(SyncProblem(SyncProblemKind.HELD, str(each), each.path))
     save_outcome(vault.folder, list(dict.fromkeys(problems)))
 
@@ -140,7 +149,9 @@ def _record(vault: Vault, held: list[Held]) -> None:
 def _exchange(context: Context, clone: Clone, consent: Consent) -> SyncReport:
     report = SyncReport(clone.vault.folder, clone.url)
     install_driver(clone.git, clone.config)
-    resumed = finish_receiving(context, clone)
+    install_hooks(clone.git)
+    follow_plain_git(context, clone)
+    resumed = finish_receiving(context, clone) | retry_waiting(context, clone)
     report.received += _transfers(resumed)
     _follow_purges(context, clone.vault, resumed)
     separate_checked_out_twins(context, clone)
@@ -178,6 +189,7 @@ def preview(context: Context, vault: Vault, consent: Consent) -> SyncReport:
             context.reporter.warn(f"The remote cannot be reached, so what it holds now is not known: {error.message}.")
         if is_receiving(clone):
             context.reporter.warn("The last sync was cut short. The next one finishes it.")
+        follow_plain_git(context, clone)
         planned = exchange.plan(context, clone, tip, consent)
     if not consent.deletions and (loss := describe_mass_loss(clone, planned.base, planned.outgoing)):
         context.reporter.warn(f"{loss}, so nothing will be synced. {MASS_LOSS_REMEDY}")
@@ -186,6 +198,7 @@ def preview(context: Context, vault: Vault, consent: Consent) -> SyncReport:
     sent, received = _transfers(planned.outgoing.changes), _transfers(planned.incoming)
     report = SyncReport(vault.folder, clone.url, True, sent, received, planned.outgoing.held)
     _note_round(context, planned, report)
+    _note_waiting(report, obstacles_at(clone, read_waiting(vault.folder).obstacles))
     return _finished(context, clone, report)
 
 
@@ -206,7 +219,7 @@ def _fetch(context: Context, clone: Clone, consent: Consent, report: SyncReport)
     shared = clone.common_ancestor(clone.git.commit_at("HEAD"), clone.git.commit_at(clone.tracking))
     planned = exchange.plan(context, clone, clone.fetch(into=_REWRITTEN), consent, base=shared)
     exchange.merge_and_receive(context, planned, consent)
-    report.received += _transfers(planned.incoming)
+    report.received += _taken(planned)
     _follow_purges(context, clone.vault, planned.incoming)
     clone.git.run("update-ref", clone.tracking, _REWRITTEN)
     return planned.tip
@@ -219,7 +232,7 @@ def _prepare(
     while True:
         planned = exchange.plan(context, clone, tip, consent)
         made = exchange.merge_and_receive(context, planned, consent)
-        report.received += _transfers(planned.incoming)
+        report.received += _taken(planned)
         _note_round(context, planned, report)
         _follow_purges(context, clone.vault, planned.incoming)
         if clone.vault.personal or not any(
@@ -234,6 +247,11 @@ def _prepare(
         if not yielded:
             report.overlaps += [each for each in standing_overlaps(context) if each not in report.overlaps]
             return planned, made
+
+
+def _taken(planned: Round) -> list[Transfer]:
+    waiting = read_waiting(planned.clone.vault.folder).blobs
+    return _transfers({path: change for path, change in planned.incoming.items() if path not in waiting})
 
 
 def _follow_purges(context: Context, vault: Vault, incoming: Changes) -> None:
@@ -254,7 +272,7 @@ def _may_be_claim(change: tuple[str, tuple[bytes | None, bytes | None]]) -> bool
 
 
 def _note_round(context: Context, planned: Round, report: SyncReport) -> None:
-    known = planned.incoming.keys() | planned.outgoing.changes.keys()
+    known = planned.incoming.keys() | planned.outgoing.changes.keys() | planned.clone.tree(planned.tip).keys()
     report.new_conflicts += sum(path.startswith(FOLDER) and is_note(path) for path in planned.merged.keys() - known)
     for path in planned.incoming.keys() & planned.outgoing.changes.keys():
         versions = (*planned.incoming[path], planned.outgoing.changes[path].new)
@@ -291,6 +309,8 @@ def _restore(context: Context, clone: Clone) -> Iterator[Transfer]:
     base = clone.common_ancestor(head, clone.git.commit_at(clone.tracking))
     for commit in (head, base) if base else (head,):
         changes = clone.live_changes(commit, head)[0]
+        for path in read_waiting(clone.vault.folder).blobs:
+            changes.pop(path, None)
         side = Side(changes)
         for path, (old, new) in changes.items():
             if old and not (new or b"").strip() and (path == MARKER or side.successor(path) in (None, path)):
@@ -313,13 +333,7 @@ def _finished(context: Context, clone: Clone, report: SyncReport) -> SyncReport:
 def _leave_out_hidden_names(context: Context, vault: Vault, report: SyncReport) -> None:
     """A hidden note is withdrawn, and takes its teammates' edits, by its name. An agent is not told that."""
     hidden = context.read(lambda store: store.hidden_keys, vault=vault)
-    exclusions = Exclusions(vault)
-
-    def name_of(path: str) -> str:
-        keys = {place_key(vault, f"{vault.own}{path}"), *name_keys(path)}
-        if exclusions.cover(f"{vault.own}{path}") or keys & hidden:
-            return A_HIDDEN_NOTE
-        return masked(path)
+    name_of = partial(name_for_agents, vault, Exclusions(vault), hidden)
 
     def without_names(transfers: list[Transfer]) -> list[Transfer]:
         return [Transfer(name_of(each.path), each.change, each.was and name_of(each.was)) for each in transfers]

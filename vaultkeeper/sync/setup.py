@@ -24,7 +24,7 @@ from vaultkeeper.errors import CannotBind, CannotSync, InvalidInput, NeedsConfir
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.inventory import own_notes
 from vaultkeeper.sync.clone import Clone
-from vaultkeeper.sync.driver import install_driver, use_driver_for
+from vaultkeeper.sync.driver import install_driver, install_hooks, use_driver_for
 from vaultkeeper.sync.exchange import check_remote
 from vaultkeeper.sync.incoming import finish_receiving, receive
 from vaultkeeper.sync.rounds import open_clone, shared_vault
@@ -254,6 +254,7 @@ def _configure(git: Repository, url: str | None, branch: str | None) -> None:
     for key, value in wanted.items():
         git.run("config", "--local", "--replace-all", key, value)
     install_driver(git, config)
+    install_hooks(git)
     use_driver_for(git, git.folder, _VERBATIM)
     if not (exclude := git.folder / ".git/info/exclude").exists():
         write_atomically(exclude, b".*\n")

@@ -189,6 +189,18 @@ def merge_file(console: Console, files: tuple[Path, Path, Path, Path]) -> None:
         )
 
 
+@command.command("after-pull", hidden=True)
+@click.pass_obj
+def after_pull(console: Console) -> None:
+    """Git's hook in a synced folder, which keeps excluded the files that a pull has renamed.
+
+    \b
+    Example:
+      continuum sync after-pull
+    """
+    console.open().sync.after_pull()
+
+
 def _setup_lines(done: "SyncSetup", *, personal: bool) -> Iterator[str]:
     again = "continuum sync"
     if personal:

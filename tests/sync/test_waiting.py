@@ -1,0 +1,109 @@
+"""A file that cannot take a teammate's change waits, while all else is synced."""
+
+import os
+
+import pytest
+
+from vaultkeeper.sync.shareable import FILE_BYTES
+from vaultkeeper.vault.sync_state import read_sync_state
+
+PLAN = "Docs/Plan.md"
+TEXT = "one\n\ntwo\n\nthree\n"
+
+
+def read_only(file, _):
+    file.chmod(0o444)
+    return lambda: file.chmod(0o644)
+
+
+def in_read_only_folder(file, _):
+    file.parent.chmod(0o555)
+    return lambda: file.parent.chmod(0o755)
+
+
+def linked(file, elsewhere):
+    file.rename(elsewhere)
+    file.symlink_to(elsewhere)
+    return lambda: (file.unlink(), elsewhere.rename(file))
+
+
+def in_linked_folder(file, elsewhere):
+    return linked(file.parent, elsewhere)
+
+
+def too_large(file, _):
+    size = file.stat().st_size
+    os.truncate(file, FILE_BYTES + 1)
+    return lambda: os.truncate(file, size)
+
+
+@pytest.fixture(autouse=True)
+def shared(team, ada, bob):
+    ada.write(PLAN, TEXT)
+    ada.sync()
+    bob.sync()
+
+
+@pytest.mark.parametrize("block", [read_only, in_read_only_folder, linked, in_linked_folder, too_large])
+def test_the_rest_is_synced_and_both_edits_are_merged_once_it_is_mended(team, ada, bob, block):
+    bob.write(PLAN, TEXT.replace("one", "ONE"))
+    bob.write("Theirs.md", "theirs")
+    bob.sync()
+    ada.write("Ours.md", "ours")
+    ada.write(PLAN, TEXT.replace("three", "THREE"))
+    mend = block(ada.folder / PLAN, team.root / "elsewhere")
+    said = ada.run("sync")
+    assert f"{PLAN} cannot take a teammate's change" in said.stderr
+    assert PLAN not in said.stdout
+    assert f'"{PLAN}" cannot take' in ada.memory.summary().text
+    assert ada.read("Theirs.md") == "theirs"
+    ada.sync()
+    bob.write(PLAN, bob.read(PLAN).replace("two", "TWO"))
+    bob.sync()
+    assert bob.read("Ours.md") == "ours"
+    ada.sync()
+    mend()
+    ada.sync()
+    bob.sync()
+    assert ada.read(PLAN) == "ONE\n\nTWO\n\nTHREE\n"
+    assert ada.files() == bob.files()
+    assert not ada.memory.sync.conflicts()
+    assert not read_sync_state(ada.folder).problems
+
+
+@pytest.mark.parametrize("renamer", ["ada", "bob"])
+def test_a_renamed_file_waits_under_both_names(team, ada, bob, renamer):
+    ada.write(PLAN, TEXT.replace("three", "THREE") if renamer == "bob" else TEXT)
+    bob.write(PLAN, TEXT.replace("one", "ONE") if renamer == "ada" else TEXT)
+    {"ada": ada, "bob": bob}[renamer].move(PLAN, "Docs/Route.md")
+    bob.sync()
+    (file,) = (ada.folder / "Docs").iterdir()
+    mend = read_only(file, None)
+    before = bob.files()
+    team.settle()
+    assert bob.files() == before
+    mend()
+    team.settle()
+    assert ada.files() == bob.files()
+    assert ada.holding("two") == ["Docs/Route.md"]
+    assert ada.read("Docs/Route.md") != TEXT
+
+
+def test_a_file_that_waits_does_not_settle_a_conflict_of_others(team, ada, bob):
+    carol = team.add("carol")
+    read_only(ada.folder / PLAN, None)
+    for machine in (bob, carol):
+        machine.write(PLAN, TEXT.replace("one", f"by {machine.project.parent.name}"))
+        machine.sync()
+    team.settle()
+    assert len(bob.holding("by carol")) == 1
+
+
+def test_a_hidden_file_that_waits_is_not_named_to_an_agent(team, ada, bob):
+    bob.write(PLAN, TEXT.replace("one", "ONE"))
+    bob.sync()
+    ada.write(PLAN, f"{TEXT}\nprivate:: true\n")
+    read_only(ada.folder / PLAN, None)
+    said = ada.run("sync").stderr + ada.memory.summary().text + ada.run("status").stdout
+    assert "cannot take" in said
+    assert "Plan" not in said
