@@ -1,20 +1,17 @@
 """Turning semantic search on and off, and keeping its vectors current."""
 
 import os
-import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.config import EmbeddingSettings, Provider, Settings, embedding_settings
 from vaultkeeper.errors import CannotWrite, InvalidInput, ModelUnavailable
-from vaultkeeper.index.calibration import PROBE, calibrate, is_same_model
 from vaultkeeper.index.embedding import embed_notes, keys_to_embed
 from vaultkeeper.index.reconcile import Cache
-from vaultkeeper.index.sidecar import is_damage
-from vaultkeeper.index.vectors import Vector, VectorStore, discard_store, note_keys
-from vaultkeeper.providers.embedder import QUERY_SECONDS, Embedder
+from vaultkeeper.index.vectors import note_keys
+from vaultkeeper.memory.vector_stores import open_store
+from vaultkeeper.providers.embedder import QUERY_SECONDS
 from vaultkeeper.providers.embedders import embedder_for
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.store.context import Context, Extent
@@ -130,36 +127,6 @@ def embedding_status(context: Context) -> EmbeddingStatus:
     except (ModelUnavailable, CannotWrite) as error:
         return replace(status, problem=error.in_full)
     return replace(status, embedded=embedded, waiting=total - embedded)
-
-
-@contextmanager
-def open_store(
-    settings: Settings, embedder: Embedder, texts: Sequence[str] = (), *, seconds: float | None = None
-) -> Iterator[tuple[VectorStore, list[Vector]]]:
-    """Open the store of the model that answers right now, and embed `texts` with it.
-
-    A store that is damaged, or that another model filled, is started afresh. Raises ModelUnavailable and CannotWrite.
-    """
-    identity = embedder.identity()
-    probe, *vectors = embedder.embed([PROBE, *texts], seconds=seconds)
-    try:
-        store = VectorStore.open(settings.cache, identity)
-        if store and not is_same_model(store.calibration, probe):
-            store.close()
-            store = None
-        if not store:
-            calibration = calibrate(embedder, seconds)
-            with writing_to(settings.cache):
-                store = VectorStore.create(settings.cache, identity, calibration)
-        with closing(store):
-            yield store, list(vectors)
-    except sqlite3.DatabaseError as error:
-        if is_damage(error):
-            with writing_to(settings.cache):
-                discard_store(settings.cache, identity)
-        raise CannotWrite(
-            f"The cache of vectors cannot be used ({error}).", "Run `continuum embeddings refresh`."
-        ) from error
 
 
 def _required(settings: Settings) -> EmbeddingSettings:

@@ -13,7 +13,7 @@ from vaultkeeper.index.embedding import Waiting, embed_notes, waiting_notes
 from vaultkeeper.index.reconcile import Answer
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
 from vaultkeeper.index.vectors import Vector, VectorStore, note_keys
-from vaultkeeper.memory.embeddings import open_store
+from vaultkeeper.memory.vector_stores import open_store
 from vaultkeeper.providers.embedder import QUERY_SECONDS
 from vaultkeeper.providers.embedders import embedder_for
 from vaultkeeper.reporting import Reporter, counted
