@@ -151,7 +151,8 @@ def in_quotes(text: str) -> str:
 def title(text: str) -> str:
     """Return a title on one line, in quotation marks if part of it looks like the marks that stand beside it."""
     line = " ".join(inert(text).split())
-    if _LIKE_MARKS.search(line):
+    has_sign_of_marks = "[" in line or "(" in line or "·" in line  # most have none, and the search is slow
+    if has_sign_of_marks and _LIKE_MARKS.search(line):
         return in_quotes(line)
     return line
 
