@@ -179,18 +179,25 @@ def _can_read(store: VectorStore, text: str) -> bool:
 
 
 def _passages_of(note: Waiting, embedder: Embedder) -> list[tuple[int, str]] | None:
-    """Return the line and text of each passage, the title being one; or None if the note has changed again."""
+    """Return the line and text of each passage, or None if the note has changed again.
+
+    The title is one passage, and the cues together are another.
+    """
     try:
         data = read_file(note.vault.root / note.path).data
     except (FileNotFoundError, Unreadable):
         return None
     if content_hash(data) != note.hash:
         return None  # it may just have become private
+    from vaultkeeper.vault.header import read_header
+
     title, whole = note.title, readable_text(decode(data), note.hidden_keys)
     text = "".join(whole.split("\n", note.header_lines)[note.header_lines :])
     passages = list(_cut(text, note.header_lines + 1))
     if not passages or not passages[0][1].startswith(title.rstrip("…")):
         passages.append((note.header_lines + 1, title))
+    if cues := read_header(whole).properties.all("cues"):
+        passages.append((note.header_lines + 1, ", ".join(cues)))
     return [(line, embedder.as_passage(text)) for line, text in passages]
 
 

@@ -67,7 +67,7 @@ class Term(NamedTuple):
     @property
     def notes(self) -> int:
         """How many notes have it."""
-        return sum(len(occurrences.docs) for occurrences in self.found)
+        return _count(self.found)
 
 
 def find_terms(snapshots: list[Snapshot], query: Query, *, repair: bool = True) -> list[Term]:
@@ -110,12 +110,22 @@ def _term(snapshots: list[Snapshot], word: str, forms: Mapping[str, Form], share
     found = [Occurrences(snapshot, Field.TEXT, forms) for snapshot in snapshots]
     named = [Occurrences(snapshot, Field.NAME, forms) for snapshot in snapshots]
     notes = sum(snapshot.size for snapshot in snapshots)
-    return Term(word, forms, found, share * _rarity(notes, found), named, share * _rarity(notes, named))
+    weight = share * _rarity(notes, _count(found))
+    name_weight = share * _rarity(notes, _count(named))
+    return Term(word, forms, found, weight, named, name_weight)
 
 
-def _rarity(notes: int, occurrences: list[Occurrences]) -> float:
-    having = sum(len(each.docs) for each in occurrences)
+def greatest_rarity(snapshots: list[Snapshot]) -> float:
+    """Return the weight of a word that just one note has."""
+    return _rarity(sum(snapshot.size for snapshot in snapshots) or 1, 1)
+
+
+def _rarity(notes: int, having: int) -> float:
     return math.log(1 + (notes - having + 0.5) / (having + 0.5))
+
+
+def _count(occurrences: list[Occurrences]) -> int:
+    return sum(len(each.docs) for each in occurrences)
 
 
 def _likeliest(snapshots: list[Snapshot], groups: Iterable[list[str]]) -> list[str]:
