@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.providers.endpoint import chat_endpoint
-from tests.support import Warnings
+from tests.support import NO_MODEL, Warnings
 from vaultkeeper import Continuum
 from vaultkeeper.hosts.detection import load_settings, without_host_variables
 from vaultkeeper.vault.location import Vault
@@ -20,18 +20,22 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # Or each of the thousands of commands that the tests start would compile the package again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-# Tests get a scratch HOME, but need not download the model again each time.
+# Tests get a scratch HOME, but need not download Ollama's models again each time.
 os.environ.setdefault("HF_HOME", os.path.expanduser("~/.cache/huggingface"))
+# For the fixtures that outlive one test, and so come before `home`.
+os.environ.update(NO_MODEL)
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """Continuum's home, under a scratch user whose environment names no agent and no editor."""
+    """Continuum's home, under a scratch user whose environment names no agent and no editor, and declines the model."""
     for name in os.environ.keys() - without_host_variables(os.environ).keys():
         monkeypatch.delenv(name)
     for name in list(os.environ):
         if name.startswith(("CONTINUUM_", "CLAUDE", "CODEX_", "GEMINI_")) or name in ("VISUAL", "EDITOR", "NO_COLOR"):
             monkeypatch.delenv(name)
+    for name, value in NO_MODEL.items():
+        monkeypatch.setenv(name, value)
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)  # or output that is never flushed would go unnoticed
     # No test is to find an agent that this machine's user has installed.
     folders = os.environ["PATH"].split(os.pathsep)

@@ -15,6 +15,8 @@ from vaultkeeper import Reporter
 
 ROOT = Path(__file__).parents[1]
 COMMAND = str(Path(sys.executable).with_name("continuum"))
+# Every environment that is made from scratch needs this, or `init` and `connect` download the model.
+NO_MODEL = {"CONTINUUM_NO_MODEL": "1"}
 # Joined at run time, so that no scanner takes this repository to hold a credential.
 RANDOM = "q8Zr2LmX0vB7" + "nK4tYw9Hc3Jd" + "6PfS1gUa"
 

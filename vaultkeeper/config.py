@@ -10,6 +10,7 @@ from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.errors import InvalidSettings
 
 BRIEFING_SIZES = ("compact", "normal", "deep")
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 JOBS = ("digest", "profile", "extract")
 KEYS = (
     *("personal", "user", "embeddings.provider", "embeddings.model", "embeddings.url", "embeddings.key_variable"),
@@ -31,7 +32,7 @@ class Provider(StrEnum):
 
 
 _DEFAULT_MODELS_AND_URLS = {
-    Provider.LOCAL: ("Xenova/all-MiniLM-L6-v2", ""),
+    Provider.LOCAL: (DEFAULT_MODEL, ""),
     Provider.OLLAMA: ("nomic-embed-text", "http://127.0.0.1:11434"),
     Provider.OPENAI: ("text-embedding-3-small", _OPENAI),
 }

@@ -11,7 +11,7 @@ from statistics import median
 
 import psutil
 
-from tests.support import COMMAND, ROOT
+from tests.support import COMMAND, NO_MODEL, ROOT
 
 QMD = "@tobilu/qmd@2.8.3"
 ROUNDS = 3
@@ -34,7 +34,7 @@ class Bench:
         self.scratch = scratch
         (scratch / "user").mkdir(parents=True)
         compileall.compile_dir(ROOT / "vaultkeeper", quiet=1)  # as an installer does
-        self.environment = {"PATH": os.environ["PATH"], "HOME": str(scratch / "user")}
+        self.environment = {"PATH": os.environ["PATH"], "HOME": str(scratch / "user"), **NO_MODEL}
         self.environment["CONTINUUM_HOME"] = str(scratch / "user/.continuum")
 
     def seconds(self, *command, cwd=None, given=b""):

@@ -13,7 +13,7 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support import COMMAND, ROOT
+from tests.support import COMMAND, NO_MODEL, ROOT
 
 SESSION = re.compile(r"```console\n(.*?)```", re.DOTALL)
 SHOWN_HOME = "/home/ada"
@@ -78,6 +78,7 @@ class Terminal:
             "TZ": "UTC",
             "GIT_CONFIG_NOSYSTEM": "1",
             "HF_HUB_OFFLINE": "1",
+            **NO_MODEL,
         }
         self._install_programs()
         (self.home / ".gitconfig").write_text(

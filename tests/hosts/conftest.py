@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.hosts.model import ITEM, NEXT_STEP, PROGRAMS, Model
-from tests.support import COMMAND, git, write
+from tests.support import COMMAND, NO_MODEL, git, write
 
 CODEX_SETTINGS = """
 model = "mock"
@@ -56,6 +56,7 @@ def environment(memory, project, home, model):
         "HOME": str(user),
         "PATH": f"{PROGRAMS}:{Path(COMMAND).parent}:/usr/bin:/bin",
         "LANG": "C.UTF-8",
+        **NO_MODEL,
         **dict.fromkeys(["ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"], model.url),
         **dict.fromkeys(["ANTHROPIC_API_KEY", "GEMINI_API_KEY", "MOCK_KEY"], "dummy"),
         **dict.fromkeys(["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER"], "1"),

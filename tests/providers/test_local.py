@@ -17,7 +17,7 @@ def test_a_memory_is_found_by_meaning_from_a_name_and_from_a_folder(memory, home
     assert data("recall", "package manager", "--keyword") == []
     assert data("recall", notes[2].id)[0]["id"] == notes[2].id
 
-    shutil.move(next(home.glob("cache/models/*")), tmp_path / "model")
+    shutil.move(next(home.glob("models/*")), tmp_path / "model")
     answer = envelope("recall", "staging")
     assert (answer["data"][0]["id"], "by keyword" in answer["meta"]["warnings"][0]) == (notes[1].id, True)
     assert data("embeddings", "enable", "--model", "../model", "--later")["embedded"] == 3

@@ -9,7 +9,7 @@ import sys
 import httpx
 import pytest
 
-from tests.support import ROOT, write
+from tests.support import NO_MODEL, ROOT, write
 
 pytestmark = pytest.mark.ui
 
@@ -47,6 +47,7 @@ def test_the_images_commands_serve_a_mounted_folder(vault, tmp_path):
         "HOME": str(tmp_path / "inside"),
         "NOTES": str(vault),
         "PORT": "0",
+        **NO_MODEL,
         "PATH": f"{tmp_path}/venv/bin:/usr/bin:/bin",
     }
     with subprocess.Popen(

@@ -5,15 +5,25 @@ from pathlib import Path
 
 from vaultkeeper.config import EmbeddingSettings, Provider
 from vaultkeeper.providers.embedder import Embedder
+from vaultkeeper.providers.model_files import model_folder
 
 
-@lru_cache(maxsize=2)
 def embedder_for(chosen: EmbeddingSettings, cache: Path) -> Embedder:
     """Return the embedder, which a long-lived process keeps loaded. Nothing is loaded or contacted yet."""
     if chosen.provider is Provider.LOCAL:
-        from vaultkeeper.providers.local import LocalEmbedder
+        return _local(chosen.model, model_folder(chosen.model, cache))
+    return _endpoint(chosen)
 
-        return LocalEmbedder(chosen.model, cache / "models")
+
+@lru_cache(maxsize=1)
+def _local(model: str, folder: Path) -> Embedder:
+    from vaultkeeper.providers.local import LocalEmbedder
+
+    return LocalEmbedder(model, folder)
+
+
+@lru_cache(maxsize=2)
+def _endpoint(chosen: EmbeddingSettings) -> Embedder:
     from vaultkeeper.providers.endpoints import OllamaEmbedder, OpenAIEmbedder
 
     return OllamaEmbedder(chosen) if chosen.provider is Provider.OLLAMA else OpenAIEmbedder(chosen)

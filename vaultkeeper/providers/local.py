@@ -1,24 +1,19 @@
-"""An ONNX sentence model, run in this process. It needs the `semantic` extra."""
+"""An ONNX sentence model, run in this process."""
 
 import hashlib
 import json
 import os
-import shutil
 import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.errors import ModelUnavailable
 from vaultkeeper.providers.embedder import Embedder
+from vaultkeeper.providers.model_files import POOLING, TOKENIZER, files_in, has_runtime, no_runtime
 from vaultkeeper.reporting import Reporter
 
-_MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-_TOKENIZER = "tokenizer.json"
-_POOLING = "1_Pooling/config.json"
 _MOST_TOKENS = 256
-_INSTALL = "Install Continuum with its semantic extra: in a clone, `pipx install --force '.[semantic]'`."
 
 
 class _Loaded(NamedTuple):
@@ -30,48 +25,22 @@ class _Loaded(NamedTuple):
 
 
 class LocalEmbedder(Embedder):
-    """`model` is an absolute folder, or a Hugging Face name whose files `prepare` copies under `models`."""
+    """`model` is an absolute folder, or a Hugging Face name whose files `prepare` downloads into `folder`."""
 
-    def __init__(self, model: str, models: Path) -> None:
+    def __init__(self, model: str, folder: Path) -> None:
         super().__init__(model, on_this_machine=True)
-        self._folder = Path(model) if os.path.isabs(model) else models / model.replace("/", "--")
+        self._folder = folder
         self._loaded: _Loaded | None = None
         self._lock = threading.Lock()
 
     def prepare(self, reporter: Reporter) -> None:
         """Download the model unless it is here. Only this ever uses the network."""
-        if os.path.isabs(self.model) or self._files():
-            return
-        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-        try:
-            from huggingface_hub import hf_hub_download
-        except ImportError as error:
-            raise ModelUnavailable("Local embeddings are not installed.", _INSTALL) from error
+        from vaultkeeper.providers.download import download
 
-        def fetch(name: str) -> bool:
-            """False if the model has no such file. A failed download must not pass for that."""
-            try:
-                source, target = hf_hub_download(self.model, name), self._folder / name
-                target.parent.mkdir(parents=True, exist_ok=True)
-                os.replace(shutil.copyfile(source, f"{target}.{os.getpid()}"), target)
-            except (OSError, ValueError) as error:
-                answers = (getattr(each, "response", None) for each in (error, error.__cause__))
-                if not any(answer is not None and answer.status_code == 404 for answer in answers):
-                    raise ModelUnavailable(
-                        f"Cannot download {self.model}.", "Check its name and the network."
-                    ) from error
-                return False
-            return True
-
-        reporter.warn(f"Downloading {self.model} from huggingface.co.")
-        if fetch(_TOKENIZER):
-            fetch(_POOLING)
-            if any(map(fetch, _MODEL_FILES)):
-                return
-        raise ModelUnavailable(
-            f"Cannot download {self.model} with its {_TOKENIZER} and an ONNX model.",
-            Advice("Check the name and the network, or give ", Argument("model"), " a folder that holds those files."),
-        )
+        if not has_runtime():
+            raise no_runtime()
+        if not os.path.isabs(self.model):
+            download(self.model, self._folder, reporter)
 
     def identity(self) -> str:
         """Return the hash of the model's files."""
@@ -95,15 +64,10 @@ class LocalEmbedder(Embedder):
             vectors.append(_pooled(output, first_token=loaded.first_token).tolist())
         return vectors
 
-    def _files(self) -> list[Path]:
-        """Return the model and its tokenizer, or nothing unless both are there."""
-        model = next((self._folder / name for name in _MODEL_FILES if (self._folder / name).is_file()), None)
-        return [model, self._folder / _TOKENIZER] if model and (self._folder / _TOKENIZER).is_file() else []
-
     def _load(self) -> _Loaded:
-        if not (files := self._files()):
+        if not (files := files_in(self._folder)):
             raise ModelUnavailable(
-                f"{self._folder} does not hold {_TOKENIZER} and an ONNX model.",
+                f"{self._folder} does not hold {TOKENIZER} and an ONNX model.",
                 "Check the folder. `continuum embeddings refresh` downloads a Hugging Face model again.",
             )
         stamp = [(status.st_size, status.st_ctime_ns) for status in map(os.stat, files)]
@@ -127,7 +91,7 @@ def _read_model(model: Path, vocabulary: Path, stamp: object) -> _Loaded:
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
     except ImportError as error:
-        raise ModelUnavailable("Local embeddings are not installed.", _INSTALL) from error
+        raise no_runtime() from error
     try:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
@@ -136,7 +100,7 @@ def _read_model(model: Path, vocabulary: Path, stamp: object) -> _Loaded:
         session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
         tokenizer = Tokenizer.from_file(str(vocabulary))
         tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MOST_TOKENS)
-        pooling = vocabulary.parent / _POOLING
+        pooling = vocabulary.parent / POOLING
         first_token = pooling.is_file() and bool(json.loads(pooling.read_bytes()).get("pooling_mode_cls_token"))
         identity = hashlib.sha256(model.read_bytes() + vocabulary.read_bytes()).hexdigest()
         return _Loaded(stamp, f"local {identity} {first_token}", session, tokenizer.compile(), first_token)
