@@ -12,6 +12,7 @@ from vaultkeeper.errors import InvalidInput
 from vaultkeeper.vault.note import Category
 
 _NONE: list[str] = []
+_CUES = "Give 3-6 words or phrases, not in the text, that someone who does not know it might search for"
 
 
 def add_memory_tools(server: Server) -> None:
@@ -42,6 +43,7 @@ def add_memory_tools(server: Server) -> None:
     @server.offers(ADDS)
     async def remember(
         text: Annotated[str, Field(description="One fact or decision that stands alone, with its reason. No secrets.")],
+        cues: Annotated[list[str], Field(description=_CUES)] = _NONE,
         title: str = "",
         tags: list[str] = _NONE,
         category: Annotated[str, Field(description=f"One of: {', '.join(Category)}")] = "",
@@ -56,6 +58,7 @@ def add_memory_tools(server: Server) -> None:
         def work(memory: Continuum) -> str:
             note = memory.remember(
                 text,
+                cues=cues,
                 title=title,
                 tags=tags,
                 category=category,

@@ -236,18 +236,20 @@ class Continuum:
         key: str | None = None,
         supersedes: str | None = None,
         files: Sequence[str] = (),
+        cues: Iterable[str] = (),
         force: bool = False,
         expect: str | None = None,
     ) -> Remembered:
         """Write one knowledge note, or return the live note that already says this.
 
         `key` updates one living note, `supersedes` replaces another, and `files` tie it to `PATH[:FROM-TO]`.
+        `cues` are a few other words that someone who does not know the fact might search for.
         Without `force`, repeating a retracted note raises the error `retracted`. `expect` is of the note replaced.
         """
         from vaultkeeper.memory.drafting import draft
         from vaultkeeper.memory.knowledge import remember
 
-        said = draft(text, title=title, tags=tags, category=category, scope=scope)
+        said = draft(text, title=title, tags=tags, category=category, scope=scope, cues=cues)
         tied = [files] if isinstance(files, str) else files
         return remember(
             self._context, replace(said, key=key, supersedes=supersedes, files=tied, force=force, expect=expect)

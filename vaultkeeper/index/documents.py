@@ -34,6 +34,7 @@ _BOOKKEEPING = _NOT_CONTENT | {
     "lost_to",
     "anchors",
     "imported_from",
+    "inherited_cues",
     "supersedes",
     "superseded_by",
     "sources",

@@ -11,7 +11,7 @@ from vaultkeeper.errors import InvalidInput
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.new_text import check_storable, refuse_secrets
 from vaultkeeper.vault.note import Category, Scope
-from vaultkeeper.vault.properties import typed_tags
+from vaultkeeper.vault.properties import split_cues, typed_tags
 from vaultkeeper.vault.secrets import find_secrets
 from vaultkeeper.vault.text import LINE_END, caseless, storable
 
@@ -30,6 +30,8 @@ class Draft:
     tags: tuple[str, ...]
     category: Category | None
     scope: Scope | None
+    cues: tuple[str, ...] = ()
+    """Other words by which it may be searched for."""
     project: str | None = None
     """Whose it is, if not the current project's."""
     task: str | None = None
@@ -42,13 +44,21 @@ class Draft:
     when: datetime | None = None
 
 
-def draft(text: str, *, title: str | None, tags: Iterable[str], category: str | None, scope: str | None) -> Draft:
+def draft(
+    text: str,
+    *,
+    title: str | None,
+    tags: Iterable[str],
+    category: str | None,
+    scope: str | None,
+    cues: Iterable[str] = (),
+) -> Draft:
     """Return what is to be remembered, checked and tidied. Raises InvalidInput and SecretRefused."""
-    if isinstance(tags, str):
-        tags = [tags]
-    tags = list(tags)
-    _refuse_unsafe(text, [title or "", *tags])
-    return Draft(_text(text), _title(title), _tags(tags), _choice(Category, category), _choice(Scope, scope))
+    tags, cues = _as_list(tags), _as_list(cues)
+    _refuse_unsafe(text, [title or "", *tags, *cues])
+    return Draft(
+        _text(text), _title(title), _tags(tags), _choice(Category, category), _choice(Scope, scope), _cues(cues)
+    )
 
 
 def as_key(text: str) -> str:
@@ -66,6 +76,12 @@ def stated_key(text: str) -> str:
 
 def _key_spelling(text: str) -> str:
     return "-".join(re.findall(r"[^\W_]+(?:[./][^\W_]+)*", caseless(storable(text))))
+
+
+def _as_list(texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, str):
+        return [texts]
+    return list(texts)
 
 
 def _refuse_unsafe(text: str, labels: list[str]) -> None:
@@ -98,6 +114,16 @@ def _tags(typed: list[str]) -> tuple[str, ...]:
     if len(tags) > _MOST_TAGS or any(len(tag) > _TAG_CHARACTERS for tag in tags):
         raise InvalidInput(f"A note takes at most {_MOST_TAGS} tags of {_TAG_CHARACTERS} characters.")
     return tuple(dict.fromkeys(tags))
+
+
+def _cues(typed: list[str]) -> tuple[str, ...]:
+    cues = tuple(dict.fromkeys(cue for text in typed for cue in split_cues(text)))
+    if len(cues) > limits.CUES or any(len(cue) > limits.CUE_CHARACTERS for cue in cues):
+        raise InvalidInput(
+            f"A memory takes at most {limits.CUES} cues of {limits.CUE_CHARACTERS} characters.",
+            "Give 3 to 6 short words or phrases.",
+        )
+    return cues
 
 
 def _choice(choices: type[Choice], text: str | None) -> Choice | None:

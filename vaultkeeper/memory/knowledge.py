@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from vaultkeeper.advice import Advice, Argument
+from vaultkeeper.memory.cues import cue_changes
 from vaultkeeper.memory.drafting import Draft, as_key
 from vaultkeeper.memory.matching import Plan, plan_for
 from vaultkeeper.memory.superseding import inheriting, mark_superseded, note_to_supersede, successor_properties
@@ -103,6 +104,7 @@ def _write_new(context: Context, draft: Draft, plan: Plan, code_refs: _CodeRefs)
         "project": plan.destination.project,
         "tags": draft.tags,
         "aliases": _inherited(plan, "aliases"),
+        **cue_changes(draft, plan, context.reporter),
         "task": draft.task,
         "key": draft.key or next(iter(_inherited(plan, "key")), None),
         **code_refs,
@@ -150,6 +152,7 @@ def _new_properties(
     """Return what a draft changes in the header of a note that exists. Only with a key can it change the labels."""
     changes: dict[str, NewValue] = {
         **code_refs,
+        **cue_changes(draft, plan, context.reporter),
         **successor_properties(plan.superseded, record.note.scope, record.properties.get("supersedes", [])),
         **vouch_property(context, draft, record.properties.get(vouching.PROPERTY, [])),
     }

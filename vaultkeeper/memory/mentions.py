@@ -5,10 +5,11 @@ from collections.abc import Collection
 from urllib.parse import unquote
 
 from vaultkeeper.vault import names
+from vaultkeeper.vault.cues import in_place_of, lines_without_cues
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.vault.properties import Properties, key_form
-from vaultkeeper.vault.references import INHERITED, PURGED, label_keys
+from vaultkeeper.vault.references import INHERITED, PURGED, id_key, label_keys
 from vaultkeeper.vault.splice import set_properties
 from vaultkeeper.vault.text import decode, split_lines
 
@@ -53,6 +54,20 @@ def without_labels(data: bytes, labels: Collection[str]) -> bytes:
     for item in reversed(properties.items):
         if key_form(item.key) in INHERITED and not label_keys(Properties([item])).isdisjoint(labels):
             del lines[item.first : item.end]
+    return mark + b"".join(lines)
+
+
+def without_cues_from(data: bytes, note: Note) -> bytes:
+    """Take out the cues that were inherited from a note, through however many successors."""
+    if note.id.encode() not in data:
+        return data
+    mark, lines, _ = split_lines(data)
+    changed = lines_without_cues(decode(data), {id_key(note.id)})
+    for number, new in sorted(changed.items(), reverse=True):
+        if new:
+            lines[number] = in_place_of(decode(lines[number]), new).encode()
+        else:
+            del lines[number]
     return mark + b"".join(lines)
 
 

@@ -8,12 +8,25 @@ from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault import names
 from vaultkeeper.vault.header import Header
 from vaultkeeper.vault.note import Value
-from vaultkeeper.vault.properties import Properties, Property, key_form, value_form
+from vaultkeeper.vault.properties import Properties, Property, key_form, split_cues, value_form
 from vaultkeeper.vault.task_header import read_task_header
 from vaultkeeper.vault.text import caseless
 
 _PLAIN = lazy_pattern(r"-?\w(?:[\w ./+-]|:(?=\d))*")
-_LISTS = ("tags", "aliases", "cssclasses", "blocked_by", "paths", "except", "files", "anchors", "sources", "supersedes")
+_LISTS = (
+    "tags",
+    "aliases",
+    "cues",
+    "inherited_cues",
+    "cssclasses",
+    "blocked_by",
+    "paths",
+    "except",
+    "files",
+    "anchors",
+    "sources",
+    "supersedes",
+)
 
 
 class MergedHeader(NamedTuple):
@@ -140,6 +153,8 @@ def _members(part: _Part) -> dict[str, str]:
     properties, key = Properties([part.property] if part.property else []), part.key()
     if key == "tags":
         return {caseless(tag): tag for tag in properties.tags()}
+    if key == "cues":
+        return {caseless(cue): cue for text in properties.all(key) for cue in split_cues(text)}
     texts = properties.aliases() if key == "aliases" else properties.all(key)
     texts = read_task_header(properties).links.splitlines() if key == "blocked_by" else texts
     return {names.link_key(text[2:-2]) if text[:2] == "[[" else text: text for text in texts}

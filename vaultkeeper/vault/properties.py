@@ -8,7 +8,13 @@ from vaultkeeper.errors import InvalidInput
 from vaultkeeper.vault.note import Value
 from vaultkeeper.vault.text import caseless, storable
 
-_OTHER_KEYS = {"tag": "tags", "alias": "aliases", "blockedby": "blocked_by", "supersededby": "superseded_by"}
+_OTHER_KEYS = {
+    "tag": "tags",
+    "alias": "aliases",
+    "cue": "cues",
+    "blockedby": "blocked_by",
+    "supersededby": "superseded_by",
+}
 _FALSE = ("false", "no", "n", "off", "0")
 _STATUSES = {
     "done": "completed",
@@ -109,6 +115,11 @@ def split_tags(text: str) -> list[str]:
 def typed_tags(text: str) -> list[str]:
     """Read tags given as an argument. Obsidian's tags hold no spaces, so "build tools" is one, with a hyphen."""
     return split_tags(re.sub(r"(?<=\w) +(?=\w)", "-", text))
+
+
+def split_cues(text: str) -> list[str]:
+    """Split `deploy, release day` into `deploy` and `release day`."""
+    return [" ".join(part.split()) for part in re.split(r"[,，、\r\n]", text) if part.strip()]
 
 
 def split_assignment(text: str) -> tuple[str, str]:

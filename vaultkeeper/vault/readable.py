@@ -49,6 +49,7 @@ def without_hidden(
     from vaultkeeper.vault.references import mentions_in
 
     text = _without_inherited(text, hidden, already_known)
+    text = _without_inherited_cues(text, hidden, already_known)
     parts, position = [], 0
     for mention in mentions_in(text):
         link = text[mention.start : mention.end]
@@ -66,6 +67,23 @@ def without_hidden(
         parts += [text[position : mention.start], mask, *line_breaks]
         position = mention.end
     return "".join([*parts, text[position:]])
+
+
+def _without_inherited_cues(text: str, hidden: Set[str], already_known: Collection[str]) -> str:
+    """Leave out the cues that came from a hidden note. The note's own stay."""
+    if "inherited" not in text.lower():
+        return text
+    from vaultkeeper.vault.cues import in_place_of, lines_without_cues
+
+    changed = lines_without_cues(text, hidden)
+    if not changed:
+        return text
+    lines = _LINE.findall(text)
+    if all(lines[number].strip() in already_known for number in changed):
+        return text
+    for number, new in changed.items():
+        lines[number] = in_place_of(lines[number], new)
+    return "".join(lines)
 
 
 def _without_inherited(text: str, hidden: Set[str], already_known: Collection[str]) -> str:

@@ -51,7 +51,7 @@ def typed_value(key: str, text: str | list[str]) -> NewValue:
         return typed_tags(text if isinstance(text, str) else ",".join(text))
     if isinstance(text, list):
         return text
-    if key_form(key) == "aliases":
+    if key_form(key) in ("aliases", "cues"):
         return [part.strip() for part in text.split(",") if part.strip()]
     if text in ("true", "false"):
         return text == "true"

@@ -19,6 +19,7 @@ class NewMemory(Expecting):
     text: str
     title: str | None = None
     tags: list[str] = []  # noqa: RUF012
+    cues: list[str] = []  # noqa: RUF012
     category: str | None = None
     scope: str | None = None
     key: str | None = None

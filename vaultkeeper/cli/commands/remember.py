@@ -20,6 +20,13 @@ from vaultkeeper.vault.note import Category, Scope
 @click.command("remember", context_settings=TEXT_ARGUMENT, short_help="Save something worth knowing later.")
 @click.argument("text", nargs=-1, required=True, metavar="TEXT")
 @click.option("--title", metavar="TITLE", help="Default: the opening words.")
+@click.option(
+    "--cue",
+    "cues",
+    multiple=True,
+    metavar="TEXT",
+    help="A word or phrase, not in the text, that someone who does not know this might search for. Give 3 to 6.",
+)
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Repeatable.")
 @click.option(
     "--category",
@@ -51,7 +58,7 @@ def command(console: Console, /, text: tuple[str, ...], **options: Any) -> None:
 
     \b
     Example:
-      continuum remember "We use pnpm, never npm" --category decision --tag tooling
+      continuum remember "We use pnpm, never npm" --category decision --cue "package manager" --cue install --cue yarn
     """
     note = console.open().remember(text_to_store(text), **options)
     print_note(console, note.outcome, note)
