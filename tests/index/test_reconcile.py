@@ -12,6 +12,7 @@ from whoosh import index, qparser
 from tests.support import continuum, data, envelope, paths, python, tree, write
 from vaultkeeper import Continuum
 from vaultkeeper.errors import VaultOffline
+from vaultkeeper.index import sidecar
 from vaultkeeper.vault import scan
 
 
@@ -210,3 +211,15 @@ for n in range(4):
     memory = Continuum.open(project)
     assert len(memory.recall("pump", limit=100)) == 64
     assert (memory.status().environment.name, memory.status().notes) == ("billing", 65)
+
+
+def test_changes_that_are_not_saved_neither_show_to_other_readers_nor_keep_them_out(memory):
+    memory.remember("The pump is blue")
+    file = memory.status().vaults[0].index / sidecar.FILE
+    with closing(sidecar.connect(file)) as first, closing(sidecar.connect(file)) as second:
+        first.execute("BEGIN")
+        assert sidecar.begin_unsaved_changes(first)
+        first.executemany("INSERT INTO words VALUES (?, '')", ((f"{number:0200}",) for number in range(30_000)))
+        second.execute("BEGIN")
+        assert second.execute("SELECT count(*) FROM words WHERE word = ''").fetchone() == (0,)
+        assert not sidecar.begin_unsaved_changes(second)

@@ -54,21 +54,34 @@ def update_cache(
 
 
 def update_in_memory(
-    vault: Vault, folder: Path, compare: Comparison, ledger: Ledger, reporter: Reporter, *, rebuild: bool
+    vault: Vault, folder: Path, compare: Comparison, ledger: Ledger, reporter: Reporter, *, rebuild: bool, briefly: bool
 ) -> Snapshot:
-    """Return a current snapshot without writing anything, starting from the shared cache if it is sound."""
+    """Return a current snapshot without saving anything, starting from the shared cache if it is sound.
+
+    One that is needed only `briefly` may keep other processes from saving, which spares copying the whole sidecar.
+    """
     snapshot = None if rebuild else Snapshot.open(vault, folder)
-    if snapshot:
-        snapshot.sources  # noqa: B018 (open the segments while the read transaction keeps them in place)
-        snapshot.db.backup(copy := sidecar.connect(None))
-        snapshot.db.close()
-        snapshot.db = copy
-    else:
+    if not snapshot:
         snapshot = Snapshot.empty(vault, folder)
-    snapshot.db.execute("BEGIN")
-    apply_changes(snapshot, compare(snapshot), None, reporter, ledger)
+        snapshot.db.execute("BEGIN")
+    elif not (briefly and sidecar.begin_unsaved_changes(snapshot.db)):
+        _move_into_memory(snapshot)
+    try:
+        apply_changes(snapshot, compare(snapshot), None, reporter, ledger)
+    except BaseException:
+        snapshot.close()
+        raise
     snapshot.saved = False
     return snapshot
+
+
+def _move_into_memory(snapshot: Snapshot) -> None:
+    snapshot.sources  # noqa: B018 (open the segments while the read transaction keeps them in place)
+    copy = sidecar.connect(None)
+    snapshot.db.backup(copy)
+    snapshot.db.close()
+    snapshot.db = copy
+    snapshot.db.execute("BEGIN")
 
 
 def _open_for_update(vault: Vault, folder: Path, *, rebuild: bool) -> Snapshot:

@@ -99,7 +99,7 @@ def reconcile(
             raise
     except (OSError, Busy):
         pass
-    return update_in_memory(vault, folder, compare, ledger, reporter, rebuild=rebuild)
+    return update_in_memory(vault, folder, compare, ledger, reporter, rebuild=rebuild, briefly=not save)
 
 
 def _with_watched_files(scanned: Comparison) -> Comparison:

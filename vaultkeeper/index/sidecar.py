@@ -11,6 +11,7 @@ VERSION = 16
 FILE = "sidecar.sqlite"
 WHOOSH_FOLDER = "whoosh"
 _BUSY_SECONDS = 2
+_MOST_UNSAVED_KIB = 1 << 20
 
 _TABLES = {
     "state": "(description TEXT, lengths BLOB, name_lengths BLOB, languages BLOB)",
@@ -75,6 +76,19 @@ def connect(file: Path | None, *, create: bool = False) -> sqlite3.Connection:
     connection = sqlite3.connect(target, uri=True, timeout=_BUSY_SECONDS, isolation_level=None)
     connection.execute("PRAGMA temp_store = MEMORY")
     return connection
+
+
+def begin_unsaved_changes(connection: sqlite3.Connection) -> bool:
+    """Let a read transaction make changes that stay in memory until closing drops them.
+
+    Returns False if the sidecar cannot be written, or another process is changing it.
+    """
+    connection.execute(f"PRAGMA cache_size = -{_MOST_UNSAVED_KIB}")  # what overflows it is written, and blocks readers
+    try:
+        connection.execute(f"PRAGMA user_version = {VERSION}")  # any write takes the lock
+    except sqlite3.OperationalError:
+        return False
+    return True
 
 
 def is_current(connection: sqlite3.Connection) -> bool:

@@ -30,7 +30,7 @@ def count_unreadable_claims(store: Store) -> int:
 
 
 class ClaimsCache(Cache):
-    """The index as the commands read it, but brought up to date in memory: it takes no lock and saves nothing.
+    """The index as the commands read it, but brought up to date in memory: it waits for no lock and saves nothing.
 
     Where there is no index, building one could outlast a hook, so only the notes that bear on claims are read.
     `outside_files` lists what the answers so far rest on, besides the notes in the environment folders.
