@@ -115,3 +115,10 @@ def test_purging_a_memory_erases_only_the_cues_that_came_from_it(memory, chain):
     assert stored_cues(third) == ["shipping", "Rollout", "calendar"]
     assert "deploy" not in third.file.read_text()
     assert stored_cues(unrelated) == ["deploy"]
+
+
+def test_a_briefing_shows_no_cue(memory):
+    memory.pin(memory.remember(TUESDAYS, cues=["rollout"]).id)
+    text = memory.summary().text
+    assert TUESDAYS in text
+    assert "rollout" not in text

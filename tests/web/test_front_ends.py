@@ -168,3 +168,10 @@ def test_the_page_is_told_whether_a_note_is_live(memory, client):
     assert client.get("/api/note", params={"ref": note.id}).json()["data"]["live"] is True
     memory.forget(note.id, "It is not")
     assert client.get("/api/note", params={"ref": note.id}).json()["data"]["live"] is False
+
+
+def test_mcp_and_http_take_cues(memory, client):
+    text = "Releases go out on Tuesdays only"
+    call_tools(("remember", {"text": text, "cues": ["deploy"]}))
+    note = client.post("/api/memories", json={"text": text, "cues": ["rollout"]}).json()["data"]
+    assert memory.show(note["id"]).properties["cues"] == ["deploy", "rollout"]

@@ -115,7 +115,7 @@ def _request_to_save(context: Context, session: Session, prompt: str) -> str:
         return ""
     return (
         "The user seems to want something remembered. If it matters beyond this task, save it now with Continuum's "
-        "`remember`, as one clean sentence that stands alone."
+        "`remember`, as one clean sentence that stands alone, with 3 to 6 `cues`: other words to find it by."
     )
 
 

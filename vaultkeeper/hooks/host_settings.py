@@ -15,7 +15,8 @@ _INSTRUCTIONS = """\
 ## Continuum
 This project's memory and desk are in Continuum: use its MCP tools, or the `continuum` command.
 - If you have been given no briefing, start with `summary`. `recall` before guessing at a decision or a convention.
-- `remember` what a later session will need. Keep the `checklist` current as you work.
+- `remember` what a later session will need, with 3 to 6 `cues`: other words that someone might search for.
+- Keep the `checklist` current as you work.
 - `claim` files before a larger change, and leave alone those that others have claimed.
 - Write a `handoff` before you stop. `continuum guide` explains more."""
 

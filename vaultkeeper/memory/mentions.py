@@ -21,8 +21,10 @@ _DAY = re.compile(rb"(?m)^## \d{4}-\d\d-\d\d\r?$")
 def without_mentions(data: bytes, note: Note, targets: Collection[str] = ()) -> bytes:
     """Blank the links that hold the note's id, or whose target, as typed, is among those known to lead to it.
 
-    A link carries the title, in the file's name or as its label. A digest also retells the entry that it links to.
+    A link carries the title, in the file's name or as its label. A digest also retells the entry that it links to,
+    and a successor has the note's cues.
     """
+    data = _without_cues_from(data, note)
     if note.type is NoteType.ENTRY and note.id.encode() in data and _is_digest(data):
         targets = [*targets, names.stem(note.path)]
         data = _without_retelling(data, note)
@@ -57,7 +59,7 @@ def without_labels(data: bytes, labels: Collection[str]) -> bytes:
     return mark + b"".join(lines)
 
 
-def without_cues_from(data: bytes, note: Note) -> bytes:
+def _without_cues_from(data: bytes, note: Note) -> bytes:
     """Take out the cues that were inherited from a note, through however many successors."""
     if note.id.encode() not in data:
         return data

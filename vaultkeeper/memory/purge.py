@@ -13,7 +13,7 @@ from typing import NamedTuple
 from vaultkeeper.errors import InvalidInput, NoteChanged, NotFound
 from vaultkeeper.index.erasure import erase_from_cache
 from vaultkeeper.memory.inventory import drop_title
-from vaultkeeper.memory.mentions import without_cues_from, without_labels, without_mentions
+from vaultkeeper.memory.mentions import without_labels, without_mentions
 from vaultkeeper.memory.own_files import OwnFile, hidden_named, own_files
 from vaultkeeper.memory.profile import drop_summary
 from vaultkeeper.memory.proposals import drop_proposals_like
@@ -226,7 +226,6 @@ def _sure_names(target: OwnFile) -> set[str]:
 
 def _cleaned(data: bytes, notes: Collection[Note], targets: Collection[str], labels: Collection[str]) -> bytes:
     for note in notes:
-        data = without_cues_from(data, note)
         data = without_mentions(data, note, targets)
     return without_labels(data, labels)
 

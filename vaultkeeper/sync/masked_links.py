@@ -1,12 +1,14 @@
 """A shared note is sent with masks for what it says of hidden notes. That difference from the live file is no edit.
 
 Masking keeps every line in its place. It replaces links, and empties the properties that came from a hidden note.
+For cues, of which some may stay, see `masked_cues`.
 """
 
 from collections.abc import Collection
 from typing import NamedTuple
 
 from vaultkeeper.sync.mask_places import MASK, find_again
+from vaultkeeper.sync.masked_cues import MaskedCues, cues_between, with_cues
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.properties import key_form
 from vaultkeeper.vault.readable import without_hidden
@@ -31,12 +33,13 @@ class Masks(NamedTuple):
     sent: str
     links: dict[int, MaskedLink]
     properties: dict[str, list[bytes]]
+    cues: MaskedCues | None
 
 
 def masks_between(sent: bytes, live: bytes) -> Masks | None:
     """Return what was masked in `sent`, or None if `live` differs from it by anything else."""
     sent_text = _text(sent)
-    if b"\0" in live or not (MASK.search(sent_text) or b"supersedes" in sent):
+    if b"\0" in live or not (MASK.search(sent_text) or b"supersedes" in sent or b"inherited_cues" in live):
         return None
     sent_lines, live_lines = sent.splitlines(keepends=True), live.splitlines(keepends=True)
     if len(sent_lines) != len(live_lines):
@@ -47,10 +50,13 @@ def masks_between(sent: bytes, live: bytes) -> Masks | None:
         if key_form(item.key) in INHERITED and not b"".join(sent_lines[lines]).strip():
             properties[key_form(item.key)] = [line.rstrip(b"\r\n") for line in live_lines[lines]]
             live_lines[lines] = sent_lines[lines]
+    if cues := cues_between(sent, live):
+        for number in cues.lines:
+            live_lines[number] = sent_lines[number]
     links = _masked_links(sent_text, _text(b"".join(live_lines)))
     if links is None:
         return None
-    return Masks(sent_text, links, properties)
+    return Masks(sent_text, links, properties, cues)
 
 
 def masks_for(live: bytes, shared: bytes) -> Masks | None:
@@ -76,7 +82,10 @@ def with_shared_words(text: str, hidden: Collection[str], shared: Collection[str
 
 def unmasked(data: bytes, masks: Masks) -> bytes:
     """Put back what was masked, in a later version of the sent file. A mask whose link is in doubt stays."""
-    lines = with_links(data, masks).splitlines(keepends=True)
+    data = with_links(data, masks)
+    if masks.cues:
+        data = with_cues(data, masks.cues)
+    lines = data.splitlines(keepends=True)
     header = read_header(decode(b"".join(lines)))
     if header.lines:
         missing = [typed for key, typed in masks.properties.items() if key not in header.properties.texts]

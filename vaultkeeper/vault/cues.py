@@ -27,9 +27,13 @@ class Cue(NamedTuple):
 
 def read_cues(properties: Mapping[str, Sequence[str]]) -> list[Cue]:
     """Return the cues in a note's properties, each with its source."""
-    inherited = map(_inherited_cue, properties.get(INHERITED_CUES, ()))
-    sources = {caseless(cue.text): cue.source for cue in inherited}
+    sources = {caseless(cue.text): cue.source for cue in inherited_cues(properties)}
     return distinct(Cue(text, sources.get(caseless(text), "")) for text in _cue_texts(properties.get(CUES, ())))
+
+
+def inherited_cues(properties: Mapping[str, Sequence[str]]) -> list[Cue]:
+    """Return the cues that a note says it inherited, even those that have since been taken out of its `cues`."""
+    return [_inherited_cue(entry) for entry in properties.get(INHERITED_CUES, ())]
 
 
 def distinct(cues: Iterable[Cue]) -> list[Cue]:
