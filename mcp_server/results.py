@@ -40,6 +40,7 @@ def hits_text(hits: "list[Hit]") -> str:
         if hit.stale:
             lines.append(quoting.one_line(f"Stale: {hit.stale_reason}."))
         lines += quoting.quoted_lines(hit.snippet)
+        lines += hit.link_lines()
         if hit.explanation:
             lines += hit.explanation.lines(hit.score)
         blocks.append("\n".join(lines))

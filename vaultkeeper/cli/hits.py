@@ -27,6 +27,7 @@ def _lines(console: Console, hits: "list[Hit]") -> Iterator[str]:
         if hit.stale:
             yield console.line(f"  Stale: {hit.stale_reason}.", "yellow")
         yield from console.quoted(hit.snippet)
+        yield from (f"  {line}" for line in hit.link_lines())
         if hit.explanation:
             yield from (console.line(line, "yellow") for line in hit.explanation.lines(hit.score))
         if console.terminal:

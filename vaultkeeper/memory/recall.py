@@ -11,6 +11,7 @@ from vaultkeeper.memory.staleness import docs_of_file, with_staleness
 from vaultkeeper.reporting import counted
 from vaultkeeper.search.filters import Filter, build_filter
 from vaultkeeper.search.hits import Hit, obsidian_uri, within_budget
+from vaultkeeper.search.leads import with_leads
 from vaultkeeper.search.options import Mode, RecallOptions
 from vaultkeeper.search.query import Query, parse_query
 from vaultkeeper.search.recall import Request, recall, unranked
@@ -113,7 +114,10 @@ class _Recall(NamedTuple):
         terms = subject.terms
         if meaning and meaning.alone:
             terms = []
-        return recall(snapshots, subject.query, terms, meaning, request, self.context.reporter)
+        hits = recall(snapshots, subject.query, terms, meaning, request, self.context.reporter)
+        if subject.note:
+            return hits
+        return with_leads(snapshots, subject.query, subject.terms, hits)
 
     def _meaning(self, snapshots: list[Snapshot], subject: _Subject, semantic: "Semantic | None") -> "Meaning | None":
         if not semantic:

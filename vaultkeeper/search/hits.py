@@ -5,9 +5,34 @@ from urllib.parse import quote
 
 from vaultkeeper.reporting import Reporter, counted
 from vaultkeeper.search.explanation import Explanation
-from vaultkeeper.vault.note import Note
+from vaultkeeper.vault import quoting
+from vaultkeeper.vault.note import Note, NoteType
 
 _HIT_OVERHEAD_BYTES = 16
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A note that a hit links to, with a short passage from `line` on. `via` is the property that holds the link."""
+
+    id: str
+    title: str
+    type: NoteType
+    path: str
+    line: int
+    snippet: str
+    via: str | None
+
+    def lines(self) -> list[str]:
+        """Return it as text. No passage can pass for the first line, since one that starts so is quoted."""
+        place = self.id
+        if self.type is NoteType.NOTE:
+            place = quoting.mark(f"{self.path}:{self.line}")
+        relation = "Links to"
+        if self.via:
+            relation = f"Its {quoting.mark(self.via)} links to"
+        passage = [f"  {line}" for line in quoting.quoted_lines(self.snippet)]
+        return [f"- {relation} {quoting.title(self.title)} ({place})", *passage]
 
 
 @dataclass(frozen=True)
@@ -21,6 +46,15 @@ class Hit(Note):
     uri: str
     explanation: Explanation | None
     stale_reason: str | None = None
+    links: tuple[Lead, ...] = ()
+    """The linked notes that are closest to the question. Only the best few hits have any."""
+    properties: tuple[str, ...] = ()
+    """Where hits link to each other: the properties that hold the link or that are asked for, as `key: value`."""
+
+    def link_lines(self) -> list[str]:
+        """Return its `properties` and `links` as text."""
+        lines = [f"- Property: {quoting.in_quotes(text)}" for text in self.properties]
+        return lines + [line for lead in self.links for line in lead.lines()]
 
 
 def obsidian_uri(note: Note) -> str:
@@ -29,7 +63,10 @@ def obsidian_uri(note: Note) -> str:
 
 
 def within_budget(hits: list[Hit], tokens: int, reporter: Reporter) -> list[Hit]:
-    """Keep the best hits that fit, at four UTF-8 bytes a token, cutting the last one's snippet short."""
+    """Keep the best hits that fit, at four UTF-8 bytes a token, cutting the last one's snippet short.
+
+    Their links get the room that is left once every hit is in.
+    """
     room = 4 * tokens
     kept: list[Hit] = []
     for hit in hits:
@@ -38,9 +75,38 @@ def within_budget(hits: list[Hit], tokens: int, reporter: Reporter) -> list[Hit]
         if len(snippet) > room:
             if room >= (80 if kept else 3):
                 kept.append(replace(hit, snippet=snippet[: room - 3].decode(errors="ignore") + "…"))
+            room = 0
             break
         room -= len(snippet)
         kept.append(hit)
-    if len(kept) < len(hits):
-        reporter.warn(f"Left out {counted(len(hits) - len(kept), 'hit')} to stay within {counted(tokens, 'token')}.")
-    return kept
+    fitted = _with_links_that_fit(kept, room)
+    left_out = []
+    if lost_hits := len(hits) - len(kept):
+        left_out.append(counted(lost_hits, "hit"))
+    if lost_links := _count_links(kept) - _count_links(fitted):
+        left_out.append(counted(lost_links, "link"))
+    if left_out:
+        reporter.warn(f"Left out {' and '.join(left_out)} to stay within {counted(tokens, 'token')}.")
+    return fitted
+
+
+def _count_links(hits: list[Hit]) -> int:
+    return sum(len(hit.properties) + len(hit.links) for hit in hits)
+
+
+def _with_links_that_fit(hits: list[Hit], room: int) -> list[Hit]:
+    """Keep the first properties and links that fit in `room` bytes."""
+    fitted = []
+    for hit in hits:
+        properties, links = [], []
+        for text in hit.properties:
+            room -= len(text.encode()) + _HIT_OVERHEAD_BYTES
+            if room >= 0:
+                properties.append(text)
+        for lead in hit.links:
+            room -= len(f"{lead.id}{lead.title}{lead.path}{lead.via or ''}{lead.snippet}".encode())
+            room -= _HIT_OVERHEAD_BYTES
+            if room >= 0:
+                links.append(lead)
+        fitted.append(replace(hit, properties=tuple(properties), links=tuple(links)))
+    return fitted
