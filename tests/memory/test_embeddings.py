@@ -1,17 +1,25 @@
 """Semantic search through an endpoint, which is the one thing faked here."""
 
 import json
+import os
 import random
+import shutil
+import sqlite3
 import subprocess
 import sys
 import threading
+import time
+from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from tests.support import RANDOM, continuum, data, envelope, eventually, paths, write
 from vaultkeeper.errors import InvalidInput, ModelUnavailable
+from vaultkeeper.memory import semantic
+from vaultkeeper.memory.model_reads import read_with_model
 from vaultkeeper.providers import http
+from vaultkeeper.store.context import Extent
 
 SYNONYMS = {"boat": "ship", "vessel": "ship"}
 
@@ -141,7 +149,7 @@ def test_embedding_does_own_notes_first_and_resumes_after_an_interruption(memory
     assert (memory.embeddings.refresh().waiting, endpoint.saw("note")) == (0, 41)
 
 
-def test_a_read_goes_on_while_embedding_is_stuck_and_says_what_is_waiting(enabled, vault, endpoint, warnings):
+def test_a_read_goes_on_while_embedding_is_stuck_and_a_backlog_is_no_warning(enabled, vault, endpoint, warnings):
     for number in range(20):
         write(vault, f"n{number}.md", f"backlog {number}")
     stuck, freed = threading.Event(), threading.Event()
@@ -151,7 +159,10 @@ def test_a_read_goes_on_while_embedding_is_stuck_and_says_what_is_waiting(enable
     stuck.wait(60)
     write(vault, "new.md", "falcon")
     assert paths(enabled.recall("falcon")) == ["new.md"]
-    assert (refreshing.is_alive(), "21 notes" in warnings[-1]) == (True, True)
+    assert refreshing.is_alive()
+    assert not warnings
+    enabled.recall("falcon", mode="semantic")
+    assert "21 notes not compared" in warnings[-1]
     freed.set()
     refreshing.join()
 
@@ -173,6 +184,91 @@ def test_a_text_that_the_model_rejects_is_named_and_holds_up_no_other(enabled, v
     endpoint.before_answering = lambda texts: "poison" in texts and endpoint.failures.append((400, {"error": "no"}))
     assert (enabled.embeddings.refresh().waiting, "bad.md:1" in warnings[-1]) == (0, True)
     assert enabled.recall("boat")[0].path == "good.md"
+
+
+def write_memories(vault, count):
+    """Write memories by hand. The oldest, which is embedded last, is the one about a ship."""
+    write(vault, "Continuum/Knowledge/fleet.md", "red vessel")
+    os.utime(vault / "Continuum/Knowledge/fleet.md", (1e9, 1e9))
+    for number in range(1, count):
+        write(vault, f"Continuum/Knowledge/k{number}.md", f"fact{number}")
+
+
+@contextmanager
+def store_held(home, lock):
+    with closing(sqlite3.connect(next(home.glob("cache/vectors/*.sqlite")), isolation_level=None)) as db:
+        db.execute(f"BEGIN {lock}")
+        yield
+
+
+def ask_at_a_prompt(memory):
+    read_with_model(memory._context, "boat", lambda store, semantic: None, Extent.OWN)
+
+
+def test_a_read_embeds_all_own_notes_with_memories_first_and_leaves_a_backlog(enabled, vault, endpoint, warnings):
+    write_memories(vault, 30)
+    write(vault, "Continuum/Tasks/chore.md", "chore")
+    for number in range(13):
+        write(vault, f"n{number}.md", f"backlog {number}")
+    assert "Continuum/Knowledge/fleet.md" in paths(enabled.recall("boat"))
+    assert endpoint.saw("fact") == 29
+    assert endpoint.texts.index("red vessel") < endpoint.texts.index("chore")
+    assert endpoint.saw("backlog") == 0
+    assert not warnings
+
+
+def test_a_prompt_embeds_only_memories(enabled, vault, endpoint):
+    write_memories(vault, 20)
+    write(vault, "Continuum/Tasks/chore.md", "chore")
+    write(vault, "mine.md", "diary")
+    ask_at_a_prompt(enabled)
+    assert endpoint.saw("fact") == 19
+    assert endpoint.saw("chore") == 0
+    assert endpoint.saw("diary") == 0
+
+
+def test_a_prompt_leaves_what_it_has_no_time_for_to_the_next(enabled, vault, endpoint, monkeypatch):
+    monkeypatch.setattr(semantic, "_SECONDS_AT_A_PROMPT", 0.5)
+    endpoint.before_answering = lambda texts: len(texts) > 2 and time.sleep(0.5)
+    write_memories(vault, 12)
+    ask_at_a_prompt(enabled)
+    assert endpoint.saw("red vessel") == 0
+    ask_at_a_prompt(enabled)
+    assert endpoint.saw("red vessel") == 1
+
+
+@pytest.mark.parametrize("lock", ["IMMEDIATE", "EXCLUSIVE"])
+def test_a_memory_is_found_by_meaning_while_another_process_holds_the_store(enabled, home, lock):
+    note = enabled.remember("red vessel")
+    with store_held(home, lock):
+        assert note.id in [hit["id"] for hit in data("recall", "boat")]
+
+
+def test_what_could_not_be_saved_is_embedded_once_and_is_saved_by_a_refresh(enabled, home, endpoint):
+    note = enabled.remember("red vessel")
+    with store_held(home, "IMMEDIATE"):
+        enabled.recall("boat")
+        assert {note.path, "a.md"} == set(paths(enabled.recall("boat ship")))
+    assert endpoint.saw("red vessel") == 1
+    assert enabled.embeddings.status().waiting == 1
+    assert enabled.embeddings.refresh().waiting == 0
+
+
+def test_a_memory_is_found_by_meaning_where_no_store_can_be_made(enabled, home, warnings):
+    note = enabled.remember("red vessel")
+    shutil.rmtree(home / "cache")
+    (home / "cache").write_text("no folder can be made here")
+    assert note.path in paths(enabled.recall("boat"))
+    assert not warnings
+
+
+def test_a_long_lived_reader_sees_what_another_process_has_embedded(enabled, vault):
+    write(vault, "c.md", "red vessel")
+    for number in range(13):
+        write(vault, f"n{number}.md", f"backlog {number}")
+    assert "c.md" not in paths(enabled.recall("boat"))
+    continuum("embeddings", "refresh")
+    assert "c.md" in paths(enabled.recall("boat"))
 
 
 def test_a_damaged_store_is_replaced(enabled, home):

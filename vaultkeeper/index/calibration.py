@@ -1,7 +1,6 @@
 """Learning how a model behaves from a few fixed sentences, so that no model needs a setting of its own."""
 
 from itertools import combinations
-from statistics import mean
 
 from vaultkeeper.index.vectors import Calibration, Vector, dot
 from vaultkeeper.providers.embedder import Embedder
@@ -30,6 +29,8 @@ _UNRELATED = (
 
 def calibrate(embedder: Embedder, seconds: float | None) -> Calibration:
     """Embed the fixed sentences. Raises ModelUnavailable."""
+    from statistics import mean
+
     vectors = embedder.embed(
         [PROBE, *(sentence for sentences in _UNRELATED for sentence in sentences)], seconds=seconds
     )

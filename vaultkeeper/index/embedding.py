@@ -10,19 +10,22 @@ from typing import NamedTuple
 
 from vaultkeeper.errors import ModelUnavailable, TextRejected
 from vaultkeeper.index.calibration import PROBE, is_same_model
+from vaultkeeper.index.coverage import Coverage, coverage_of
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.vectors import VectorStore, note_keys
 from vaultkeeper.providers.embedder import Embedder
 from vaultkeeper.reporting import Reporter
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.audience import audience_of_model
 from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.readable import readable_text
 from vaultkeeper.vault.scan import Unreadable, read_file
 from vaultkeeper.vault.text import content_hash, decode
 
 _PASSAGE_BYTES = 600
 _BATCH = 16
-_NOT_PROSE = re.compile(
+_NOT_PROSE = lazy_pattern(
     r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->|</?[a-z][^<>\n]{0,500}>|\]\([^()\n]{0,2000}\)|https?://\S+|\\(?=\W)|\["
 )
 
@@ -37,33 +40,60 @@ class Waiting(NamedTuple):
     hash: str
     header_lines: int
     own: bool
+    is_knowledge: bool
     hidden_keys: frozenset[str]
 
 
 def keys_to_embed(embedder: Embedder, snapshot: Snapshot) -> dict[int, str]:
-    """Return the keys of the notes that the model may see. Personal ones never leave the machine, wherever they lie."""
-    reader = audience_of_model(on_this_machine=embedder.on_this_machine)
-    unseen = json.dumps(list(snapshot.paths_hidden_from(reader)))
-    docs = set(snapshot.column("SELECT doc FROM notes WHERE path IN (SELECT value FROM json_each(?))", (unseen,)))
-    return {doc: key for doc, key in note_keys(snapshot).items() if doc not in docs}
+    """Return the keys of the notes that the model may see."""
+    withheld = _withheld_from(embedder, snapshot)
+    return {doc: key for doc, key in note_keys(snapshot).items() if doc not in withheld}
 
 
-def waiting_notes(embedder: Embedder, store: VectorStore, snapshots: Sequence[Snapshot]) -> list[Waiting]:
-    """List the notes to embed: Continuum's own first, and the newest first among equals."""
+def count_waiting(
+    embedder: Embedder, store: VectorStore, snapshots: Sequence[Snapshot], *, own_only: bool = False
+) -> int:
+    """Count the notes to embed, which is much quicker than listing them."""
+    return sum(len(_waiting_docs(embedder, each, coverage_of(each, store), own_only)) for each in snapshots)
+
+
+def waiting_notes(
+    embedder: Embedder, store: VectorStore, snapshots: Sequence[Snapshot], *, own_only: bool = False
+) -> list[Waiting]:
+    """List the notes to embed: memories, then Continuum's other notes, then the user's; the newest of each first."""
+    statement = """SELECT doc, modified, type, path, title, hash, header_lines FROM notes
+        WHERE doc IN (SELECT value FROM json_each(?))"""
     ranked = []
     for snapshot in snapshots:
-        done, vault = store.keys(snapshot.vault), snapshot.vault
-        keys = {doc: key for doc, key in keys_to_embed(embedder, snapshot).items() if key not in done}
-        if not keys:
+        coverage = coverage_of(snapshot, store)
+        docs = _waiting_docs(embedder, snapshot, coverage, own_only)
+        if not docs:
             continue
-        rows = snapshot.db.execute("SELECT doc, modified, path, title, hash, header_lines FROM notes")
         hidden = snapshot.keys_hidden_from(audience_of_model(on_this_machine=embedder.on_this_machine))
-        for doc, modified, path, title, hash_, header_lines in rows:
-            if doc in keys:
-                own = vault.within_own(path) is not None
-                waiting = Waiting(vault, keys[doc], path, title, hash_, header_lines, own, hidden)
-                ranked.append((not own, -modified, waiting))
-    return [note for *_, note in sorted(ranked, key=lambda item: item[:2])]
+        rows = snapshot.db.execute(statement, (json.dumps(list(docs)),))
+        for doc, modified, type_, path, title, hash_, header_lines in rows:
+            own = doc in coverage.own_waiting
+            is_knowledge = own and type_ == NoteType.KNOWLEDGE
+            key = coverage.keys[doc]
+            waiting = Waiting(snapshot.vault, key, path, title, hash_, header_lines, own, is_knowledge, hidden)
+            ranked.append((not is_knowledge, not own, -modified, waiting))
+    return [note for *_, note in sorted(ranked, key=lambda item: item[:3])]
+
+
+def _waiting_docs(embedder: Embedder, snapshot: Snapshot, coverage: Coverage, own_only: bool) -> frozenset[int]:
+    docs = coverage.waiting
+    if own_only:
+        docs = coverage.own_waiting
+    if not docs:
+        return docs
+    return docs - _withheld_from(embedder, snapshot)
+
+
+def _withheld_from(embedder: Embedder, snapshot: Snapshot) -> set[int]:
+    """Return the documents that the model may not see. Personal ones never leave the machine, wherever they lie."""
+    reader = audience_of_model(on_this_machine=embedder.on_this_machine)
+    unseen = json.dumps(list(snapshot.paths_hidden_from(reader)))
+    return set(snapshot.column("SELECT doc FROM notes WHERE path IN (SELECT value FROM json_each(?))", (unseen,)))
 
 
 def embed_notes(

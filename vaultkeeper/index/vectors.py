@@ -6,16 +6,19 @@ from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from operator import mul
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from vaultkeeper.index import sidecar
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.system.files import make_private_folders
 from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.scan import mark_of
 from vaultkeeper.vault.text import content_hash
 
 Vector: TypeAlias = Sequence[float]
 """Of unit length."""
+PassageList: TypeAlias = Sequence[tuple[int, str]]
+"""The line and the text hash of each of a note's passages."""
 
 DROP_UNUSED = (
     "DELETE FROM vectors WHERE text_hash NOT IN (SELECT json_extract(value, '$[1]') FROM notes, json_each(passages))"
@@ -41,11 +44,29 @@ class Calibration(NamedTuple):
     english_only: bool
 
 
-class VectorStore:
-    """The vectors of one model. Its methods raise sqlite3.DatabaseError."""
+class NoteRow(NamedTuple):
+    """An embedded note of the vault with that cache name."""
 
-    def __init__(self, db: sqlite3.Connection, calibration: Calibration) -> None:
+    vault: str
+    key: str
+    signs: bytes
+    passages: PassageList
+
+
+class VectorsUnreadable(Exception):
+    """The store is locked or damaged. A question must not raise SQLite's own error, or the index would be rebuilt."""
+
+    def __init__(self, reason: sqlite3.DatabaseError) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+class VectorStore:
+    """The vectors of one model. Reading raises VectorsUnreadable; opening and writing raise sqlite3.DatabaseError."""
+
+    def __init__(self, db: sqlite3.Connection, file: Path | None, calibration: Calibration) -> None:
         self._db = db
+        self._file = file
         self.calibration = calibration
 
     @classmethod
@@ -53,8 +74,9 @@ class VectorStore:
         """Open a model's store, or return None if it has none that is sound."""
         db = None
         try:
-            db = sidecar.connect(_file(cache, identity))
-            return cls(db, Calibration(*json.loads(db.execute("SELECT * FROM model").fetchone()[0])))
+            file = _file(cache, identity)
+            db = sidecar.connect(file)
+            return cls(db, file, Calibration(*json.loads(db.execute("SELECT * FROM model").fetchone()[0])))
         except (sqlite3.DatabaseError, TypeError, ValueError) as error:
             if db:
                 db.close()
@@ -69,52 +91,60 @@ class VectorStore:
         make_private_folders(cache.parent, cache, file.parent)
         discard_store(cache, identity)
         db = sidecar.connect(file, create=True)
-        with db:
-            db.execute("BEGIN IMMEDIATE")
-            for table in _TABLES:
-                db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
-            db.execute("INSERT INTO model VALUES (?)", (json.dumps([list(calibration.probe), *calibration[1:]]),))
-        return cls(db, calibration)
+        _create_tables(db, calibration)
+        return cls(db, file, calibration)
+
+    @classmethod
+    def empty(cls, calibration: Calibration) -> "VectorStore":
+        """Return a store of nothing, in memory."""
+        db = sidecar.connect(None)
+        _create_tables(db, calibration)
+        return cls(db, None, calibration)
+
+    def version(self) -> object:
+        """Return what differs after any change to the embedded notes. The last row tells two within a clock tick."""
+        last_row = self._read("SELECT rowid, key FROM notes ORDER BY rowid DESC LIMIT 1")
+        return self._file, self._file and mark_of(self._file), last_row
 
     def keys(self, vault: Vault) -> set[str]:
         """Return the keys of the vault's embedded notes."""
-        return {key for (key,) in self._db.execute("SELECT key FROM notes WHERE vault = ?", (vault.cache_name,))}
+        return {key for (key,) in self._read("SELECT key FROM notes WHERE vault = ?", vault.cache_name)}
 
     def signs(self, vault: Vault) -> dict[str, bytes]:
         """Return the signs of each embedded note's passages, by its key."""
-        return dict(self._db.execute("SELECT key, signs FROM notes WHERE vault = ?", (vault.cache_name,)))
+        # The plus has the table read from end to end, which is quicker than finding most of it through its index.
+        return dict(self._read("SELECT key, signs FROM notes WHERE +vault = ?", vault.cache_name))
 
-    def passages(self, vault: Vault, key: str, positions: Iterable[int] | None = None) -> list[tuple[int, Vector]]:
-        """Return the line and vector of a note's passages, or of those at some positions."""
-        row = self._db.execute(
-            "SELECT passages FROM notes WHERE vault = ? AND key = ?", (vault.cache_name, key)
-        ).fetchone()
-        listed = json.loads(row[0]) if row else []
-        chosen = listed if positions is None or not listed else [listed[position] for position in positions]
-        vectors = self.vectors(text_hash for _, text_hash in chosen)
-        return [(line, vectors[text_hash]) for line, text_hash in chosen if text_hash in vectors]
+    def passage_lists(self, vault: Vault, keys: Sequence[str]) -> dict[str, PassageList]:
+        """Return the passages of those of the notes that are embedded."""
+        statement = "SELECT key, passages FROM notes WHERE vault = ? AND key IN (SELECT value FROM json_each(?))"
+        return {key: json.loads(listed) for key, listed in self._read(statement, vault.cache_name, json.dumps(keys))}
+
+    def passages(self, vault: Vault, key: str) -> list[tuple[int, Vector]]:
+        """Return the line and vector of a note's passages."""
+        listed = self.passage_lists(vault, [key]).get(key, ())
+        vectors = self.vectors(text_hash for _, text_hash in listed)
+        return [(line, vectors[text_hash]) for line, text_hash in listed if text_hash in vectors]
 
     def vectors(self, text_hashes: Iterable[str]) -> dict[str, Vector]:
         """Return those of the vectors that are stored."""
-        rows = self._db.execute(
-            "SELECT text_hash, vector FROM vectors WHERE text_hash IN (SELECT value FROM json_each(?))",
-            (json.dumps(list(text_hashes)),),
-        )
+        statement = "SELECT text_hash, vector FROM vectors WHERE text_hash IN (SELECT value FROM json_each(?))"
+        rows = self._read(statement, json.dumps(list(text_hashes)))
         return {text_hash: array("f", vector) for text_hash, vector in rows}
 
     def add_vectors(self, vectors: Mapping[str, Vector]) -> None:
         """Store vectors by the hash of their text."""
-        self._write("vectors VALUES (?, ?)", [(key, array("f", vector).tobytes()) for key, vector in vectors.items()])
+        self._write("vectors VALUES (?, ?)", [(key, packed(vector).tobytes()) for key, vector in vectors.items()])
 
-    def add_notes(self, notes: Iterable[tuple[Vault, str, Sequence[tuple[int, str]]]]) -> None:
+    def add_notes(self, notes: Iterable[tuple[Vault, str, PassageList]]) -> None:
         """Record notes as embedded, each by its vault, its key, and its passages' lines and text hashes."""
         rows = []
         for vault, key, passages in notes:
             vectors = self.vectors(text_hash for _, text_hash in passages)
             if all(text_hash in vectors for _, text_hash in passages):  # another process may have pruned one
                 signs = b"".join(signs_of(vectors[text_hash]) for _, text_hash in passages)
-                rows.append((vault.cache_name, key, signs, json.dumps(passages)))
-        self._write("notes VALUES (?, ?, ?, ?)", rows)
+                rows.append(NoteRow(vault.cache_name, key, signs, passages))
+        self._add_rows(rows)
 
     def prune(self, vault: Vault, current: set[str]) -> None:
         """Drop the vault's notes whose keys are not current, and the vectors that only they used."""
@@ -130,11 +160,29 @@ class VectorStore:
         """Close the file."""
         self._db.close()
 
+    def _read(self, statement: str, *parameters: object) -> list[Any]:
+        try:
+            return self._db.execute(statement, parameters).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise VectorsUnreadable(error) from error
+
+    def _add_rows(self, rows: Sequence[NoteRow]) -> None:
+        values = [(row.vault, row.key, row.signs, json.dumps(row.passages)) for row in rows]
+        self._write("notes VALUES (?, ?, ?, ?)", values)
+
     def _write(self, target: str, rows: Sequence[tuple[object, ...]]) -> None:
         if rows:
             with self._db:
                 self._db.execute("BEGIN IMMEDIATE")
                 self._db.executemany(f"INSERT OR REPLACE INTO {target}", rows)
+
+
+def _create_tables(db: sqlite3.Connection, calibration: Calibration) -> None:
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        for table in _TABLES:
+            db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+        db.execute("INSERT INTO model VALUES (?)", (json.dumps([list(calibration.probe), *calibration[1:]]),))
 
 
 def discard_store(cache: Path, identity: str) -> None:
@@ -148,6 +196,11 @@ def note_keys(snapshot: Snapshot) -> dict[int, str]:
     if snapshot.vault.history:  # long, and never to leave the machine
         return {}
     return dict(snapshot.db.execute("SELECT doc, substr(hash, 1, 24) || title FROM notes WHERE live AND NOT scaffold"))
+
+
+def packed(vector: Vector) -> "array[float]":
+    """Return a vector as it is stored."""
+    return array("f", vector)
 
 
 def dot(first: Vector, second: Vector) -> float:

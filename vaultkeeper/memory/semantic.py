@@ -1,40 +1,45 @@
-"""The semantic side of one question: the query's vector, and vectors for the few notes saved since the last."""
+"""The semantic side of one question: the query's vector, and vectors for the notes that must not go without."""
 
 import math
-import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from vaultkeeper.config import EmbeddingSettings
-from vaultkeeper.errors import ModelUnavailable
-from vaultkeeper.index.embedding import Waiting, embed_notes, waiting_notes
+from vaultkeeper.errors import CannotWrite, ModelUnavailable
+from vaultkeeper.index.calibration import PROBE
+from vaultkeeper.index.coverage import coverage_of
+from vaultkeeper.index.embedding import Waiting, count_waiting, embed_notes, waiting_notes
 from vaultkeeper.index.reconcile import Answer
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
-from vaultkeeper.index.vectors import Vector, VectorStore, note_keys
-from vaultkeeper.memory.vector_stores import open_store
-from vaultkeeper.providers.embedder import QUERY_SECONDS
+from vaultkeeper.index.vectors import Vector, VectorStore
+from vaultkeeper.memory.vector_stores import open_in_memory, open_to_read
+from vaultkeeper.providers.embedder import QUERY_SECONDS, Embedder
 from vaultkeeper.providers.embedders import embedder_for
 from vaultkeeper.reporting import Reporter, counted
 from vaultkeeper.search.meaning import Meaning
 from vaultkeeper.search.query import Query
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.store import Store
+from vaultkeeper.system.head_start import HeadStart
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.text import storable
 
 _MOST_EMBEDDED_IN_PASSING = 12
 _SECONDS_IN_PASSING = 0.3
 _REQUEST_SECONDS_IN_PASSING = 0.8
+_SECONDS_AT_A_PROMPT = 1.5
+_REQUEST_SECONDS_AT_A_PROMPT = 2
 
 
 @dataclass(frozen=True)
 class Semantic:
-    """A model's store, and the vector of the query's text if there is a text."""
+    """A model's store and, if the query has a text, a function that waits for that text's vector."""
 
     store: VectorStore
-    vector: Vector | None
+    vector: Callable[[], Vector] | None
 
     def meaning(
         self, snapshots: list[Snapshot], query: Query, source: IndexedNote | None, *, alone: bool
@@ -48,12 +53,15 @@ class Semantic:
             return Meaning(self.store, snapshots, vector, alone=alone)
         return None
 
-    def _middle_of(self, snapshots: list[Snapshot], source: IndexedNote) -> Vector:
+    def _middle_of(self, snapshots: list[Snapshot], source: IndexedNote) -> Callable[[], Vector] | None:
         home = next(snapshot for snapshot in snapshots if snapshot.vault == source.vault)
-        passages = self.store.passages(source.vault, note_keys(home).get(source.doc, ""))
+        passages = self.store.passages(source.vault, coverage_of(home, self.store).keys.get(source.doc, ""))
+        if not passages:
+            return None
         total = [sum(values) for values in zip(*(vector for _, vector in passages), strict=True)]
         length = math.hypot(*total) or 1
-        return [value / length for value in total]
+        middle = [value / length for value in total]
+        return lambda: middle
 
 
 def search_with_meaning(
@@ -63,52 +71,118 @@ def search_with_meaning(
     search: Callable[[Store, Semantic], Answer],
     extent: Extent,
 ) -> Answer:
-    """Search with the model's help. Raises ModelUnavailable and CannotWrite.
-
-    A few new notes are embedded in passing, so that one just remembered is found by meaning; a backlog is not.
-    """
+    """Search with the model's help, after embedding the notes that are due. Raises ModelUnavailable and CannotWrite."""
     embedder = embedder_for(chosen, context.settings.cache)
+    probe, vector = _ask_model(embedder, text)
+    try:
+        with open_to_read(context.settings, embedder, probe) as vectors:
+            return _Reading(context, embedder, Semantic(vectors, vector), extent).answer(search)
+    except CannotWrite:
+        if not embedder.on_this_machine:  # the notes would be sent, and paid for, at every question
+            raise
+    with open_in_memory(context.settings, embedder, probe) as vectors:
+        return _Reading(context, embedder, Semantic(vectors, vector), extent).answer(search)
+
+
+def _ask_model(embedder: Embedder, text: str | None) -> tuple[Vector | None, Callable[[], Vector] | None]:
+    """Return the vector of PROBE if only that tells which model answers, and a function for the text's vector.
+
+    A model that needs no probe loads and runs while the vault is scanned and searched by keyword.
+    """
     texts = []
     if text is not None:
         texts.append(embedder.as_query(redacted(storable(text))))
-    with open_store(context.settings, embedder, texts, seconds=QUERY_SECONDS) as (vector_store, vectors):
-        semantic = Semantic(vector_store, next(iter(vectors), None))
+    if embedder.has_exact_identity:
+        if not texts:
+            return None, None
+        return None, HeadStart(lambda: embedder.embed(texts)[0]).result
+    probe, *vectors = embedder.embed([PROBE, *texts], seconds=QUERY_SECONDS)
+    if not texts:
+        return probe, None
+    return probe, lambda: vectors[0]
 
-        def attempt(store: Store, *, may_embed: bool) -> tuple[list[Waiting], list[Answer]]:
-            waiting = waiting_notes(embedder, vector_store, store.snapshots)
-            if may_embed and (few := _few_of(waiting)):
-                return few, []
-            if waiting:
-                context.reporter.warn(_waiting_warning(context, len(waiting)))
-            return [], [search(store, semantic)]
+
+class _Batch(NamedTuple):
+    """Notes to embed before answering, with the seconds that all of them and that one request may take."""
+
+    notes: list[Waiting]
+    stop_after: float | None = _SECONDS_IN_PASSING
+    seconds: float = _REQUEST_SECONDS_IN_PASSING
+
+
+class _Reading(NamedTuple):
+    """One question, with a store that is open."""
+
+    context: Context
+    embedder: Embedder
+    semantic: Semantic
+    extent: Extent
+
+    def answer(self, search: Callable[[Store, Semantic], Answer]) -> Answer:
+        """Search at once if no note is due. Otherwise let go of the index, embed them, and read again."""
+
+        def attempt(store: Store, *, may_embed: bool) -> tuple[list[_Batch], list[Answer]]:
+            if may_embed and (due := [batch for batch in self._due(store.snapshots) if batch.notes]):
+                return due, []
+            self._warn_of_own_notes(store.snapshots)
+            return [], [search(store, self.semantic)]
 
         # A folder that is only being looked at is not sent off the machine unasked.
-        may_embed = embedder.on_this_machine or not context.folder_only
-        to_embed, answers = context.read(partial(attempt, may_embed=may_embed), extent)
-        if not to_embed:
-            return answers[0]
-        with suppress(ModelUnavailable, sqlite3.OperationalError):  # the second attempt warns of what is left
-            embed_notes(
-                embedder,
-                vector_store,
-                to_embed,
-                Reporter(),
-                stop_after=_SECONDS_IN_PASSING,
-                seconds=_REQUEST_SECONDS_IN_PASSING,
-            )
-        _, answers = context.read(partial(attempt, may_embed=False), extent)
+        may_embed = self.embedder.on_this_machine or not self.context.folder_only
+        due, answers = self.context.read(partial(attempt, may_embed=may_embed), self.extent)
+        if due:
+            with suppress(ModelUnavailable):  # the second attempt warns of what is left
+                for batch in due:
+                    self._embed(batch)
+            _, answers = self.context.read(partial(attempt, may_embed=False), self.extent)
         return answers[0]
 
+    @property
+    def _is_for_a_prompt(self) -> bool:
+        """Whether only memories are asked for, by a hook that must not run out of time."""
+        return self.extent in (Extent.DESK, Extent.OWN)
 
-def _few_of(waiting: list[Waiting]) -> list[Waiting]:
-    """Return the notes to embed in passing: all if they are few, else some of Continuum's own."""
-    if len(waiting) <= _MOST_EMBEDDED_IN_PASSING:
-        return waiting
-    return [note for note in waiting if note.own][:_MOST_EMBEDDED_IN_PASSING]
+    def _due(self, snapshots: list[Snapshot]) -> list[_Batch]:
+        """Return Continuum's own notes, and the user's if they are few. A backlog is left to the background."""
+        vectors = self.semantic.store
+        own = waiting_notes(self.embedder, vectors, snapshots, own_only=True)
+        if self._is_for_a_prompt:
+            own = [note for note in own if note.is_knowledge]
+        batches = [self._batch_of_own(own)]
+        room = _MOST_EMBEDDED_IN_PASSING
+        if not self.embedder.on_this_machine:
+            room -= len(own)
+        if not self._is_for_a_prompt and 0 < count_waiting(self.embedder, vectors, snapshots) - len(own) <= room:
+            batches.append(_Batch([note for note in waiting_notes(self.embedder, vectors, snapshots) if not note.own]))
+        return batches
 
+    def _batch_of_own(self, own: list[Waiting]) -> _Batch:
+        if not self.embedder.on_this_machine:
+            return _Batch(own[:_MOST_EMBEDDED_IN_PASSING])
+        if self._is_for_a_prompt:
+            return _Batch(own, stop_after=_SECONDS_AT_A_PROMPT, seconds=_REQUEST_SECONDS_AT_A_PROMPT)
+        return _Batch(own, stop_after=None, seconds=QUERY_SECONDS)
 
-def _waiting_warning(context: Context, count: int) -> str:
-    command = "continuum embeddings refresh"
-    if context.folder_only:
-        command += " --vault DIR"
-    return f"{counted(count, 'note')} can be found only by keyword until embedded: run `{command}`."
+    def _embed(self, batch: _Batch) -> None:
+        reporter = Reporter()
+        if batch.stop_after is None and len(batch.notes) > _MOST_EMBEDDED_IN_PASSING:
+            reporter = self.context.reporter
+        if self.semantic.vector:
+            self.semantic.vector()  # the time that the model takes to load is not the batch's
+        embed_notes(
+            self.embedder,
+            self.semantic.store,
+            batch.notes,
+            reporter,
+            stop_after=batch.stop_after,
+            seconds=batch.seconds,
+        )
+
+    def _warn_of_own_notes(self, snapshots: list[Snapshot]) -> None:
+        if self._is_for_a_prompt:
+            return
+        if count := count_waiting(self.embedder, self.semantic.store, snapshots, own_only=True):
+            self.context.reporter.warn(
+                f"{counted(count, 'note')} of Continuum's own can be found only by keyword until embedded: "
+                "run `continuum embeddings refresh`."
+            )

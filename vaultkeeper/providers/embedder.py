@@ -15,6 +15,9 @@ _PREFIXES = {"e5-": ("query: ", "passage: "), "nomic-embed": ("search_query: ", 
 class Embedder(ABC):
     """A model. `on_this_machine` is false if texts are sent elsewhere."""
 
+    has_exact_identity = False
+    """Whether another model can never come to answer under the same identity."""
+
     def __init__(self, model: str, *, on_this_machine: bool) -> None:
         self.model = model
         self.on_this_machine = on_this_machine

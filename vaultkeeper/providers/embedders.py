@@ -11,15 +11,15 @@ from vaultkeeper.providers.model_files import model_folder
 def embedder_for(chosen: EmbeddingSettings, cache: Path) -> Embedder:
     """Return the embedder, which a long-lived process keeps loaded. Nothing is loaded or contacted yet."""
     if chosen.provider is Provider.LOCAL:
-        return _local(chosen.model, model_folder(chosen.model, cache))
+        return _local(chosen.model, model_folder(chosen.model, cache), cache)
     return _endpoint(chosen)
 
 
 @lru_cache(maxsize=1)
-def _local(model: str, folder: Path) -> Embedder:
+def _local(model: str, folder: Path, cache: Path) -> Embedder:
     from vaultkeeper.providers.local import LocalEmbedder
 
-    return LocalEmbedder(model, folder)
+    return LocalEmbedder(model, folder, cache)
 
 
 @lru_cache(maxsize=2)

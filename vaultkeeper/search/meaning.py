@@ -1,12 +1,16 @@
 """Scoring notes by how close their passages' vectors are to a query's."""
 
 import heapq
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
+from vaultkeeper.index.coverage import coverage_of
 from vaultkeeper.index.languages import ENGLISH, UNKNOWN
+from vaultkeeper.index.signs import Distances, cosines
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.index.vectors import Vector, VectorStore, dot, note_keys, signs_of
+from vaultkeeper.index.vectors import PassageList, Vector, VectorStore, signs_of
 
 _NEAREST_BY_SIGNS = 100
 _PASSAGES_COMPARED = 6
@@ -20,71 +24,108 @@ class Likeness(NamedTuple):
     line: int
 
 
+class _Near(NamedTuple):
+    """A document of the snapshot `number`, and in how many signs its nearest passage differs from the query."""
+
+    distance: int
+    key: str
+    number: int
+    doc: int
+
+
 class Meaning:
     """One query's vector against the stored ones.
 
-    Passages are first compared by the signs of their components, one machine word at a time, and only the
-    nearest are then compared exactly. That needs no numpy and reads a thirtieth of the data.
+    Passages are first compared by the signs of their components, which are a thirtieth of the data, and only the
+    nearest are then compared exactly. Neither is done twice. The vector is asked for only when it is needed,
+    since the model may still be at work; so `closest` and `likeness` raise ModelUnavailable.
     """
 
-    def __init__(self, store: VectorStore, snapshots: list[Snapshot], vector: Vector, *, alone: bool) -> None:
-        self._store, self._vector = store, vector
-        self._floor = store.calibration.floor
+    def __init__(
+        self, store: VectorStore, snapshots: list[Snapshot], vector: Callable[[], Vector], *, alone: bool
+    ) -> None:
+        self._store = store
+        self._vector = vector
         self.alone = alone
         """Whether keywords are to have no say."""
-        self._signs = signs_of(vector)
         self._snapshots = snapshots
-        self._keys = [note_keys(snapshot) for snapshot in snapshots]
-        self._stored = [store.signs(snapshot.vault) for snapshot in snapshots]
-        self._known: dict[tuple[int, int], Likeness | None] = {}
+        self._coverages = [coverage_of(snapshot, store) for snapshot in snapshots]
+        self._known: list[dict[int, Likeness | None]] = [{} for _ in snapshots]
 
     def closest(self, allowed: Sequence[Collection[int] | None], count: int) -> list[dict[int, float]]:
         """Return, for each snapshot, the likeness of those of its documents that are among the `count` closest."""
-        nearest = heapq.nsmallest(max(_NEAREST_BY_SIGNS, 2 * count), self._by_signs(allowed))
+        by_signs = heapq.merge(*(self._by_signs(number, among) for number, among in enumerate(allowed)))
+        nearest = list(islice(by_signs, max(_NEAREST_BY_SIGNS, 2 * count)))
+        for number in range(len(self._snapshots)):
+            self._compare(number, [near.doc for near in nearest if near.number == number])
         exact = []
         for _, key, number, doc in nearest:
-            likeness = self.likeness(number, doc)
+            likeness = self._known[number][doc]
             if likeness and likeness.value >= _LEAST_LIKENESS:
                 exact.append((likeness.value, key, number, doc))
-        found: list[dict[int, float]] = [{} for _ in self._keys]
+        found: list[dict[int, float]] = [{} for _ in self._snapshots]
         for value, _, number, doc in heapq.nlargest(count, exact):
             found[number][doc] = value
         return found
 
     def likeness(self, number: int, doc: int) -> Likeness | None:
         """Return how close a document of the snapshot `number` is, or None if it has not been embedded."""
-        if (number, doc) not in self._known:
-            key = self._keys[number].get(doc, "")
-            distances = self._distances(self._stored[number].get(key, b""))
-            nearest = sorted(range(len(distances)), key=distances.__getitem__)[:_PASSAGES_COMPARED]
-            passages = self._store.passages(self._snapshots[number].vault, key, nearest)
-            found = [Likeness(self._closeness(vector), line) for line, vector in passages]
-            self._known[number, doc] = max(found, default=None)
-        return self._known[number, doc]
+        self._compare(number, [doc])
+        return self._known[number][doc]
 
     def unseen(self) -> int:
         """Count the notes that have no vector."""
-        return sum(
-            not stored.get(key) for keys, stored in zip(self._keys, self._stored, strict=True) for key in keys.values()
-        )
+        return sum(len(coverage.keys) - len(coverage.docs) for coverage in self._coverages)
 
-    def _by_signs(self, allowed: Sequence[Collection[int] | None]) -> list[tuple[int, str, int, int]]:
-        """Return the rough distance, key, snapshot's number and document of each note that can be compared."""
-        rough = []
-        for number, (keys, stored, among) in enumerate(zip(self._keys, self._stored, allowed, strict=True)):
-            for doc, key in keys.items():
-                if stored.get(key) and (among is None or doc in among) and self._can_read(number, doc):
-                    rough.append((min(self._distances(stored[key])), key, number, doc))
-        return rough
+    @cached_property
+    def _distances(self) -> list[Distances]:
+        signs = signs_of(self._vector())
+        return [coverage.signs.distances(signs) for coverage in self._coverages]
 
-    def _closeness(self, vector: Vector) -> float:
-        return (dot(self._vector, vector) - self._floor) / (1 - self._floor)
+    def _by_signs(self, number: int, among: Collection[int] | None) -> Iterator[_Near]:
+        """Yield the allowed notes of a snapshot that can be compared, roughly nearest first."""
+        coverage = self._coverages[number]
+        for place in self._distances[number].notes:
+            doc = coverage.docs[place]
+            if (among is None or doc in among) and self._can_read(number, doc):
+                yield _Near(min(self._passage_distances(number, doc)), coverage.keys[doc], number, doc)
+
+    def _compare(self, number: int, docs: list[int]) -> None:
+        """Find the likeness of those of a snapshot's documents whose likeness is not yet known."""
+        known = self._known[number]
+        new = [doc for doc in docs if doc not in known]
+        if not new:
+            return
+        passages = self._nearest_passages(number, new)
+        values = self._closeness({text_hash for listed in passages.values() for _, text_hash in listed})
+        for doc in new:
+            found = [Likeness(values[each], line) for line, each in passages.get(doc, ()) if each in values]
+            known[doc] = max(found, default=None)
+
+    def _nearest_passages(self, number: int, docs: list[int]) -> dict[int, PassageList]:
+        """Return the passages that are worth comparing exactly, for each of the documents that has any."""
+        coverage = self._coverages[number]
+        keys = {doc: coverage.keys[doc] for doc in docs if doc in coverage.numbers}
+        lists = self._store.passage_lists(self._snapshots[number].vault, list(keys.values()))
+        nearest: dict[int, PassageList] = {}
+        for doc, key in keys.items():
+            listed = lists.get(key, ())  # another process may just have pruned or replaced it
+            ranked = sorted(zip(self._passage_distances(number, doc), range(len(listed)), strict=False))
+            nearest[doc] = [listed[position] for _, position in ranked[:_PASSAGES_COMPARED]]
+        return nearest
+
+    def _passage_distances(self, number: int, doc: int) -> list[int]:
+        coverage = self._coverages[number]
+        return self._distances[number].of_passages[coverage.signs.passages_of(coverage.numbers[doc])]
+
+    def _closeness(self, text_hashes: set[str]) -> dict[str, float]:
+        """Return how close each of the stored passages is."""
+        vectors = self._store.vectors(text_hashes)
+        floor = self._store.calibration.floor
+        found = cosines(self._vector(), list(vectors.values()))
+        return {text_hash: (cosine - floor) / (1 - floor) for text_hash, cosine in zip(vectors, found, strict=True)}
 
     def _can_read(self, number: int, doc: int) -> bool:
         if not self._store.calibration.english_only:
             return True
         return self._snapshots[number].state.languages[doc] in (UNKNOWN, ENGLISH)
-
-    def _distances(self, signs: bytes) -> list[int]:
-        size, mine = len(self._signs), int.from_bytes(self._signs)
-        return [(int.from_bytes(signs[at : at + size]) ^ mine).bit_count() for at in range(0, len(signs), size)]

@@ -1,0 +1,82 @@
+"""The arithmetic of a search by meaning, with numpy where a model has loaded it and in plain Python otherwise.
+
+Importing numpy for this alone would take longer than it saves.
+"""
+
+import sys
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
+
+from vaultkeeper.index.vectors import Vector, dot
+
+_WORD_BYTES = 8
+_DIGITS = 9  # to which both ways of summing agree
+
+
+class Distances(NamedTuple):
+    """In how many signs each passage differs from a query, and the notes' numbers from nearest to farthest."""
+
+    of_passages: list[int]
+    notes: list[int]
+
+
+class SignTable:
+    """The signs of the passages of some notes, which are numbered as given. A passage has `width` bytes."""
+
+    def __init__(self, notes: Sequence[bytes], width: int) -> None:
+        self._signs = b"".join(notes)
+        self._width = width
+        self._starts = list(accumulate((len(signs) // width for signs in notes), initial=0))
+
+    def passages_of(self, note: int) -> slice:
+        """Return where a note's passages are among all."""
+        return slice(self._starts[note], self._starts[note + 1])
+
+    def distances(self, query: bytes) -> Distances:
+        """Compare a query's signs with every passage's. Notes that are as near keep their order."""
+        if self._signs and _has_numpy():
+            return self._distances_by_numpy(query)
+        signs, width, mine = self._signs, self._width, int.from_bytes(query)
+        passages = [(int.from_bytes(signs[at : at + width]) ^ mine).bit_count() for at in range(0, len(signs), width)]
+        nearest = [min(passages[start:end]) for start, end in pairwise(self._starts)]
+        return Distances(passages, sorted(range(len(nearest)), key=nearest.__getitem__))
+
+    def _distances_by_numpy(self, query: bytes) -> Distances:
+        import numpy
+
+        words, starts = self._arrays
+        passages = numpy.bitwise_count(words ^ _as_words(query, self._width)).sum(axis=0, dtype=numpy.uint16)
+        nearest = numpy.minimum.reduceat(passages, starts)
+        return Distances(passages.tolist(), nearest.argsort(kind="stable").tolist())
+
+    @cached_property
+    def _arrays(self) -> tuple[Any, Any]:
+        import numpy
+
+        return _as_words(self._signs, self._width), numpy.array(self._starts[:-1])
+
+
+def cosines(query: Vector, vectors: Sequence[Vector]) -> list[float]:
+    """Return the cosine of each vector with a query's."""
+    if not vectors or not _has_numpy():
+        return [round(dot(query, vector), _DIGITS) for vector in vectors]
+    import numpy
+
+    products = numpy.einsum("ij,j->i", numpy.array(vectors), numpy.asarray(query, dtype=numpy.float64))
+    return [round(product, _DIGITS) for product in products.tolist()]
+
+
+def _has_numpy() -> bool:
+    return hasattr(sys.modules.get("numpy"), "bitwise_count")  # which came with numpy 2
+
+
+def _as_words(signs: bytes, width: int) -> Any:
+    """Return a matrix of machine words, with a column for each passage."""
+    import numpy
+
+    passages = numpy.frombuffer(signs, numpy.uint8).reshape(-1, width)
+    padded = numpy.zeros((len(passages), width + -width % _WORD_BYTES), numpy.uint8)
+    padded[:, :width] = passages
+    return numpy.ascontiguousarray(padded.view(numpy.uint64).T)

@@ -1,0 +1,91 @@
+"""A reader's vectors where the store cannot take them: in a sandbox, or while another process writes to it."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from vaultkeeper.index.vectors import Calibration, NoteRow, PassageList, Vector, VectorStore, packed
+from vaultkeeper.vault.location import Vault
+
+_PATIENCE_MILLISECONDS = 200
+
+
+@dataclass
+class Unsaved:
+    """What a process has embedded with one model and could not save. Threads may share it.
+
+    Notes go by their vault's cache name, and then by their key.
+    """
+
+    calibration: Calibration
+    name: bytes = field(default_factory=lambda: os.urandom(8))
+    vectors: dict[str, Vector] = field(default_factory=dict)
+    notes: dict[str, dict[str, NoteRow]] = field(default_factory=dict)
+
+
+class ReaderStore(VectorStore):
+    """A store that keeps in memory what it cannot write, and answers from both."""
+
+    def __init__(self, db: sqlite3.Connection, file: Path | None, unsaved: Unsaved) -> None:
+        super().__init__(db, file, unsaved.calibration)
+        self._unsaved = unsaved
+        self._is_saving = file is not None
+
+    @classmethod
+    def over(cls, store: VectorStore, unsaved: Unsaved) -> "ReaderStore":
+        """Take a store's place. Closing either closes both."""
+        return cls(store._db, store._file, unsaved)
+
+    def version(self) -> object:
+        """Return what differs after any change to the embedded notes."""
+        count = sum(map(len, list(self._unsaved.notes.values())))
+        if not count:
+            return super().version()
+        return super().version(), self._unsaved.name, count
+
+    def signs(self, vault: Vault) -> dict[str, bytes]:
+        """Return the signs of each embedded note's passages, by its key."""
+        return super().signs(vault) | {key: row.signs for key, row in self._notes_of(vault).copy().items()}
+
+    def passage_lists(self, vault: Vault, keys: Sequence[str]) -> dict[str, PassageList]:
+        """Return the passages of those of the notes that are embedded."""
+        notes = self._notes_of(vault)
+        return super().passage_lists(vault, keys) | {key: notes[key].passages for key in keys if key in notes}
+
+    def vectors(self, text_hashes: Iterable[str]) -> dict[str, Vector]:
+        """Return those of the vectors that are stored."""
+        wanted = list(text_hashes)
+        unsaved = self._unsaved.vectors
+        return super().vectors(wanted) | {each: unsaved[each] for each in wanted if each in unsaved}
+
+    def add_vectors(self, vectors: Mapping[str, Vector]) -> None:
+        """Store vectors by the hash of their text."""
+        super().add_vectors(vectors)
+        if not self._is_saving:
+            self._unsaved.vectors.update({text_hash: packed(vector) for text_hash, vector in vectors.items()})
+
+    def _add_rows(self, rows: Sequence[NoteRow]) -> None:
+        if any(text_hash in self._unsaved.vectors for row in rows for _, text_hash in row.passages):
+            self._is_saving = False  # a saved note must not name a vector that other processes lack
+        super()._add_rows(rows)
+        if not self._is_saving:
+            for row in rows:
+                self._unsaved.notes.setdefault(row.vault, {})[row.key] = row
+
+    def _write(self, target: str, rows: Sequence[tuple[object, ...]]) -> None:
+        """Write, or stop saving."""
+        if not self._is_saving:
+            return
+        self._is_saving = False
+        [(usual_patience,)] = self._db.execute("PRAGMA busy_timeout")
+        self._db.execute(f"PRAGMA busy_timeout = {_PATIENCE_MILLISECONDS}")
+        with suppress(sqlite3.OperationalError):
+            super()._write(target, rows)
+            self._is_saving = True
+        self._db.execute(f"PRAGMA busy_timeout = {usual_patience}")
+
+    def _notes_of(self, vault: Vault) -> dict[str, NoteRow]:
+        return self._unsaved.notes.get(vault.cache_name, {})

@@ -1,0 +1,80 @@
+"""Loading an ONNX sentence model and running it. Only this module imports the runtime."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from vaultkeeper.system.head_start import HeadStart
+
+_MOST_TOKENS = 256
+_MOST_THREADS = 4
+_TEXTS_WORTH_A_THREAD = 4
+# These libraries read their settings from the environment, as they are imported.
+_RUNTIME_VARIABLES = {
+    "ORT_DISABLE_TELEMETRY": "1",  # or ONNX Runtime makes a device id and reports its start to Microsoft
+    "OPENBLAS_THREAD_TIMEOUT": "4",  # or numpy's idle threads spin on the cores that the model is loaded on
+}
+
+
+class OnnxModel:
+    """A loaded model, which threads may share. The runtime's errors have no common base but Exception."""
+
+    def __init__(self, model: Path, vocabulary: Path, *, first_token: bool) -> None:
+        """Load it. Raises ImportError if the runtime is not installed."""
+        for name, value in _RUNTIME_VARIABLES.items():
+            os.environ.setdefault(name, value)
+        tokenizer = HeadStart(lambda: _load_tokenizer(vocabulary))
+        self._session = _load_session(model)
+        self._inputs = [need.name for need in self._session.get_inputs()]
+        self._tokenizer = tokenizer.result()
+        self._first_token = first_token
+
+    def vectors(self, texts: Sequence[str]) -> list[list[float]]:
+        """Return each text's raw vector. Many are shared among new threads, which take the caller's priority."""
+        tokens = [self._tokenizer.encode(text).ids for text in texts]
+        threads = min(os.cpu_count() or 1, _MOST_THREADS, len(texts) // _TEXTS_WORTH_A_THREAD)
+        if threads < 2:
+            return list(map(self._vector, tokens))
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(self._vector, tokens))
+
+    def _vector(self, tokens: list[int]) -> list[float]:
+        """Run one text by itself: there is no padding to compute, and an int8 model's result depends on its batch."""
+        import numpy
+
+        ids = numpy.array([tokens], dtype=numpy.int64)
+        given = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
+        output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
+        vector: list[float] = _pooled(output, first_token=self._first_token).tolist()
+        return vector
+
+
+def _pooled(output: Any, *, first_token: bool) -> Any:
+    """Return one vector for a text, from a model that may give one for each token."""
+    if output.ndim == 1:
+        return output
+    if first_token:
+        return output[0]
+    return output.mean(axis=0)
+
+
+def _load_tokenizer(vocabulary: Path) -> Any:
+    from tokenizers import Tokenizer, Truncation
+
+    tokenizer = Tokenizer.from_file(str(vocabulary))
+    tokenizer.padding = None
+    tokenizer.truncation = Truncation(max_length=_MOST_TOKENS)
+    return tokenizer.compile()
+
+
+def _load_session(model: Path) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    options.intra_op_num_threads = 1  # a pool of its own would keep the priority of whichever thread loaded it
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
