@@ -41,6 +41,13 @@ def test_the_passage_is_about_what_the_hit_leaves_open(memory, vault):
     assert [lead.snippet for lead in leads(memory, QUESTION, limit=1)] == ["Her manager is Grace."]
 
 
+def test_the_answer_is_found_far_down_a_long_note(memory, vault):
+    write(vault, "Billing.md", "Billing is owned by [[Ada]].")
+    write(vault, "Ada.md", "---\nrole: lead\n---\n" + "Likes tea.\n" * 500 + "Her manager is Grace.")
+    (lead,) = leads(memory, QUESTION, limit=1)
+    assert (lead.line, lead.snippet) == (504, "Her manager is Grace.")
+
+
 def test_a_link_to_a_heading_shows_that_section(memory, vault):
     write(vault, "Outage.md", "In an outage, see [[Runbook#Undo]].")
     write(vault, "Runbook.md", "Read it all.\n\n## Undo\nRun make back.")
@@ -75,7 +82,7 @@ def test_hundreds_of_links_give_only_the_closest(memory, vault):
     write(vault, "Index.md", "\n".join(lines))
     for number in range(245, 260):
         write(vault, f"Page {number}.md", "Text.")
-    assert titles(memory, "herons") == ["Page 250", "Page 251", "Page 252"]
+    assert titles(memory, "herons") == ["Page 250", "Page 251"]
 
 
 def test_a_superseded_note_leads_to_its_successor_and_a_retracted_one_nowhere(memory, vault):

@@ -15,6 +15,7 @@ from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.text import caseless, clipped
 
 _SNIPPET_BYTES = 240
+_STRETCH_CHARACTERS = 700
 _PROPERTY_BYTES = 100
 _MOST_PROPERTIES = 2
 _LEAST_STEM = 3
@@ -23,21 +24,19 @@ _LONGEST_ENDING = 2
 _PROPERTY = lazy_pattern(r"(?m)^(?P<key>\w[^:\n]*):(?P<value>.*(?:\n(?:[ \t]|- ).*)*)")
 
 
-def lead_to(
-    indexed: IndexedNote, query: Query, choices: list[list[Term]], *, heading: str, via: str | None
-) -> Lead | None:
+def lead_to(indexed: IndexedNote, query: Query, terms: list[Term], *, heading: str, via: str | None) -> Lead | None:
     """Read a linked note, or return None if it has just gone or been hidden.
 
-    Its passage is under the `heading` that the link names, or else the best for the first `choices` that it matches.
+    Its passage is under the `heading` that the link names, or else the best for some `terms`.
     """
     read = read_note_text(indexed)
     if read is None:
         return None
     indexed, text = read
     note = indexed.note
-    passage = _under_heading(text, heading, query) or _best_passage(text, indexed.header_lines, query, choices)
-    parts = _telling_properties(indexed, text, query, has_answer=passage.score > 0)
-    if passage.line > indexed.header_lines:
+    passage = _under_heading(text, heading, query) or _best_passage(text, indexed.header_lines, query, terms)
+    parts = _telling_properties(indexed, text, query, has_answer=bool(passage and passage.score))
+    if passage:
         parts.append((passage.line, passage.snippet))
     line = min((line for line, _ in parts), default=1)
     snippet = clipped(" · ".join(part for _, part in parts), _SNIPPET_BYTES)
@@ -72,12 +71,27 @@ def _under_heading(text: str, heading: str, query: Query) -> Passage | None:
     return None
 
 
-def _best_passage(text: str, header_lines: int, query: Query, choices: list[list[Term]]) -> Passage:
-    for terms in choices:
-        passage = PassageFinder(query, terms).best(text, header_lines)
-        if passage.score:
-            break
-    return passage
+def _best_passage(text: str, header_lines: int, query: Query, terms: list[Term]) -> Passage | None:
+    """Search only a short stretch of the body, so that a long note takes no longer. None if the body is empty."""
+    body = "".join(text.split("\n", header_lines)[header_lines:])
+    if not body.strip():
+        return None
+    start = _start_of_stretch(body, terms)
+    stretch = body[start : start + _STRETCH_CHARACTERS]
+    passage = PassageFinder(query, terms).best(stretch, 0)
+    return passage._replace(line=header_lines + body.count("\n", 0, start) + passage.line)
+
+
+def _start_of_stretch(body: str, terms: list[Term]) -> int:
+    """Return where the line starts that first has the most telling term, or 0 if the body is short or has none."""
+    if len(body) <= _STRETCH_CHARACTERS:
+        return 0
+    letters = body.lower()
+    for term in sorted(terms, key=lambda term: -term.weight):
+        if places := [place for form in term.forms if (place := letters.find(form)) >= 0]:
+            first = min(places)
+            return max(body.rfind("\n", 0, first) + 1, first - _STRETCH_CHARACTERS // 2)
+    return 0
 
 
 def _telling_properties(indexed: IndexedNote, text: str, query: Query, *, has_answer: bool) -> list[tuple[int, str]]:

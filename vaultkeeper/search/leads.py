@@ -18,10 +18,10 @@ from vaultkeeper.vault import names
 from vaultkeeper.vault.text import caseless
 
 _HITS_FOLLOWED = 3
-_LEADS_A_HIT = 3
-_LEADS_IN_ALL = 4
+_LEADS_A_HIT = 2
+_LEADS_IN_ALL = 3
 _LINKS_WEIGHED = 200
-_LINKS_TRIED = 8
+_LINKS_TRIED = 6
 _MOST_SUCCESSORS = 10
 _PASSAGE_LINES = 30
 _NEARBY_LINES = 2
@@ -106,12 +106,18 @@ class _Trail:
                 continue
             if other.note.file in self.hits:
                 self._join(source, link, other)
-            elif lead := lead_to(other, self._query, [open_terms, self._terms], heading=link.fragment, via=link.via):
+                continue
+            terms = self._terms_in(other, open_terms) or self._terms_in(other, self._terms)
+            if lead := lead_to(other, self._query, terms, heading=link.fragment, via=link.via):
                 self._named.add(other.note.file)
                 leads.append(lead)
             if len(leads) == room:
                 break
         self.hits[source.hit.file] = replace(self.hits[source.hit.file], links=tuple(leads))
+
+    def _terms_in(self, indexed: IndexedNote, terms: list[Term]) -> list[Term]:
+        number = self._snapshots.index(_snapshot_of(self._snapshots, indexed))
+        return [term for term in terms if indexed.doc in term.found[number].docs]
 
     def _join(self, source: _Source, link: _Link, other: IndexedNote) -> None:
         """A hit's passage is from its body, and so shows neither a link in a property nor an answer in one."""
