@@ -1,5 +1,6 @@
 #!/bin/sh
 # Shows remember and recall on a scratch copy of the sample vault. Nothing outside the scratch folder changes.
+# `init` downloads the small model into it. Offline, the question in other words finds nothing, and says why.
 set -eu
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -16,6 +17,8 @@ show() {
 show 'continuum init --vault ../Notes'
 show 'continuum remember "Staging Postgres listens on 6543" --tag db'
 show 'continuum recall "which port does staging use?"'
+show 'continuum remember "We use pnpm, never npm"'
+show 'continuum recall "which package manager?" --limit 1'
 show 'continuum recall "why did we stop retrying hourly?" --limit 1'
 show 'echo "Refunds need a second approver." >> "../Notes/Payment retries.md"'
 show 'continuum recall "who approves refnuds"'

@@ -15,7 +15,7 @@ from mcp_server.spelling import as_tool_argument
 from vaultkeeper.advice import Argument, spelled
 from vaultkeeper.api import Continuum
 from vaultkeeper.briefing.inbox import pick_up
-from vaultkeeper.config import Settings
+from vaultkeeper.config import Settings, with_current_model
 from vaultkeeper.errors import ContinuumError, InvalidInput
 from vaultkeeper.hosts.registry import HOST_NAMES
 from vaultkeeper.reporting import Collected, Reporter
@@ -52,7 +52,9 @@ class Calls:
         """Open the memory as the agent that its hooks and its shell commands also act as."""
         if caller.workspace and not os.path.isabs(caller.workspace):
             raise InvalidInput("workspace must be an absolute path.")
-        return Continuum.open(caller.workspace or self.project, reporter=reporter, settings=self._settings_of(caller))
+        # A model that is enabled or disabled while the server runs counts from the next call.
+        settings = with_current_model(self._settings_of(caller), os.environ)
+        return Continuum.open(caller.workspace or self.project, reporter=reporter, settings=settings)
 
     def _settings_of(self, caller: Caller) -> Settings:
         host = next((name for name in HOST_NAMES if name in caller.client.lower()), self.settings.host)

@@ -14,7 +14,7 @@ def add_rare_tools(server: Server) -> None:
     @server.offers(ADDS)
     async def init() -> str:
         """Give this project an environment of its own, if it has none. Choosing a vault is left to the user."""
-        return await run(lambda memory: f"Its notes live in {memory.init().environment.folder}.")
+        return await run(lambda memory: f"Its notes live in {memory.init(model=None).environment.folder}.")
 
     @server.offers(REACHES)
     async def sync() -> str:

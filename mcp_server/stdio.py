@@ -48,7 +48,9 @@ def _end_with_parent(parent: int) -> None:
 
 
 def _warm_up(calls: Calls) -> None:
-    """Index while the agent is still thinking, but only after the handshake has had the processor."""
+    """Index and embed while the agent is still thinking, but only after the handshake has had the processor."""
     time.sleep(_WATCH_SECONDS)
     with suppress(ContinuumError, OSError):  # the first real call will report it
         calls.open(Caller(), Silent()).status()
+    with suppress(ContinuumError):
+        calls.open(Caller(), Silent()).embeddings.keep_current()

@@ -28,6 +28,9 @@ def test_an_installed_copy_remembers_recalls_and_serves(tmp_path, vault, source)
     run(tools / "continuum", "remember", "Staging Postgres listens on 6543")
     assert "6543" in json.loads(run(tools / "continuum", "--json", "recall", "staging port"))["data"][0]["snippet"]
     assert run(tools / "continuum", "mcp", "serve", input="") == ""
+    run(tools / "python", "-c", "import numpy, onnxruntime, tokenizers")
     assert (vault / "Continuum/Home.md").exists()
     assert list(tmp_path.glob("venv/lib/*/site-packages/vaultkeeper/py.typed"))
-    assert sum(file.lstat().st_size for file in (tmp_path / "venv").rglob("*")) < 150_000_000
+    size = sum(file.lstat().st_size for file in (tmp_path / "venv").rglob("*"))
+    print(f"The install takes {size / 1e6:.0f} MB.")
+    assert size < 330_000_000

@@ -106,6 +106,8 @@ class Settings:
     """Where the daemon serves the Control Center, if it does."""
     adapters: tuple[tuple[str, str, str], ...] = ()
     """The name, key and value of each setting of an adapter."""
+    no_model: bool = False
+    """Whether the process's variables decline the default model."""
 
     def model_for(self, job: str) -> ChatSettings | None:
         """Return the provider that is chosen for one of JOBS."""
@@ -145,7 +147,9 @@ def read_settings(environ: Mapping[str, str], host: str | None) -> Settings:
     home = Path(environ.get("CONTINUUM_HOME") or "~/.continuum").expanduser().resolve()
     agent = environ.get("CONTINUUM_AGENT") or host
     editor = environ.get("VISUAL") or environ.get("EDITOR")
-    return with_values(Settings(home, home, "", agent, editor, host=host), read_values(home), environ)
+    no_model = environ.get("CONTINUUM_NO_MODEL", "").lower() not in ("", "0", "false", "off", "no")
+    settings = Settings(home, home, "", agent, editor, host=host, no_model=no_model)
+    return with_values(settings, read_values(home), environ)
 
 
 def with_values(settings: Settings, values: Mapping[str, str], environ: Mapping[str, str]) -> Settings:
@@ -174,6 +178,11 @@ def with_values(settings: Settings, values: Mapping[str, str], environ: Mapping[
         adapters=tuple(adapters),
         extract_at_session_end=bool(extracts),
     )
+
+
+def with_current_model(settings: Settings, environ: Mapping[str, str]) -> Settings:
+    """Return the settings with the embedding model that is chosen by now. Raises InvalidSettings."""
+    return replace(settings, embeddings=with_values(settings, read_values(settings.home), environ).embeddings)
 
 
 def _table(values: Mapping[str, str], name: str) -> dict[str, str]:

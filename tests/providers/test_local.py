@@ -1,10 +1,13 @@
 """The real small model."""
 
 import shutil
+import subprocess
 
+import psutil
 import pytest
 
-from tests.support import continuum, data, envelope, paths, write
+from tests.support import COMMAND, continuum, data, envelope, eventually, paths, write
+from vaultkeeper.system.processes import is_alive
 
 pytestmark = pytest.mark.model
 FACTS = ["We use pnpm, never npm", "Staging Postgres listens on 6543", "Ada prefers short answers"]
@@ -38,3 +41,42 @@ def test_related_finds_a_note_that_shares_no_word(memory):
     notes = [memory.remember(fact) for fact in ["The puppy barks at night", "Our dog is noisy after dark", *FACTS]]
     memory.embeddings.enable()
     assert memory.related(notes[0].id)[0].id == notes[1].id
+
+
+def test_after_init_a_question_that_shares_no_word_is_answered_even_without_the_cache(home, monkeypatch):
+    monkeypatch.delenv("CONTINUUM_NO_MODEL")
+    note = data("remember", "Releases go out on Tuesdays and Thursdays only")
+    assert not (home / "models").exists()
+    assert "Downloading Xenova/all-MiniLM-L6-v2" in continuum("init").stderr
+    assert data("embeddings", "status")["waiting"] == 0
+    assert "Downloading" not in continuum("connect", "claude").stderr + continuum("init").stderr
+    assert "works, so search is by meaning too" in continuum("doctor").stdout
+    shutil.rmtree(home / "cache")
+    assert data("recall", "when can I deploy?")[0]["id"] == note["id"]
+
+
+def test_a_backlog_goes_to_a_child_of_low_priority_that_ends_with_its_server(memory, vault):
+    memory.embeddings.enable()
+    for number in range(300):
+        write(vault, f"{number}.md", "\n".join(f"Kiln {number} was fired on day {day}. " * 15 for day in range(10)))
+
+    def embedders():
+        children = psutil.Process(server.pid).children()
+        return [each for each in children if is_alive(each) and each.nice() == 19]
+
+    with subprocess.Popen([COMMAND, "mcp", "serve"], stdin=subprocess.PIPE) as server:
+        eventually(embedders)
+        [child] = embedders()
+        child.suspend()  # so that it cannot finish first
+        assert "background_embedding" in child.cmdline()[-1]
+    child.resume()
+    eventually(lambda: not is_alive(child))
+    assert memory.embeddings.status().waiting > 250
+
+
+def test_the_child_embeds_a_backlog(memory, vault):
+    memory.embeddings.enable()
+    for number in range(6):
+        write(vault, f"{number}.md", f"Kiln {number} was fired")
+    with subprocess.Popen([COMMAND, "mcp", "serve"], stdin=subprocess.PIPE):
+        eventually(lambda: memory.embeddings.status().waiting == 0)

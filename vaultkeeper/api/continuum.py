@@ -213,8 +213,12 @@ class Continuum:
         vault: str | os.PathLike[str] | None = None,
         name: str | None = None,
         projects: Iterable[str | os.PathLike[str]] = (),
+        model: bool | None = True,
     ) -> Initialized:
-        """Make or join an environment and bind this project, or all `projects`, to it; with `vault`, move it there."""
+        """Make or join an environment and bind this project, or all `projects`, to it; with `vault`, move it there.
+
+        The default model is downloaded once and enabled. `model=False` declines it for good, and None leaves it be.
+        """
         from vaultkeeper.environments.setup import initialize
 
         context = self._context
@@ -223,7 +227,15 @@ class Continuum:
         if folder:
             for start in starts:
                 replace(context, start=start).look_before_moving()
-        return initialize(context.settings, context.writer, context.reporter, starts, vault=folder, name=name)
+        done = initialize(context.settings, context.writer, context.reporter, starts, vault=folder, name=name)
+        self._set_up_model(model)
+        return done
+
+    def _set_up_model(self, model: bool | None) -> None:
+        from vaultkeeper.memory.model_setup import set_up_model
+
+        if model is not None:
+            set_up_model(self._context, wanted=model)
 
     def remember(
         self,
@@ -382,11 +394,14 @@ class Continuum:
 
         return self._context.read(lambda store: list_records(store.snapshots, limit), Extent.OWN)
 
-    def connect(self, host: str, *, user: bool = False, dry_run: bool = False) -> Connection:
-        """Connect an agent host or git, in this project or for the `user`."""
+    def connect(self, host: str, *, user: bool = False, dry_run: bool = False, model: bool | None = True) -> Connection:
+        """Connect an agent host or git, in this project or for the `user`. `model` is as for `init`."""
         from vaultkeeper.hooks.connection import connect
 
-        return connect(self._context, host, user=user, dry_run=dry_run)
+        done = connect(self._context, host, user=user, dry_run=dry_run)
+        if not dry_run:
+            self._set_up_model(model)
+        return done
 
     def disconnect(self, host: str, *, user: bool = False, dry_run: bool = False) -> Connection:
         """Undo `connect`."""

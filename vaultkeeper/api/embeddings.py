@@ -44,8 +44,17 @@ class Embeddings:
         fetch_and_refresh(self._context)
         return self.status()
 
+    def keep_current(self) -> None:
+        """Embed the notes in reach at low priority, whenever a model on this machine is enabled. Never returns.
+
+        It is for a daemon thread of a process that is running anyway.
+        """
+        from vaultkeeper.memory.background_embedding import keep_embedding
+
+        keep_embedding(self._context)
+
     def disable(self) -> EmbeddingStatus:
-        """Go back to keywords alone."""
+        """Go back to keywords alone. `init` and `connect` leave it so."""
         from vaultkeeper.memory.embeddings import disable
 
         disable(self._context)

@@ -49,7 +49,12 @@ class Sync:
         consent = Consent(withdraw, allow_deletions, restore)
         if dry_run:
             return rounds.preview(self._context, vault, consent)
-        return rounds.sync(self._context, vault, consent, unattended=unattended)
+        report = rounds.sync(self._context, vault, consent, unattended=unattended)
+        if report.received and not unattended:
+            from vaultkeeper.memory.model_setup import embed_arrivals
+
+            embed_arrivals(self._context, [vault])
+        return report
 
     def status(self, *, personal: bool = False) -> SyncReport:
         """Say what would come and go, what is held back, and which conflicts are open."""

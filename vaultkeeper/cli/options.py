@@ -103,3 +103,8 @@ def text_from(arguments: tuple[str, ...]) -> str:
             known = [name for parameter in context.command.params for name in parameter.opts]
             raise click.NoSuchOption(argument.partition("=")[0], possibilities=known, ctx=context)
     return " ".join(arguments)
+
+
+no_model_option = click.option(
+    "--no-model", is_flag=True, help="Do not download the small model that matches by meaning, now or later."
+)

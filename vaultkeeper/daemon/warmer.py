@@ -13,7 +13,7 @@ import watchfiles
 from vaultkeeper.config import Settings
 from vaultkeeper.environments import places
 from vaultkeeper.environments.registry import load_registry
-from vaultkeeper.errors import ContinuumError
+from vaultkeeper.errors import Busy, ContinuumError
 from vaultkeeper.hosts.detection import load_settings
 from vaultkeeper.index.watched_cache import WatchedCache
 from vaultkeeper.reporting import Reporter, counted
@@ -23,7 +23,6 @@ from vaultkeeper.vault.marker import read_marker
 _LOG = logging.getLogger("vaultkeeper.daemon")
 _ROUND_SECONDS = 5
 _DEBOUNCE_MS, _STEP_MS = 400, 100
-_EMBEDDING_SECONDS = 10
 _MODEL_RETRY_SECONDS = 60
 
 
@@ -123,12 +122,12 @@ class Warmer:
             settings, finished = self._settings, None
             if not settings or not settings.embeddings:
                 continue
-            from vaultkeeper.memory.embeddings import refresh
+            from vaultkeeper.memory.background_embedding import take_turn
 
             with self._logged("embeddings"):
-                # In slices, so that a note just saved, or a change of model, need not wait behind a backlog.
                 vaults = list(filter(_is_there, self._environments))
-                finished = refresh(settings, self._cache, vaults, Reporter(), seconds=_EMBEDDING_SECONDS)
+                with suppress(Busy):  # another process is at it, though perhaps for other vaults
+                    finished = take_turn(settings, self._cache, vaults)
             if finished is None:
                 self._to_embed.wait(_MODEL_RETRY_SECONDS)
             if not finished:

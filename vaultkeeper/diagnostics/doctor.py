@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from vaultkeeper.config import Settings
 from vaultkeeper.diagnostics.status import Status, status
 from vaultkeeper.environments.places import Place
 from vaultkeeper.environments.registry import Environment
 from vaultkeeper.environments.sharing import remotes_of, surrounding_repository
-from vaultkeeper.errors import ContinuumError
+from vaultkeeper.errors import ContinuumError, ModelUnavailable
 from vaultkeeper.hooks import host_settings
 from vaultkeeper.hooks.connection import installed_program
 from vaultkeeper.hosts.files import HostFiles
 from vaultkeeper.hosts.host import Host
 from vaultkeeper.hosts.registry import all_hosts
 from vaultkeeper.index.health import Finding
+from vaultkeeper.memory.default_model import why_missing
+from vaultkeeper.providers.embedder import QUERY_SECONDS
 from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.store import Store
@@ -64,7 +67,7 @@ class Diagnosis:
 
 
 def diagnose(context: Context) -> Diagnosis:
-    """Check the binding, vault, index, notes, daemon and each connected host."""
+    """Check the binding, vault, index, notes, model, daemon and each connected host."""
     checks: list[Check] = []
     place = Place(context.start, context.start)
     try:
@@ -72,6 +75,7 @@ def diagnose(context: Context) -> Diagnosis:
         checks += _memory(context, place)
     except ContinuumError as error:
         checks.append(Check("vault" if place.environment else "binding", False, error.message, error.remedy))
+    checks.append(_model(context.settings))
     checks.append(_daemon(context))
     hosts = [(host, host.files(scope, os.environ)) for host in all_hosts() for scope in (place.checkout, None)]
     of_hosts = [check for host, files in dict.fromkeys(hosts) for check in _host(host, files, place)]
@@ -140,6 +144,27 @@ def _hidden_notes_in_git(context: Context, folder: Path) -> Iterator[Check]:
     if taken := hidden.intersection(folder / path for path in listed.split("\0")):
         message = f"Your own repository, {top}, does not ignore {counted(len(taken), 'private or personal note')}."
         yield Check("git", False, message, "If others can read that repository, list them in its .gitignore.")
+
+
+def _model(settings: Settings) -> Check:
+    if missing := why_missing(settings):
+        fix = f"{missing.remedy} To do without, run `continuum embeddings disable`."
+        return Check("model", False, f"{missing.message} Search is by keyword only.", fix)
+    if not settings.embeddings:
+        return Check("model", True, "It is declined, so search is by keyword.")
+    from vaultkeeper.memory.embeddings import current_embedder, runs_here
+
+    if not runs_here(settings):
+        return Check(
+            "model", True, f"{settings.embeddings.model} runs elsewhere. `continuum embeddings status` tries it."
+        )
+    try:
+        current_embedder(settings).embed(["Does the model answer?"], seconds=QUERY_SECONDS)
+    except ModelUnavailable as error:
+        return Check(
+            "model", False, f"{error.message} Search is by keyword only.", error.remedy or "Choose another model."
+        )
+    return Check("model", True, f"{settings.embeddings.model} works, so search is by meaning too.")
 
 
 def _daemon(context: Context) -> Check:

@@ -3,17 +3,17 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from vaultkeeper.advice import Advice, Argument
-from vaultkeeper.config import EmbeddingSettings, Provider, Settings, embedding_settings
+from vaultkeeper.config import EmbeddingSettings, Provider, Settings, embedding_settings, with_current_model
 from vaultkeeper.errors import CannotWrite, InvalidInput, ModelUnavailable
-from vaultkeeper.index.embedding import embed_notes, keys_to_embed
-from vaultkeeper.index.reconcile import Cache
+from vaultkeeper.index.embedding import embed_notes, keys_to_embed, waiting_notes
 from vaultkeeper.index.vectors import note_keys
+from vaultkeeper.memory.default_model import set_declined
 from vaultkeeper.memory.vector_stores import open_store
-from vaultkeeper.providers.embedder import QUERY_SECONDS
+from vaultkeeper.providers.embedder import QUERY_SECONDS, Embedder
 from vaultkeeper.providers.embedders import embedder_for
-from vaultkeeper.reporting import Reporter
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.embedding import read_backlog
 from vaultkeeper.store.store import Store
@@ -51,6 +51,7 @@ def enable(context: Context, provider: str, model: str | None, url: str | None, 
         embedder.prepare(reporter)
         with open_store(settings, embedder):
             _choose(context, chosen)
+    set_declined(settings, declined=False)
     if not embedder.on_this_machine:
         reporter.warn(
             f"Queries, and the notes of every environment, will be sent to {chosen.url}. Personal notes will not."
@@ -78,31 +79,39 @@ def _is_folder_name(model: str) -> bool:
 
 
 def disable(context: Context) -> None:
-    """Go back to keywords alone. The vectors stay in the cache, in case the model is enabled again."""
-    if context.settings.embeddings:
+    """Go back to keywords alone, for good. The vectors stay in the cache, in case the model is enabled again."""
+    set_declined(context.settings, declined=True)
+    if with_current_model(context.settings, os.environ).embeddings:
         _choose(context, None)
+    context.settings = replace(context.settings, embeddings=None)
 
 
-def refresh(
-    settings: Settings, cache: Cache, vaults: Sequence[Vault], reporter: Reporter, *, seconds: float | None = None
-) -> bool:
-    """Embed what is waiting, and drop what is gone. Returns False if `seconds` ran out. Raises ModelUnavailable."""
-    embedder = embedder_for(_required(settings), settings.cache)
-    with open_store(settings, embedder) as (store, _):
-        # The index is let go of before the slow part, so that no read waits for it.
-        backlog = read_backlog(cache, vaults, embedder, store, reporter)
-        if not embed_notes(embedder, store, backlog.waiting, reporter, stop_after=seconds):
-            return False
-        for vault, keys in backlog.keys.items():
-            store.prune(vault, keys)
-        return True
+def fetch(context: Context) -> None:
+    """Download the chosen model again if it has gone. Raises ModelUnavailable and CannotWrite."""
+    with writing_to(context.settings.home):
+        current_embedder(context.settings).prepare(context.reporter)
 
 
 def fetch_and_refresh(context: Context) -> None:
-    """Refresh because the user asked to, which may download the model again."""
-    with writing_to(context.settings.cache):
-        embedder_for(_required(context.settings), context.settings.cache).prepare(context.reporter)
-    refresh(context.settings, context.cache, context.vaults(context.place()), context.reporter)
+    """Embed what is waiting and drop what is gone, because the user asked to. Raises ModelUnavailable."""
+    fetch(context)
+    embedder, vaults = current_embedder(context.settings), context.vaults(context.place())
+    with open_store(context.settings, embedder) as (store, _):
+        # The index is let go of before the slow part, so that no read waits for it.
+        backlog = read_backlog(context.cache, vaults, embedder, store, context.reporter)
+        embed_notes(embedder, store, backlog.waiting, context.reporter)
+        for vault, keys in backlog.keys.items():
+            store.prune(vault, keys)
+
+
+def embed_own_notes(context: Context, vaults: Sequence[Vault], *, seconds: float) -> None:
+    """Embed Continuum's own notes for up to `seconds`, without waiting for the user's. Raises ModelUnavailable."""
+    embedder = current_embedder(context.settings)
+    with open_store(context.settings, embedder, seconds=QUERY_SECONDS) as (store, _):
+        waiting = context.cache.ask(vaults, partial(waiting_notes, embedder, store), context.reporter, own_only=True)
+        own = [note for note in waiting if note.own]
+        if not embed_notes(embedder, store, own, context.reporter, stop_after=seconds, seconds=seconds):
+            context.reporter.progress("Embedding", len(own), len(own))
 
 
 def embedding_status(context: Context) -> EmbeddingStatus:
@@ -129,10 +138,16 @@ def embedding_status(context: Context) -> EmbeddingStatus:
     return replace(status, embedded=embedded, waiting=total - embedded)
 
 
-def _required(settings: Settings) -> EmbeddingSettings:
+def current_embedder(settings: Settings) -> Embedder:
+    """Return the model that is enabled. Raises ModelUnavailable if none is."""
     if not settings.embeddings:
         raise ModelUnavailable("Semantic search is not enabled.", "Run `continuum embeddings enable`.")
-    return settings.embeddings
+    return embedder_for(settings.embeddings, settings.cache)
+
+
+def runs_here(settings: Settings) -> bool:
+    """Tell whether a model is enabled that costs no tokens and is sent nothing off this machine."""
+    return bool(settings.embeddings) and current_embedder(settings).on_this_machine
 
 
 def _choose(context: Context, chosen: EmbeddingSettings | None) -> None:

@@ -36,3 +36,11 @@ def read_with_model(
         except (ModelUnavailable, CannotWrite) as error:
             context.reporter.warn(Advice("This answer is by keyword only: ", error.in_full))
     return context.read(lambda store: question(store, None), extent)
+
+
+def explain_empty_answer(context: Context, mode: Mode) -> None:
+    """Warn that only keywords were tried, if that is not what the user chose."""
+    from vaultkeeper.memory.default_model import why_missing
+
+    if mode == Mode.HYBRID and (missing := why_missing(context.settings)):
+        context.reporter.warn(Advice("Only keywords were tried, so try other words. ", missing.in_full))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from vaultkeeper.environments.places import Place
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
-from vaultkeeper.memory.model_reads import read_with_model
+from vaultkeeper.memory.model_reads import explain_empty_answer, read_with_model
 from vaultkeeper.memory.staleness import docs_of_file, with_staleness
 from vaultkeeper.reporting import counted
 from vaultkeeper.search.filters import Filter, build_filter
@@ -75,6 +75,8 @@ class _Recall(NamedTuple):
         if self.options.searches_history:
             extent = Extent.HISTORY
         hits = read_with_model(self.context, self.text, self._search, extent, Mode(self.options.mode))
+        if not hits and self.text:
+            explain_empty_answer(self.context, Mode(self.options.mode))
         if self.options.budget:
             return within_budget(hits, self.options.budget, self.context.reporter)
         return hits

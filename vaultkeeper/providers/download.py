@@ -161,4 +161,7 @@ class _Source:
         return bytes(data)
 
     def _failure(self, reason: str) -> ModelUnavailable:
-        return ModelUnavailable(f"Cannot download {self._model}: {reason}.", "Check its name and the network.")
+        remedy = "Check its name and the network."
+        if self._model in PINNED:
+            remedy = "Check the network."
+        return ModelUnavailable(f"Cannot download {self._model}: {reason}.", remedy)

@@ -21,6 +21,7 @@ from vaultkeeper.environments.vault_folders import (
     renew_views,
 )
 from vaultkeeper.errors import CannotBind, CannotSync, InvalidInput, NeedsConfirmation, RemoteUnavailable
+from vaultkeeper.memory.model_setup import embed_arrivals
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.inventory import own_notes
 from vaultkeeper.sync.clone import Clone
@@ -162,6 +163,7 @@ def clone_environment(context: Context, url: str, name: str | None, vault: Path 
     if marker.format > FORMAT:
         context.reporter.warn("The environment has a newer format, so it is read-only here. Upgrade Continuum.")
     notes = context.read(own_notes, vault=clone.vault)
+    embed_arrivals(context, [clone.vault])
     return Cloned(**vars(environment), notes=len(notes), projects=_projects_of(clone.vault, notes))
 
 

@@ -10,7 +10,7 @@ from vaultkeeper.cli.console import Console
 @click.command("doctor", short_help="Check everything, and say how to fix what is wrong.")
 @click.pass_obj
 def command(console: Console) -> None:
-    """Check the binding, vault, index, notes, daemon and each connected host, whose MCP server is really started.
+    """Check the binding, vault, index, notes, model, daemon and each connected host, whose MCP server is started.
 
     \b
     Example:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @click.group("embeddings", short_help="Find notes by meaning too, with a model.", no_args_is_help=False)
 def command() -> None:
-    """Semantic search. Once a model is enabled, recall matches by words and by meaning.
+    """Semantic search. With a model, which `init` and `connect` set up, recall matches by words and by meaning.
 
     \b
     Example:
@@ -29,7 +29,7 @@ def command() -> None:
 @click.option("--model", metavar="NAME", help="The model's name; for local, a Hugging Face name or a folder.")
 @click.option("--url", metavar="URL", help="The endpoint, such as http://127.0.0.1:8080/v1.")
 @click.option("--key-variable", metavar="NAME", help="The environment variable that holds the endpoint's key.")
-@click.option("--later", is_flag=True, help="Leave the embedding to `embeddings refresh` or the daemon.")
+@click.option("--later", is_flag=True, help="Leave the embedding to `embeddings refresh` or the background.")
 @vault_option
 @click.pass_obj
 def enable(
@@ -77,10 +77,10 @@ def refresh(console: Console, vault: str | None) -> None:
     _print(console, console.open(vault).embeddings.refresh())
 
 
-@command.command("disable")
+@command.command("disable", short_help="Go back to keywords alone.")
 @click.pass_obj
 def disable(console: Console) -> None:
-    """Go back to keywords alone.
+    """Go back to keywords alone. `init` and `connect` leave it so.
 
     \b
     Example:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import click
 
 from vaultkeeper.cli.console import Console
+from vaultkeeper.cli.options import no_model_option
 from vaultkeeper.environments.setup import Initialized
 from vaultkeeper.environments.sharing import who_will_see
 from vaultkeeper.reporting import counted
@@ -16,12 +17,14 @@ from vaultkeeper.reporting import counted
     "--vault", metavar="DIR", help="Keep the notes in a folder of DIR, and let agents search your notes in DIR."
 )
 @click.option("--name", metavar="NAME", help="The environment to make or join. Default: the project's name.")
+@no_model_option
 @click.pass_obj
-def command(console: Console, vault: str | None, name: str | None) -> None:
+def command(console: Console, vault: str | None, name: str | None, no_model: bool) -> None:
     """Make an environment and bind this project, or each --project, to it.
 
     Running it again changes nothing. A later --vault moves the existing notes into that vault.
     An environment that has a remote is joined only if --name names it.
+    The first `init` or `connect` on a machine downloads the small model that matches by meaning.
 
     \b
     Example:
@@ -29,7 +32,7 @@ def command(console: Console, vault: str | None, name: str | None) -> None:
       continuum init --name shop --project ~/code/api --project ~/code/web
     """
     projects, console.projects = console.projects, console.projects[:1]
-    done = console.open().init(vault=vault, name=name, projects=projects)
+    done = console.open().init(vault=vault, name=name, projects=projects, model=not no_model)
     console.result(done, lambda: map(console.line, _lines(done)))
     console.hint("For the fastest recall, start the daemon: continuum up")
 

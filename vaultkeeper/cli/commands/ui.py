@@ -24,9 +24,11 @@ def command(console: Console, in_browser: bool, port: int | None, new_token: boo
     import webbrowser
     from urllib.parse import quote
 
+    from vaultkeeper.api import Continuum
     from vaultkeeper.daemon.control import serving_port
     from vaultkeeper.environments.bindings import reachable_projects
     from vaultkeeper.index.watched_cache import WatchedCache
+    from vaultkeeper.reporting import Silent
     from vaultkeeper.web import serving
     from vaultkeeper.web.answers import Served
 
@@ -52,9 +54,12 @@ def command(console: Console, in_browser: bool, port: int | None, new_token: boo
     opening.start()
     if listener:
         # On a thread, so that Ctrl-C need not wait for a request that runs a workflow. Its agent ends with us.
-        served = Served(console.settings, place.checkout, WatchedCache(settings))
+        cache = WatchedCache(settings)
+        served = Served(console.settings, place.checkout, cache)
         server = threading.Thread(target=serving.serve, args=(served, listener), daemon=True)
         server.start()
+        memory = Continuum.open(place.checkout, reporter=Silent(), settings=settings, cache=cache)
+        threading.Thread(target=memory.embeddings.keep_current, daemon=True).start()
         while server.is_alive():
             server.join(1)
     opening.join(10)
