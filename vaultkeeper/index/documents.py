@@ -74,7 +74,7 @@ def to_document(parsed: ParsedNote) -> Document:
         body = body.replace(styling, " ")
     parts = [body, *(heading.text for heading in parsed.markup.headings)]  # so a heading counts twice
     parts += [text for key, texts in properties.items() if key not in left_out for text in texts]
-    text = Counter(words("\n".join(parts)))
+    text = Counter(words("\n".join([*parts, *parsed.words_at_nuls])))
     name = Counter(dict.fromkeys(words(" ".join(parsed.names)), 1))
     text.update(name)
     if not is_record:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from vaultkeeper.errors import ModelUnavailable, TextRejected
 from vaultkeeper.index.calibration import PROBE, is_same_model
 from vaultkeeper.index.coverage import Coverage, coverage_of
+from vaultkeeper.index.encoded import without_encoded
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.vectors import VectorStore, note_keys
 from vaultkeeper.providers.embedder import Embedder
@@ -252,7 +253,7 @@ def _cut(body: str, first_line: int) -> Iterator[tuple[int, str]]:
 
 def _prose_pieces(body: str, first_line: int) -> Iterator[tuple[int, str]]:
     """Yield each line that has a word in it, with its number. A line too long for a passage comes in pieces."""
-    prose = _NOT_PROSE.sub(lambda match: "\n" * match[0].count("\n"), body)
+    prose = _NOT_PROSE.sub(lambda match: "\n" * match[0].count("\n"), without_encoded(body))
     for number, line in enumerate(prose.split("\n"), first_line):
         width = _PASSAGE_BYTES * len(line) // (len(line.encode()) or 1)  # in characters of this line's script
         pieces = textwrap.wrap(line, width) if len(line) > width else [line.strip()]

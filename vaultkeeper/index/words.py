@@ -4,40 +4,25 @@ Words keep their endings and accents. A query finds the other forms of its words
 vocabulary, so the index does not depend on guessing a note's language.
 """
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from functools import cache
 from itertools import chain
 from urllib.parse import unquote
 
+from vaultkeeper.index.characters import AS_READ, KINDS, WITHOUT_ACCENTS, Kind
+from vaultkeeper.index.encoded import without_encoded
 from vaultkeeper.system.patterns import lazy_pattern
 
 _LONGEST_WORD = 64
-_KANA = "\u3041-\u3096\u30a1-\u30fa\u30fc"
 _FIRST_KANA, _LAST_KANA = "\u3041", "\u30fc"
-_SYLLABIC = f"\u3005{_KANA}\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
-_ALPHABETIC_UNSPACED = "\u0e01-\u0e4e\u0e81-\u0ecf\u1000-\u103f\u1780-\u17d3"  # Thai, Lao, Burmese, Khmer
-_MARKS = "\u0300-\u036f\u0900-\u0963\u0971-\u0dff"  # vowel signs, which \w leaves out
-_EMOJI = "\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
-_SILENT = (
-    dict.fromkeys(
-        [0xAD, 0x640, 0x670, 0x200D, 0x2060, 0xFEFF, *range(0x591, 0x5BE), 0x5C1, 0x5C2, *range(0x64B, 0x653)]
-    )
-    | {0x2019: "'"}
-    | {zero + digit: str(digit) for zero in (0x660, 0x6F0, 0x966) for digit in range(10)}
-)
-_BASE_LETTERS = dict.fromkeys([*range(0x300, 0x370), *range(0x653, 0x656)]) | str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ة": "ه", "ى": "ي", "ی": "ي", "ک": "ك"}
-)
+_MICRO = "\xb5"
 _SIGNED_LETTER = r"[A-Za-z](?:\+\+|#(?![A-Za-z0-9]))"  # C, C++ and C# are three things
 _ASCII_WORD = lazy_pattern(rf"{_SIGNED_LETTER}|[A-Za-z0-9]+(?:[-_.]_?[A-Za-z0-9]+)*")
+# Matched against the kinds of a text's characters. The groups are: syllables, unspaced letters, symbol, keycap, word.
+_ANY_WORD = lazy_pattern(r"(s+)|(u+)|(ff|[yft])t*|(k)|(a(?:\+\+|#(?![ad]))|[adl][adlm]*(?:[-_.]_?[adl][adlm]*)*)")
+_NUMBER_AND_UNIT = lazy_pattern(r"(\d+)(\D+)")
 _CONTRACTION = lazy_pattern(r"(?i)(?<=\w)'(?:s|re|ve|ll|d|m)\b|(?<=n)'(?=t\b)")
 _THOUSANDS = lazy_pattern(r"(?<![\d,])\d\d?(?:,\d{3})+(?![\d,]\d|\d)")
-_BLOB = lazy_pattern(r"[A-Za-z0-9+/=]{200,}")
-_BLOB_LETTERS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
-_BLOB_LETTERS_AS_X = bytes.maketrans(_BLOB_LETTERS, b"x" * len(_BLOB_LETTERS))
-_SHORTEST_BLOB = b"x" * 200
 _PUNCTUATION = b'!"$&()*/:;<=>?@[]^`{|}~'  # the signs that never join or change a word
 _PUNCTUATION_AS_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 _CAMEL_PART = lazy_pattern(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?=[A-Z][a-z])|[A-Z]?[a-z]+|[A-Z]+|\d+")
@@ -67,9 +52,7 @@ class _Memo(dict[str, tuple[str, ...]]):
 
 def words(text: str) -> Iterable[str]:
     """Yield the words of a text in order. `refreshAuthToken` gives itself, then its three parts."""
-    data = text.encode(errors="replace")
-    if _SHORTEST_BLOB in data.translate(_BLOB_LETTERS_AS_X):
-        data = _BLOB.sub(" ", text).encode(errors="replace")
+    data = without_encoded(text).encode(errors="replace")
     # With the punctuation gone, few runs are new, even among URLs.
     runs = data.translate(_PUNCTUATION_AS_SPACES).decode().split()
     return chain.from_iterable(map(_RUNS.__getitem__, runs))
@@ -79,7 +62,7 @@ def unaccented(text: str) -> str:
     """Return lower-case text without accents, for comparing words however they were typed."""
     if text.isascii():
         return text.lower()
-    plain = unicodedata.normalize("NFKD", text.translate(_SILENT)).casefold().translate(_BASE_LETTERS)
+    plain = unicodedata.normalize("NFKD", text.translate(AS_READ)).casefold().translate(WITHOUT_ACCENTS)
     return unicodedata.normalize("NFC", plain)
 
 
@@ -89,31 +72,53 @@ def title_form(text: str) -> str:
 
 
 def is_unspaced(word: str) -> bool:
-    """Tell whether a word is a character or pair cut from a script that does not mark where words end."""
-    first = word[0]
-    return "\u0e00" <= first < "\u10a0" or "\u1780" <= first < "\u1800" or first >= "\u2600"
+    """Tell whether a word is a symbol, or is cut from a script that does not mark where words end."""
+    return not word.isascii() and KINDS[ord(word[0])] not in (Kind.ASCII_LETTER, Kind.DIGIT, Kind.LETTER)
 
 
 def _split_run(run: str) -> tuple[str, ...]:
     """Return the words of a run: a piece of text that has no spaces in it."""
     if run.isascii() and run.isalnum():
         return _WORDS[run]
+    if "%" in run:
+        run = unquote(run)
+    symbols = _symbols_with_spellings(run)
+    for symbol in symbols:
+        if symbol != _MICRO:  # that one is part of its unit
+            run = run.replace(symbol, f" {symbol} ")
     run = _normalised(run)
     if run.isascii():
-        return tuple(chain.from_iterable(map(_WORDS.__getitem__, _ASCII_WORD.findall(run))))
-    has_unspaced = any(is_unspaced(sign) and sign.isalpha() for sign in run)
+        return (*chain.from_iterable(map(_WORDS.__getitem__, _ASCII_WORD.findall(run))), *symbols)
+    return (*_split_any_script(run), *symbols)
+
+
+def _symbols_with_spellings(run: str) -> list[str]:
+    """Return the symbols that normalising would spell out, such as ™ and ℃. They are found in either form."""
+    if run.isascii() or unicodedata.is_normalized("NFKC", run):
+        return []
+    symbols = [sign for sign in dict.fromkeys(run.translate(AS_READ)) if KINDS[ord(sign)] == Kind.SYMBOL]
+    return [symbol for symbol in symbols if not unicodedata.is_normalized("NFKC", symbol)]
+
+
+def _split_any_script(run: str) -> list[str]:
+    """Return the words and symbols of a normalised run. A row of one symbol, such as a ruled line, counts once."""
     found: list[str] = []
-    for syllabic, alphabetic, emoji, word in _any_word(has_unspaced).findall(run):
-        if syllabic:
-            found += _split_syllabic(syllabic)
-        elif alphabetic:
-            found += _ngrams(alphabetic, 2)
-            found += _ngrams(alphabetic, 3)
-        elif emoji:
-            found.append(emoji)
+    for match in _ANY_WORD.finditer(run.translate(KINDS)):
+        syllables, unspaced, symbol, keycap, _ = match.groups()
+        start, end = match.span(match.lastindex or 0)
+        text = run[start:end]
+        if syllables:
+            found += _split_syllabic(text)
+        elif unspaced:
+            found += _ngrams(text, 2) + _ngrams(text, 3) or [text]
+        elif symbol:
+            if found[-1:] != [text]:
+                found.append(text)
+        elif keycap:
+            found.append(run[max(0, start - 1) : end])
         else:
-            found += _WORDS[word]
-    return tuple(found)
+            found += _WORDS[text]
+    return found
 
 
 def _normalised(run: str) -> str:
@@ -121,10 +126,10 @@ def _normalised(run: str) -> str:
 
     Each step has a cheap test before it, because most runs need none of them.
     """
-    if "%" in run:
-        run = unquote(run)
     if not run.isascii():
-        run = unicodedata.normalize("NFKC", run).translate(_SILENT)
+        run = run.translate(AS_READ)
+        if not unicodedata.is_normalized("NFKC", run):
+            run = unicodedata.normalize("NFKC", run).translate(AS_READ)
     if "," in run:
         run = _THOUSANDS.sub(lambda match: match[0].replace(",", ""), run)
     if "'" in run:
@@ -174,6 +179,8 @@ def _identifier_parts(word: str) -> list[str]:
         if not piece.isascii():
             if prefixed := _CLITIC.fullmatch(piece):
                 parts.append(prefixed[1])
+            elif measure := _NUMBER_AND_UNIT.fullmatch(piece):
+                parts += measure.groups()
         elif not (piece.isalpha() and piece.islower()):
             parts += _camel_case_parts(piece)
     return parts
@@ -187,22 +194,6 @@ def _camel_case_parts(piece: str) -> list[str]:
     if len(parts) > 3 and len(piece) < 3 * len(parts):
         return []  # a hash falls into many short scraps, which nobody searches for
     return [part for part in parts if len(part) > 1]
-
-
-@cache
-def _any_word(unspaced: bool) -> re.Pattern[str]:
-    """Return the pattern for text that is not ASCII. Its groups are: syllabic, unspaced alphabetic, emoji, other word.
-
-    The unspaced scripts take longer to compile than a search takes, so without `unspaced` one letter stands for each.
-    """
-    if unspaced:
-        syllabic, alphabetic = _SYLLABIC, _ALPHABETIC_UNSPACED
-    else:
-        syllabic, alphabetic = _FIRST_KANA, _ALPHABETIC_UNSPACED[0]
-    letters = rf"(?:[^\W_{syllabic}{alphabetic}]|[{_MARKS}])+"
-    return re.compile(
-        rf"([{syllabic}]+)|([{alphabetic}]+)|([{_EMOJI}])|({_SIGNED_LETTER}|{letters}(?:[-_.]_?{letters})*)"
-    )
 
 
 _RUNS = _Memo(_split_run)

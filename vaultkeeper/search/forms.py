@@ -1,10 +1,12 @@
 """The indexed words that can stand for a query's word: other endings, other accents, and repairs of a typo."""
 
+import json
 import os
 from typing import NamedTuple
 
 import Stemmer
 
+from vaultkeeper.index.characters import WITHOUT_MARKS
 from vaultkeeper.index.languages import ENGLISH, LANGUAGES, UNKNOWN, script_language
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.words import is_unspaced, unaccented
@@ -16,6 +18,7 @@ _COMPOUNDING = ("german", "dutch", "swedish", "danish", "norwegian", "finnish", 
 _OTHER_ACCENTS = 0.9
 _OTHER_ENDING = 0.8
 _MOST_COMPLETIONS = 1000
+_FIRST_WITH_VOWEL_SIGNS = "\u0700"
 
 
 class Form(NamedTuple):
@@ -64,19 +67,41 @@ class Vocabulary:
         irregular = irregular_forms([word, *self._english.stemWords([word])])
         return dict.fromkeys(irregular, Form(_OTHER_ENDING)) | found
 
+    def among(self, words: list[str]) -> set[str]:
+        """Return those of some words that are in the index."""
+        if not words:
+            return set()
+        plain = json.dumps(list(map(unaccented, words)))
+        return set(self._select("plain IN (SELECT value FROM json_each(?))", plain)).intersection(words)
+
+    def english_stem(self, word: str) -> str:
+        """Return a word without its English ending."""
+        return str(self._english.stemWords([word])[0])
+
     def repairs(self, word: str) -> list[list[str]]:
         """Return what a word that no note has may have meant, in groups from likeliest to least."""
         plain = unaccented(word)
-        if len(plain) < 4 or is_unspaced(word) or any(map(str.isdigit, word)):
+        if not plain or is_unspaced(word) or any(map(str.isdigit, word)):
             return []
+        other_vowels = self._with_other_vowel_signs(plain)
+        if len(plain) < 4:
+            return [other_vowels]
         one_slip, two_slips = self._misspelled(plain)
         completions = self._starting_with(plain)
         if len(completions) > _MOST_COMPLETIONS:
             completions = []
-        groups = [one_slip, completions, two_slips]
+        groups = [other_vowels, one_slip, completions, two_slips]
         if len(plain) > 4 and any(LANGUAGES[language].stemmer in _COMPOUNDING for language in self._latin):
             groups.insert(0, self._select("substr(plain, ?) = ?", -len(plain), plain))  # Pumpe in Wärmepumpe
         return groups
+
+    def _with_other_vowel_signs(self, plain: str) -> list[str]:
+        """Return the words that have the same letters, whatever their marks."""
+        if plain < _FIRST_WITH_VOWEL_SIGNS:
+            return []
+        letters = plain.translate(WITHOUT_MARKS)
+        others = self._starting_with(plain[0])
+        return [other for other in others if unaccented(other).translate(WITHOUT_MARKS) == letters]
 
     def _misspelled(self, plain: str) -> tuple[list[str], list[str]]:
         """Return the words that are one slip away and, for a long word, those that are two away."""

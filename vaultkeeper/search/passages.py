@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeAlias
 
+from vaultkeeper.index.encoded import without_encoded
 from vaultkeeper.index.words import unaccented, words
 from vaultkeeper.search.query import Query
 from vaultkeeper.search.terms import Term
@@ -45,6 +46,7 @@ class PassageFinder:
         self._forms = {
             form: (number, how.weight) for number, term in enumerate(terms) for form, how in term.forms.items()
         }
+        self._patterns = {number: term.pattern for number, term in enumerate(terms) if term.pattern}
         self._weights: dict[object, float] = {number: term.weight for number, term in enumerate(terms)}
         for number, (first, second) in enumerate(pairwise(terms)):
             self._weights[number, number + 1] = _NEIGHBOURS_WEIGHT * min(first.weight, second.weight)
@@ -58,7 +60,7 @@ class PassageFinder:
 
     def best(self, text: str, header_lines: int) -> Passage:
         """Return the best passage of a note's body. If only the header matches, the snippet is from there."""
-        lines = text.split("\n")
+        lines = without_encoded(text).split("\n")
         pieces = _pieces(lines[header_lines:], header_lines + 1)
         matches = [
             (at, found)
@@ -73,7 +75,7 @@ class PassageFinder:
 
     def at(self, text: str, line: int) -> Passage | None:
         """Return the passage that starts on a line, or None if nothing follows it."""
-        pieces = _pieces(text.split("\n")[line - 1 : line + 30], line)
+        pieces = _pieces(without_encoded(text).split("\n")[line - 1 : line + 30], line)
         if not pieces:
             return None
         return Passage(0, pieces[0][0], _snippet(pieces))
@@ -81,6 +83,8 @@ class PassageFinder:
     def _may_match(self, text: str) -> bool:
         """Most lines hold no query word, and looking for the bare letters is much faster than splitting words."""
         if not text.isascii():
+            return True
+        if self._patterns and any(pattern.search(text.lower()) for pattern in self._patterns.values()):
             return True
         letters = text.lower().replace("-", "").replace("_", "").replace(",", "")
         return any(map(letters.__contains__, self._starts))
@@ -105,6 +109,9 @@ class PassageFinder:
             if number == last + 1 and at - last_at <= 3:
                 features[last, number] = 1
             last_at, last = at, number
+        for number, pattern in self._patterns.items():
+            if found := pattern.findall(text.lower()):
+                features[number] = features.get(number, 0) + len(found)
         if not features:
             return features
         for run in self._exact:

@@ -1,17 +1,23 @@
 """A query's terms: where each occurs, and how much it tells."""
 
 import math
+import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from vaultkeeper.index.fields import Field, Postings
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.search.compounds import Split, joined_words, splits_of
 from vaultkeeper.search.forms import Form, Vocabulary
 from vaultkeeper.search.query import Query
+from vaultkeeper.search.unindexed_text import count_neighbours, count_signs
 
 _REPAIRED = 0.7
 _DATE = 2
+_WRITTEN_OTHERWISE = 0.8
+_MOST_COMPOUNDS = 12
+_MOST_SIGNS = 3
 _FRAMING = 0.5
 # They frame a question far more often than they are its subject, yet are rare enough in notes to seem telling.
 _FRAMING_WORDS = frozenset(
@@ -38,6 +44,12 @@ class Occurrences:
         self.docs -= snapshot.deleted
         self.docs -= snapshot.passed_over
 
+    def add(self, weight: float, counts: Mapping[int, int]) -> None:
+        """Count occurrences that were found by reading the notes."""
+        if docs := sorted(counts):
+            self._lists.append((weight, Postings(docs, [counts[doc] for doc in docs])))
+            self.docs.update(docs)
+
     def counts(self, among: Collection[int] | None = None) -> dict[int, float]:
         """Return the weighted count of the forms in each document that has one, or in each of those `among`."""
         wanted = self.docs if among is None else self.docs.intersection(among)
@@ -63,6 +75,8 @@ class Term(NamedTuple):
     weight: float
     named: list[Occurrences]
     name_weight: float
+    pattern: re.Pattern[str] | None = None
+    """Finds it in lower-case text where it is not one word: written as two, or made of signs."""
 
     @property
     def notes(self) -> int:
@@ -71,22 +85,85 @@ class Term(NamedTuple):
 
 
 def find_terms(snapshots: list[Snapshot], query: Query, *, repair: bool = True) -> list[Term]:
-    """Look up each of the query's words and dates. With `repair`, a word that no note has is taken for a typo."""
+    """Look up each of the query's words and dates.
+
+    With `repair`, a word that no note has is taken for a typo, and notes are read for what the index cannot tell.
+    """
+    if repair and not query.words and not query.dates:
+        return _sign_terms(snapshots, query)
     vocabulary = Vocabulary(snapshots, query.language)
     quoted: set[str] = set()
     if query.only_phrases:
         quoted = {word for phrase in query.phrases for word in phrase.words}
+    seeks_compounds = repair and bool(query.text)
+    joined: dict[str, tuple[str, str]] = {}
+    if seeks_compounds:
+        joined = joined_words(query, vocabulary)
     terms: list[Term] = []
     repairs_tried = 0
     for word in query.words:
         if any(word in term.forms for term in terms):
             continue  # "pump" and "pumps" in one query are one term
-        term = _term(snapshots, word, vocabulary.forms(word), _share_of(word))
+        forms = _forms_as_part(vocabulary, query, word, joined) | vocabulary.forms(word)
+        term = _term(snapshots, word, forms, _share_of(word))
+        if seeks_compounds and len(terms) < _MOST_COMPOUNDS:
+            term = _also_as_two(snapshots, term, splits_of(word, vocabulary, query.language), _share_of(word))
         if repair and not term.notes and word not in quoted and repairs_tried < _MOST_REPAIRED_WORDS:
             repairs_tried += 1
             term = _repaired(snapshots, vocabulary, word) or term
         terms.append(term)
+    for word in list(joined)[:_MOST_COMPOUNDS]:
+        if not any(word in term.forms for term in terms):
+            term = _term(snapshots, word, vocabulary.forms(word), _WRITTEN_OTHERWISE)
+            terms.append(_also_as_two(snapshots, term, splits_of(word, vocabulary, query.language), _WRITTEN_OTHERWISE))
     return terms + [_term(snapshots, date, {date: Form(1)}, _DATE) for date in query.dates]
+
+
+def _forms_as_part(
+    vocabulary: Vocabulary, query: Query, word: str, joined: Mapping[str, tuple[str, str]]
+) -> dict[str, Form]:
+    """Return `backend` for each word of "back end". For "log in", which has just one term, `login` becomes another."""
+    forms: dict[str, Form] = {}
+    for whole, parts in joined.items():
+        if word in parts and whole not in query.words and all(part in query.words for part in parts):
+            forms |= vocabulary.forms(whole)
+    return {form: how._replace(weight=_WRITTEN_OTHERWISE * how.weight) for form, how in forms.items()}
+
+
+def _also_as_two(snapshots: list[Snapshot], term: Term, splits: list[Split], share: float) -> Term:
+    """Add the notes that have a term only as two words, side by side."""
+    sources = []
+    for split in splits:
+        for snapshot, found in zip(snapshots, term.found, strict=True):
+            candidates = _having_both(snapshot, split) - found.docs
+            if candidates and (counts := count_neighbours(snapshot, candidates, re.compile(split.source))):
+                found.add(_WRITTEN_OTHERWISE, counts)
+                sources.append(split.source)
+    if not sources:
+        return term
+    weight = share * _rarity(sum(snapshot.size for snapshot in snapshots), _count(term.found))
+    return term._replace(weight=weight, pattern=re.compile("|".join(dict.fromkeys(sources))))
+
+
+def _having_both(snapshot: Snapshot, split: Split) -> set[int]:
+    firsts = Occurrences(snapshot, Field.TEXT, dict.fromkeys(split.firsts, Form(1))).docs
+    if not firsts:
+        return firsts
+    return firsts & Occurrences(snapshot, Field.TEXT, dict.fromkeys(split.seconds, Form(1))).docs
+
+
+def _sign_terms(snapshots: list[Snapshot], query: Query) -> list[Term]:
+    """Return the terms of a query that has no words, such as `=>`."""
+    runs = dict.fromkeys(run.strip('"`') for run in query.text.split())
+    notes = sum(snapshot.size for snapshot in snapshots)
+    terms = []
+    for signs in [run for run in runs if run and not re.search(r"[^\W_]", run)][:_MOST_SIGNS]:
+        term = _term(snapshots, signs, {})
+        for snapshot, found in zip(snapshots, term.found, strict=True):
+            counts = count_signs(snapshot, signs)
+            found.add(1, {doc: counts[doc] for doc in counts.keys() - snapshot.passed_over - snapshot.deleted})
+        terms.append(term._replace(weight=_rarity(notes, _count(term.found)), pattern=re.compile(re.escape(signs))))
+    return terms
 
 
 def _share_of(word: str) -> float:

@@ -20,7 +20,7 @@ _MONTH_NAMES = (
     "november nov novembre noviembre novembro ноябрь ноября ноябре",
     "december dec dezember décembre diciembre dezembro dicembre декабрь декабря декабре",
 )
-_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _YEAR_FIRST = r"(?<!\d)(\d{4})[-/.年] ?(\d\d?)(?:[-/.月] ?(\d\d?))?(?!\d)"
 _YEAR_LAST = r"(?<![\d.])(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)"
 _TIME = r"(?<!\d)(\d\d?):(\d\d)(?::(\d\d))? ?([ap]m)?"
@@ -95,7 +95,7 @@ def _parse_informal_date(text: str) -> datetime | None:
     if len(dates) > 1 and not re.search(_YEAR_FIRST, text):
         raise AmbiguousDate(text) from None
     try:
-        moment = datetime(*dates[0], *_time_in(text))
+        moment = datetime(*dates[0], *time_in(text))
     except ValueError:
         return None
     return _if_usable(moment)
@@ -112,7 +112,7 @@ def _dates_in_words(words: list[str]) -> list[DateMention]:
     padded = ["", *words, "", ""]
     found = []
     for at, word in enumerate(padded):
-        if word in _MONTHS and (date := _date_around(padded, at)):
+        if word in MONTHS and (date := _date_around(padded, at)):
             found.append(date)
     if found:
         return found
@@ -129,7 +129,7 @@ def _date_around(words: list[str], at: int) -> DateMention | None:
         year = _year(after)
     is_only_a_month = len(month) > 3 and month != "mars"
     if day or year or is_only_a_month or before in ("in", "im", "en"):
-        return DateMention(year, _MONTHS[month], day)
+        return DateMention(year, MONTHS[month], day)
     return None
 
 
@@ -142,7 +142,8 @@ def _year(word: str) -> int | None:
     return int(word) if re.fullmatch(r"(?:1[89]|2[01])\d\d", word) else None
 
 
-def _time_in(text: str) -> tuple[int, int, int]:
+def time_in(text: str) -> tuple[int, int, int]:
+    """Return the hour, minute and second of a time like 9:30 pm in a text, or midnight if it has none."""
     match = re.search(_TIME, text.lower())
     if not match:
         return 0, 0, 0

@@ -9,10 +9,11 @@ from vaultkeeper.vault.header import Header, read_header
 from vaultkeeper.vault.location import MARKER, Vault
 from vaultkeeper.vault.markup import Link, Markup, scan_markup, wikilinks_in
 from vaultkeeper.vault.note import RECORD_KINDS, Category, Note, NoteType, Problem, ProblemKind, Scope
+from vaultkeeper.vault.path_dates import date_in_path
 from vaultkeeper.vault.properties import Properties, link_name, texts_in, value_form
 from vaultkeeper.vault.secrets import masked
 from vaultkeeper.vault.template import is_template
-from vaultkeeper.vault.text import caseless, content_hash, decode
+from vaultkeeper.vault.text import caseless, content_hash, decode, words_at_nuls
 
 _TYPE_IN_FOLDER = {kind.folder.lower(): type_ for type_, kind in reversed(RECORD_KINDS.items())}
 
@@ -32,6 +33,7 @@ class ParsedNote(NamedTuple):
     date: datetime | None
     problem: Problem | None
     scaffold: bool
+    words_at_nuls: tuple[str, ...]
 
     @property
     def body(self) -> str:
@@ -50,7 +52,7 @@ def parse_note(vault: Vault, path: str, data: bytes) -> ParsedNote:
     type_ = NoteType.NOTE if is_copy else _record_type(own_path, properties)
     file_title, id_in_name = ids.split_name(names.stem(path))
     given_id = None if is_copy else _stated_id(properties, type_) or id_in_name
-    date, date_problem = _date(properties, file_title)
+    date, date_problem = _date(properties, path, file_title)
     project = _project(properties)
     note = Note(
         id=given_id or _derived_id(type_, path, own_path),
@@ -77,6 +79,7 @@ def parse_note(vault: Vault, path: str, data: bytes) -> ParsedNote:
         date=date,
         problem=_merge_problem(markup) or header.problem or _encoding_problem(text, data) or date_problem,
         scaffold=_is_scaffold(own_path, data),
+        words_at_nuls=words_at_nuls(data),
     )
 
 
@@ -156,8 +159,8 @@ def _scope(vault: Vault, type_: NoteType, header: Header, project: str | None) -
     return Scope.ENVIRONMENT
 
 
-def _date(properties: Properties, title: str) -> tuple[datetime | None, Problem | None]:
-    """Return the date in `created`, in `date` or in the title. An ambiguous one is a problem only in a property."""
+def _date(properties: Properties, path: str, title: str) -> tuple[datetime | None, Problem | None]:
+    """Return the date in `created`, in `date` or in the path. An ambiguous one is a problem only in a property."""
     for key in ("created", "date"):
         text = properties.first(key)
         try:
@@ -167,10 +170,7 @@ def _date(properties: Properties, title: str) -> tuple[datetime | None, Problem 
             line = next((item.first + 1 for item in properties.items if caseless(item.key) == key), None)
             message = f"in the date {text!r}, day and month could be either way round; write it like 2026-03-09"
             return None, Problem(ProblemKind.DATE, message, line)
-    try:
-        return parse_date(title), None
-    except AmbiguousDate:
-        return None, None
+    return date_in_path(path.rpartition("/")[0], title), None
 
 
 def _merge_problem(markup: Markup) -> Problem | None:
@@ -179,6 +179,9 @@ def _merge_problem(markup: Markup) -> Problem | None:
 
 
 def _encoding_problem(text: str, data: bytes) -> Problem | None:
+    if b"\0" in data:
+        line = len(data[: data.index(b"\0") + 1].splitlines())
+        return Problem(ProblemKind.ENCODING, "it holds NUL bytes, which are passed over; text may be lost there", line)
     if "\ufffd" not in text or text.count("\ufffd") == data.count("\ufffd".encode()):
         return None
     line = text.count("\n", 0, text.index("\ufffd")) + 1

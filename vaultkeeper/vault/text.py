@@ -2,17 +2,51 @@
 
 import codecs
 import hashlib
+import re
 import unicodedata
 
 from vaultkeeper.system.patterns import lazy_pattern
 
 LINE_END = lazy_pattern(r"\r\n|\r|\n")
+_START_BYTES = 2000
+_MOST_STRAYS = 10
+_NULS = lazy_pattern("\0+")
+_CONTROL = lazy_pattern(r"[\0-\x08\x0e-\x1a\x1c-\x1f]")
+_WIPED_HEADER = lazy_pattern(r"\s*(?:\0{5}|--?\0\0|\0*---(?:(?!\n---).)*?\0\0)", re.DOTALL)
+_WORDS_AT_NULS = lazy_pattern(r"(?<!\w)(\w++)\0++(?=(\w+))")
 
 
 def decode(data: bytes) -> str:
-    """Return text for reading, with no byte-order mark and LF line ends. Edits work on the bytes instead."""
+    """Return text for reading, with no byte-order mark, no NULs and LF line ends. Edits work on the bytes instead."""
+    if b"\0" in data:
+        # An edit counts a CR and an LF with a NUL between them as two line ends.
+        data = data.replace(b"\r\0", b"\r\n").replace(b"\0", b"")
     text = data.decode("utf-8-sig", "replace")
     return LINE_END.sub("\n", text) if "\r" in text else text
+
+
+def is_text(data: bytes) -> bool:
+    """Tell a note, even one with stray NULs, from UTF-16 and from a binary file."""
+    start = data[:_START_BYTES]
+    if b"\0" not in start:
+        return True
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return False
+    text = _NULS.sub("\0", start.decode(errors="replace"))
+    strays = len(_CONTROL.findall(text))
+    return strays <= _MOST_STRAYS and 4 * (strays + text.count("\ufffd")) <= len(text)
+
+
+def has_wiped_header(data: bytes) -> bool:
+    """Tell whether a run of NULs lies where a header is or would be. It may have taken the place of `private`."""
+    return b"\0" in data and bool(_WIPED_HEADER.match(data.decode("utf-8-sig", "replace")))
+
+
+def words_at_nuls(data: bytes) -> tuple[str, ...]:
+    """Return the words that have only NULs between them, and so are run together by `decode`."""
+    if b"\0" not in data:
+        return ()
+    return tuple(word for pair in _WORDS_AT_NULS.findall(data.decode(errors="replace")) for word in pair)
 
 
 def content_hash(data: bytes) -> str:
