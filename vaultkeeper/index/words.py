@@ -21,6 +21,7 @@ _ASCII_WORD = lazy_pattern(rf"{_SIGNED_LETTER}|[A-Za-z0-9]+(?:[-_.]_?[A-Za-z0-9]
 # Matched against the kinds of a text's characters. The groups are: syllables, unspaced letters, symbol, keycap, word.
 _ANY_WORD = lazy_pattern(r"(s+)|(u+)|(ff|[yft])t*|(k)|(a(?:\+\+|#(?![ad]))|[adl][adlm]*(?:[-_.]_?[adl][adlm]*)*)")
 _NUMBER_AND_UNIT = lazy_pattern(r"(\d+)(\D+)")
+_COLOUR_CODE = lazy_pattern(r"\x1b\[[\d;]*m")  # in what was pasted from a terminal
 _CONTRACTION = lazy_pattern(r"(?i)(?<=\w)'(?:s|re|ve|ll|d|m)\b|(?<=n)'(?=t\b)")
 _THOUSANDS = lazy_pattern(r"(?<![\d,])\d\d?(?:,\d{3})+(?![\d,]\d|\d)")
 _PUNCTUATION = b'!"$&()*/:;<=>?@[]^`{|}~'  # the signs that never join or change a word
@@ -52,6 +53,8 @@ class _Memo(dict[str, tuple[str, ...]]):
 
 def words(text: str) -> Iterable[str]:
     """Yield the words of a text in order. `refreshAuthToken` gives itself, then its three parts."""
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text)
     data = without_encoded(text).encode(errors="replace")
     # With the punctuation gone, few runs are new, even among URLs.
     runs = data.translate(_PUNCTUATION_AS_SPACES).decode().split()
