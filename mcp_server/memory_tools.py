@@ -9,6 +9,7 @@ from mcp_server.recall_arguments import Budget, recall_keywords, recall_signatur
 from mcp_server.server import ADDS, CHANGES, READS, Server
 from vaultkeeper.api import Continuum
 from vaultkeeper.errors import InvalidInput
+from vaultkeeper.search.options import RecallOptions
 from vaultkeeper.vault.note import Category
 
 _NONE: list[str] = []
@@ -25,8 +26,8 @@ def add_memory_tools(server: Server) -> None:
         options = recall_keywords(arguments)
 
         def work(memory: Continuum) -> str:
-            if not query and not options["file"]:
-                raise InvalidInput("Give a query or a file.")
+            if not query and not RecallOptions(**options).narrows:
+                raise InvalidInput("Give a query or a filter.")
             return results.hits_text(memory.recall(query, **options))
 
         return await calls.run(work)

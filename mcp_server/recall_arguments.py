@@ -9,7 +9,8 @@ from pydantic import Field
 from vaultkeeper.search.options import OPTIONS, Option
 
 Budget = Annotated[int, Field(description="Most tokens to return", ge=1, le=20000)]
-_Query = Annotated[str, Field(description='A plain question or keywords; "quoted words" must occur as typed')]
+_QUERY_HINT = 'A question; may hold "exact words", a time (last week), tag:x, path:x, -word. Omit to list the newest'
+_Query = Annotated[str, Field(description=_QUERY_HINT)]
 # An answer to a model is always bounded, so these have a type and a default of their own.
 _BOUNDED = {"limit": (Annotated[int, Field(ge=1, le=100)], 8), "budget": (Budget, 2000)}
 

@@ -99,6 +99,16 @@ def test_a_search_over_http_needs_a_query_or_a_file(pumps, client):
     assert client.get("/api/search").status_code == 400
 
 
+def test_filters_with_no_query_list_notes_over_mcp_and_http(memory, client):
+    decision = memory.remember("Postgres it is", category="decision")
+    fact = memory.remember("The pump is loud")
+    listed, timed = call_tools(("recall", {"category": "decision"}), ("recall", {"query": "what did we decide lately?"}))
+    assert decision.id in listed.content[0].text
+    assert fact.id not in listed.content[0].text
+    assert 'Read "lately" as 20' in timed.content[0].text
+    assert [hit["id"] for hit in client.get("/api/search?category=decision").json()["data"]] == [decision.id]
+
+
 def test_the_listed_memories_are_those_that_recall_finds(memory, client):
     active = memory.remember("The pump is loud")
     memory.set_properties(active.id, {"status": "active"})

@@ -291,8 +291,8 @@ class Continuum:
         """Return the notes that answer a query best. The keywords are the fields of `search.options.RecallOptions`.
 
         `limit` and `budget`, in tokens, bound the answer. `mode` can force "keyword" or "semantic". With `explain`,
-        each hit has an `explanation`. `retired` adds superseded, retracted and archived notes. With a `file`, the
-        query may be empty.
+        each hit has an `explanation`. `retired` adds superseded, retracted and archived notes. With a filter and
+        no query, the newest are listed. How a query's operators and time were read is reported as a warning.
         """
         from vaultkeeper.memory.recall import recall_text
         from vaultkeeper.search.options import RecallOptions

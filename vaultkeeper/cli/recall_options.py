@@ -1,16 +1,19 @@
 """The command line's spelling of `RecallOptions`, for `recall`, `related` and `list`."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-from vaultkeeper.cli.options import complete_category, together, vault_option
+from vaultkeeper.cli.console import Console
+from vaultkeeper.cli.options import complete_category, text_from, together, vault_option
 from vaultkeeper.search.options import OPTIONS, Group, Mode, Option
 
 Decorator = Callable[[Any], Any]
 
 _COMPLETIONS = {"category": complete_category}
+_LIKE_A_SLIP = 0.8  # --limt is this like --limit, and --force is not this like --source
 _MODE_FLAGS = together(
     click.option("--keyword", is_flag=True, help="Match by words only, though a model is enabled."),
     click.option("--semantic", is_flag=True, help="Match by meaning only."),
@@ -36,6 +39,34 @@ def mode_of(keyword: bool, semantic: bool) -> Mode:
     if semantic:
         return Mode.SEMANTIC
     return Mode.HYBRID
+
+
+def query_from(console: Console, arguments: tuple[str, ...]) -> str:
+    """Join the words of a query, or read standard input for `-`. Raises a usage error for a mistyped option."""
+    if len(arguments) < 2:
+        return text_from(arguments)
+    for argument in arguments:
+        if re.fullmatch(r"--\w\S*", argument):
+            name = argument.partition("=")[0]
+            _refuse_slip(name)
+            console.warn(f"{name} is not an option of recall, so it was searched for.")
+    return " ".join(map(_requoted, arguments))
+
+
+def _refuse_slip(name: str) -> None:
+    from difflib import get_close_matches
+
+    context = click.get_current_context()
+    known = [spelling for parameter in context.command.params for spelling in parameter.opts if spelling[0] == "-"]
+    if name not in known and get_close_matches(name[2:], [each[2:] for each in known], cutoff=_LIKE_A_SLIP):
+        raise click.NoSuchOption(name, possibilities=known, ctx=context)
+
+
+def _requoted(argument: str) -> str:
+    """Put back the quotation marks that the shell took from path:"Daily notes" or -"red kiln"."""
+    if " " not in argument:
+        return argument
+    return re.sub(r'^(-?(?:path|file):|-(?=\w\w))([^\s"(:]+ [^":]+)$', r'\1"\2"', argument)
 
 
 def _click_option(name: str, option: Option) -> Decorator:

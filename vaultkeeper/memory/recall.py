@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from vaultkeeper.environments.places import Place
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
 from vaultkeeper.memory.model_reads import explain_empty_answer, read_with_model
+from vaultkeeper.memory.questions import read_question
 from vaultkeeper.memory.staleness import docs_of_file, with_staleness
-from vaultkeeper.reporting import counted
-from vaultkeeper.search.filters import Filter, build_filter
+from vaultkeeper.reporting import Reporter, counted
+from vaultkeeper.search.filters import Filter, build_filter, searched_docs
 from vaultkeeper.search.hits import Hit, obsidian_uri, within_budget
 from vaultkeeper.search.leads import with_leads
 from vaultkeeper.search.options import Mode, RecallOptions
-from vaultkeeper.search.query import Query, parse_query
+from vaultkeeper.search.query import Query, content_words, parse_query
+from vaultkeeper.search.question import Question
 from vaultkeeper.search.recall import Request, recall, unranked
 from vaultkeeper.search.terms import Term, find_terms
 from vaultkeeper.store.context import Context, Extent
@@ -34,17 +36,21 @@ class _Subject(NamedTuple):
 
 
 def recall_text(context: Context, text: str, options: RecallOptions) -> list[Hit]:
-    """Return the notes that answer a query."""
+    """Return the notes that answer a query; or if it has only filters, the newest that pass them."""
+    wanted = build_filter(options)
+    question = read_question(context, text[: limits.QUERY_CHARACTERS], options, _extent_of(options))
+    for remark in question.remarks:
+        context.reporter.warn(remark)
 
     def subject(snapshots: list[Snapshot]) -> _Subject:
-        query = parse_query(text, snapshots)
-        if query.cut:
+        query = parse_query(question.text, snapshots)
+        if query.cut or len(text) > limits.QUERY_CHARACTERS:
             context.reporter.warn(
                 f"The query is too long; at most its first {limits.QUERY_CHARACTERS:,} characters were used."
             )
         return _Subject(query, find_terms(snapshots, query))
 
-    return _Recall(context, options, build_filter(options), subject, text[: limits.QUERY_CHARACTERS]).answer()
+    return _Recall(context, options, wanted, subject, question).answer()
 
 
 def related_notes(context: Context, note: str, options: RecallOptions) -> list[Hit]:
@@ -61,21 +67,27 @@ def related_notes(context: Context, note: str, options: RecallOptions) -> list[H
     return _Recall(context, options, build_filter(options), subject, None).answer()
 
 
+def _extent_of(options: RecallOptions) -> Extent:
+    if options.searches_history:
+        return Extent.HISTORY
+    return Extent.VAULT
+
+
 class _Recall(NamedTuple):
-    """One question. `text` is what a model is to embed; a note's own vectors need none."""
+    """One search. `related` has no `question`: it goes by a note's own words and vectors."""
 
     context: Context
     options: RecallOptions
     wanted: Filter
     subject: Callable[[list[Snapshot]], _Subject]
-    text: str | None
+    question: Question | None
 
     def answer(self) -> list[Hit]:
-        extent = Extent.VAULT
-        if self.options.searches_history:
-            extent = Extent.HISTORY
-        hits = read_with_model(self.context, self.text, self._search, extent, Mode(self.options.mode))
-        if not hits and self.text:
+        text = None
+        if self.question:
+            text = self.question.to_embed
+        hits = read_with_model(self.context, text, self._search, _extent_of(self.options), Mode(self.options.mode))
+        if not hits and text:
             explain_empty_answer(self.context, Mode(self.options.mode))
         if self.options.budget:
             return within_budget(hits, self.options.budget, self.context.reporter)
@@ -109,17 +121,49 @@ class _Recall(NamedTuple):
             self.options.limit,
             explain=self.options.explain,
             without=subject.note,
-            among=self._tied_to_file(snapshots, place),
+            among=self._among(snapshots, place),
         )
-        if self.options.file and not subject.query.words and not subject.note:
-            return unranked(snapshots, subject.query, request)
-        terms = subject.terms
-        if meaning and meaning.alone:
-            terms = []
-        hits = recall(snapshots, subject.query, terms, meaning, request, self.context.reporter)
+        if self._has_only_filters(subject.query):
+            among = request.among or [searched_docs(snapshot) for snapshot in snapshots]
+            return unranked(snapshots, subject.query, request._replace(among=among))
+        hits = self._ranked(snapshots, subject, meaning, request)
         if subject.note:
             return hits
         return with_leads(snapshots, subject.query, subject.terms, hits)
+
+    def _ranked(
+        self, snapshots: list[Snapshot], subject: _Subject, meaning: "Meaning | None", request: Request
+    ) -> list[Hit]:
+        def rank(query: Query, terms: list[Term], request: Request, reporter: Reporter) -> list[Hit]:
+            if meaning and meaning.alone:
+                terms = []
+            return recall(snapshots, query, terms, meaning, request, reporter)
+
+        if self.question and self.question.when:
+            from vaultkeeper.search.timely import TimedSearch
+
+            search = TimedSearch(snapshots, subject.query, self.question.when, request, rank, bool(meaning))
+            return search.hits(self.context.reporter)
+        return rank(subject.query, subject.terms, request, self.context.reporter)
+
+    def _has_only_filters(self, query: Query) -> bool:
+        if self.question is None or self.question.when:
+            return False
+        if self.question.conditions:
+            return not query.phrases and not content_words(query.text)
+        return self.options.narrows and not query.words
+
+    def _among(self, snapshots: list[Snapshot], place: Place) -> list[set[int]] | None:
+        """Return each snapshot's documents that pass the operators and the option `file`, or None for all."""
+        tied = self._tied_to_file(snapshots, place)
+        if not self.question or not self.question.conditions:
+            return tied
+        from vaultkeeper.search.operator_filter import passing_all
+
+        passing = [passing_all(snapshot, self.question.conditions) for snapshot in snapshots]
+        if tied is None:
+            return passing
+        return [docs & more for docs, more in zip(passing, tied, strict=True)]
 
     def _meaning(self, snapshots: list[Snapshot], subject: _Subject, semantic: "Semantic | None") -> "Meaning | None":
         if not semantic:

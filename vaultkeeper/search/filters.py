@@ -60,22 +60,34 @@ class Filter(NamedTuple):
 
 def build_filter(options: "RecallOptions") -> Filter:
     """Turn each filter that is given into a clause. Raises InvalidInput."""
-    clauses = _tag_clauses(options.tags or ())
+    clauses = tag_clauses(options.tags or ())
     if options.type:
-        clauses.append(_property_clause("type", options.type))
+        clauses.append(property_clause("type", options.type))
     if options.category:
-        clauses.append(_property_clause("category", options.category))
+        clauses.append(property_clause("category", options.category))
     for key, value in _pairs(options.where or ()):
-        clauses.append(_property_clause(key, value))
-    if options.after:
-        clauses.append(Clause("moment(created, modified) >= ?", (_timestamp(options.after),)))
-    if options.before:
-        clauses.append(Clause("moment(created, modified) < ?", (_timestamp(options.before),)))
+        clauses.append(property_clause(key, value))
+    clauses += date_clauses(options.after, options.before)
     path = _path_pattern(options.path)
     if path:
         clauses.append(Clause("in_path(path)"))
     clauses += _origin_clauses(options.source, options.tier)
     return Filter(tuple(clauses), path)
+
+
+def searched_docs(snapshot: Snapshot) -> set[int]:
+    """Return every document that a search could give."""
+    return set(snapshot.column("SELECT doc FROM notes WHERE NOT scaffold")) - snapshot.passed_over
+
+
+def date_clauses(after: str | date | None, before: str | date | None) -> list[Clause]:
+    """Return the clauses for being dated `after` or later, and earlier than `before`. Raises InvalidInput."""
+    clauses = []
+    if after:
+        clauses.append(Clause("moment(created, modified) >= ?", (_timestamp(after),)))
+    if before:
+        clauses.append(Clause("moment(created, modified) < ?", (_timestamp(before),)))
+    return clauses
 
 
 def moment(created: str | None, modified: float) -> float:
@@ -85,7 +97,8 @@ def moment(created: str | None, modified: float) -> float:
     return modified
 
 
-def _tag_clauses(tags: Iterable[str]) -> list[Clause]:
+def tag_clauses(tags: Iterable[str]) -> list[Clause]:
+    """Return a clause for each tag, which the tags under it meet too."""
     if not isinstance(tags, str):
         tags = ",".join(tags)
     condition = "doc IN (SELECT doc FROM tags WHERE instr(tag || '/', ?) = 1)"
@@ -124,7 +137,8 @@ def _pairs(conditions: "Conditions") -> list[tuple[str, str]]:
     return [split_assignment(text) for text in conditions]
 
 
-def _property_clause(key: str, value: str) -> Clause:
+def property_clause(key: str, value: str) -> Clause:
+    """Return the clause for having a value, or with an empty one for having none."""
     key = key_form(storable(key))
     value = value_form(key, storable(value))
     if not value:

@@ -126,7 +126,7 @@ class RecallOptions:
         None,
         Group.RECALL,
         str,
-        "Only the memories tied to this file or folder. QUERY is then optional.",
+        "Only the memories tied to this file or folder.",
         "PATH",
         hint="Only memories tied to this file",
     )
@@ -151,6 +151,12 @@ class RecallOptions:
             value = getattr(self, name)
             if option.choices and value not in option.choices:
                 raise InvalidInput(f"{value!r} is not a {name}.", f"Use one of: {', '.join(option.choices)}.")
+
+    @property
+    def narrows(self) -> bool:
+        """Whether any option leaves notes out. With one that does, no query is needed: the newest are listed."""
+        filters = [getattr(self, name) for name, option in OPTIONS.items() if option.group is Group.FILTER]
+        return any([*filters, self.file, self.as_of, self.tier != Tier.ALL, self.source != Source.ALL])
 
     @property
     def searches_history(self) -> bool:

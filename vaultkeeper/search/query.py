@@ -1,4 +1,4 @@
-"""Reading a query. Quotation marks are its only syntax, so no text can be an error."""
+"""Reading the words of a query. Quotation marks are the only syntax here, so no text can be an error."""
 
 import re
 from typing import NamedTuple
@@ -54,7 +54,7 @@ def parse_query(text: str, snapshots: list[Snapshot]) -> Query:
     kept = storable(text[: limits.QUERY_CHARACTERS])
     found = list(dict.fromkeys(words(kept)))
     language = _language(found, snapshots)
-    phrases = [phrase for quoted in _QUOTED.findall(kept) if (phrase := _phrase(quoted))]
+    phrases = [phrase for quoted in _QUOTED.findall(kept) if (phrase := as_phrase(quoted))]
     chosen = _content_words(found, _capitalized_names(kept), language) or found
     chosen += _words_of_lost_phrases(phrases, chosen)
     return Query(
@@ -66,6 +66,11 @@ def parse_query(text: str, snapshots: list[Snapshot]) -> Query:
         language=language,
         cut=len(text) > len(kept) or len(chosen) > _MOST_WORDS,
     )
+
+
+def content_words(text: str) -> list[str]:
+    """Return the words of an English text that say something."""
+    return _content_words(list(dict.fromkeys(words(text))), _capitalized_names(text), ENGLISH)
 
 
 def is_function_word(word: str, language: int) -> bool:
@@ -101,7 +106,8 @@ def _date_terms(text: str) -> list[str]:
     return list(dict.fromkeys(terms))
 
 
-def _phrase(text: str) -> Phrase | None:
+def as_phrase(text: str) -> Phrase | None:
+    """Return a text as a phrase, or None if it has no letter or digit."""
     parts = re.findall(r"[^\W_]+", unaccented(text))
     if not parts:
         return None

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Response
 
 from vaultkeeper.api import Continuum
 from vaultkeeper.errors import InvalidInput, NotFound
+from vaultkeeper.search.options import RecallOptions
 from vaultkeeper.web.answers import Calling, Expecting, Input, Limit
 from vaultkeeper.web.recall_parameters import RecallKeywords
 from vaultkeeper.web.rendering import IMAGE_TYPES, image_type, rendered
@@ -59,9 +60,9 @@ def context(
 
 @router.get("/search")
 def search(call: Calling, options: RecallKeywords, q: str | None = None) -> Response:
-    """Ranked notes, each with its best passage. With a `file`, `q` may be left out."""
-    if q is None and not options["file"]:
-        raise InvalidInput("Give `q` or `file`.", "See /api/openapi.json.")
+    """Ranked notes, each with its best passage. With a filter and no `q`, the newest."""
+    if q is None and not RecallOptions(**options).narrows:
+        raise InvalidInput("Give `q` or a filter.", "See /api/openapi.json.")
     return call(lambda memory: memory.recall(q or "", **options))
 
 

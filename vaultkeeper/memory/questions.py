@@ -1,0 +1,50 @@
+"""Reading a question's operators and time, before it is searched for. A plain question loads and reads nothing."""
+
+from datetime import date
+
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.search.options import RecallOptions
+from vaultkeeper.search.question import Question, When, may_have_operators, may_name_a_time
+from vaultkeeper.store.context import Context, Extent
+from vaultkeeper.store.store import Store
+from vaultkeeper.vault.text import storable
+
+
+def read_question(context: Context, text: str, options: RecallOptions, extent: Extent) -> Question:
+    """Take any text apart. Raises InvalidInput if `as_of` is not a date."""
+    question = Question(storable(text))
+    if may_have_operators(text):
+        from vaultkeeper.search.operator_reading import read_operators
+
+        question = context.read(lambda store: read_operators(storable(text), _with_retired(store)), extent)
+    if may_name_a_time(question.text):
+        question = question._replace(when=_time_of(context, question.text, options, extent))
+    return question
+
+
+def _time_of(context: Context, text: str, options: RecallOptions, extent: Extent) -> When | None:
+    from vaultkeeper.search.time_reading import is_wording, read_time
+
+    when = read_time(text, _today(options))
+    if when is None:
+        return None
+    if when.topic and context.read(lambda store: is_wording(text, when, _with_retired(store)), extent):
+        return None
+    if options.after or options.before:
+        return when._replace(period=None)
+    return when
+
+
+def _today(options: RecallOptions) -> date:
+    if not options.as_of:
+        return date.today()
+    from vaultkeeper.memory.as_of import end_of
+
+    return date.fromtimestamp(end_of(options.as_of))
+
+
+def _with_retired(store: Store) -> list[Snapshot]:
+    """Return the snapshots with every note in them, so that a question reads the same whichever are asked for."""
+    for snapshot in store.snapshots:
+        snapshot.passed_over = set()
+    return store.snapshots
