@@ -330,3 +330,18 @@ def test_the_daemon_embeds_new_notes_by_itself(enabled, vault, endpoint):
         assert data("recall", "boat")[0]["path"] == "c.md"
     finally:
         continuum("down")
+
+
+def test_operators_rule_out_hits_by_meaning_and_are_not_embedded(enabled, endpoint, vault):
+    write(vault, "c.md", "red ship")
+    assert paths(enabled.recall("boat -blue"))[0] == "c.md"
+    assert "a.md" not in paths(enabled.recall("boat -blue"))
+    assert enabled.recall("boat tag:none") == []
+    assert endpoint.saw("-blue") == 0
+    assert endpoint.saw("tag:") == 0
+
+
+def test_a_time_is_not_embedded_and_hides_no_hit_by_meaning(enabled, endpoint, vault):
+    write(vault, "c.md", "---\ncreated: 2020-01-01\n---\nship")
+    assert paths(enabled.recall("boat today"))[0] == "c.md"
+    assert endpoint.saw("today") == 0

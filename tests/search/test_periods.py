@@ -60,6 +60,10 @@ def test_a_time_is_read_as_its_days(phrase, days):
     assert when.topic == []
 
 
+def test_recently_gives_way_to_an_exact_time():
+    assert str(read_time("what had she started recently, as said on 3 June 2023?", WEDNESDAY).period) == "2023-06-03"
+
+
 @pytest.mark.parametrize(
     "text",
     [

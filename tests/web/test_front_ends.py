@@ -102,7 +102,9 @@ def test_a_search_over_http_needs_a_query_or_a_file(pumps, client):
 def test_filters_with_no_query_list_notes_over_mcp_and_http(memory, client):
     decision = memory.remember("Postgres it is", category="decision")
     fact = memory.remember("The pump is loud")
-    listed, timed = call_tools(("recall", {"category": "decision"}), ("recall", {"query": "what did we decide lately?"}))
+    listed, timed = call_tools(
+        ("recall", {"category": "decision"}), ("recall", {"query": "what did we decide lately?"})
+    )
     assert decision.id in listed.content[0].text
     assert fact.id not in listed.content[0].text
     assert 'Read "lately" as 20' in timed.content[0].text

@@ -10,6 +10,7 @@ from vaultkeeper.vault.dates import mentioned_dates
 
 _EARLIEST = date(1971, 1, 1)  # Windows has no local time before 1970
 _RECENT_DAYS = 14
+_ROUGH_TIMES = ("recently", "lately")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _ROUGH_NUMBERS = {"couple": (2, 3), "few": (2, 5), "several": (3, 7)}
@@ -57,7 +58,7 @@ class TimePhrase(NamedTuple):
 
 
 def time_phrases(text: str, today: date) -> list[TimePhrase]:
-    """Return the phrases of a text that name days up to `today`."""
+    """Return the phrases of a text that name days up to `today`. "Recently" gives way to any other."""
     if _ANCHORED.search(text):  # "last week before 3 May" does not count from today
         return []
     found = []
@@ -71,7 +72,8 @@ def time_phrases(text: str, today: date) -> list[TimePhrase]:
         last = min(last, today)
         if _EARLIEST <= first <= last:
             found.append(TimePhrase(match[0], *match.span(), Period(first, last)))
-    return found
+    exact = [phrase for phrase in found if phrase.typed.lower() not in _ROUGH_TIMES]
+    return exact or found
 
 
 def common_period(periods: list[Period]) -> Period:
@@ -212,7 +214,7 @@ _RELATIVE: tuple[tuple[str, Callable[..., Period]], ...] = (
     ("yesterday(?: morning| afternoon| evening)?", lambda today: _day(today, 1)),
     ("today|tonight|this (?:morning|afternoon|evening)", lambda today: _day(today, 0)),
     ("last night", lambda today: Period(today - timedelta(1), today)),
-    ("recently|lately", lambda today: Period(today - timedelta(_RECENT_DAYS), today)),
+    ("|".join(_ROUGH_TIMES), lambda today: Period(today - timedelta(_RECENT_DAYS), today)),
     (f"({_WEEKDAY}) (?:of )?(this|last) week", _weekday_of_week),
     (f"({_MONTH}) (?:of )?(this|last) year", _month_of_year),
     (f"(?:the )?({_UNIT}) before last", lambda today, unit: _unit(today, unit, 2)),
