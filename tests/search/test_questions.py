@@ -43,6 +43,11 @@ def test_words_that_match_nothing_leave_the_notes_of_that_time(diary):
     assert titles(diary.recall("what did we accomplish last week?", as_of=AS_OF)) == ["Pump", "Database", "Queue"]
 
 
+def test_a_stray_word_from_another_time_comes_after_the_notes_of_that_time(diary):
+    hits = diary.recall("what had the crew seen or accomplished last week?", as_of=AS_OF)
+    assert titles(hits) == ["Pump", "Database", "Queue", "Movies"]
+
+
 def test_a_time_with_no_notes_gives_none_and_says_so(diary, warnings):
     assert diary.recall("what did we do today?", as_of=AS_OF) == []
     assert warnings == ['Read "today" as 2026-05-13. Found nothing dated then.']

@@ -28,7 +28,11 @@ def _time_of(context: Context, text: str, options: RecallOptions, extent: Extent
     when = read_time(text, _today(options))
     if when is None:
         return None
-    if when.topic and context.read(lambda store: is_wording(text, when, _with_retired(store)), extent):
+
+    def is_only_words(store: Store) -> bool:
+        return is_wording(text, when, _with_retired(store))
+
+    if when.topic and context.read(is_only_words, extent):
         return None
     if options.after or options.before:
         return when._replace(period=None)

@@ -20,7 +20,7 @@ from vaultkeeper.search.time_reading import CATEGORY_WORDS, DEEDS
 
 _FAIR_SHARE = 0.6  # of the topic, or of the best score
 _MOST_BEFORE_BEST = 2
-_MOST_MENTIONS = 3
+_FEW = 3
 
 Docs = list[set[int]]
 """Some documents of each snapshot."""
@@ -82,6 +82,8 @@ class TimedSearch(NamedTuple):
             timely = self.rank(rest, terms, self.request._replace(among=then), of_then)
         topic = [term for term in terms if not term.forms.keys().isdisjoint(self.when.topic)]
         share = self._shares([*ranked, *timely], topic)
+        if not self.by_meaning:  # the date alone is no answer
+            ranked.sort(key=lambda hit: not share[hit.file])
         if first := _first(ranked, timely, share):
             _pass_on(of_then, reporter)
             return [*first, *ranked, *timely]
@@ -92,7 +94,8 @@ class TimedSearch(NamedTuple):
         closest = []
         if self.by_meaning:
             closest = [hit for hit in ranked[:1] if not share[hit.file]]
-        return [*closest, *timely, *self._fitting(then), *ranked[:_MOST_MENTIONS], *self._newest(then), *ranked]
+        listed = _each_once([*timely, *self._fitting(then), *self._newest(then)])
+        return [*closest, *listed[:_FEW], *ranked[:_FEW], *listed, *ranked]
 
     def _fitting(self, then: Docs) -> list[Hit]:
         """Return the notes of the category that is asked for, then those that have the question's verb."""
@@ -123,7 +126,7 @@ class TimedSearch(NamedTuple):
         if not phrase.is_named:
             others = self._where(others, Clause("created IS NOT NULL"), *date_clauses(phrase.period.first, None))
         saying = [with_phrase(each, phrase.typed, docs) for each, docs in zip(self.snapshots, others, strict=True)]
-        return self._newest(saying)[:_MOST_MENTIONS]
+        return self._newest(saying)[:_FEW]
 
     def _newest(self, docs: Docs) -> list[Hit]:
         return unranked(self.snapshots, self.query, self.request._replace(among=docs))
