@@ -48,6 +48,10 @@ def test_a_stray_word_from_another_time_comes_after_the_notes_of_that_time(diary
     assert titles(hits) == ["Pump", "Database", "Queue", "Movies"]
 
 
+def test_a_date_alone_does_not_crowd_out_the_topic(diary):
+    assert titles(diary.recall("movies in May 2026", limit=1)) == ["Movies"]
+
+
 def test_a_time_with_no_notes_gives_none_and_says_so(diary, warnings):
     assert diary.recall("what did we do today?", as_of=AS_OF) == []
     assert warnings == ['Read "today" as 2026-05-13. Found nothing dated then.']

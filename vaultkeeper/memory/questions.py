@@ -28,12 +28,10 @@ def _time_of(context: Context, text: str, options: RecallOptions, extent: Extent
     when = read_time(text, _today(options))
     if when is None:
         return None
-
-    def is_only_words(store: Store) -> bool:
-        return is_wording(text, when, _with_retired(store))
-
-    if when.topic and context.read(is_only_words, extent):
-        return None
+    if when.topic:
+        is_only_words = context.read(lambda store: is_wording(text, when, _with_retired(store)), extent)
+        if is_only_words:
+            return None
     if options.after or options.before:
         return when._replace(period=None)
     return when

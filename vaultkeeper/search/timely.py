@@ -72,18 +72,16 @@ class TimedSearch(NamedTuple):
         """Answer with the notes from then that are on the topic, then those from other times."""
         rest = parse_query(self.when.rest, self.snapshots)
         terms = find_terms(self.snapshots, rest)
+        topic = [term for term in terms if not term.forms.keys().isdisjoint(self.when.topic)]
         of_any_time, of_then = Collected(), Collected()
         if any(phrase.is_named for phrase in self.when.phrases):  # a note from June may well say "in March"
-            ranked = self.rank(self.query, find_terms(self.snapshots, self.query), self.request, of_any_time)
+            ranked = self.rank(self.query, find_terms(self.snapshots, self.query), self._kept_to(topic), of_any_time)
         else:
             ranked = self.rank(rest, terms, self.request, of_any_time)
         timely = []
         if any(then):
             timely = self.rank(rest, terms, self.request._replace(among=then), of_then)
-        topic = [term for term in terms if not term.forms.keys().isdisjoint(self.when.topic)]
         share = self._shares([*ranked, *timely], topic)
-        if not self.by_meaning:  # the date alone is no answer
-            ranked.sort(key=lambda hit: not share[hit.file])
         if first := _first(ranked, timely, share):
             _pass_on(of_then, reporter)
             return [*first, *ranked, *timely]
@@ -96,6 +94,14 @@ class TimedSearch(NamedTuple):
             closest = [hit for hit in ranked[:1] if not share[hit.file]]
         listed = _each_once([*timely, *self._fitting(then), *self._newest(then)])
         return [*closest, *listed[:_FEW], *ranked[:_FEW], *listed, *ranked]
+
+    def _kept_to(self, topic: list[Term]) -> Request:
+        """Return the request for the notes that have a word of the topic, so that a date alone crowds none out."""
+        if self.by_meaning or not any(term.notes for term in topic):
+            return self.request
+        having = [set().union(*(term.found[at].docs for term in topic)) for at in range(len(self.snapshots))]
+        among = self.request.among or having
+        return self.request._replace(among=[docs & more for docs, more in zip(having, among, strict=True)])
 
     def _fitting(self, then: Docs) -> list[Hit]:
         """Return the notes of the category that is asked for, then those that have the question's verb."""
