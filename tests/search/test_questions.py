@@ -186,6 +186,12 @@ def test_filters_alone_list_the_newest(folder, vault):
     assert titles(folder.recall("tag:kiln")) == ["b", "a", "c"]
 
 
+def test_signs_beside_a_filter_are_searched_for(kitchen, vault):
+    write(vault, "Home/Arrow.md", "a => b")
+    assert titles(kitchen.recall("=> path:Home")) == ["Arrow"]
+    assert titles(kitchen.recall("=>", path="Home")) == ["Arrow"]
+
+
 def test_no_mixture_of_operators_and_times_is_an_error(kitchen):
     parts = [*"-\"“`()[]:/#\\*%'<>,?\0\ud800水١", "tag:", "path:", "file:", "line:", "[status:", "[tags:", "[type]"]
     parts += [" ", " ", " -", " OR ", "tomato", "null", " last week", " since ", " in ", " May ", " on Monday", "31"]

@@ -123,7 +123,7 @@ class _Recall(NamedTuple):
             without=subject.note,
             among=self._among(snapshots, place),
         )
-        if self._has_only_filters(subject.query):
+        if self._has_only_filters(subject):
             among = request.among or [searched_docs(snapshot) for snapshot in snapshots]
             return unranked(snapshots, subject.query, request._replace(among=among))
         hits = self._ranked(snapshots, subject, meaning, request)
@@ -146,8 +146,11 @@ class _Recall(NamedTuple):
             return search.hits(self.context.reporter)
         return rank(subject.query, subject.terms, request, self.context.reporter)
 
-    def _has_only_filters(self, query: Query) -> bool:
+    def _has_only_filters(self, subject: _Subject) -> bool:
+        query = subject.query
         if self.question is None or self.question.when:
+            return False
+        if not query.words and any(term.notes for term in subject.terms):  # signs, such as =>
             return False
         if self.question.conditions:
             return not query.phrases and not content_words(query.text)
