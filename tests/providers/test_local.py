@@ -1,12 +1,13 @@
 """The real small model."""
 
+import os
 import shutil
 import subprocess
 
 import psutil
 import pytest
 
-from tests.support import COMMAND, continuum, data, envelope, eventually, paths, write
+from tests.support import COMMAND, ROOT, continuum, data, envelope, eventually, paths, write
 from vaultkeeper.system.processes import is_alive
 
 pytestmark = pytest.mark.model
@@ -80,3 +81,10 @@ def test_the_child_embeds_a_backlog(memory, vault):
         write(vault, f"{number}.md", f"Kiln {number} was fired")
     with subprocess.Popen([COMMAND, "mcp", "serve"], stdin=subprocess.PIPE):
         eventually(lambda: memory.embeddings.status().waiting == 0)
+
+
+def test_the_demo_answers_a_question_that_shares_no_word(monkeypatch):
+    monkeypatch.delenv("CONTINUUM_NO_MODEL")
+    monkeypatch.setenv("PATH", os.path.dirname(COMMAND), prepend=os.pathsep)
+    shown = subprocess.run(["sh", ROOT / "docs/demo.sh"], capture_output=True, text=True, check=True).stdout
+    assert 'work?" --limit 1\nUsers sign in with their Google account' in shown
