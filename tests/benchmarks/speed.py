@@ -1,20 +1,23 @@
 """Whole-process times on a real vault, beside qmd and ripgrep in the same run."""
 
 import compileall
+import json
 import os
 import shutil
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from statistics import median
 
 import psutil
 
+from tests.benchmarks.vectors import shared_vectors
 from tests.support import COMMAND, NO_MODEL, ROOT
 
 QMD = "@tobilu/qmd@2.8.3"
 ROUNDS = 3
+HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
 QUERIES = [
     "kanban board",
     "spaced repetition flashcards",
@@ -29,12 +32,21 @@ QUERIES = [
 ]
 
 
+def _is_for_downloads(name):
+    return name.upper().startswith(("HF_", "SSL_CERT_")) or name.upper().endswith(("_PROXY", "_CA_BUNDLE"))
+
+
 class Bench:
-    def __init__(self, scratch):
+    def __init__(self, scratch, *, model=False):
+        """With `model`, it is a new user who takes the defaults. Otherwise one who has declined the model."""
         self.scratch = scratch
         (scratch / "user").mkdir(parents=True)
         compileall.compile_dir(ROOT / "vaultkeeper", quiet=1)  # as an installer does
-        self.environment = {"PATH": os.environ["PATH"], "HOME": str(scratch / "user"), **NO_MODEL}
+        self.environment = {"PATH": os.environ["PATH"], "HOME": str(scratch / "user")}
+        if model:
+            self.environment |= {name: value for name, value in os.environ.items() if _is_for_downloads(name)}
+        else:
+            self.environment |= NO_MODEL
         self.environment["CONTINUUM_HOME"] = str(scratch / "user/.continuum")
 
     def seconds(self, *command, cwd=None, given=b""):
@@ -68,6 +80,29 @@ class Bench:
         figures = self.seconds_and_megabytes(COMMAND, "recall", QUERIES[0], cwd=project)
         return *figures, sum(file.stat().st_size for file in cache.rglob("*")) / 1e6
 
+    @contextmanager
+    def mcp_recall(self, project):
+        """Start an MCP server, and give a job that times one call of its `recall` tool."""
+        pipe = subprocess.PIPE
+        command = [COMMAND, "mcp", "serve"]
+        with subprocess.Popen(command, env=self.environment, cwd=project, stdin=pipe, stdout=pipe) as server:
+
+            def send(**message):
+                server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+                server.stdin.flush()
+
+            def job(query):
+                started = time.perf_counter()
+                send(id=1, method="tools/call", params={"name": "recall", "arguments": {"query": query}})
+                answer = json.loads(server.stdout.readline())
+                assert not answer["result"].get("isError"), answer
+                return time.perf_counter() - started
+
+            send(id=0, method="initialize", params=HELLO)
+            server.stdout.readline()
+            send(method="notifications/initialized")
+            yield job
+
     def medians(self, jobs):
         """Run each job on each query in turn, so that a busy moment falls on all of them alike."""
         times = {name: [] for name in jobs}
@@ -75,6 +110,10 @@ class Bench:
             for name, job in jobs.items():
                 times[name].append(job(query))
         return {name: median(found) for name, found in times.items()}
+
+
+def row(name, seconds, base, unit="qmd", extra=""):
+    print(f"{name:44}{1000 * seconds:9,.0f} ms{seconds / base:8.3f} x {unit}{extra}", flush=True)
 
 
 def report(hub, scratch):
@@ -88,9 +127,6 @@ def report(hub, scratch):
     one, ten = bench.project(copy), bench.project(scratch / "ten")
     os.sync()
     time.sleep(2)
-
-    def row(name, seconds, base, unit="qmd", extra=""):
-        print(f"{name:44}{1000 * seconds:9,.0f} ms{seconds / base:8.3f} x {unit}{extra}", flush=True)
 
     def ours(project, *command):
         return lambda query: bench.seconds(COMMAND, *command, query, cwd=project)
@@ -110,6 +146,7 @@ def report(hub, scratch):
         mine.append(bench.first_index(one))
     theirs, mine = sorted(theirs)[ROUNDS // 2], sorted(mine)[ROUNDS // 2]
     large = bench.first_index(ten)
+    print("Without the model")
     row("qmd: first index", theirs[0], theirs[0], extra=f", peak {theirs[1]:.0f} MB")
     row("first index", mine[0], theirs[0], extra=f", peak {mine[1]:.0f} MB, {mine[2]:.0f} MB on disk")
     row("first index, ten times", large[0], mine[0], "one", f", peak {large[1]:.0f} MB, {large[2]:.0f} MB on disk")
@@ -143,6 +180,53 @@ def report(hub, scratch):
         for name, seconds in bench.medians(edits).items():
             row(name, seconds, times["qmd search"])
         _report_idling(bench)
+    finally:
+        bench.seconds(COMMAND, "down")
+    print("With a new user's defaults")
+    report_defaults(hub, scratch / "defaults", peers["qmd search"], theirs[0])
+
+
+def report_defaults(hub, scratch, qmd_search, qmd_indexing):
+    """Time the first answer after `init`, and then recall on the fully embedded hub."""
+    bench = Bench(scratch, model=True)
+    project = bench.project(shutil.copytree(hub, scratch / "hub"))
+    os.sync()
+    time.sleep(2)
+
+    def recall(*options):
+        return lambda query: bench.seconds(COMMAND, "recall", *options, query, cwd=project)
+
+    def compare(jobs):
+        for job in jobs.values():
+            job("warm")
+        times = bench.medians({"qmd search": qmd_search} | jobs)
+        for name in jobs:
+            row(name, times[name], times["qmd search"])
+
+    cache = scratch / "user/.continuum/cache"
+    as_init_left_it = scratch / "cache after init"
+    cache.mkdir(exist_ok=True)
+    shutil.copytree(cache, as_init_left_it)
+    for name, job in {
+        "first answer after init, --keyword": recall("--keyword"),
+        "first answer after init": recall(),
+    }.items():
+        times = []
+        for _ in range(ROUNDS):
+            shutil.rmtree(cache)
+            shutil.copytree(as_init_left_it, cache)
+            times.append(job(QUERIES[0]))
+        row(name, median(times), qmd_indexing, "qmd's first index")
+
+    with shared_vectors(cache.parent):
+        bench.seconds(COMMAND, "embeddings", "refresh", cwd=project)  # this fails if `init` got no model
+    compare({"hybrid recall, nothing running": recall(), "recall --keyword, nothing running": recall("--keyword")})
+    with bench.mcp_recall(project) as through_mcp:
+        compare({"hybrid recall, warm MCP server": through_mcp})
+    bench.seconds(COMMAND, "up")
+    try:
+        time.sleep(8)
+        compare({"hybrid recall, daemon": recall(), "recall --keyword, daemon": recall("--keyword")})
     finally:
         bench.seconds(COMMAND, "down")
 

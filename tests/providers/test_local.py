@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -88,3 +89,31 @@ def test_the_demo_answers_a_question_that_shares_no_word(monkeypatch):
     monkeypatch.setenv("PATH", os.path.dirname(COMMAND), prepend=os.pathsep)
     shown = subprocess.run(["sh", ROOT / "docs/demo.sh"], capture_output=True, text=True, check=True).stdout
     assert 'work?" --limit 1\nUsers sign in with their Google account' in shown
+
+
+def test_a_damaged_graph_or_fingerprint_in_the_cache_changes_no_answer(memory, home):
+    continuum("embeddings", "enable")
+    memory.remember(FACTS[0])
+    before = data("recall", "package manager", "--explain")
+    kept = [*home.glob("cache/graphs/*/*"), *home.glob("cache/fingerprints/*")]
+    assert len(kept) == 2
+    for file in kept:
+        file.write_bytes(file.read_bytes()[:40])
+    assert data("recall", "package manager", "--explain") == before
+
+
+def test_the_runtime_keeps_no_telemetry(tmp_path, project, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    continuum("embeddings", "enable")
+    assert not list(tmp_path.rglob(".onnxruntime"))
+
+
+def test_a_recall_by_keyword_needs_no_runtime(memory):
+    continuum("embeddings", "enable")
+    memory.remember(FACTS[0])
+    command = [sys.executable, "-X", "importtime", "-m", "vaultkeeper", "recall", "pnpm", "--keyword"]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert "sqlite3" in imported
+    assert imported.isdisjoint({"numpy", "onnxruntime", "tokenizers"})

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
-from vaultkeeper.index.vectors import Vector, dot
+from vaultkeeper.index.vectors import Vector, dot, packed
 
 _WORD_BYTES = 8
 _DIGITS = 9  # to which both ways of summing agree
@@ -59,12 +59,13 @@ class SignTable:
 
 
 def cosines(query: Vector, vectors: Sequence[Vector]) -> list[float]:
-    """Return the cosine of each vector with a query's."""
+    """Return the cosine of each stored vector with a query's."""
     if not vectors or not _has_numpy():
         return [round(dot(query, vector), _DIGITS) for vector in vectors]
     import numpy
 
-    products = numpy.einsum("ij,j->i", numpy.array(vectors), numpy.asarray(query, dtype=numpy.float64))
+    matrix = numpy.frombuffer(b"".join(map(packed, vectors)), numpy.float32).reshape(len(vectors), -1)
+    products = numpy.einsum("ij,j->i", matrix, numpy.asarray(query, dtype=numpy.float64))
     return [round(product, _DIGITS) for product in products.tolist()]
 
 

@@ -72,7 +72,7 @@ class LocalEmbedder(Embedder):
         with self._lock:
             if not self._loaded or self._loaded_marks != marks:
                 try:
-                    self._loaded = OnnxModel(network, tokenizer, first_token=self._takes_first_token())
+                    self._loaded = OnnxModel(network, tokenizer, self._cache, first_token=self._takes_first_token())
                 except ImportError as error:
                     raise no_runtime() from error
                 except Exception as error:

@@ -1,10 +1,11 @@
-"""Loading an ONNX sentence model and running it. Only this module imports the runtime."""
+"""Loading an ONNX sentence model and running it."""
 
 import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from vaultkeeper.providers.onnx_session import open_session
 from vaultkeeper.system.head_start import HeadStart
 
 _MOST_TOKENS = 256
@@ -20,12 +21,12 @@ _RUNTIME_VARIABLES = {
 class OnnxModel:
     """A loaded model, which threads may share. The runtime's errors have no common base but Exception."""
 
-    def __init__(self, model: Path, vocabulary: Path, *, first_token: bool) -> None:
+    def __init__(self, model: Path, vocabulary: Path, cache: Path, *, first_token: bool) -> None:
         """Load it. Raises ImportError if the runtime is not installed."""
         for name, value in _RUNTIME_VARIABLES.items():
             os.environ.setdefault(name, value)
         tokenizer = HeadStart(lambda: _load_tokenizer(vocabulary))
-        self._session = _load_session(model)
+        self._session = open_session(model, cache)
         self._inputs = [need.name for need in self._session.get_inputs()]
         self._tokenizer = tokenizer.result()
         self._first_token = first_token
@@ -68,13 +69,3 @@ def _load_tokenizer(vocabulary: Path) -> Any:
     tokenizer.padding = None
     tokenizer.truncation = Truncation(max_length=_MOST_TOKENS)
     return tokenizer.compile()
-
-
-def _load_session(model: Path) -> Any:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 4
-    options.intra_op_num_threads = 1  # a pool of its own would keep the priority of whichever thread loaded it
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

@@ -1,5 +1,6 @@
 """Reading an indexed note from disk, which may have changed in the moment since it was indexed."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from vaultkeeper.index.snapshot import IndexedNote
@@ -11,6 +12,9 @@ from vaultkeeper.vault.text import content_hash, decode
 if TYPE_CHECKING:
     from vaultkeeper.vault.parsing import ParsedNote
 
+_MOST_TEXTS_KEPT = 256
+_LARGEST_TEXT_KEPT = 500_000
+
 
 def read_note_text(indexed: IndexedNote) -> tuple[IndexedNote, str] | None:
     """Return the entry as the file has it now, and its masked text; or None if it has gone or been hidden."""
@@ -18,7 +22,7 @@ def read_note_text(indexed: IndexedNote) -> tuple[IndexedNote, str] | None:
     if data is None:
         return None
     if content_hash(data) == indexed.note.hash:
-        return indexed, readable_text(decode(data), indexed.hidden_keys)
+        return indexed, _masked_text(data, indexed.hidden_keys)
     parsed = _parse(indexed, data)
     if parsed is None:
         return None
@@ -32,6 +36,18 @@ def read_unmasked(indexed: IndexedNote) -> "ParsedNote | None":
     if data is None:
         return None
     return _parse(indexed, data)
+
+
+def _masked_text(data: bytes, hidden: frozenset[str]) -> str:
+    """Long notes are candidates for many questions, so a process keeps what it made of the same bytes."""
+    if len(data) > _LARGEST_TEXT_KEPT:
+        return _kept_text.__wrapped__(data, hidden)
+    return _kept_text(data, hidden)
+
+
+@lru_cache(maxsize=_MOST_TEXTS_KEPT)
+def _kept_text(data: bytes, hidden: frozenset[str]) -> str:
+    return readable_text(decode(data), hidden)
 
 
 def _content(indexed: IndexedNote) -> bytes | None:
