@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from vaultkeeper.vault.parsing import ParsedNote
 
 _MOST_TEXTS_KEPT = 256
-_LARGEST_TEXT_KEPT = 500_000
+_SIZES_KEPT = range(4_000, 500_000)
 
 
 def read_note_text(indexed: IndexedNote) -> tuple[IndexedNote, str] | None:
@@ -40,7 +40,7 @@ def read_unmasked(indexed: IndexedNote) -> "ParsedNote | None":
 
 def _masked_text(data: bytes, hidden: frozenset[str]) -> str:
     """Long notes are candidates for many questions, so a process keeps what it made of the same bytes."""
-    if len(data) > _LARGEST_TEXT_KEPT:
+    if len(data) not in _SIZES_KEPT:
         return _kept_text.__wrapped__(data, hidden)
     return _kept_text(data, hidden)
 
