@@ -18,6 +18,7 @@ from vaultkeeper.briefing.inbox import pick_up
 from vaultkeeper.config import Settings, with_current_model
 from vaultkeeper.errors import ContinuumError, InvalidInput
 from vaultkeeper.hosts.registry import HOST_NAMES
+from vaultkeeper.index.reconcile import Cache
 from vaultkeeper.reporting import Collected, Reporter
 from vaultkeeper.vault import quoting
 
@@ -47,6 +48,7 @@ class Calls:
 
     settings: Settings
     project: Path
+    cache: Cache | None = None
 
     def open(self, caller: Caller, reporter: Reporter) -> Continuum:
         """Open the memory as the agent that its hooks and its shell commands also act as."""
@@ -54,7 +56,7 @@ class Calls:
             raise InvalidInput("workspace must be an absolute path.")
         # A model that is enabled or disabled while the server runs counts from the next call.
         settings = with_current_model(self._settings_of(caller), os.environ)
-        return Continuum.open(caller.workspace or self.project, reporter=reporter, settings=settings)
+        return Continuum.open(caller.workspace or self.project, reporter=reporter, settings=settings, cache=self.cache)
 
     def _settings_of(self, caller: Caller) -> Settings:
         host = next((name for name in HOST_NAMES if name in caller.client.lower()), self.settings.host)

@@ -16,6 +16,7 @@ from mcp_server.upkeep_tools import add_upkeep_tools
 from mcp_server.work_tools import add_work_tools
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import ContinuumError
+from vaultkeeper.index.watched_cache import SessionCache
 from vaultkeeper.reporting import Silent
 
 _WATCH_SECONDS = 1
@@ -23,7 +24,7 @@ _WATCH_SECONDS = 1
 
 def serve_stdio(settings: Settings, project: Path, offer: Offer) -> None:
     """Serve until standard input closes or the parent process ends. Never returns."""
-    calls = Calls(settings, project)
+    calls = Calls(settings, project, SessionCache(settings))
     threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
     threading.Thread(target=_warm_up, args=(calls,), daemon=True).start()
     server = Server(calls, offer)

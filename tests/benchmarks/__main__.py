@@ -5,13 +5,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import accuracy, desk, hooks, secrets, speed, sync, web
+from tests.benchmarks import accuracy, desk, hooks, memories, secrets, speed, sync, web
+from tests.benchmarks.vectors import shared_vectors
 from tests.support import real_vault
 from vaultkeeper.hosts.detection import load_settings
 
 data, parts = (
     Path(sys.argv[1]).resolve(),
-    sys.argv[2:] or ["accuracy", "semantic", "speed", "desk", "hooks", "sync", "web", "secrets"],
+    sys.argv[2:] or ["accuracy", "memories", "semantic", "speed", "desk", "hooks", "sync", "web", "secrets"],
 )
 if not (data / "obsidian-hub.tar.gz").is_file():
     sys.exit("Set DATA to the folder of public sets that docs/performance.md names.")
@@ -21,16 +22,21 @@ with tempfile.TemporaryDirectory() as name:
     scratch = Path(name).resolve()
     hub = real_vault("obsidian-hub", scratch)
     sets = dict(accuracy.question_sets(data, scratch))
-    settings = load_settings({"CONTINUUM_HOME": str(scratch / "home")})
+    home = scratch / "home"
     if "accuracy" in parts:
         print("Keywords: Recall@5, MRR@10")
         for title, vaults in (sets | {"hub, by name": [(hub, accuracy.name_queries(hub))]}).items():
-            print("{:16}{:.3f}  {:.3f}".format(title, *accuracy.measure(vaults, settings)), flush=True)
+            figures = accuracy.measure(vaults, load_settings({"CONTINUUM_HOME": str(home)}), "keyword")
+            print("{:18}{:.3f}  {:.3f}".format(title, *figures), flush=True)
+    if "memories" in parts:
+        with shared_vectors(home):
+            memories.report(data, hub, scratch, accuracy.new_user(home))
     if "semantic" in parts:
-        print("With the local model: Recall@5, MRR@10")
-        for title, vaults in sets.items():
-            figures = accuracy.measure(vaults, settings, prepare=lambda memory: memory.embeddings.enable("local"))
-            print("{:16}{:.3f}  {:.3f}".format(title, *figures), flush=True)
+        print("By default, with the local model: Recall@5, MRR@10")
+        with shared_vectors(home):
+            settings = accuracy.new_user(home)
+            for title, vaults in sets.items():
+                print("{:18}{:.3f}  {:.3f}".format(title, *accuracy.measure(vaults, settings, "hybrid")), flush=True)
     if "speed" in parts:
         speed.report(hub, scratch)
     if "desk" in parts:

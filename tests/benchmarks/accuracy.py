@@ -8,11 +8,12 @@ from statistics import mean
 
 from tests.support import Warnings, write
 from vaultkeeper import Continuum
+from vaultkeeper.hosts.detection import load_settings
 
 
 def question_sets(data, scratch):
     """Write each set's vaults to folders, and yield its name with (folder, queries) pairs."""
-    for name in ("locomo-dev", "aws-docs", "xquad"):
+    for name in ("locomo-facts-dev", "locomo-dev", "aws-docs", "xquad"):
         vaults = []
         for vault in json.loads(gzip.decompress((data / f"{name}.json.gz").read_bytes()))["vaults"]:
             folder = scratch / name / vault["name"]
@@ -41,16 +42,39 @@ def name_queries(vault):
     return queries
 
 
-def measure(vaults, settings, prepare=None):
+def new_user(home):
+    """Return the settings that a home folder has after a first `init`, which fetches the default model."""
+    project = home.with_name("first-project")
+    project.mkdir(exist_ok=True)
+    environment = {"CONTINUUM_HOME": str(home)}
+    Continuum.open(project, settings=load_settings(environment), reporter=Warnings()).init()
+    settings = load_settings(environment)
+    assert settings.embeddings, "The model could not be downloaded."
+    return settings
+
+
+def measure(vaults, settings, mode):
     """Return Recall@5 and MRR@10, averaged over all the queries."""
-    recalls, reciprocals = [], []
+    scores = []
     for folder, queries in vaults:
         memory = Continuum.open(vault=folder, settings=settings, reporter=Warnings())
-        if prepare:
-            prepare(memory)
-        for query in queries:
-            found = [hit.path for hit in memory.recall(query["q"], limit=10)]
-            relevant = set(query["relevant"])
-            recalls.append(len(relevant.intersection(found[:5])) / len(relevant))
-            reciprocals.append(next((1 / rank for rank, path in enumerate(found, 1) if path in relevant), 0))
-    return mean(recalls), mean(reciprocals)
+        if mode != "keyword":
+            memory.embeddings.refresh()
+        scores += [score(memory.recall(query["q"], mode=mode), query["relevant"]) for query in queries]
+    return _means(scores)
+
+
+def scores_of(memory, queries):
+    """Return the same for a project's default recall."""
+    return _means([score(memory.recall(query["q"]), query["relevant"]) for query in queries])
+
+
+def score(hits, relevant):
+    """Return the share of the relevant paths in the top five, and one over the rank of the first in the top ten."""
+    found = [hit.path for hit in hits[:10]]
+    recall = len(set(relevant).intersection(found[:5])) / len(set(relevant))
+    return recall, next((1 / rank for rank, path in enumerate(found, 1) if path in relevant), 0)
+
+
+def _means(scores):
+    return tuple(map(mean, zip(*scores, strict=True)))

@@ -1,25 +1,36 @@
 """The few memories that bear so plainly on a prompt that they are worth the agent's attention unasked."""
 
+import math
 from collections import Counter
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from collections.abc import Collection
+from typing import TYPE_CHECKING, NamedTuple
 
 from vaultkeeper.briefing.memory_lines import MemoryLines
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.words import words
+from vaultkeeper.memory.model_reads import read_with_model
 from vaultkeeper.search.note_text import read_note_text
-from vaultkeeper.search.query import parse_query
-from vaultkeeper.search.terms import Term, find_terms
+from vaultkeeper.search.query import Query, parse_query
+from vaultkeeper.search.terms import Term, find_terms, greatest_rarity
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.knowledge_rows import knowledge_ids, record_at
 from vaultkeeper.store.store import Store
+from vaultkeeper.vault import limits
+
+if TYPE_CHECKING:
+    from vaultkeeper.memory.semantic import Semantic
+    from vaultkeeper.search.meaning import Meaning
 
 _MOST = 3
 _MOST_WORDS = 40
 _MOST_CHARACTERS = 20_000
 _CANDIDATES = 12
 _WINDOW_WORDS = 30
-_LEAST_STRENGTH = 0.05
+_LEAST_OVERLAP = 0.05
+_LEAST_CLOSENESS = 0.435
+_LEAST_CLOSENESS_WITH_CUES = 0.47  # they are a second chance to be close by luck
+_WORTH_OF_A_RARE_WORD = 0.15
+_WORDS_OF_A_SHORT_PROMPT = 10
 # What prompts to a coding agent are made of, whatever they are about.
 _EVERYDAY = frozenset(
     {"add", "fix", "make", "use", "run", "write", "change", "update", "check", "look", "help", "show", "new", "now"}
@@ -28,7 +39,7 @@ _EVERYDAY = frozenset(
 
 
 class _Match(NamedTuple):
-    """A memory that bears on the prompt."""
+    """A memory, and how plainly it bears on the prompt. A `strength` of 1 is just enough."""
 
     strength: float
     id: str
@@ -36,58 +47,123 @@ class _Match(NamedTuple):
     doc: int
 
 
+class _Wording(NamedTuple):
+    """Which of the prompt's terms a memory has, by their numbers: close together in its text, and in its cues."""
+
+    in_text: set[int]
+    in_cues: set[int]
+    length: int
+    has_cues: bool
+
+
 def reminders(context: Context, prompt: str, shown: Collection[str]) -> dict[str, str]:
     """Return a line for each of at most three memories, by id. Usually there are none."""
 
-    def find(store: Store) -> dict[str, str]:
-        terms = _telling_terms(store.snapshots, prompt)
-        matches: list[_Match] = []
-        for number in range(len(store.snapshots)):
-            matches += _matches(store, number, terms, shown)
-        matches.sort(key=lambda match: (-match.strength, match.id))
+    def find(store: Store, semantic: "Semantic | None") -> dict[str, str]:
+        query = parse_query(prompt, store.snapshots)
+        meaning = None
+        if semantic:
+            meaning = semantic.meaning(store.snapshots, query, None, alone=False)
+        matches = _Prompt(store, query, meaning).matches(shown)
         lines = MemoryLines(context.settings, store.place)
         return {match.id: line for match in matches[:_MOST] for line in lines.of([(match.snapshot, match.doc)])}
 
-    return context.read(find, Extent.OWN)
+    return read_with_model(context, prompt[: limits.QUERY_CHARACTERS], find, Extent.OWN)
 
 
-def _telling_terms(snapshots: list[Snapshot], prompt: str) -> list[Term]:
-    query = parse_query(prompt, snapshots)
+class _Prompt:
+    """One prompt against the memories for its project."""
+
+    def __init__(self, store: Store, query: Query, meaning: "Meaning | None") -> None:
+        self._snapshots = store.snapshots
+        self._project = store.place.project
+        self._meaning = meaning
+        self._terms = _telling_terms(store.snapshots, query)
+        self._term_of = {form: number for number, term in enumerate(self._terms) for form in term.forms}
+
+    def matches(self, shown: Collection[str]) -> list[_Match]:
+        """Return the memories that are strong enough and have not been `shown`, strongest first."""
+        ids = []
+        for snapshot in self._snapshots:
+            of_project = knowledge_ids(snapshot, self._project)
+            ids.append({doc: note_id for doc, note_id in of_project.items() if note_id not in shown})
+        matches = []
+        for number, docs in enumerate(self._candidates(ids)):
+            for doc in docs:
+                strength = self._strength(number, doc)
+                if strength >= 1:
+                    matches.append(_Match(strength, ids[number][doc], self._snapshots[number], doc))
+        return sorted(matches, key=lambda match: (-match.strength, match.id))
+
+    def _candidates(self, ids: list[dict[int, str]]) -> list[set[int]]:
+        """Return, for each snapshot, the few memories that share most terms or are closest in meaning."""
+        candidates = []
+        for number, allowed in enumerate(ids):
+            shared = Counter(doc for term in self._terms for doc in term.found[number].docs if doc in allowed)
+            ranked = sorted((-count, allowed[doc], doc) for doc, count in shared.items() if count > 1)
+            candidates.append({doc for _, _, doc in ranked[:_CANDIDATES]})
+        if self._meaning:
+            for docs, close in zip(candidates, self._meaning.closest(ids, _CANDIDATES), strict=True):
+                docs.update(close)
+        return candidates
+
+    def _strength(self, number: int, doc: int) -> float:
+        wording = self._wording(self._snapshots[number], doc)
+        if not wording:
+            return 0
+        likeness = self._meaning and self._meaning.likeness(number, doc)
+        if not likeness:
+            return self._overlap(wording) / _LEAST_OVERLAP
+        closeness = likeness.value + _WORTH_OF_A_RARE_WORD * self._rare_words(wording)
+        if wording.has_cues:
+            return closeness / _LEAST_CLOSENESS_WITH_CUES
+        return closeness / _LEAST_CLOSENESS
+
+    def _overlap(self, wording: _Wording) -> float:
+        """Return the share of the prompt's words that a stretch of the memory has, times their share of that stretch.
+
+        A score from the index will not do without meaning: among a few dozen memories, every word is rare.
+        """
+        shared = len(wording.in_text | wording.in_cues)
+        if shared < 2:
+            return 0
+        return shared**2 / (len(self._terms) * min(wording.length, _WINDOW_WORDS))
+
+    def _rare_words(self, wording: _Wording) -> float:
+        """Return how many rare words the shared ones are worth, less the one that chance would give.
+
+        A long prompt shares more by chance, so its words count for less.
+        """
+        weight = sum(self._terms[number].weight for number in wording.in_text | wording.in_cues)
+        dilution = math.sqrt(max(1, len(self._terms) / _WORDS_OF_A_SHORT_PROMPT))
+        return max(0, weight / greatest_rarity(self._snapshots) / dilution - 1)
+
+    def _wording(self, snapshot: Snapshot, doc: int) -> _Wording | None:
+        """Read a memory. Returns None if it has gone."""
+        record = record_at(snapshot, doc)
+        read = read_note_text(record.indexed)
+        if not read:
+            return None
+        indexed, whole = read
+        text = whole.split("\n", indexed.header_lines)[-1][:_MOST_CHARACTERS]
+        if indexed.note.title.rstrip("…") not in text:
+            text = f"{indexed.note.title} {text}"
+        found = [self._term_of.get(word) for word in words(text)]
+        cues = record.properties.get("cues", [])
+        in_cues = {self._term_of[word] for word in words(" ".join(cues)) if word in self._term_of}
+        return _Wording(_most_in_a_window(found), in_cues, len(found) or 1, bool(cues))
+
+
+def _telling_terms(snapshots: list[Snapshot], query: Query) -> list[Term]:
     terms = find_terms(snapshots, query._replace(words=query.words[:_MOST_WORDS], dates=[]), repair=False)
     return [term for term in terms if term.word not in _EVERYDAY]
 
 
-def _matches(store: Store, number: int, terms: list[Term], shown: Collection[str]) -> Iterator[_Match]:
-    """Read the few memories of one snapshot that share most terms, and yield those that are strong enough."""
-    snapshot = store.snapshots[number]
-    shared = Counter(doc for term in terms for doc in term.found[number].docs)
-    ids = knowledge_ids(snapshot, [doc for doc, count in shared.items() if count > 1], store.place.project)
-    candidates = sorted((-shared[doc], note_id, doc) for doc, note_id in ids.items() if note_id not in shown)
-    for _, note_id, doc in candidates[:_CANDIDATES]:
-        read = read_note_text(record_at(snapshot, doc).indexed)
-        if not read:
-            continue
-        indexed, text = read
-        body = text.split("\n", indexed.header_lines)[-1]
-        strength = _strength(terms, body, indexed.note.title)
-        if strength >= _LEAST_STRENGTH:
-            yield _Match(strength, note_id, snapshot, doc)
-
-
-def _strength(terms: list[Term], body: str, title: str) -> float:
-    """Return the share of the prompt's words that a stretch of the memory has, times their share of that stretch.
-
-    A score from the index will not do: among a few dozen memories, every word is rare.
-    """
-    text = body[:_MOST_CHARACTERS]
-    if title.rstrip("…") not in body:
-        text = f"{title} {text}"
-    term_of = {form: number for number, term in enumerate(terms) for form in term.forms}
-    found = [term_of.get(word) for word in words(text)]
-    shared = 0
-    for start, term_number in enumerate(found):
-        if term_number is not None:
-            shared = max(shared, len(set(found[start : start + _WINDOW_WORDS]) - {None}))
-    if shared < 2:
-        return 0
-    return shared**2 / (len(terms) * min(len(found), _WINDOW_WORDS))
+def _most_in_a_window(found: list[int | None]) -> set[int]:
+    """Return the largest set of terms that stand close together, given the term of each word, or None."""
+    most: set[int] = set()
+    for start, first in enumerate(found):
+        if first is not None:
+            window = {number for number in found[start : start + _WINDOW_WORDS] if number is not None}
+            most = max(most, window, key=len)
+    return most

@@ -88,3 +88,13 @@ class WatchedCache(Cache):
         for other in idle:
             self.forget(other)
         return watch
+
+
+class SessionCache(WatchedCache):
+    """For a process that does not index ahead of time: a read of the environment folder never waits for the vault."""
+
+    def snapshot(self, vault: Vault, own_only: bool, reporter: Reporter, rebuild: bool, unsaved: int) -> Snapshot:
+        """Return a snapshot that agrees with the files of the vault or its environment folder."""
+        if own_only:
+            return Cache.snapshot(self, vault, own_only, reporter, rebuild, unsaved)
+        return super().snapshot(vault, own_only, reporter, rebuild, unsaved)

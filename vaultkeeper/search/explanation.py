@@ -10,7 +10,8 @@ from vaultkeeper.search.ranking import WordScore
 class Explanation:
     """`keyword` is the sum of the words, `title` and `passage`, times `project`.
 
-    With embeddings, the score is the sum of `blend`: `keyword` and `meaning`, each scaled by the best hit's.
+    With embeddings, the score is the sum of `blend`: `keyword` and `meaning`, each scaled, and the second
+    times `memory`.
     """
 
     words: list[WordScore]
@@ -20,6 +21,7 @@ class Explanation:
     keyword: float
     meaning: float | None
     blend: tuple[float, float] | None
+    memory: float = 1
 
     def lines(self, score: float) -> list[str]:
         """Return a hit's score and then each part of it, in words."""
@@ -33,9 +35,11 @@ class Explanation:
         if self.project < 1:
             lines.append(f"  × {self.project:5.2f}  another project, or history")
         if self.blend:
-            likeness = "it has no vector"
+            likeness = "guessed, as it has no vector"
             if self.meaning is not None:
                 likeness = f"likeness {self.meaning:.2f}"
+            if self.memory > 1:
+                likeness += f", × {self.memory} as a memory"
             words, meaning = self.blend
             lines.append(
                 f"  = {words:.3f} for keywords ({self.keyword:.2f}, scaled) + {meaning:.3f} for meaning ({likeness})"

@@ -46,6 +46,8 @@ class Hit(Note):
     uri: str
     explanation: Explanation | None
     stale_reason: str | None = None
+    weak: bool = False
+    """Whether neither its words nor its meaning are close to the question's."""
     links: tuple[Lead, ...] = ()
     """The linked notes that are closest to the question. Only the best few hits have any."""
     properties: tuple[str, ...] = ()

@@ -11,10 +11,10 @@ from vaultkeeper.index.languages import ENGLISH, UNKNOWN
 from vaultkeeper.index.signs import Distances, cosines
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.vectors import PassageList, Vector, VectorStore, signs_of
+from vaultkeeper.search.evidence import LEAST_LIKENESS
 
 _NEAREST_BY_SIGNS = 100
 _PASSAGES_COMPARED = 6
-_LEAST_LIKENESS = 0.14
 
 
 class Likeness(NamedTuple):
@@ -61,7 +61,7 @@ class Meaning:
         exact = []
         for _, key, number, doc in nearest:
             likeness = self._known[number][doc]
-            if likeness and likeness.value >= _LEAST_LIKENESS:
+            if likeness and likeness.value >= LEAST_LIKENESS:
                 exact.append((likeness.value, key, number, doc))
         found: list[dict[int, float]] = [{} for _ in self._snapshots]
         for value, _, number, doc in heapq.nlargest(count, exact):

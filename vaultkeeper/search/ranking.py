@@ -81,6 +81,14 @@ class Ranker:
             last_kept /= _THIS_PROJECT / _OTHER_PROJECT
         return last_kept - to_come - 1e-6
 
+    def held(self, doc: int) -> float:
+        """Return the weight of the terms that a document has, or that links call it by."""
+        return sum(
+            term.weight
+            for term, linked in zip(self._terms, self._links, strict=True)
+            if doc in term.found[self._number].docs or doc in linked
+        )
+
     def explain(self, doc: int) -> list[WordScore]:
         """Return what each word adds to a document's score."""
         parts = (self._in_text, self._in_names, self._in_links)

@@ -1,15 +1,14 @@
 """Recall: the index proposes notes, their best passages and their meaning decide the order."""
 
-import heapq
 import json
-from collections.abc import Iterator
-from itertools import chain, islice
+from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
-from vaultkeeper.index.words import unaccented
 from vaultkeeper.reporting import Reporter
-from vaultkeeper.search.blend import blend
+from vaultkeeper.search.candidates import Allowed, Candidate, Candidates
+from vaultkeeper.search.evidence import MEMORY_FACTOR, Evidence, Scales
 from vaultkeeper.search.explanation import Explanation
 from vaultkeeper.search.filters import Filter
 from vaultkeeper.search.hits import Hit, obsidian_uri
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from vaultkeeper.search.meaning import Likeness, Meaning
 
 _READ_AT_LEAST = 15
+_MEMORIES_CONSIDERED = 10
 _PASSAGE_WEIGHT = 1.25
 
 
@@ -40,19 +40,19 @@ class Request(NamedTuple):
 
 
 class _Read(NamedTuple):
-    """A candidate of the snapshot `number`, as it is on disk."""
+    """A candidate as it is on disk, with its best passage and all that speaks for it."""
 
-    number: int
+    candidate: Candidate
     indexed: IndexedNote
     text: str
+    passage: Passage
+    evidence: Evidence
 
 
 class _Scored(NamedTuple):
-    """A candidate with its best passage. `keyword` is its score by words, and `parts` add up to its final score."""
+    """`parts` are for keywords and for meaning."""
 
-    found: _Read
-    passage: Passage
-    keyword: float
+    read: _Read
     parts: tuple[float, float]
 
     @property
@@ -71,11 +71,12 @@ def recall(
     """Return the best notes for a query's terms and, if given, its meaning."""
     search = _Search(snapshots, query, terms, meaning, request)
     hits = search.hits(query.phrases)
-    if hits or not query.phrases or query.only_phrases:
-        return hits
-    hits = search.hits([])
-    if hits:
-        reporter.warn("No note has the quoted words as typed; these notes match loosely.")
+    if not hits and query.phrases and not query.only_phrases:
+        hits = search.hits([])
+        if hits:
+            reporter.warn("No note has the quoted words as typed; these notes match loosely.")
+    if hits and all(hit.weak for hit in hits):
+        reporter.warn("Even the best match is weak: the answer may not be among the notes.")
     return hits
 
 
@@ -101,7 +102,9 @@ def _narrowed(allowed: set[int] | None, docs: set[int]) -> set[int]:
     return allowed & docs
 
 
-def _hit(indexed: IndexedNote, passage: Passage, score: float, explanation: Explanation | None) -> Hit:
+def _hit(
+    indexed: IndexedNote, passage: Passage, score: float, explanation: Explanation | None, *, weak: bool = False
+) -> Hit:
     return Hit(
         **vars(indexed.note),
         snippet=passage.snippet,
@@ -110,18 +113,12 @@ def _hit(indexed: IndexedNote, passage: Passage, score: float, explanation: Expl
         stale=False,
         uri=obsidian_uri(indexed.note),
         explanation=explanation,
+        weak=weak,
     )
 
 
-def _has_phrases(indexed: IndexedNote, text: str, phrases: list[Phrase]) -> bool:
-    if not phrases:
-        return True
-    plain = unaccented(f"{indexed.note.title}\n{text}")
-    return all(phrase.pattern.search(plain) for phrase in phrases)
-
-
 class _Search:
-    """One query against some snapshots. Scores are kept as a list of one mapping for each snapshot."""
+    """One query against some snapshots."""
 
     def __init__(
         self, snapshots: list[Snapshot], query: Query, terms: list[Term], meaning: "Meaning | None", request: Request
@@ -132,52 +129,20 @@ class _Search:
         self._request = request
         self._rankers = [Ranker(snapshots, number, query, terms, request.project) for number in range(len(snapshots))]
         self._finder = PassageFinder(query, terms)
+        self._scales = Scales(terms, alone=bool(meaning and meaning.alone))
         self._depth = max(request.limit + 5, _READ_AT_LEAST)
 
     def hits(self, phrases: list[Phrase]) -> list[Hit]:
         """Return the best notes among those that hold every phrase."""
-        read, scores = self._candidates(phrases)
-        if without := self._request.without:
-            read = [found for found in read if found.indexed.note.file != without.note.file]
-        scored = [each for each in self._scored(read, scores) if sum(each.parts) > 0]
-        scored.sort(key=lambda each: (-each.score, each.found.indexed.path))
-        return [self._as_hit(each) for each in scored[: self._request.limit]]
-
-    def _candidates(self, phrases: list[Phrase]) -> tuple[list[_Read], list[dict[int, float]]]:
-        """Read the best notes by keyword and the closest by meaning. Returns them, and the index's scores."""
+        source = Candidates(self._snapshots, self._rankers, phrases)
         allowed = [self._allowed(number, phrases) for number in range(len(self._snapshots))]
-        keep: int | None = self._depth
-        if phrases:  # which notes hold a phrase is known only once they are read, so none can be left out early
-            keep = None
-        scores = [ranker.scores(among, keep) for ranker, among in zip(self._rankers, allowed, strict=True)]
-        read = list(islice(self._read(scores, phrases, keep), self._depth))
+        chosen = source.by_words(allowed, self._depth)
         if self._meaning:
-            close = self._meaning.closest(allowed, self._depth)
-            for found in read:
-                close[found.number].pop(found.indexed.doc, None)
-            read += islice(self._read(close, phrases, None), self._depth)
-            for ranker, scored, others in zip(self._rankers, scores, close, strict=True):
-                scored.update(ranker.scores(list(others)))
-        return read, scores
-
-    def _scored(self, read: list[_Read], scores: list[dict[int, float]]) -> list[_Scored]:
-        """Add each candidate's best passage to its score, and blend in its meaning."""
-        scored = []
-        for found in read:
-            passage = self._finder.best(found.text, found.indexed.header_lines)
-            from_index = scores[found.number].get(found.indexed.doc, 0)
-            keyword = from_index + _PASSAGE_WEIGHT * self._factor(found) * passage.score
-            scored.append(_Scored(found, passage, keyword, (keyword, 0.0)))
-        if not self._meaning:
-            return scored
-        likenesses = [self._meaning.likeness(found.number, found.indexed.doc) for found in read]
-        blends = blend(
-            [each.keyword for each in scored],
-            [each.value if each else None for each in likenesses],
-            [self._factor(found) for found in read],
-            alone=self._meaning.alone,
-        )
-        return [each._replace(parts=parts) for each, parts in zip(scored, blends, strict=True)]
+            chosen = self._most_promising([*chosen, *self._further_candidates(source, self._meaning, allowed)])
+        read = [found for candidate in chosen if (found := self._read(source, candidate))]
+        scored = self._scored(read)
+        scored.sort(key=lambda each: (-each.score, each.read.indexed.path))
+        return [self._as_hit(each, quoted=bool(phrases)) for each in scored[: self._request.limit]]
 
     def _allowed(self, number: int, phrases: list[Phrase]) -> set[int] | None:
         """Return the documents that pass the filters and have every quoted word, or None for all."""
@@ -190,61 +155,96 @@ class _Search:
                 allowed = _narrowed(allowed, term.found[number].docs)
         return allowed
 
-    def _read(self, scores: list[dict[int, float]], phrases: list[Phrase], keep: int | None) -> Iterator[_Read]:
-        """Yield the notes that hold every phrase, best first."""
-        for number, doc in self._best_first(scores, keep):
-            snapshot = self._snapshots[number]
-            if doc in snapshot.passed_over:
-                continue
-            read = read_note_text(snapshot.notes_where("doc = ?", (doc,))[0])
-            if read and _has_phrases(*read, phrases):
-                yield _Read(number, *read)
+    def _further_candidates(self, source: Candidates, meaning: "Meaning", allowed: Allowed) -> list[Candidate]:
+        """Return the closest in meaning, and the best memories, which a large vault would crowd out."""
+        memories: Allowed = [_narrowed(among, docs) for among, docs in zip(allowed, self._memories, strict=True)]
+        found = []
+        if any(memories):
+            found += source.by_words(memories, _MEMORIES_CONSIDERED)
+            found += source.by_meaning(meaning, memories, _MEMORIES_CONSIDERED)
+        return found + source.by_meaning(meaning, allowed, self._depth)
 
-    def _best_first(self, scores: list[dict[int, float]], keep: int | None) -> list[tuple[int, int]]:
-        """Return the snapshot's number and the document of the best `keep` and their equals, or of all."""
-        floor = float("-inf")
-        if keep and any(scores):
-            floor = heapq.nlargest(keep, chain.from_iterable(scored.values() for scored in scores))[-1] - 1e-6
-        statement = "SELECT doc, path FROM notes WHERE doc IN (SELECT value FROM json_each(?))"
-        ranked = []
-        for number, scored in enumerate(scores):
-            docs = [doc for doc, score in scored.items() if score >= floor]
-            for doc, path in self._snapshots[number].db.execute(statement, (json.dumps(docs),)):
-                # Equal scores go by path, so that the order does not depend on when a note was indexed.
-                ranked.append((-round(scored[doc], 9), path, number, doc))
-        return [(number, doc) for _, _, number, doc in sorted(ranked)]
+    @cached_property
+    def _memories(self) -> list[set[int]]:
+        if not self._meaning or self._request.without:  # `related` asks for likeness, and not for an answer
+            return [set() for _ in self._snapshots]
+        return [set(each.column("SELECT doc FROM notes WHERE type = 'knowledge'")) for each in self._snapshots]
 
-    def _factor(self, found: _Read) -> float:
-        return self._rankers[found.number].factors.get(found.indexed.doc, 1)
+    def _most_promising(self, candidates: list[Candidate]) -> list[Candidate]:
+        """Choose those to read, supposing that each has all its matching words in one passage."""
+        distinct = list({(each.number, each.doc): each for each in candidates}.values())
+        evidence = [self._evidence(each, self._rankers[each.number].held(each.doc)) for each in distinct]
+        promise = dict(zip(distinct, map(sum, self._scales.blend(evidence)), strict=True))
+        return sorted(distinct, key=lambda each: -round(promise[each], 9))[: self._depth]
 
-    def _as_hit(self, scored: _Scored) -> Hit:
-        found = scored.found
-        likeness = None
-        if self._meaning:
-            likeness = self._meaning.likeness(found.number, found.indexed.doc)
-        passage = scored.passage
+    def _read(self, source: Candidates, candidate: Candidate) -> _Read | None:
+        """Read a candidate. Returns None if it has gone, or is the note to leave out."""
+        read = source.read(candidate.number, candidate.doc)
+        if not read:
+            return None
+        indexed, text = read
+        without = self._request.without
+        if without and indexed.note.file == without.note.file:
+            return None
+        passage = self._finder.best(text, indexed.header_lines)
+        return _Read(candidate, indexed, text, passage, self._evidence(candidate, passage.score))
+
+    def _evidence(self, candidate: Candidate, passage_score: float) -> Evidence:
+        number, doc, score = candidate
+        ranker = self._rankers[number]
+        factor = ranker.factors.get(doc, 1)
+        likeness = self._likeness(candidate)
+        return Evidence(
+            keyword=score + _PASSAGE_WEIGHT * factor * passage_score,
+            held=ranker.held(doc),
+            likeness=likeness.value if likeness else None,
+            length=self._snapshots[number].state.lengths[doc],
+            is_memory=doc in self._memories[number],
+            factor=factor,
+        )
+
+    def _likeness(self, candidate: Candidate) -> "Likeness | None":
+        if not self._meaning:
+            return None
+        return self._meaning.likeness(candidate.number, candidate.doc)
+
+    def _scored(self, read: list[_Read]) -> list[_Scored]:
+        """Score the notes that have anything for them."""
+        read = [each for each in read if not self._scales.is_idle(each.evidence)]
+        if not self._meaning:
+            return [_Scored(each, (each.evidence.keyword, 0)) for each in read]
+        return list(map(_Scored, read, self._scales.blend([each.evidence for each in read])))
+
+    def _as_hit(self, scored: _Scored, *, quoted: bool) -> Hit:
+        read = scored.read
+        likeness = self._likeness(read.candidate)
+        passage = read.passage
         if likeness and not passage.score:  # no word matched, so show the passage that is closest in meaning
-            passage = self._finder.at(found.text, likeness.line) or passage
+            passage = self._finder.at(read.text, likeness.line) or passage
         explanation = None
         if self._request.explain:
-            explanation = self._explanation(scored, likeness)
-        return _hit(found.indexed, passage, scored.score, explanation)
+            explanation = self._explanation(scored)
+        is_named = read.candidate.doc in self._rankers[read.candidate.number].called
+        is_asked_for = quoted or is_named or bool(self._request.without)
+        weak = not is_asked_for and self._scales.is_weak(read.evidence)
+        return _hit(read.indexed, passage, scored.score, explanation, weak=weak)
 
-    def _explanation(self, scored: _Scored, likeness: "Likeness | None") -> Explanation:
-        ranker = self._rankers[scored.found.number]
-        doc = scored.found.indexed.doc
+    def _explanation(self, scored: _Scored) -> Explanation:
+        candidate, _, _, passage, evidence = scored.read
+        ranker = self._rankers[candidate.number]
         meaning = None
-        if likeness:
-            meaning = round(likeness.value, 3)
+        if evidence.likeness is not None:
+            meaning = round(evidence.likeness, 3)
         blend = None
         if self._meaning:
             blend = (round(scored.parts[0], 3), round(scored.parts[1], 3))
         return Explanation(
-            words=ranker.explain(doc),
-            title=round(ranker.called.get(doc, 0), 3),
-            passage=round(_PASSAGE_WEIGHT * scored.passage.score, 3),
-            project=self._factor(scored.found),
-            keyword=round(scored.keyword, 3),
+            words=ranker.explain(candidate.doc),
+            title=round(ranker.called.get(candidate.doc, 0), 3),
+            passage=round(_PASSAGE_WEIGHT * passage.score, 3),
+            project=evidence.factor,
+            keyword=round(evidence.keyword, 3),
             meaning=meaning,
             blend=blend,
+            memory=MEMORY_FACTOR if evidence.is_memory else 1,
         )

@@ -40,11 +40,9 @@ def knowledge_rows(snapshot: Snapshot, project: str | None) -> list[KnowledgeRow
     return rows
 
 
-def knowledge_ids(snapshot: Snapshot, docs: list[int], project: str | None) -> dict[int, str]:
-    """Return the id of each of some documents that is live knowledge for a project."""
-    statement = f"""SELECT doc, id, scope, project FROM notes
-        WHERE doc IN (SELECT value FROM json_each(?)) AND {_LIVE_KNOWLEDGE}"""
-    rows = snapshot.db.execute(statement, (json.dumps(docs),))
+def knowledge_ids(snapshot: Snapshot, project: str | None) -> dict[int, str]:
+    """Return, by document, the id of all live knowledge for a project."""
+    rows = snapshot.db.execute(f"SELECT doc, id, scope, project FROM notes WHERE {_LIVE_KNOWLEDGE}")
     return {doc: note_id for doc, note_id, scope, owner in rows if is_for_project(scope, owner, project)}
 
 
