@@ -151,8 +151,21 @@ class PassageFinder:
             del body[0]  # an empty section says nothing
         if body:
             return Passage(0, body[0][0], _snippet(body[:30]))
+        header = _without_cues(header)
         line, text = max(header, key=lambda piece: self._score(self._features(piece[1])), default=(1, ""))
         return Passage(0, line, text.strip())
+
+
+def _without_cues(header: list[_Piece]) -> list[_Piece]:
+    """Cues only lead to a memory, and say nothing of it."""
+    kept = []
+    key = ""
+    for number, text in header:
+        if text[0] not in " \t-":
+            key = text.partition(":")[0].lower()
+        if not key.endswith(("cue", "cues")):
+            kept.append((number, text))
+    return kept
 
 
 def _pieces(lines: list[str], first: int) -> list[_Piece]:
