@@ -73,3 +73,17 @@ def test_an_attachment_that_is_no_longer_excluded_shows_again_in_a_rebuilt_index
     write(vault, "Work/.continuumignore", "")
     folder.reindex()
     assert "scan" in folder.show("Links").body
+
+
+@pytest.mark.parametrize("rules", ["out/shelf/.continuumignore", "out/.continuumignore"])
+def test_a_link_to_an_excluded_note_behind_a_symbolic_link_is_masked(memory, vault, tmp_path, rules):
+    write(tmp_path, rules, "Divorce.md")
+    write(tmp_path, "out/shelf/Other.md", "Nothing")
+    (vault / "Shelf").symlink_to(tmp_path / "out/shelf")
+    (tmp_path / "out/shelf/Round").symlink_to(tmp_path / "out/shelf")
+    write(vault, "Continuum/Hub.md", "heron [[Divorce]]")
+    assert memory.recall("heron")[0].snippet == "heron [[Divorce]]"
+    write(tmp_path, "out/shelf/Divorce.md", "In May")
+    assert memory.recall("heron")[0].snippet == "heron [[hidden note]]"
+    write(tmp_path, rules, "")
+    assert memory.recall("heron")[0].snippet == "heron [[Divorce]]"

@@ -7,6 +7,7 @@ import pytest
 from tests.briefing.prompts import MEMORIES, RELATED, UNRELATED
 from tests.support import continuum, write
 from vaultkeeper.briefing.reminders import reminders
+from vaultkeeper.vault.text import content_hash
 
 pytestmark = pytest.mark.model
 RELEASES = "Releases go out on Tuesdays and Thursdays only"
@@ -56,3 +57,26 @@ def test_the_prompt_hook_brings_up_a_memory_by_its_cues_and_does_not_show_them(m
     said = continuum("hook", "prompt", input=json.dumps(payload)).stdout
     assert RELEASES in said
     assert "schedule" not in said
+
+
+def test_the_vectors_of_a_note_forget_what_it_had_from_one_that_is_hidden_later(memory, vault):
+    old = memory.remember("Dana is away until May", cues=["chemotherapy", "oncology"])
+    memory.remember("Ask Lee about billing", supersedes=old.id)
+    diary = write(vault, "Divorce and custody.md", "Thursday")
+    write(vault, "Hub.md", "See [[Divorce and custody]]")
+    assert memory.recall("cancer treatment")[0].title == "Ask Lee about billing"
+    old.file.write_text(old.file.read_text().replace("---\n", "---\nprivate: true\n", 1))
+    diary.write_text("---\nprivate: true\n---\n")
+    assert all(hit.weak for hit in memory.recall("cancer treatment"))
+    assert all(hit.weak for hit in memory.recall("divorce custody"))
+
+
+def test_a_purge_erases_the_vector_of_the_cues_that_a_successor_had(memory, home):
+    old = memory.remember("Dana is away until May", cues=["chemotherapy", "oncology"])
+    memory.remember("Ask Lee about billing", supersedes=old.id)
+    memory.recall("billing")
+    [store] = home.glob("cache/vectors/*.sqlite")
+    text_hash = content_hash(b"chemotherapy, oncology")[:24].encode()
+    assert text_hash in store.read_bytes()
+    memory.forget(old.id, purge=True)
+    assert text_hash not in store.read_bytes()

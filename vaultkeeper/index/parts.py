@@ -79,10 +79,11 @@ def _read_note(vault: Vault, path: str, hidden: Set[str], part: Part) -> None:
         part.rows.add_file(path, stamp, parsed.note.hash, _why_hidden(parsed))
         return
     part.rows.add_file(path, stamp, parsed.note.hash, parsed.problem)
-    parsed = readable_note(vault, parsed, hidden)
-    document = to_document(parsed)
+    shown = readable_note(vault, parsed, hidden)
+    document = to_document(shown)
     doc = part.batch.add(path, document)
-    part.rows.add_note(doc, parsed, content.modified, own=vault.within_own(path) is not None)
+    own = vault.within_own(path) is not None
+    part.rows.add_note(doc, shown, content.modified, own=own, has_masks=shown is not parsed)
     part.languages.append(document.language)
 
 

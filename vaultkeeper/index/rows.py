@@ -16,7 +16,7 @@ from vaultkeeper.vault.parsing import ParsedNote
 from vaultkeeper.vault.properties import value_form
 from vaultkeeper.vault.references import mentioned_keys, names_of_original
 from vaultkeeper.vault.task_header import read_task_header
-from vaultkeeper.vault.text import caseless, fingerprint
+from vaultkeeper.vault.text import caseless, content_hash, fingerprint
 
 _IN_COLUMNS = ("id", "type", "title", "status", "project", "created")
 
@@ -55,10 +55,13 @@ class Rows:
         if standing.audience is not Audience.NOBODY:
             keys += [(place, Role.MENTION, key) for key in mentioned_keys(parsed.text, parsed.header.properties)]
 
-    def add_note(self, doc: int, parsed: ParsedNote, modified: float, *, own: bool) -> None:
+    def add_note(self, doc: int, parsed: ParsedNote, modified: float, *, own: bool, has_masks: bool) -> None:
         """Record a note with its properties, tags, titles and links. It is `own` if it is in the environment folder."""
+        masked_hash = None
+        if has_masks:
+            masked_hash = content_hash(parsed.text.encode())
         note, tables = parsed.note, self._tables
-        tables["notes"].append(_note_row(doc, parsed, modified, own=own))
+        tables["notes"].append((*_note_row(doc, parsed, modified, own=own), masked_hash))
         for key, texts in parsed.header.properties.texts.items():
             tables["properties"] += [(doc, key, value_form(key, text)) for text in texts]
         if note.type is NoteType.TASK:
@@ -93,7 +96,7 @@ class Rows:
 
 
 def _note_row(doc: int, parsed: ParsedNote, modified: float, *, own: bool) -> tuple[object, ...]:
-    """Return a note's row of the table `notes`, in the order of its columns."""
+    """Return a note's row of the table `notes`, in the order of its columns, but for the last."""
     note = parsed.note
     body_fingerprint = signature = own_properties = None
     if note.type is NoteType.KNOWLEDGE:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.vault.exclusions import IGNORE_FILE, exclusion_files
-from vaultkeeper.vault.listing import Listing, list_folder, may_hold_notes, tops_of
+from vaultkeeper.vault.listing import Listing, list_with_links, may_hold_notes, tops_of
 from vaultkeeper.vault.location import MARKER
 from vaultkeeper.vault.scan import settled_stamp_of
 
@@ -82,13 +82,15 @@ def _restamped(snapshot: Snapshot) -> list[_Folder]:
 
 
 def _has_same_names(snapshot: Snapshot, folder: _Folder) -> bool:
-    return _unindexed_names(snapshot, folder, list_folder(folder.location)) == _recorded_names(snapshot, folder)
+    return _unindexed_names(snapshot, folder, list_with_links(snapshot.vault, *folder)) == _recorded_names(
+        snapshot, folder
+    )
 
 
 def _record(snapshot: Snapshot, folder: _Folder) -> set[str]:
     """List a folder and write its row. Returns the names in that row."""
     stamp = settled_stamp_of(folder.location)
-    listing = list_folder(folder.location)
+    listing = list_with_links(snapshot.vault, *folder)
     names = _unindexed_names(snapshot, folder, listing)
     row = (*folder, stamp, json.dumps(_rule_files_in(folder, listing)), json.dumps(sorted(names)))
     snapshot.db.execute("INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?, ?)", row)
@@ -113,4 +115,7 @@ def _rule_files_in(folder: _Folder, listing: Listing) -> list[str]:
         files += exclusion_files(folder.location)
     if MARKER in listing.files:  # it may make this the folder of another environment
         files.append(os.path.join(folder.location, MARKER))
+    for name in set(listing.links).intersection([*listing.files, *listing.folders]):
+        for above in Path(os.path.realpath(os.path.join(folder.location, name))).parents:
+            files += exclusion_files(above)
     return files

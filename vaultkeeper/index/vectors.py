@@ -195,7 +195,8 @@ def note_keys(snapshot: Snapshot) -> dict[int, str]:
     """Return, by document, a key that changes with anything that is embedded of the note."""
     if snapshot.vault.history:  # long, and never to leave the machine
         return {}
-    return dict(snapshot.db.execute("SELECT doc, substr(hash, 1, 24) || title FROM notes WHERE live AND NOT scaffold"))
+    key = "substr(coalesce(masked_hash, hash), 1, 24) || title"
+    return dict(snapshot.db.execute(f"SELECT doc, {key} FROM notes WHERE live AND NOT scaffold"))
 
 
 def packed(vector: Vector) -> "array[float]":

@@ -2,15 +2,15 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Set
+from collections.abc import Collection, Iterable, Set
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from vaultkeeper.vault import references
 from vaultkeeper.vault.audience import Audience, Standing, legible, out_of_reach, standing_of, widest_audience
-from vaultkeeper.vault.exclusions import Exclusions
-from vaultkeeper.vault.listing import PERSONAL_PREFIX, files_under, tops_of
+from vaultkeeper.vault.exclusions import Exclusions, is_file_excluded
+from vaultkeeper.vault.listing import PERSONAL_PREFIX, files_in_reach
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.scan import NOTE_ENDINGS, Unreadable, is_another_environment, mark_of, read_file
@@ -45,7 +45,7 @@ class Search:
         Attachments are many, so only those count whose names are hidden, or are among the keys `once_hidden`.
         """
         found, others, attachments = [], [], []
-        for file, path in self._files():
+        for file, path in files_in_reach(self._vault, self._personal):
             if path in known:
                 continue
             if not path.endswith(NOTE_ENDINGS):
@@ -77,7 +77,7 @@ class Search:
             if standing.audience == widest_audience(self._vault):
                 return None
             return Sighting(file, standing._replace(binds_twins=False), mark)
-        if self._exclusions.cover(path) or self._is_anothers(path):
+        if self._is_excluded(file, path) or self._is_anothers(path):
             return Sighting(file, out_of_reach(standing, Audience.NOBODY), mark)
         return Sighting(file, standing, mark)
 
@@ -95,7 +95,7 @@ class Search:
     def _sight_attachment(self, file: Path, path: str) -> Sighting | None:
         if not file.exists() or self._is_personal(file) or _BINS.search(path):
             return None
-        audience = Audience.NOBODY if self._exclusions.cover(path) else Audience.EVERYONE
+        audience = Audience.NOBODY if self._is_excluded(file, path) else Audience.EVERYONE
         place = references.place_key(self._vault, path)
         standing = Standing(place, place, audience, names=frozenset({place, *references.name_keys(path)}))
         return Sighting(file, standing, mark_of(file))
@@ -105,12 +105,12 @@ class Search:
         sightings = (self.sight(Path(file)) for file in files)
         return [sighting for sighting in sightings if sighting]
 
-    def _files(self) -> Iterator[tuple[str, str]]:
-        """Yield each file with its path."""
-        for prefix, top in tops_of(self._vault, self._personal).items():
-            start = len(os.path.join(top, ""))
-            for file in files_under(top, self._vault.skip):
-                yield file, prefix + file[start:].replace(os.sep, "/")
+    def _is_excluded(self, file: Path, path: str) -> bool:
+        """Behind a link, the exclusions of the place that it leads to count too."""
+        if self._exclusions.cover(path):
+            return True
+        target = Path(os.path.realpath(file))
+        return not target.is_relative_to(self._vault.root) and is_file_excluded(target)
 
     def _path_of(self, file: Path) -> str:
         if self._is_personal(file):

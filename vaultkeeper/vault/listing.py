@@ -17,15 +17,16 @@ _NO_NOTES = (".git", ".obsidian")
 
 
 class Listing(NamedTuple):
-    """The names in one folder. Symbolic links are left out."""
+    """The names in one folder. Symbolic links are neither `files` nor `folders`."""
 
     files: list[str]
     folders: list[str]
+    links: list[str]
 
 
 def list_folder(folder: str) -> Listing:
     """List a folder. One that is missing or cannot be read is empty."""
-    listing = Listing([], [])
+    listing = Listing([], [], [])
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
             name = entry.name
@@ -35,7 +36,45 @@ def list_folder(folder: str) -> Listing:
                 listing.files.append(name)
             elif entry.is_dir(follow_symlinks=False):
                 listing.folders.append(name)
+            elif entry.is_symlink():
+                listing.links.append(name)
     return listing
+
+
+def list_with_links(vault: Vault, prefix: str, folder: str) -> Listing:
+    """List the folder whose paths start with `prefix`. Links that a scan may follow count as what they lead to."""
+    listing = list_folder(folder)
+    for name in listing.links:
+        path, link = prefix + name, Path(folder, name)
+        if vault.within_own(path) is not None or "/." in f"/{path}" or not _leads_somewhere_new(vault, link):
+            continue
+        if os.path.isdir(link):
+            listing.folders.append(name)
+        elif os.path.isfile(link):
+            listing.files.append(name)
+    return listing
+
+
+def _leads_somewhere_new(vault: Vault, link: Path) -> bool:
+    """Tell whether a link leads out of the vault, and not back to a folder on the way to it."""
+    target = Path(os.path.realpath(link))
+    if any(map(target.is_relative_to, (vault.root, *vault.skip))):
+        return False
+    return not any(Path(os.path.realpath(folder)).is_relative_to(target) for folder in link.parents)
+
+
+def files_in_reach(vault: Vault, personal: Path) -> Iterator[tuple[str, str]]:
+    """Yield each file that a vault's notes may refer to: where it is on disk, and its path."""
+    folders = [(prefix, str(top)) for prefix, top in tops_of(vault, personal).items()]
+    while folders:
+        prefix, folder = folders.pop()
+        listing = list_with_links(vault, prefix, folder)
+        start = os.path.join(folder, "")
+        for name in listing.files:
+            yield start + name, prefix + name
+        for name in listing.folders:
+            if may_hold_notes(start + name, vault.skip):
+                folders.append((f"{prefix}{name}/", start + name))
 
 
 def may_hold_notes(folder: str, skip: Collection[Path]) -> bool:
@@ -49,7 +88,7 @@ def may_hold_notes(folder: str, skip: Collection[Path]) -> bool:
 
 
 def files_under(root: Path, skip: Collection[Path]) -> Iterator[str]:
-    """Yield the files under a folder."""
+    """Yield the files under a folder. No link is followed."""
     folders = [str(root)]
     while folders:
         folder = os.path.join(folders.pop(), "")
