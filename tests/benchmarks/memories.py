@@ -74,4 +74,4 @@ def _measure(memory, project, with_cues):
 
 
 def _is_weak(hits):
-    return all(hit.weak for hit in hits)
+    return not hits or hits[0].weak

@@ -80,3 +80,10 @@ def test_a_purge_erases_the_vector_of_the_cues_that_a_successor_had(memory, home
     assert text_hash in store.read_bytes()
     memory.forget(old.id, purge=True)
     assert text_hash not in store.read_bytes()
+
+
+def test_beside_a_sure_hit_far_memories_are_left_out(memory, vault):
+    for text in MEMORIES:
+        memory.remember(text)
+    write(vault, "Quokka.md", "A small marsupial")
+    assert [hit.title for hit in memory.recall("quokka")] == ["Quokka"]

@@ -149,7 +149,7 @@ def test_operators_keep_and_rule_out_notes(kitchen, query, expected):
 )
 def test_the_answer_says_how_operators_were_read(kitchen, warnings, query, said):
     kitchen.recall(query)
-    assert warnings == [said]
+    assert [warning for warning in warnings if "match is weak" not in warning] == [said]
 
 
 @pytest.mark.parametrize(
@@ -200,3 +200,17 @@ def test_no_mixture_of_operators_and_times_is_an_error(kitchen):
     for _ in range(400):
         query = "".join(generator.choices(parts, k=generator.randrange(1, 9)))
         assert set(titles(kitchen.recall(query))) <= {"Blight", "Dinner", "Lunch"}
+
+
+@pytest.mark.parametrize("question", ["can we ship today", "Is it OK to ship this week?", "should I ship today?"])
+def test_a_question_about_what_may_be_done_now_finds_the_rule_of_any_age(diary, vault, question, warnings):
+    dated(vault, "Rule", "2025-06-01", "We ship on Tuesdays only")
+    dated(vault, "Plant", AS_OF, "The plant needs water")
+    assert titles(diary.recall(question, as_of=AS_OF))[0] == "Rule"
+    assert not any("Read " in warning for warning in warnings)
+
+
+def test_a_list_of_the_day_also_has_the_best_older_note_on_its_verb(diary, vault):
+    dated(vault, "Rule", "2025-06-01", "We ship on Tuesdays only")
+    dated(vault, "Plant", AS_OF, "The plant needs water")
+    assert titles(diary.recall("what do we ship today?", as_of=AS_OF)) == ["Plant", "Rule"]

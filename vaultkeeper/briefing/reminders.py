@@ -28,7 +28,7 @@ _CANDIDATES = 12
 _WINDOW_WORDS = 30
 _LEAST_OVERLAP = 0.05
 _LEAST_CLOSENESS = 0.435
-_LEAST_CLOSENESS_WITH_CUES = 0.47  # they are a second chance to be close by luck
+_LEAST_CLOSENESS_WITH_CUES = 0.46  # they are a second chance to be close by luck
 _WORTH_OF_A_RARE_WORD = 0.15
 _WORDS_OF_A_SHORT_PROMPT = 10
 # What prompts to a coding agent are made of, whatever they are about.

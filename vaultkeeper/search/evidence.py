@@ -14,8 +14,10 @@ _MOST_TELLING_WORDS = 10  # of a pasted text, no note has more
 _STRONG_LIKENESS = 0.4  # the closest note gets the whole share of meaning only if it is this close
 _LIKENESS_A_MATCH = 0.15  # what notes with vectors tend to have, for a keyword score of the question's own weight
 _MOST_GUESSED_LIKENESS = 0.8
+_LEAST_SHARE_OF_CLOSEST = 0.5
 _LEAST_SHARE_OF_WORDS = 0.2
 _SURE_LIKENESS = 0.35
+_SURE_LIKENESS_AMONG_MANY = 0.45  # for a note of the vault that has none of the words
 _SURE_SHARE_OF_WORDS = 0.4
 
 
@@ -39,13 +41,14 @@ class Evidence(NamedTuple):
     """What speaks for one note.
 
     `keyword` is its score by words, and `held` the weight of the question's words that it has. `likeness` is None
-    if it has no vector. `factor` is for its project.
+    if it has no vector. It `is_named` if the question is its title, alias or id. `factor` is for its project.
     """
 
     keyword: float
     held: float
     likeness: float | None
     length: int
+    is_named: bool
     is_memory: bool
     factor: float
 
@@ -73,18 +76,28 @@ class Scales:
             parts.append(((1 - kind.meaning_share) * words, kind.meaning_share * meaning))
         return parts
 
-    def is_idle(self, note: Evidence) -> bool:
-        """Tell whether a note has nothing for it: at most a stray word, and a meaning that is known to be far."""
-        if note.likeness is None:
+    def is_idle(self, note: Evidence, closest: float) -> bool:
+        """Tell whether a note has nothing for it: at most a stray word, and a meaning that is known to be far.
+
+        That is far in itself, or beside the likeness of the `closest` note.
+        """
+        if note.likeness is None or note.is_named:
             return not note.keyword
-        return note.likeness < LEAST_LIKENESS and note.held < _LEAST_SHARE_OF_WORDS * self._known_weight
+        is_far = note.likeness < max(LEAST_LIKENESS, _LEAST_SHARE_OF_CLOSEST * closest)
+        return is_far and note.held < _LEAST_SHARE_OF_WORDS * self._known_weight
 
     def is_weak(self, note: Evidence) -> bool:
         """Tell whether neither its words nor its meaning are close enough to take a note for the answer."""
-        return (note.likeness or 0) < _SURE_LIKENESS and note.held < _SURE_SHARE_OF_WORDS * self._weight
+        if note.is_named or note.held >= _SURE_SHARE_OF_WORDS * self._weight:
+            return False
+        if note.is_memory or note.held:
+            return (note.likeness or 0) < _SURE_LIKENESS
+        return (note.likeness or 0) < _SURE_LIKENESS_AMONG_MANY
 
     def _likeness(self, note: Evidence) -> float:
         """Guess it for a note with no vector, so that being embedded first is neither a gain nor a loss."""
+        if note.is_named:
+            return 1
         if note.likeness is None:
             return min(_MOST_GUESSED_LIKENESS, _LIKENESS_A_MATCH * note.keyword / self._weight)
         return max(note.likeness, 0)

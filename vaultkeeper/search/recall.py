@@ -75,7 +75,7 @@ def recall(
         hits = search.hits([])
         if hits:
             reporter.warn("No note has the quoted words as typed; these notes match loosely.")
-    if hits and all(hit.weak for hit in hits):
+    if hits and hits[0].weak:
         reporter.warn("Even the best match is weak: the answer may not be among the notes.")
     return hits
 
@@ -199,6 +199,7 @@ class _Search:
             held=ranker.held(doc),
             likeness=likeness.value if likeness else None,
             length=self._snapshots[number].state.lengths[doc],
+            is_named=doc in ranker.called,
             is_memory=doc in self._memories[number],
             factor=factor,
         )
@@ -210,7 +211,8 @@ class _Search:
 
     def _scored(self, read: list[_Read]) -> list[_Scored]:
         """Score the notes that have anything for them."""
-        read = [each for each in read if not self._scales.is_idle(each.evidence)]
+        closest = max((each.evidence.likeness or 0 for each in read), default=0)
+        read = [each for each in read if not self._scales.is_idle(each.evidence, closest)]
         if not self._meaning:
             return [_Scored(each, (each.evidence.keyword, 0)) for each in read]
         return list(map(_Scored, read, self._scales.blend([each.evidence for each in read])))
@@ -224,8 +226,7 @@ class _Search:
         explanation = None
         if self._request.explain:
             explanation = self._explanation(scored)
-        is_named = read.candidate.doc in self._rankers[read.candidate.number].called
-        is_asked_for = quoted or is_named or bool(self._request.without)
+        is_asked_for = quoted or bool(self._request.without)
         weak = not is_asked_for and self._scales.is_weak(read.evidence)
         return _hit(read.indexed, passage, scored.score, explanation, weak=weak)
 

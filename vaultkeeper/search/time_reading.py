@@ -6,7 +6,7 @@ from datetime import date
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.search.mentions import is_said
 from vaultkeeper.search.operators import QUOTED
-from vaultkeeper.search.periods import common_period, time_phrases
+from vaultkeeper.search.periods import TimePhrase, common_period, time_phrases
 from vaultkeeper.search.query import content_words
 from vaultkeeper.search.question import When
 from vaultkeeper.vault.note import Category
@@ -25,6 +25,8 @@ _VAGUE = """happen happened happening go going went gone new news work worked wo
     noted memory memories remember remembered save saved record recorded add added create created change changed changes
     update updated updates make made get got say said talk talked find found show list tell give summarize summarise
     summary recap progress activity anything everything something all thing things stuff up out down far back team"""
+_YES_OR_NO = r"(?i)\W*(?:can|could|may|should|shall|must|will|do|does|am|is|are)\b"
+_ASKS_FOR_NOTES = r"(?i)\b(?:you|what|which|who|there|any\w*|since|from|notes?|was|were|did)\b"
 _NO_TOPIC = frozenset(" ".join([*CATEGORY_WORDS.values(), DEEDS, _VAGUE]).split())
 
 
@@ -32,7 +34,7 @@ def read_time(text: str, today: date) -> When | None:
     """Return the time that a question names outside quotation marks, if it names one."""
     text = " ".join(text.split())
     phrases = time_phrases(re.sub(QUOTED, lambda quoted: "_" * len(quoted[0]), text), today)
-    if not phrases:
+    if not phrases or _is_about_what_holds_now(text, phrases, today):
         return None
     rest = text
     for phrase in reversed(phrases):
@@ -40,6 +42,14 @@ def read_time(text: str, today: date) -> When | None:
     quoted = content_words(" ".join(re.findall(QUOTED, rest)))
     topic = [word for word in content_words(rest) if word in quoted or word not in _NO_TOPIC]
     return When(phrases, common_period([phrase.period for phrase in phrases]), rest, topic)
+
+
+def _is_about_what_holds_now(text: str, phrases: list[TimePhrase], today: date) -> bool:
+    """In "can we ship today?", the time is that of the deed. The rule that answers it may be of any age."""
+    period = common_period([phrase.period for phrase in phrases])
+    if period.last < today:
+        return False
+    return bool(re.match(_YES_OR_NO, text)) and not re.search(_ASKS_FOR_NOTES, text)
 
 
 def is_wording(text: str, when: When, snapshots: list[Snapshot]) -> bool:

@@ -58,15 +58,28 @@ class TimedSearch(NamedTuple):
     def _of_the_time(self, allowed: Docs, then: Docs) -> list[Hit]:
         """Answer a question with no topic: what fits it, the notes that speak of that time, then all else from then."""
         fitting = self._fitting(then)
-        others = then
+        others, of_other_times = then, []
         if fitting:  # a file's own time is too little reason to stand beside those
             others = self._where(then, Clause("created IS NOT NULL"))
+        else:
+            of_other_times = self._on_the_deed()
+        newest = self._newest(others)
         return [
             *self._called(allowed, self._names_of_time()),
             *fitting,
             *self._mentioning(allowed, then),
-            *self._newest(others),
+            *newest[:_FEW],
+            *of_other_times,
+            *newest,
         ]
+
+    def _on_the_deed(self) -> list[Hit]:
+        """Return the best note of any time on the question's verb, such as "ship", which may be its topic after all."""
+        rest = parse_query(self.when.rest, self.snapshots)
+        if set(rest.words).isdisjoint(DEEDS.split()):
+            return []
+        ranked = self.rank(rest, find_terms(self.snapshots, rest), self.request, Collected())
+        return [hit for hit in ranked[:1] if not hit.weak]
 
     def _on_topic(self, then: Docs, reporter: Reporter) -> list[Hit]:
         """Answer with the notes from then that are on the topic, then those from other times."""
@@ -91,7 +104,7 @@ class TimedSearch(NamedTuple):
         # The words match little, so the time is the best clue. Only a model can know better.
         closest = []
         if self.by_meaning:
-            closest = [hit for hit in ranked[:1] if not share[hit.file]]
+            closest = [hit for hit in ranked[:1] if not share[hit.file] or not hit.weak]
         listed = _each_once([*timely, *self._fitting(then), *self._newest(then)])
         return [*closest, *listed[:_FEW], *ranked[:_FEW], *listed, *ranked]
 
@@ -170,6 +183,8 @@ def _first(ranked: list[Hit], timely: list[Hit], share: dict[Path, float]) -> li
     close = [hit for hit in ranked if hit.file in are_timely and hit.score >= _FAIR_SHARE * best.score]
     most = max(share.values())
     first = _each_once([*close, *(hit for hit in timely if share[hit.file] >= most > 0)])
+    if not best.weak:
+        first = [hit for hit in first if not hit.weak]
     if first and share[best.file] > share[first[0].file]:
         first.insert(_MOST_BEFORE_BEST, best)
     return first
