@@ -69,3 +69,12 @@ def test_a_purge_reaches_the_cues_of_a_successor_written_meanwhile(team, ada, bo
         machine.sync()
     assert cues_on(bob, new) == ["deploy"]
     assert cues_on(ada, new) == ["deploy"]
+
+
+def test_merges_add_no_empty_lines_to_the_header(ada, bob, successor):
+    for cue in ("shipping", "rollout"):
+        bob.memory.remember(MONDAYS, cues=[cue])
+        for machine in (bob, ada, ada, bob):
+            machine.sync()
+    assert "\n\n" not in successor.file.read_text()
+    assert stored_cues(successor) == ["deploy", "shipping", "rollout", "layoffs"]

@@ -107,3 +107,23 @@ def test_a_hidden_file_that_waits_is_not_named_to_an_agent(team, ada, bob):
     said = ada.run("sync").stderr + ada.memory.summary().text + ada.run("status").stdout
     assert "cannot take" in said
     assert "Plan" not in said
+
+
+def test_a_purge_hides_a_note_whose_file_waits(ada, bob):
+    note = ada.memory.remember("Kim has a warning on file")
+    ada.sync()
+    bob.sync()
+    file = bob.folder / "Knowledge" / note.file.name
+    file.chmod(0o444)
+    ada.memory.forget(note.id, purge=True)
+    ada.sync()
+    for _ in range(2):
+        (held,) = bob.sync().held
+        assert "was purged and is hidden" in str(held)
+        assert "Kim" not in str(held)
+        assert bob.memory.recall("warning") == []
+    assert "Kim" not in bob.run("summary").stdout
+
+    file.chmod(0o644)
+    assert bob.sync().held == []
+    assert bob.holding("Kim") == []

@@ -9,7 +9,8 @@ from tests.vault.made_up_secrets import IN_CONTEXT, NAMED, SURROUNDINGS, TOKENS,
 from tests.vault.ordinary_sentences import ORDINARY
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.masks import HIDDEN_LINK
-from vaultkeeper.vault.secrets import MASK, find_secrets, first_new_secret, masked, redacted, searchable_text
+from vaultkeeper.vault.secrets import MASK, find_secrets, masked, redacted
+from vaultkeeper.vault.stray_nuls import first_new_secret_in_file
 
 KEY_LINES = private_key_lines(random.Random(1))
 
@@ -91,11 +92,11 @@ def test_redacted_text_holds_no_mask():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "utf-32", "latin-1"])
 def test_a_secret_is_found_in_a_text_file_of_any_encoding(encoding):
     data = f"Größe\r\nid=AKIA{RANDOM[:16].upper()}\r\n".encode(encoding)
-    assert first_new_secret(searchable_text(data), "") == ("an AWS access key", 2)
+    assert first_new_secret_in_file(data, b"") == ("an AWS access key", 2)
 
 
 def test_compressed_data_such_as_a_picture_holds_no_secret():
-    assert list(find_secrets(searchable_text(random.Random(1).randbytes(3_000_000)))) == []
+    assert first_new_secret_in_file(random.Random(1).randbytes(3_000_000), b"") is None
 
 
 def test_masking_ordinary_text_loads_no_table_of_forms():

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import RANDOM, paths, write
 
+TOKEN = "ghp_" + "aB3dE5fG7hI9jK1lM3nO5pQ7rS9tU1vW3xY5"
 PRIVATE = "---\nprivate: true\n---\nThe pump is loud"
 
 
@@ -54,3 +55,24 @@ def test_an_edit_keeps_the_nuls(writer, own, vault):
     file = write(vault, "a.md", "---\r\na: b\0\r\0\nc: d\r\n---\r\nThe\0pump\0\0")
     writer.set(own, "a.md", {"c": "e"})
     assert file.read_bytes() == b"---\r\na: b\0\r\0\nc: e\r\n---\r\nThe\0pump\0\0"
+
+
+@pytest.mark.parametrize("line", [f"key\0{TOKEN}\0more", f"PATH=/bin\0GH={TOKEN}\0LANG=C"], ids=range(2))
+def test_a_secret_between_nuls_is_masked(folder, vault, line):
+    write(vault, "a.md", f"{line} pump")
+    (hit,) = folder.recall("pump")
+    assert TOKEN not in hit.snippet
+    assert folder.recall(TOKEN) == []
+
+
+def test_a_line_with_secrets_that_no_one_reading_can_mask_hides_its_note(folder, vault):
+    write(vault, "a.md", f"pump key\0{TOKEN}\0more and {TOKEN[:9]}\0{TOKEN[9:]}")
+    assert folder.recall("pump") == []
+
+
+@pytest.mark.parametrize(
+    "text", ["Diary\0private:: true\npump", "---\ntitle: x\0private: true\n---\npump"], ids=range(2)
+)
+def test_a_mark_after_a_nul_hides_its_note(folder, vault, text):
+    write(vault, "a.md", text)
+    assert folder.recall("pump") == []

@@ -16,7 +16,7 @@ from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record, stated_time
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.timeline import retired_records, written_after
-from vaultkeeper.vault.audience import Audience, stated_audience
+from vaultkeeper.vault.audience import Audience, audience_of_bytes
 from vaultkeeper.vault.dates import parse_bound
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.note import NoteType
@@ -112,8 +112,9 @@ def _version_at(settings: Settings, record: Record, then: float) -> Path | None:
         versions = versions_for_agents(settings, record.vault, record.note.path, versions)
     for version in versions:
         with suppress(OSError):
-            header = read_header(decode(version.file.read_bytes()))
-            if stated_time(header.properties.texts, "revised") <= then and stated_audience(header) > Audience.NOBODY:
+            data = version.file.read_bytes()
+            header = read_header(decode(data))
+            if stated_time(header.properties.texts, "revised") <= then and audience_of_bytes(data) > Audience.NOBODY:
                 return version.file
     return None
 

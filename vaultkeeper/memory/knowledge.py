@@ -122,14 +122,16 @@ def _update_by_key(context: Context, draft: Draft, plan: Plan, record: Record, c
     if not code_refs:
         changes.update(_renewed_code_refs(context, record))
     changes["revised"] = datetime.now().astimezone()
-    return edit_record(context, record, record.note.hash, changes, lambda body: body.set_whole(draft.text))
+    return edit_record(
+        context, record, record.note.hash, changes, lambda body: body.set_whole(draft.text), given_cues=draft.cues
+    )
 
 
 def _keep_known(context: Context, draft: Draft, plan: Plan, record: Record, code_refs: _CodeRefs) -> Note:
     """Leave the text of the note that says it already, and add only properties."""
     note = record.note
     if changes := _new_properties(context, draft, plan, record, code_refs):
-        note = edit_record(context, record, None, changes)
+        note = edit_record(context, record, None, changes, given_cues=draft.cues)
     if not draft.key and _labels_differ(draft, note):
         context.reporter.warn(f"{note.id} already says this, and keeps its own title, tags and category.")
     return note

@@ -73,7 +73,7 @@ def restore(writer: Writer, history: History, number: int | None, *, expect: str
     data = _no_less_hidden(version.file.read_bytes(), history)
     if history.deleted:
         return writer.create(history.vault, history.path, data)
-    return writer.update(history.vault, history.path, lambda _: data, expect=expect)
+    return writer.revise(history.vault, history.path, lambda _: data, expect=expect)
 
 
 def _no_less_hidden(data: bytes, history: History) -> bytes:

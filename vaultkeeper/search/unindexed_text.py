@@ -3,10 +3,10 @@
 import json
 import re
 from bisect import bisect
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import accumulate
 
-from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.index.snapshot import IndexedNote, Snapshot
 from vaultkeeper.search.note_text import read_note_text
 from vaultkeeper.vault.scan import Unreadable, read_file
 from vaultkeeper.vault.text import decode
@@ -16,19 +16,18 @@ _MOST_WORDS_READ = 200_000
 
 
 def count_neighbours(snapshot: Snapshot, docs: Collection[int], pattern: re.Pattern[str]) -> dict[int, int]:
-    """Return how often some notes have two words together, where they do. Of many, only the shortest are read.
-
-    The caller knows from the index that both words are there unmasked, so the masks, which are slow, are spared.
-    """
+    """Return how often some notes have two words together outside their masks. Of many, only the shortest are read."""
     lengths = snapshot.state.lengths
     by_length = sorted(docs, key=lengths.__getitem__)[:_MOST_NOTES]
     words_read = list(accumulate(lengths[doc] for doc in by_length))
     shortest = by_length[: bisect(words_read, _MOST_WORDS_READ) + 1]
     statement = "SELECT doc, path FROM notes WHERE doc IN (SELECT value FROM json_each(?))"
+    rows = snapshot.db.execute(statement, (json.dumps(shortest),)).fetchall()
+    unmasked = [doc for doc, path in rows if pattern.search(f"{path}\n{_text_of(snapshot, path)}".lower())]
     counts = {}
-    for doc, path in snapshot.db.execute(statement, (json.dumps(shortest),)):
-        if found := pattern.findall(f"{path}\n{_text_of(snapshot, path)}".lower()):
-            counts[doc] = len(found)
+    for indexed, text in _masked_texts(snapshot, unmasked):
+        if found := pattern.findall(f"{indexed.note.path}\n{text}".lower()):
+            counts[indexed.doc] = len(found)
     return counts
 
 
@@ -37,13 +36,18 @@ def count_signs(snapshot: Snapshot, signs: str) -> dict[int, int]:
     rows = snapshot.db.execute("SELECT doc, path FROM notes WHERE NOT scaffold").fetchall()
     unmasked = {doc: count for doc, path in rows if (count := _text_of(snapshot, path).count(signs))}
     most = sorted(unmasked, key=unmasked.__getitem__, reverse=True)[:_MOST_NOTES]
-    entries = snapshot.notes_where("doc IN (SELECT value FROM json_each(?))", (json.dumps(most),))
     counts = {}
-    for indexed, text in filter(None, map(read_note_text, entries)):
+    for indexed, text in _masked_texts(snapshot, most):
         body = text.split("\n", indexed.header_lines)[-1]
         if signs in body:
             counts[indexed.doc] = body.count(signs)
     return counts
+
+
+def _masked_texts(snapshot: Snapshot, docs: list[int]) -> Iterator[tuple[IndexedNote, str]]:
+    """Masks are slow, so they are made only to confirm what a note's own text has."""
+    entries = snapshot.notes_where("doc IN (SELECT value FROM json_each(?))", (json.dumps(docs),))
+    return filter(None, map(read_note_text, entries))
 
 
 def _text_of(snapshot: Snapshot, path: str) -> str:

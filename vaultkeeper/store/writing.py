@@ -53,6 +53,8 @@ def edit_record(
     properties: "Mapping[str, NewValue] | None" = None,
     change: Callable[[Body], object] | None = None,
     known: Sequence[str] = (),
+    *,
+    given_cues: Sequence[str] = (),
 ) -> Note:
     """Change some properties and the body in one write. Raises NoteChanged and BrokenHeader.
 
@@ -73,7 +75,9 @@ def edit_record(
             changes[key] = _unmasked_list(record.indexed, key, value)
     if record.indexed.hidden_keys and isinstance(tags := changes.get("tags"), list):
         changes["tags"] = list(dict.fromkeys([*_unseen_tags(record.indexed), *tags]))
-    return context.writer.set(record.vault, record.note.path, changes, expect=expect, then=in_body)
+    return context.writer.set(
+        record.vault, record.note.path, changes, expect=expect, then=in_body, given_cues=given_cues
+    )
 
 
 def _unseen_tags(indexed: IndexedNote) -> list[str]:

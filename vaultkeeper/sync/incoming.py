@@ -21,6 +21,7 @@ from vaultkeeper.sync.relinking import relink_unshared
 from vaultkeeper.sync.room import Room
 from vaultkeeper.sync.shareable import FILE_BYTES, is_note
 from vaultkeeper.sync.waiting import Waiting, read_waiting, save_waiting
+from vaultkeeper.sync.waiting_purges import hide_while_waiting
 from vaultkeeper.system.files import write_atomically
 from vaultkeeper.vault.conflicts import FOLDER
 from vaultkeeper.vault.location import MARKER
@@ -60,6 +61,7 @@ def finish_receiving(context: Context, clone: Clone) -> dict[str, Change]:
         with context.writer.locked():
             follow_exclusions(context, clone, incoming)
             waiting = _bring_folder_to(context, clone, old, start, new, incoming)
+            waiting = hide_while_waiting(context, clone.vault, incoming, waiting)
             taken = {path: change for path, change in incoming.items() if path not in waiting.blobs}
             if renames := renames_for_clashes(clone, taken, new):
                 relink_unshared(context, clone, renames, new, clone.tree(start))

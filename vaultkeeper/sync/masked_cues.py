@@ -1,6 +1,7 @@
 """The cues that a successor is sent without, because they came from a hidden note, and putting them back."""
 
 from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from vaultkeeper.errors import BrokenHeader
@@ -51,9 +52,22 @@ def with_cues(data: bytes, masked: MaskedCues) -> bytes:
     if lines[:end] == sent_lines[:end] and cues == read_cues(_properties(masked.sent)):
         return b"".join(masked.lines.get(number, line) for number, line in enumerate(lines))
     try:
-        return set_properties(data, cue_properties(distinct([*cues, *masked.left_out])), path="")
+        return set_properties(_without_gaps(data, masked), cue_properties(distinct([*cues, *masked.left_out])), path="")
     except BrokenHeader:  # such a header is never edited, and the hidden note still has its cues
         return data
+
+
+def _without_gaps(data: bytes, masked: MaskedCues) -> bytes:
+    """Take out the empty lines that stood for the cues, wherever in the header they are now."""
+    lines, sent_lines = data.splitlines(keepends=True), masked.sent.splitlines(keepends=True)
+    sent_header = [line.strip() for line in sent_lines[: read_header(decode(masked.sent)).lines]]
+    header = [line.strip() for line in lines[: read_header(decode(data)).lines]]
+    gaps = set()
+    for sent_start, start, size in SequenceMatcher(None, sent_header, header, autojunk=False).get_matching_blocks():
+        for offset in range(size):
+            if sent_start + offset in masked.lines and not header[start + offset]:
+                gaps.add(start + offset)
+    return b"".join(line for number, line in enumerate(lines) if number not in gaps)
 
 
 def _properties(data: bytes) -> Mapping[str, Sequence[str]]:

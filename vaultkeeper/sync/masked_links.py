@@ -13,7 +13,7 @@ from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.properties import key_form
 from vaultkeeper.vault.readable import without_hidden
 from vaultkeeper.vault.references import INHERITED, Mention, mentions_in
-from vaultkeeper.vault.text import decode
+from vaultkeeper.vault.text import decode, is_text
 
 
 class MaskedLink(NamedTuple):
@@ -39,7 +39,7 @@ class Masks(NamedTuple):
 def masks_between(sent: bytes, live: bytes) -> Masks | None:
     """Return what was masked in `sent`, or None if `live` differs from it by anything else."""
     sent_text = _text(sent)
-    if b"\0" in live or not (MASK.search(sent_text) or b"supersedes" in sent or b"inherited_cues" in live):
+    if not is_text(live) or not (MASK.search(sent_text) or b"supersedes" in sent or b"inherited_cues" in live):
         return None
     sent_lines, live_lines = sent.splitlines(keepends=True), live.splitlines(keepends=True)
     if len(sent_lines) != len(live_lines):

@@ -7,7 +7,7 @@ from vaultkeeper.sync.merge_headers import merge_headers
 from vaultkeeper.sync.merge_lines import is_list, merge_lines
 from vaultkeeper.vault.conflicts import About
 from vaultkeeper.vault.header import Header, read_header
-from vaultkeeper.vault.text import LINE_END, decode
+from vaultkeeper.vault.text import LINE_END, decode, is_text
 
 
 class MergedNote(NamedTuple):
@@ -40,7 +40,7 @@ def merge_note(base: bytes | None, first: bytes, second: bytes, *, first_must_st
         return MergedNote(first, first, [])
     old, ours, theirs = _read(base or b""), _read(first), _read(second)
     whole = _unmerged(first, second, ours, theirs, first_must_stay=first_must_stay)
-    if b"\0" in first or b"\0" in second:
+    if not is_text(first) or not is_text(second):
         return whole  # UTF-16, which has no lines to merge
     if base is None and ours.body != theirs.body and not is_list(ours.body + theirs.body):
         return whole  # two notes that merely have the same name

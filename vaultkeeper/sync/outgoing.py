@@ -13,6 +13,7 @@ from vaultkeeper.sync.conflict_notes import is_about
 from vaultkeeper.sync.masked_links import with_shared_words
 from vaultkeeper.sync.merge_folders import Change, Changes, Side
 from vaultkeeper.sync.obstacles import obstacles_at, with_other_names
+from vaultkeeper.sync.purges import is_tombstone
 from vaultkeeper.sync.shareable import is_attachment, is_note, is_safe
 from vaultkeeper.sync.waiting import read_waiting
 from vaultkeeper.vault import limits
@@ -23,9 +24,10 @@ from vaultkeeper.vault.marker import marker_in
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.readable import A_HIDDEN_NOTE, without_hidden
 from vaultkeeper.vault.references import mentions_in
-from vaultkeeper.vault.secrets import find_secrets, first_new_secret, redacted, searchable_text
+from vaultkeeper.vault.secrets import find_secrets, redacted
+from vaultkeeper.vault.stray_nuls import first_new_secret_in_file
 from vaultkeeper.vault.template import template_files
-from vaultkeeper.vault.text import decode
+from vaultkeeper.vault.text import WIPED_HEADER, decode, has_wiped_header, is_text
 
 _STILL_SHARED = "it has become hidden, but the remote has it; `continuum sync --withdraw` removes the shared copy"
 _FEWEST_LOST = 3
@@ -185,7 +187,7 @@ def _hold_or_withdraw_shared(
         found.kept_back.add(path)  # or a note that was renamed as well would reach the others as deleted
         if place in found.hidden and withdraw and path not in waiting:
             withdrawn[path] = old
-        elif place in found.hidden:
+        elif place in found.hidden and not is_tombstone(old):
             found.held.append(Held(path, Why.PRIVATE, _STILL_SHARED))
     return withdrawn
 
@@ -237,9 +239,11 @@ def _fault(path: str, old: bytes, new: bytes) -> Held | None:
         return Held(redacted(path), Why.SECRET, "its name holds what looks like a secret")
     if is_note(path) and len(new) > limits.NOTE_BYTES:
         return Held(path, Why.UNFIT, f"it is over the limit of {limits.NOTE_BYTES // 1_000_000} MB for a note")
-    if is_note(path) and b"\0" in new[:2000]:
+    if is_note(path) and not is_text(new):
         return Held(path, Why.UNFIT, "it is not UTF-8 text; save it as UTF-8")
-    if secret := first_new_secret(searchable_text(new), searchable_text(old)):
+    if is_note(path) and has_wiped_header(new):
+        return Held(path, Why.UNFIT, WIPED_HEADER)
+    if secret := first_new_secret_in_file(new, old):
         return Held(path, Why.SECRET, f"that line holds what looks like {secret[0]}", secret[1])
     if path == MARKER and _has_lost_id(old, new):
         return Held(path, Why.UNFIT, "it has lost the environment's id")

@@ -4,6 +4,7 @@ import posixpath
 from contextlib import suppress
 
 from vaultkeeper.errors import BrokenHeader
+from vaultkeeper.store.context import Context
 from vaultkeeper.sync.changes import Changes, Side
 from vaultkeeper.sync.conflict_notes import conflict_note, is_about, lost_version, note_at
 from vaultkeeper.sync.shareable import is_note
@@ -11,6 +12,8 @@ from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault import ids, names
 from vaultkeeper.vault.conflicts import FOLDER, About
 from vaultkeeper.vault.header import read_header
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.splice import new_note
 from vaultkeeper.vault.text import caseless, content_hash, decode
 
@@ -24,6 +27,28 @@ _WORD = lazy_pattern(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]|[^\W\u0e00-\u0e
 def is_tombstone(data: bytes) -> bool:
     """Tell whether a note is what a purge has left."""
     return b"purged" in data and read_header(decode(data)).properties.flag("purged")
+
+
+def tombstones_in(changes: Changes) -> dict[str, str]:
+    """Return the paths of the tombstones that some changes bring, by id."""
+    return {note_at(path, new).id: path for path, (_, new) in changes.items() if new and is_tombstone(new)}
+
+
+def purged_notes(changes: Changes) -> list[Note]:
+    """Return the notes that some changes purge, as they were."""
+    purged = tombstones_in(changes)
+    if not purged:
+        return []
+    before = [note_at(path, old) for path, (old, _) in changes.items() if old and is_note(path)]
+    return [note for note in before if note.id in purged]
+
+
+def follow_purges(context: Context, vault: Vault, incoming: Changes) -> None:
+    """A note that was purged elsewhere is not to live on here as a previous version."""
+    if tombstones_in(incoming):
+        from vaultkeeper.memory.purge import erase_traces
+
+        erase_traces(context, vault, purged_notes(incoming))
 
 
 def new_words_conflict(path: str, tombstone: bytes, purged: bytes, edited: bytes) -> dict[str, bytes]:

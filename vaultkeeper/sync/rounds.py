@@ -26,10 +26,11 @@ from vaultkeeper.sync.name_clashes import separate_checked_out_twins
 from vaultkeeper.sync.notices import delivering_notices, doubtful_retirement
 from vaultkeeper.sync.obstacles import obstacles_at
 from vaultkeeper.sync.outgoing import MASS_LOSS_REMEDY, Held, Why, describe_mass_loss
-from vaultkeeper.sync.purges import is_tombstone
+from vaultkeeper.sync.purges import follow_purges
 from vaultkeeper.sync.resolution import Conflict, drop_settled, open_conflicts
 from vaultkeeper.sync.shareable import is_note
 from vaultkeeper.sync.waiting import read_waiting
+from vaultkeeper.sync.waiting_purges import obstacles_to_purges
 from vaultkeeper.vault.conflicts import FOLDER
 from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.location import MARKER, Vault
@@ -153,7 +154,7 @@ def _exchange(context: Context, clone: Clone, consent: Consent) -> SyncReport:
     follow_plain_git(context, clone)
     resumed = finish_receiving(context, clone) | retry_waiting(context, clone)
     report.received += _transfers(resumed)
-    _follow_purges(context, clone.vault, resumed)
+    follow_purges(context, clone.vault, resumed)
     separate_checked_out_twins(context, clone)
     tentative.take_back(context, clone)
     if consent.restore:
@@ -198,7 +199,8 @@ def preview(context: Context, vault: Vault, consent: Consent) -> SyncReport:
     sent, received = _transfers(planned.outgoing.changes), _transfers(planned.incoming)
     report = SyncReport(vault.folder, clone.url, True, sent, received, planned.outgoing.held)
     _note_round(context, planned, report)
-    _note_waiting(report, obstacles_at(clone, read_waiting(vault.folder).obstacles))
+    obstacles = read_waiting(vault.folder).obstacles
+    _note_waiting(report, obstacles_at(clone, obstacles) | obstacles_to_purges(obstacles))
     return _finished(context, clone, report)
 
 
@@ -220,7 +222,7 @@ def _fetch(context: Context, clone: Clone, consent: Consent, report: SyncReport)
     planned = exchange.plan(context, clone, clone.fetch(into=_REWRITTEN), consent, base=shared)
     exchange.merge_and_receive(context, planned, consent)
     report.received += _taken(planned)
-    _follow_purges(context, clone.vault, planned.incoming)
+    follow_purges(context, clone.vault, planned.incoming)
     clone.git.run("update-ref", clone.tracking, _REWRITTEN)
     return planned.tip
 
@@ -234,7 +236,7 @@ def _prepare(
         made = exchange.merge_and_receive(context, planned, consent)
         report.received += _taken(planned)
         _note_round(context, planned, report)
-        _follow_purges(context, clone.vault, planned.incoming)
+        follow_purges(context, clone.vault, planned.incoming)
         if clone.vault.personal or not any(
             map(_may_be_claim, [*planned.incoming.items(), *planned.outgoing.changes.items()])
         ):
@@ -252,18 +254,6 @@ def _prepare(
 def _taken(planned: Round) -> list[Transfer]:
     waiting = read_waiting(planned.clone.vault.folder).blobs
     return _transfers({path: change for path, change in planned.incoming.items() if path not in waiting})
-
-
-def _follow_purges(context: Context, vault: Vault, incoming: Changes) -> None:
-    """A note that was purged elsewhere is not to live on here as a previous version."""
-    tombstones = {path: new for path, (_, new) in incoming.items() if new and is_tombstone(new)}
-    if tombstones:
-        from vaultkeeper.memory.purge import erase_traces
-        from vaultkeeper.sync.conflict_notes import note_at
-
-        purged = {note_at(path, data).id for path, data in tombstones.items()}
-        before = [note_at(path, old) for path, (old, _) in incoming.items() if old and is_note(path)]
-        erase_traces(context, vault, [note for note in before if note.id in purged])
 
 
 def _may_be_claim(change: tuple[str, tuple[bytes | None, bytes | None]]) -> bool:

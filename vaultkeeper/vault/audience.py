@@ -13,11 +13,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from vaultkeeper.vault import limits, names
 from vaultkeeper.vault.location import MARKER, Vault
 from vaultkeeper.vault.note import NoteType
-from vaultkeeper.vault.text import decode
+from vaultkeeper.vault.text import decode, is_text
 
 if TYPE_CHECKING:
     from vaultkeeper.vault.header import Header
     from vaultkeeper.vault.parsing import ParsedNote
+
+_AWAITING_PURGE = "awaiting purge "
 
 
 class Audience(IntEnum):
@@ -114,15 +116,16 @@ def stated_audience(header: "Header") -> Audience:
 
 def audience_of_bytes(data: bytes) -> Audience:
     """Return the same for any file, even one in UTF-16, whose header is legible once its NUL bytes are dropped."""
-    from vaultkeeper.vault.header import read_header
+    from vaultkeeper.vault.header import marked_in_any_reading, read_header
 
-    return stated_audience(read_header(decode(legible(data))))
+    header = read_header(decode(legible(data)))
+    return stated_audience(marked_in_any_reading(header, data[: limits.NOTE_BYTES]))
 
 
 def legible(data: bytes) -> bytes:
     """Return as much of a file that may be no proper note as can be taken for one."""
     start = data[: limits.NOTE_BYTES]
-    if b"\0" in start:
+    if not is_text(start):
         return start.replace(b"\0", b"").lstrip(b"\xfe\xff")
     return start
 
@@ -196,6 +199,17 @@ def standing_of_purged(note_id: str) -> Standing:
     return Standing(f"purged {key}", key, Audience.NOBODY, names=frozenset({key}), binds_twins=True)
 
 
+def standing_awaiting_purge(note_id: str) -> Standing:
+    """Return a note that a teammate has purged, and whose file here cannot be replaced by the tombstone yet."""
+    purged = standing_of_purged(note_id)
+    return purged._replace(place=_AWAITING_PURGE + purged.identity)
+
+
+def is_awaiting_purge(note: Standing) -> bool:
+    """Tell whether `standing_awaiting_purge` made a standing. No file with its id brings it out of hiding."""
+    return note.place.startswith(_AWAITING_PURGE)
+
+
 def standing_of_gone(key: str) -> Standing:
     """Return what stands for a note that is nowhere to be found, given its `references.gone_key`."""
     return Standing(key, key, Audience.NOBODY, names=frozenset({key}))
@@ -262,7 +276,8 @@ def _gone(remembered: Collection[Standing], present: Mapping[str, Standing]) -> 
     for note in remembered:
         now = present.get(note.place)
         is_there = now is not None and now.identity == note.identity
-        if not is_there and shown_to.get(note.identity, Audience.NOBODY) <= note.audience:
+        is_shown = shown_to.get(note.identity, Audience.NOBODY) > note.audience
+        if is_awaiting_purge(note) or not (is_there or is_shown):
             gone.append(note)
     return gone
 

@@ -13,6 +13,7 @@ from vaultkeeper.vault import limits
 from vaultkeeper.vault.hiding_marks import find_mark, is_misspelt_private
 from vaultkeeper.vault.note import Problem, ProblemKind, Scope, Value
 from vaultkeeper.vault.properties import Properties, Property, key_form, value_form
+from vaultkeeper.vault.text import decode_with_nuls, is_text
 
 _MOST_RULES_TRIED = 8
 _OPENING = lazy_pattern(r"(?:[ \t]*\n)*---[ \t]*\n")
@@ -63,6 +64,18 @@ def read_header(text: str) -> Header:
     )
     properties = _displaced_properties(text) or header.properties
     return header._replace(properties=properties, private=True, problem=problem)
+
+
+def marked_in_any_reading(header: Header, data: bytes) -> Header:
+    """Return a file's header with the marks that its NULs may disguise. A secret that cannot be masked is one too."""
+    if b"\0" not in data:
+        return header
+    from vaultkeeper.vault.stray_nuls import disguises_secret, readings
+
+    text = decode_with_nuls(data)
+    headers = [header, *map(read_header, readings(text))]
+    private = any(each.private for each in headers) or (is_text(data) and disguises_secret(text))
+    return header._replace(private=private, personal=any(each.personal for each in headers))
 
 
 def _displaced_properties(text: str) -> Properties | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from vaultkeeper.vault import ids, limits, names
 from vaultkeeper.vault.dates import AmbiguousDate, parse_date
-from vaultkeeper.vault.header import Header, read_header
+from vaultkeeper.vault.header import Header, marked_in_any_reading, read_header
 from vaultkeeper.vault.location import MARKER, Vault
 from vaultkeeper.vault.markup import Link, Markup, scan_markup, wikilinks_in
 from vaultkeeper.vault.note import RECORD_KINDS, Category, Note, NoteType, Problem, ProblemKind, Scope
@@ -44,7 +44,7 @@ class ParsedNote(NamedTuple):
 def parse_note(vault: Vault, path: str, data: bytes) -> ParsedNote:
     """Parse a note. Never raises: what is wrong with it is in `problem`."""
     text = decode(data)
-    header = read_header(text)
+    header = marked_in_any_reading(read_header(text), data)
     properties = header.properties
     markup = scan_markup(text[header.size :], header.lines + 1)
     own_path = vault.within_own(path)

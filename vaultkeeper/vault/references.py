@@ -310,6 +310,7 @@ def _url_target(url: str) -> str:
 
 def _mention(target: str, label: str) -> Mention:
     """Return a link that has no place in a text yet. One to a tombstone gives nothing away, and has no keys."""
+    target = target.replace("\0", "")
     name = names.stem(target)
     title, id_in_name = ids.split_name(name)
     if not name or (id_in_name and title == PURGED):

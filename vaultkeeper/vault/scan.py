@@ -22,7 +22,7 @@ from vaultkeeper.vault.exclusions import (
 from vaultkeeper.vault.location import MARKER, Vault
 from vaultkeeper.vault.marker import read_marker
 from vaultkeeper.vault.note import Problem, ProblemKind
-from vaultkeeper.vault.text import has_wiped_header, is_text, storable
+from vaultkeeper.vault.text import WIPED_HEADER, has_wiped_header, is_text, storable
 
 NOTE_ENDINGS = (".md", ".MD", ".Md", ".mD")
 # A second change within one tick of the file system's clock leaves the stamp as it was. FAT's tick is 2 s.
@@ -104,8 +104,7 @@ def read_file(file: str | Path) -> FileContent:
             "it is not UTF-8 text; save it as UTF-8", data[: limits.HEADER_CHARACTERS], ProblemKind.ENCODING
         )
     if has_wiped_header(data):
-        reason = "its start, which may have said `private`, is lost to NUL bytes; restore it, or take them out"
-        raise Unreadable(reason, data[: limits.HEADER_CHARACTERS], ProblemKind.ENCODING)
+        raise Unreadable(WIPED_HEADER, data[: limits.HEADER_CHARACTERS], ProblemKind.ENCODING)
     return FileContent(data, stamp_of(status), _is_settled(status, now), status.st_mtime)
 
 

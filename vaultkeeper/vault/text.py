@@ -8,9 +8,11 @@ import unicodedata
 from vaultkeeper.system.patterns import lazy_pattern
 
 LINE_END = lazy_pattern(r"\r\n|\r|\n")
+WIPED_HEADER = "its start, which may have said `private`, is lost to NUL bytes; restore it, or take them out"
 _START_BYTES = 2000
 _MOST_STRAYS = 10
 _NULS = lazy_pattern("\0+")
+_NULS_IN_A_CHARACTER = re.compile(rb"\0(?<!\0\0)\0*+(?=[\x80-\xbf])")
 _CONTROL = lazy_pattern(r"[\0-\x08\x0e-\x1a\x1c-\x1f]")
 _WIPED_HEADER = lazy_pattern(r"\s*(?:\0{5}|--?\0\0|\0*---(?:(?!\n---).)*?\0\0)", re.DOTALL)
 _WORDS_AT_NULS = lazy_pattern(r"(?<!\w)(\w++)\0++(?=(\w+))")
@@ -18,9 +20,23 @@ _WORDS_AT_NULS = lazy_pattern(r"(?<!\w)(\w++)\0++(?=(\w+))")
 
 def decode(data: bytes) -> str:
     """Return text for reading, with no byte-order mark, no NULs and LF line ends. Edits work on the bytes instead."""
-    if b"\0" in data:
-        # An edit counts a CR and an LF with a NUL between them as two line ends.
-        data = data.replace(b"\r\0", b"\r\n").replace(b"\0", b"")
+    if b"\0" not in data:
+        return _with_line_feeds(data)
+    if not is_text(data):
+        return decode_with_nuls(data).replace("\0", "")
+    from vaultkeeper.vault.stray_nuls import without_nuls
+
+    return without_nuls(decode_with_nuls(data))
+
+
+def decode_with_nuls(data: bytes) -> str:
+    """Return the same, but with one NUL for each run of them that lies between two characters."""
+    # An edit counts a CR and an LF with a NUL between them as two line ends.
+    data = data.replace(b"\r\0", b"\r\n").lstrip(b"\0")
+    return _NULS.sub("\0", _with_line_feeds(_NULS_IN_A_CHARACTER.sub(b"", data)))
+
+
+def _with_line_feeds(data: bytes) -> str:
     text = data.decode("utf-8-sig", "replace")
     return LINE_END.sub("\n", text) if "\r" in text else text
 

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -24,6 +24,7 @@ from vaultkeeper.vault.note import RECORD_KINDS, Note, NoteType
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.splice import NewValue, new_note, refuse_if_broken, set_properties
 from vaultkeeper.vault.text import content_hash
+from vaultkeeper.vault.unmasking import refuse_unmasking
 from vaultkeeper.vault.versions import Versions
 
 _PATIENCE_SECONDS = 15
@@ -170,10 +171,11 @@ class Writer:
         *,
         expect: str | None = None,
         then: Callable[[bytes], bytes] = bytes,
+        given_cues: Collection[str] = (),
     ) -> Note:
         """Change some properties, and then whatever `then` does. A record without an id is given its own.
 
-        Raises BrokenHeader, and what `update` raises.
+        `given_cues` are those that the caller typed. Raises BrokenHeader, and what `revise` raises.
         """
 
         def change(data: bytes) -> bytes:
@@ -184,7 +186,29 @@ class Writer:
                 return changed
             return then(set_properties(data, {**changes, "id": changes.get("id") or before.note.id}, path=path))
 
-        return self.update(vault, path, change, expect=expect)
+        return self.revise(vault, path, change, expect=expect, given_cues=given_cues)
+
+    def revise(
+        self,
+        vault: Vault,
+        path: str,
+        change: Callable[[bytes], bytes],
+        *,
+        expect: str | None = None,
+        given_cues: Collection[str] = (),
+    ) -> Note:
+        """Make an `update` in which the caller has a say over the properties.
+
+        Raises OnlyForPeople if an agent's change would bring something hidden into view.
+        """
+
+        def checked(old: bytes) -> bytes:
+            new = change(old)
+            if self._settings.agent and new != old:
+                refuse_unmasking(Ledger(self._settings), vault, path, old, new, given_cues)
+            return new
+
+        return self.update(vault, path, checked, expect=expect)
 
     def delete(self, vault: Vault, path: str, *, expect: str | None = None) -> None:
         """Delete a note, keeping it as a previous version. Raises NoteChanged."""

@@ -1,12 +1,13 @@
 """Taking, checking and giving up claims."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from vaultkeeper.advice import Advice, Argument
-from vaultkeeper.errors import Claimed, InvalidInput
+from vaultkeeper.errors import Claimed, InvalidInput, OnlyForPeople
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
@@ -175,7 +176,8 @@ def untie_from_task(context: Context, task: Record) -> None:
     tied = claims_tied_to(context, task)
     release_records(context, tied, "The task was deleted.")
     for record in tied:
-        edit_record(context, record, None, {"task": None})
+        with suppress(OnlyForPeople):  # the claim of a personal task stays tied to it, and so hidden
+            edit_record(context, record, None, {"task": None})
 
 
 def release_for_task(context: Context, task: Record, reason: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
-from vaultkeeper.errors import Blocked, BrokenHeader
+from vaultkeeper.errors import Blocked, BrokenHeader, OnlyForPeople
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
@@ -122,8 +122,9 @@ def delete_task(context: Context, task: str, *, expect: str | None) -> TaskDetai
         untie_from_task(context, record)
         context.writer.delete(record.indexed.vault, record.note.path, expect=expect)
         for other, changes in edits:
-            edit_record(context, other, None, changes)
-            context.reporter.warn(f"{other.note.id} no longer links to it.")
+            with suppress(OnlyForPeople):  # a step of a personal task keeps its link, and so stays personal
+                edit_record(context, other, None, changes)
+                context.reporter.warn(f"{other.note.id} no longer links to it.")
         return detail
 
 

@@ -15,6 +15,8 @@ from vaultkeeper.store.context import Context
 from vaultkeeper.system import git, work_tree
 from vaultkeeper.vault.audience import Audience, audience_of_file, audience_of_model
 from vaultkeeper.vault.secrets import redacted
+from vaultkeeper.vault.stray_nuls import disguises_secret
+from vaultkeeper.vault.text import decode, decode_with_nuls, is_text
 
 _FILE_BYTES = 12_000
 _INSTRUCTION = (
@@ -67,6 +69,10 @@ def _ask(context: Context, packet: str, task: str | None, shown: list[str], sche
     return launch.finish_run(context, run, status, log.answer)
 
 
+def _is_fit_to_show(data: bytes) -> bool:
+    return is_text(data) and not (b"\0" in data and disguises_secret(decode_with_nuls(data)))
+
+
 def _files(context: Context, shown: list[str], reader: Audience) -> str:
     root, room, blocks, left_out = context.place().checkout, _FILE_BYTES, [], []
     for path in (
@@ -76,9 +82,9 @@ def _files(context: Context, shown: list[str], reader: Audience) -> str:
         if audience_of_file(file) < reader:  # the vault may lie in the project
             continue
         readable = file.is_file() and not file.is_symlink() and "/." not in f"/{path}" and file.stat().st_size <= room
-        if readable and b"\0" not in (data := file.read_bytes()):
+        if readable and _is_fit_to_show(data := file.read_bytes()):
             room -= len(data) + len(path) + 20
-            blocks.append(f"\n\n## File {path}\n````\n{data.decode(errors='replace')}\n````")
+            blocks.append(f"\n\n## File {path}\n````\n{decode(data)}\n````")
         else:
             left_out.append(path)
     return "".join(blocks) + (

@@ -15,7 +15,6 @@ __all__ = [
     "masked",
     "new_secrets",
     "redacted",
-    "searchable_text",
     "secrets_in_note",
 ]
 
@@ -67,16 +66,6 @@ def redacted(text: str) -> str:
     for mask in (MASK, HIDDEN_LINK):
         text = text.replace(mask, PLAIN_STAND_INS[mask])
     return text
-
-
-def searchable_text(data: bytes) -> str:
-    """Return the text in which to look for the secrets of any file. Lines keep their numbers.
-
-    Secrets are ASCII, which UTF-16 and UTF-32 only pad with NUL bytes.
-    """
-    from vaultkeeper.vault.text import decode
-
-    return decode(data.replace(b"\0", b""))
 
 
 def _replaced(text: str, secrets: Iterable[Secret], stand_in: str) -> str:
