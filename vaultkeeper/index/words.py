@@ -53,9 +53,14 @@ class _Memo(dict[str, tuple[str, ...]]):
 
 def words(text: str) -> Iterable[str]:
     """Yield the words of a text in order. `refreshAuthToken` gives itself, then its three parts."""
+    return words_of_prose(without_encoded(text))
+
+
+def words_of_prose(text: str) -> Iterable[str]:
+    """Do the same for a text that is known to hold no encoded data."""
     if "\x1b" in text:
         text = _COLOUR_CODE.sub("", text)
-    data = without_encoded(text).encode(errors="replace")
+    data = text.encode(errors="replace")
     # With the punctuation gone, few runs are new, even among URLs.
     runs = data.translate(_PUNCTUATION_AS_SPACES).decode().split()
     return chain.from_iterable(map(_RUNS.__getitem__, runs))

@@ -13,7 +13,7 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.vectors import PassageList, Vector, VectorStore, signs_of
 from vaultkeeper.search.evidence import LEAST_LIKENESS
 
-_NEAREST_BY_SIGNS = 100
+_NEAREST_BY_SIGNS = 60
 _PASSAGES_COMPARED = 6
 
 

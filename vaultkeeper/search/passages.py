@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeAlias
 
 from vaultkeeper.index.encoded import without_encoded
-from vaultkeeper.index.words import unaccented, words
+from vaultkeeper.index.words import unaccented, words, words_of_prose
 from vaultkeeper.search.query import Query
 from vaultkeeper.search.terms import Term
 from vaultkeeper.system.patterns import lazy_pattern
@@ -62,11 +62,7 @@ class PassageFinder:
         """Return the best passage of a note's body. If only the header matches, the snippet is from there."""
         lines = without_encoded(text).split("\n")
         pieces = _pieces(lines[header_lines:], header_lines + 1)
-        matches = [
-            (at, found)
-            for at, (_, piece) in enumerate(pieces)
-            if self._may_match(piece) and (found := self._features(piece))
-        ]
+        matches = [(at, found) for at in self._may_match(pieces) if (found := self._features(pieces[at][1]))]
         if not matches:
             return self._opening(pieces, _pieces(lines[1 : max(1, header_lines - 1)], 2))
         score, window = max(self._windows(pieces, matches), key=lambda scored: scored[0])
@@ -80,14 +76,20 @@ class PassageFinder:
             return None
         return Passage(0, pieces[0][0], _snippet(pieces))
 
-    def _may_match(self, text: str) -> bool:
-        """Most lines hold no query word, and looking for the bare letters is much faster than splitting words."""
-        if not text.isascii():
-            return True
-        if self._patterns and any(pattern.search(text.lower()) for pattern in self._patterns.values()):
-            return True
-        letters = text.lower().replace("-", "").replace("_", "").replace(",", "")
-        return any(map(letters.__contains__, self._starts))
+    def _may_match(self, pieces: list[_Piece]) -> list[int]:
+        """Return the positions of the pieces worth splitting into words. Looking for bare letters is much faster."""
+        texts = [text for _, text in pieces]
+        found = {at for at, text in enumerate(texts) if not text.isascii()}
+        lower = "\n".join(texts).lower()
+        for pattern in self._patterns.values():
+            if pattern.search(lower):
+                found.update(at for at, text in enumerate(texts) if pattern.search(text.lower()))
+        letters = lower.replace("-", "").replace("_", "").replace(",", "")
+        lines = letters.split("\n")
+        for start in self._starts:
+            if start in letters:
+                found.update([at for at, line in enumerate(lines) if start in line])
+        return sorted(found)
 
     def _exact_forms(self, query: Query) -> dict[str, float]:
         """Return the texts that count extra as typed, with their weights: identifiers, and the query as a whole."""
@@ -103,7 +105,7 @@ class PassageFinder:
         forms = self._forms
         features: _Features = {}
         last_at, last = 0, -2
-        for at, word in [pair for pair in enumerate(words(text)) if pair[1] in forms]:
+        for at, word in [pair for pair in enumerate(words_of_prose(text)) if pair[1] in forms]:
             number, count = forms[word]
             features[number] = features.get(number, 0) + count
             if number == last + 1 and at - last_at <= 3:
