@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 from whoosh import index
 
-from tests.support import Warnings, write
+from tests.support import NO_MODEL, Warnings, write
 from vaultkeeper import Continuum
 from vaultkeeper.errors import BrokenHeader, NotFound
 from vaultkeeper.hosts.detection import load_settings
@@ -73,12 +73,12 @@ class Vault(RuleBasedStateMachine):
         self.vault = self.root / "vault"
         self.vault.mkdir()
         self.tick = scan._TICK_NS
-        self.indexes = self.cache(load_settings({"CONTINUUM_HOME": str(self.root / "home")}))
+        self.indexes = self.cache(load_settings({**NO_MODEL, "CONTINUUM_HOME": str(self.root / "home")}))
         self.memory = self.open("home", self.indexes)
         self.memory.init(vault=self.vault)
 
     def open(self, home, cache=None):
-        loaded = load_settings({"CONTINUUM_HOME": str(self.root / home)})
+        loaded = load_settings({**NO_MODEL, "CONTINUUM_HOME": str(self.root / home)})
         return Continuum.open(self.root, settings=loaded, reporter=Warnings(), cache=cache)
 
     def teardown(self):

@@ -91,8 +91,11 @@ def test_the_log_is_capped_and_no_secret_survives_being_split(tmp_path, monkeypa
 
 INTERACTIVE = """
 import signal
-signal.signal(signal.SIGWINCH, lambda *_: os.write(1, b"size %d %d\\n" % tuple(os.get_terminal_size())))
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGWINCH])
 print("size", *os.get_terminal_size(), "Do you want to proceed?", flush=True)
+while os.get_terminal_size() == (100, 30):
+    signal.sigwait([signal.SIGWINCH])
+print("size", *os.get_terminal_size(), flush=True)
 try:
     print("got", input(), flush=True)
     time.sleep(60)
