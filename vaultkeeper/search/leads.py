@@ -38,11 +38,12 @@ _ANSWERED_WORD = 0.25
 
 _LOOKING_BACK = ("supersedes", "inherited_cues")
 
-# `likely` is the note that a link probably leads to, which is good enough for weighing it.
+# `likely` is the note that a link probably leads to, which is good enough for weighing it. Of several
+# it is the first by path, so that an answer does not depend on the order in which notes were indexed.
 _LINKS = """SELECT target, fragment, label, line, embed, coalesce(
-        (SELECT doc FROM notes WHERE notes.name = near.name),
-        (SELECT doc FROM notes WHERE notes.id = near.name),
-        (SELECT doc FROM titles WHERE titles.title = near.name)) AS likely
+        (SELECT doc FROM notes WHERE notes.name = near.name ORDER BY path),
+        (SELECT doc FROM notes WHERE notes.id = near.name ORDER BY path),
+        (SELECT doc FROM titles JOIN notes USING (doc) WHERE titles.title = near.name ORDER BY path)) AS likely
     FROM (SELECT * FROM links WHERE doc = ? AND target != ''
         ORDER BY line > ?, abs(line - ?), position LIMIT ?) AS near"""
 
