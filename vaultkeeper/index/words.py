@@ -70,6 +70,8 @@ def unaccented(text: str) -> str:
     """Return lower-case text without accents, for comparing words however they were typed."""
     if text.isascii():
         return text.lower()
+    if "\n" in text:  # most lines of a note are ASCII, and need none of the work below
+        return "\n".join(map(unaccented, text.split("\n")))
     plain = unicodedata.normalize("NFKD", text.translate(AS_READ)).casefold().translate(WITHOUT_ACCENTS)
     return unicodedata.normalize("NFC", plain)
 

@@ -3,7 +3,17 @@
 from dataclasses import dataclass
 
 from vaultkeeper.reporting import counted
-from vaultkeeper.search.ranking import WordScore
+
+
+@dataclass(frozen=True)
+class WordScore:
+    """What one query word adds by being in a note's text, in its names, and in the labels of links to it."""
+
+    word: str
+    notes: int
+    text: float
+    name: float
+    links: float
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
 """What recall returns, and fitting it to a budget."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from vaultkeeper.reporting import Reporter, counted
-from vaultkeeper.search.explanation import Explanation
 from vaultkeeper.vault import quoting
 from vaultkeeper.vault.note import Note, NoteType
+
+if TYPE_CHECKING:
+    from vaultkeeper.search.explanation import Explanation
 
 _HIT_OVERHEAD_BYTES = 16
 
@@ -44,7 +47,7 @@ class Hit(Note):
     score: float
     stale: bool
     uri: str
-    explanation: Explanation | None
+    explanation: "Explanation | None"
     stale_reason: str | None = None
     weak: bool = False
     """Whether neither its words nor its meaning are close to the question's."""

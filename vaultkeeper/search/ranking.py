@@ -3,13 +3,16 @@
 import heapq
 import json
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.words import title_form
 from vaultkeeper.search.query import Query
 from vaultkeeper.search.terms import Term
 from vaultkeeper.vault.projects import is_same_project
+
+if TYPE_CHECKING:
+    from vaultkeeper.search.explanation import WordScore
 
 _SATURATION = 1.2
 _LENGTH_EFFECT = 0.75
@@ -20,17 +23,6 @@ _ID_SCORE = 1000
 _THIS_PROJECT = 1.15
 _OTHER_PROJECT = 0.85
 _HISTORY = 0.6
-
-
-@dataclass(frozen=True)
-class WordScore:
-    """What one query word adds by being in a note's text, in its names, and in the labels of links to it."""
-
-    word: str
-    notes: int
-    text: float
-    name: float
-    links: float
 
 
 class Ranker:
@@ -89,8 +81,10 @@ class Ranker:
             if doc in term.found[self._number].docs or doc in linked
         )
 
-    def explain(self, doc: int) -> list[WordScore]:
+    def explain(self, doc: int) -> "list[WordScore]":
         """Return what each word adds to a document's score."""
+        from vaultkeeper.search.explanation import WordScore
+
         parts = (self._in_text, self._in_names, self._in_links)
         return [
             WordScore(term.word, term.notes, *(round(part(at, [doc]).get(doc, 0), 3) for part in parts))

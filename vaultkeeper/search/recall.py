@@ -9,7 +9,6 @@ from vaultkeeper.index.snapshot import IndexedNote, Snapshot
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.search.candidates import Allowed, Candidate, Candidates
 from vaultkeeper.search.evidence import MEMORY_FACTOR, Evidence, Scales
-from vaultkeeper.search.explanation import Explanation
 from vaultkeeper.search.filters import Filter
 from vaultkeeper.search.hits import Hit, obsidian_uri
 from vaultkeeper.search.listing import newest_first
@@ -20,6 +19,7 @@ from vaultkeeper.search.ranking import Ranker
 from vaultkeeper.search.terms import Term
 
 if TYPE_CHECKING:
+    from vaultkeeper.search.explanation import Explanation
     from vaultkeeper.search.meaning import Likeness, Meaning
 
 _READ_AT_LEAST = 15
@@ -103,7 +103,7 @@ def _narrowed(allowed: set[int] | None, docs: set[int]) -> set[int]:
 
 
 def _hit(
-    indexed: IndexedNote, passage: Passage, score: float, explanation: Explanation | None, *, weak: bool = False
+    indexed: IndexedNote, passage: Passage, score: float, explanation: "Explanation | None", *, weak: bool = False
 ) -> Hit:
     return Hit(
         **vars(indexed.note),
@@ -230,7 +230,9 @@ class _Search:
         weak = not is_asked_for and self._scales.is_weak(read.evidence)
         return _hit(read.indexed, passage, scored.score, explanation, weak=weak)
 
-    def _explanation(self, scored: _Scored) -> Explanation:
+    def _explanation(self, scored: _Scored) -> "Explanation":
+        from vaultkeeper.search.explanation import Explanation
+
         candidate, _, _, passage, evidence = scored.read
         ranker = self._rankers[candidate.number]
         meaning = None

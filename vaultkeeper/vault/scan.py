@@ -176,12 +176,12 @@ class _Walk:
                 with _entries(self._root + folder) as entries:
                     if MARKER in entries and is_another_environment(self._vault, folder):
                         continue
-                    if folder and any(name[0] == "." for name in entries):
+                    has_dotted_name = "/." in "/".join(["", *entries])
+                    if folder and has_dotted_name:
                         for file in exclusion_files(self._root + folder):
                             self._before_reading(file.removeprefix(self._root))
                         self._rules += rules_in(self._vault.root, folder)
-                    for entry in entries.values():
-                        self._take(entry, folder, folders)
+                    self._take_all(entries, folder, folders)
             except (FileNotFoundError, NotADirectoryError):
                 pass
             except OSError as error:
@@ -222,39 +222,43 @@ class _Walk:
         self._reached.add(target)
         self.descend(folder)
 
-    def _take(self, entry: os.DirEntry[str], folder: str, folders: list[str]) -> None:
-        """Record a file, or queue a link or a subfolder. What is hidden or excluded is passed over."""
-        name = entry.name
-        path = folder + name
-        if name[0] == ".":
-            return
-        if not name.isascii() and (printable := storable(path)) != path:
+    def _take_all(self, entries: dict[str, os.DirEntry[str]], folder: str, folders: list[str]) -> None:
+        """Record a folder's notes. Every read runs this loop for every note, so it makes few calls."""
+        stamps, rules = self.found.stamps, self._rules
+        for name, entry in entries.items():
+            if name[0] == ".":
+                continue
+            path = folder + name
+            is_named_as_note = name.endswith(NOTE_ENDINGS) and (name.isascii() or storable(name) == name)
+            if not is_named_as_note or not entry.is_file(follow_symlinks=False):
+                self._take_other(entry, path, folders)
+                continue
+            if rules and self._excluded(path):
+                continue
+            try:
+                status = entry.stat(follow_symlinks=False)
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                self.found.failures[path] = Problem(ProblemKind.UNREADABLE, f"it cannot be read ({error.strerror})")
+                continue
+            stamps[path] = stamp_of(status)
+            if status.st_nlink > 1:
+                self.found.hard_links.add(path)
+
+    def _take_other(self, entry: os.DirEntry[str], path: str, folders: list[str]) -> None:
+        """Record an attachment, or queue a link or a subfolder. What is excluded is passed over."""
+        if not path.isascii() and (printable := storable(path)) != path:
             if not is_excluded(printable, self._rules):
                 self.found.failures[printable] = Problem(ProblemKind.ENCODING, "its name is not UTF-8")
         elif entry.is_file(follow_symlinks=False):
-            self._take_file(entry, path)
+            if not self._excluded(path):
+                self.found.attachments.append(path)
         elif entry.is_symlink():
             if self._vault.within_own(path) is None:
                 self.links.append(path)
         elif entry.is_dir(follow_symlinks=False) and not self._excluded(f"{path}/"):
             folders.append(f"{path}/")
-
-    def _take_file(self, entry: os.DirEntry[str], path: str) -> None:
-        if self._rules and self._excluded(path):
-            return
-        if not path.endswith(NOTE_ENDINGS):
-            self.found.attachments.append(path)
-            return
-        try:
-            status = entry.stat(follow_symlinks=False)
-        except FileNotFoundError:
-            return
-        except OSError as error:
-            self.found.failures[path] = Problem(ProblemKind.UNREADABLE, f"it cannot be read ({error.strerror})")
-            return
-        self.found.stamps[path] = stamp_of(status)
-        if status.st_nlink > 1:
-            self.found.hard_links.add(path)
 
     def _excluded(self, path: str) -> bool:
         return path in self._skipped or any(rule(path) for rule in self._rules)
