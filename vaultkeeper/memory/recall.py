@@ -129,7 +129,17 @@ class _Recall(NamedTuple):
         hits = self._ranked(snapshots, subject, meaning, request)
         if subject.note:
             return hits
-        return with_leads(snapshots, subject.query, subject.terms, hits)
+        return with_leads(snapshots, subject.query, subject.terms, hits, self._ruled_out(snapshots))
+
+    def _ruled_out(self, snapshots: list[Snapshot]) -> list[set[int]]:
+        """Return each snapshot's documents that the question's minus signs rule out."""
+        conditions = self.question.conditions if self.question else ()
+        refusals = [condition for condition in conditions if all(token.negated for token in condition)]
+        if not refusals:
+            return [set() for _ in snapshots]
+        from vaultkeeper.search.operator_filter import passing_all
+
+        return [searched_docs(snapshot) - passing_all(snapshot, refusals) for snapshot in snapshots]
 
     def _ranked(
         self, snapshots: list[Snapshot], subject: _Subject, meaning: "Meaning | None", request: Request

@@ -67,12 +67,14 @@ class _Link(NamedTuple):
     via: str | None
 
 
-def with_leads(snapshots: list[Snapshot], query: Query, terms: list[Term], hits: list[Hit]) -> list[Hit]:
-    """Give the best hits their closest `links`. No note is named twice, and none that is a hit itself.
+def with_leads(
+    snapshots: list[Snapshot], query: Query, terms: list[Term], hits: list[Hit], ruled_out: list[set[int]]
+) -> list[Hit]:
+    """Give the best hits their closest `links`. No note is named twice, and none that is a hit itself or `ruled_out`.
 
     Where one hit links to another, the two get the `properties` that join them and that the question asks for.
     """
-    trail = _Trail(snapshots, query, terms, hits)
+    trail = _Trail(snapshots, query, terms, hits, ruled_out)
     for source in _sources(snapshots, hits[:_HITS_FOLLOWED]):
         trail.follow(source)
     return list(trail.hits.values())
@@ -81,7 +83,10 @@ def with_leads(snapshots: list[Snapshot], query: Query, terms: list[Term], hits:
 class _Trail:
     """The hits of one question, by file, as their links are followed."""
 
-    def __init__(self, snapshots: list[Snapshot], query: Query, terms: list[Term], hits: list[Hit]) -> None:
+    def __init__(
+        self, snapshots: list[Snapshot], query: Query, terms: list[Term], hits: list[Hit], ruled_out: list[set[int]]
+    ) -> None:
+        self._ruled_out = {each.vault: docs for each, docs in zip(snapshots, ruled_out, strict=True)}
         self.hits = {hit.file: hit for hit in hits}
         self._snapshots = snapshots
         self._query = query
@@ -104,6 +109,8 @@ class _Trail:
             self._tries_left -= 1
             other = _live_note(self._snapshots, source.indexed, link)
             if other is None or other.note.file in self._named or other.note.file == source.hit.file:
+                continue
+            if other.doc in self._ruled_out[other.vault]:
                 continue
             if other.note.file in self.hits:
                 self._join(source, link, other)

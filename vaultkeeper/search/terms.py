@@ -92,31 +92,62 @@ def find_terms(snapshots: list[Snapshot], query: Query, *, repair: bool = True) 
     if repair and not query.words and not query.dates:
         return _sign_terms(snapshots, query)
     vocabulary = Vocabulary(snapshots, query.language)
-    quoted: set[str] = set()
-    if query.only_phrases:
-        quoted = {word for phrase in query.phrases for word in phrase.words}
-    seeks_compounds = repair and bool(query.text)
-    joined: dict[str, tuple[str, str]] = {}
-    if seeks_compounds:
-        joined = joined_words(query, vocabulary)
-    terms: list[Term] = []
-    repairs_tried = 0
-    for word in query.words:
-        if any(word in term.forms for term in terms):
-            continue  # "pump" and "pumps" in one query are one term
-        forms = _forms_as_part(vocabulary, query, word, joined) | vocabulary.forms(word)
-        term = _term(snapshots, word, forms, _share_of(word))
-        if seeks_compounds and len(terms) < _MOST_COMPOUNDS:
-            term = _also_as_two(snapshots, term, splits_of(word, vocabulary, query.language), _share_of(word))
-        if repair and not term.notes and word not in quoted and repairs_tried < _MOST_REPAIRED_WORDS:
-            repairs_tried += 1
-            term = _repaired(snapshots, vocabulary, word) or term
-        terms.append(term)
-    for word in list(joined)[:_MOST_COMPOUNDS]:
-        if not any(word in term.forms for term in terms):
-            term = _term(snapshots, word, vocabulary.forms(word), _WRITTEN_OTHERWISE)
-            terms.append(_also_as_two(snapshots, term, splits_of(word, vocabulary, query.language), _WRITTEN_OTHERWISE))
+    if repair and query.text:
+        terms = _terms_with_compounds(snapshots, vocabulary, query)
+    else:
+        terms = _terms_of_words(snapshots, vocabulary, query, {})
+    if repair:
+        terms = _with_repairs(snapshots, vocabulary, query, terms)
     return terms + [_term(snapshots, date, {date: Form(1)}, _DATE) for date in query.dates]
+
+
+def _terms_of_words(
+    snapshots: list[Snapshot], vocabulary: Vocabulary, query: Query, joined: Mapping[str, tuple[str, str]]
+) -> list[Term]:
+    """Return a term for each word. "pump" and "pumps" in one query are one term."""
+    terms: list[Term] = []
+    for word in query.words:
+        if not _is_among(word, terms):
+            forms = _forms_as_part(vocabulary, query, word, joined) | vocabulary.forms(word)
+            terms.append(_term(snapshots, word, forms, _share_of(word)))
+    return terms
+
+
+def _terms_with_compounds(snapshots: list[Snapshot], vocabulary: Vocabulary, query: Query) -> list[Term]:
+    """Return the same, with each word also written as two, and each two as one."""
+
+    def also_as_two(term: Term, share: float) -> Term:
+        return _also_as_two(snapshots, term, splits_of(term.word, vocabulary, query.language), share)
+
+    joined = joined_words(query, vocabulary)
+    terms = _terms_of_words(snapshots, vocabulary, query, joined)
+    terms[:_MOST_COMPOUNDS] = [also_as_two(term, _share_of(term.word)) for term in terms[:_MOST_COMPOUNDS]]
+    for word in list(joined)[:_MOST_COMPOUNDS]:
+        if not _is_among(word, terms):
+            term = _term(snapshots, word, vocabulary.forms(word), _WRITTEN_OTHERWISE)
+            terms.append(also_as_two(term, _WRITTEN_OTHERWISE))
+    return terms
+
+
+def _with_repairs(snapshots: list[Snapshot], vocabulary: Vocabulary, query: Query, terms: list[Term]) -> list[Term]:
+    """Take the first few words that no note has for typos, unless the query is all quotations."""
+    typed = set(query.words)
+    if query.only_phrases:
+        typed -= {word for phrase in query.phrases for word in phrase.words}
+    unknown = [term.word for term in terms if not term.notes and term.word in typed][:_MOST_REPAIRED_WORDS]
+    repaired: list[Term] = []
+    for term in terms:
+        if _is_among(term.word, repaired):  # an earlier typo stood for it
+            continue
+        if term.word in unknown:
+            repaired.append(_repaired(snapshots, vocabulary, term.word) or term)
+        else:
+            repaired.append(term)
+    return repaired
+
+
+def _is_among(word: str, terms: list[Term]) -> bool:
+    return any(word in term.forms for term in terms)
 
 
 def _forms_as_part(
