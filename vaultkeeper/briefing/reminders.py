@@ -11,7 +11,7 @@ from vaultkeeper.index.words import words
 from vaultkeeper.memory.model_reads import read_with_model
 from vaultkeeper.search.note_text import read_note_text
 from vaultkeeper.search.query import Query, parse_query
-from vaultkeeper.search.terms import Term, find_terms, greatest_rarity
+from vaultkeeper.search.terms import Term, find_terms, weight_of_a_rare_word
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.knowledge_rows import knowledge_ids, record_at
 from vaultkeeper.store.store import Store
@@ -134,9 +134,10 @@ class _Prompt:
 
         A long prompt shares more by chance, so its words count for less.
         """
-        weight = sum(self._terms[number].weight for number in wording.in_text | wording.in_cues)
+        rare = weight_of_a_rare_word(self._snapshots)
+        worth = sum(min(1, self._terms[number].weight / rare) for number in wording.in_text | wording.in_cues)
         dilution = math.sqrt(max(1, len(self._terms) / _WORDS_OF_A_SHORT_PROMPT))
-        return max(0, weight / greatest_rarity(self._snapshots) / dilution - 1)
+        return max(0, worth / dilution - 1)
 
     def _wording(self, snapshot: Snapshot, doc: int) -> _Wording | None:
         """Read a memory. Returns None if it has gone."""

@@ -12,7 +12,7 @@ LEAST_LIKENESS = 0.14
 
 _MOST_TELLING_WORDS = 10  # of a pasted text, no note has more
 _STRONG_LIKENESS = 0.4  # the closest note gets the whole share of meaning only if it is this close
-_LIKENESS_A_MATCH = 0.15  # what notes with vectors tend to have, for a keyword score of the question's own weight
+_LIKENESS_A_MATCH = 0.2  # what notes with vectors tend to have, for a keyword score of the question's own weight
 _MOST_GUESSED_LIKENESS = 0.8
 _LEAST_SHARE_OF_CLOSEST = 0.5
 _LEAST_SHARE_OF_WORDS = 0.2

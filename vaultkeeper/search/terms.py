@@ -17,6 +17,7 @@ _REPAIRED = 0.7
 _DATE = 2
 _WRITTEN_OTHERWISE = 0.8
 _MOST_COMPOUNDS = 12
+_NOTES_A_RARE_WORD = 100
 _MOST_SIGNS = 3
 _FRAMING = 0.5
 # They frame a question far more often than they are its subject, yet are rare enough in notes to seem telling.
@@ -223,9 +224,9 @@ def _term(snapshots: list[Snapshot], word: str, forms: Mapping[str, Form], share
     return Term(word, forms, found, weight, named, name_weight)
 
 
-def greatest_rarity(snapshots: list[Snapshot]) -> float:
-    """Return the weight of a word that just one note has."""
-    return _rarity(sum(snapshot.size for snapshot in snapshots) or 1, 1)
+def weight_of_a_rare_word(snapshots: list[Snapshot]) -> float:
+    """Return the weight of a word that one note in a hundred has or, among fewer notes, just one."""
+    return _rarity(min(sum(snapshot.size for snapshot in snapshots), _NOTES_A_RARE_WORD) or 1, 1)
 
 
 def _rarity(notes: int, having: int) -> float:
