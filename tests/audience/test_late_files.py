@@ -87,3 +87,12 @@ def test_a_link_to_an_excluded_note_behind_a_symbolic_link_is_masked(memory, vau
     assert memory.recall("heron")[0].snippet == "heron [[hidden note]]"
     write(tmp_path, rules, "")
     assert memory.recall("heron")[0].snippet == "heron [[Divorce]]"
+
+
+def test_a_link_is_masked_once_the_drive_with_the_excluded_note_is_there(memory, vault, tmp_path):
+    (vault / "Drive").symlink_to(tmp_path / "drive")
+    write(vault, "Continuum/Hub.md", "heron [[Divorce]]")
+    assert memory.recall("heron")[0].snippet == "heron [[Divorce]]"
+    write(tmp_path, "drive/.continuumignore", "Divorce.md")
+    write(tmp_path, "drive/Divorce.md", "In May")
+    assert memory.recall("heron")[0].snippet == "heron [[hidden note]]"

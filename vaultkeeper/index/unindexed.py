@@ -25,14 +25,17 @@ class _Folder(NamedTuple):
 
 def has_unindexed_changed(snapshot: Snapshot) -> bool:
     """Tell whether any such file, or any folder, has come or gone since `record_unindexed`."""
-    return not all(_has_same_names(snapshot, folder) for folder in _restamped(snapshot))
+    for folder in _restamped(snapshot):
+        if not _has_same_names(snapshot, folder, list_with_links(snapshot.vault, *folder)):
+            return True
+    return False
 
 
 def restamp_folders(snapshot: Snapshot) -> None:
     """Record the stamps of folders that have settled with the same names, so that reads stop listing them."""
     for folder in _restamped(snapshot):
-        stamp = settled_stamp_of(folder.location)
-        if _has_same_names(snapshot, folder):
+        stamp, listing = _look_at(snapshot, folder)
+        if _has_same_names(snapshot, folder, listing):
             snapshot.db.execute("UPDATE folders SET stamp = ? WHERE prefix = ?", (stamp, folder.prefix))
 
 
@@ -81,16 +84,22 @@ def _restamped(snapshot: Snapshot) -> list[_Folder]:
     ]
 
 
-def _has_same_names(snapshot: Snapshot, folder: _Folder) -> bool:
-    return _unindexed_names(snapshot, folder, list_with_links(snapshot.vault, *folder)) == _recorded_names(
-        snapshot, folder
-    )
+def _look_at(snapshot: Snapshot, folder: _Folder) -> tuple[int | None, Listing]:
+    """Return a folder's stamp, if that can vouch for its listing, and the listing."""
+    stamp = settled_stamp_of(folder.location)
+    listing = list_with_links(snapshot.vault, *folder)
+    if listing.links and "/." not in f"/{folder.prefix}":  # what a link leads to may come and go, as a drive does
+        return None, listing
+    return stamp, listing
+
+
+def _has_same_names(snapshot: Snapshot, folder: _Folder, listing: Listing) -> bool:
+    return _unindexed_names(snapshot, folder, listing) == _recorded_names(snapshot, folder)
 
 
 def _record(snapshot: Snapshot, folder: _Folder) -> set[str]:
     """List a folder and write its row. Returns the names in that row."""
-    stamp = settled_stamp_of(folder.location)
-    listing = list_with_links(snapshot.vault, *folder)
+    stamp, listing = _look_at(snapshot, folder)
     names = _unindexed_names(snapshot, folder, listing)
     row = (*folder, stamp, json.dumps(_rule_files_in(folder, listing)), json.dumps(sorted(names)))
     snapshot.db.execute("INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?, ?)", row)
