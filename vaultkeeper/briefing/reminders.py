@@ -48,10 +48,9 @@ class _Match(NamedTuple):
 
 
 class _Wording(NamedTuple):
-    """Which of the prompt's terms a memory has, by their numbers: close together in its text, and in its cues."""
+    """`shared` has the numbers of the prompt's terms that stand close together in a memory's text, or in its cues."""
 
-    in_text: set[int]
-    in_cues: set[int]
+    shared: set[int]
     length: int
     has_cues: bool
 
@@ -124,7 +123,7 @@ class _Prompt:
 
         A score from the index will not do without meaning: among a few dozen memories, every word is rare.
         """
-        shared = len(wording.in_text | wording.in_cues)
+        shared = len(wording.shared)
         if shared < 2:
             return 0
         return shared**2 / (len(self._terms) * min(wording.length, _WINDOW_WORDS))
@@ -135,7 +134,7 @@ class _Prompt:
         A long prompt shares more by chance, so its words count for less.
         """
         rare = weight_of_a_rare_word(self._snapshots)
-        worth = sum(min(1, self._terms[number].weight / rare) for number in wording.in_text | wording.in_cues)
+        worth = sum(min(1, self._terms[number].weight / rare) for number in wording.shared)
         dilution = math.sqrt(max(1, len(self._terms) / _WORDS_OF_A_SHORT_PROMPT))
         return max(0, worth / dilution - 1)
 
@@ -152,7 +151,7 @@ class _Prompt:
         found = [self._term_of.get(word) for word in words(text)]
         cues = record.properties.get("cues", [])
         in_cues = {self._term_of[word] for word in words(" ".join(cues)) if word in self._term_of}
-        return _Wording(_most_in_a_window(found), in_cues, len(found) or 1, bool(cues))
+        return _Wording(_most_in_a_window(found) | in_cues, len(found) or 1, bool(cues))
 
 
 def _telling_terms(snapshots: list[Snapshot], query: Query) -> list[Term]:

@@ -61,7 +61,7 @@ def take_turn(settings: Settings, cache: Cache, vaults: Sequence[Vault]) -> bool
             make_private_folders(settings.home, settings.state)
             stack.enter_context(locked(settings.state / "embedding.lock", patience=0))
         embedder = current_embedder(settings)
-        store, _ = stack.enter_context(open_store(settings, embedder))
+        store = stack.enter_context(open_store(settings, embedder))
         backlog = read_backlog(cache, vaults, embedder, store, Silent())
         is_local = settings.embeddings and settings.embeddings.provider is Provider.LOCAL
         if is_local and len(backlog.waiting) > _MOST_WITHOUT_A_CHILD:
@@ -103,7 +103,7 @@ def _be_the_child() -> None:
 
     settings, notes = pickle.load(sys.stdin.buffer)
     embedder = current_embedder(settings)
-    with open_store(settings, embedder) as (store, _):
+    with open_store(settings, embedder) as store:
         # Not sooner: on Windows, loading a library waits for a thread that is reading standard input.
         threading.Thread(target=end_with_parent, daemon=True).start()
         finished = embed_notes(embedder, store, notes, Silent(), stop_after=_CHILD_TURN_SECONDS)

@@ -96,7 +96,7 @@ def fetch_and_refresh(context: Context) -> None:
     """Embed what is waiting and drop what is gone, because the user asked to. Raises ModelUnavailable."""
     fetch(context)
     embedder, vaults = current_embedder(context.settings), context.vaults(context.place())
-    with open_store(context.settings, embedder) as (store, _):
+    with open_store(context.settings, embedder) as store:
         # The index is let go of before the slow part, so that no read waits for it.
         backlog = read_backlog(context.cache, vaults, embedder, store, context.reporter)
         embed_notes(embedder, store, backlog.waiting, context.reporter)
@@ -107,9 +107,9 @@ def fetch_and_refresh(context: Context) -> None:
 def embed_own_notes(context: Context, vaults: Sequence[Vault], *, seconds: float) -> None:
     """Embed Continuum's own notes for up to `seconds`, without waiting for the user's. Raises ModelUnavailable."""
     embedder = current_embedder(context.settings)
-    with open_store(context.settings, embedder, seconds=QUERY_SECONDS) as (store, _):
-        waiting = context.cache.ask(vaults, partial(waiting_notes, embedder, store), context.reporter, own_only=True)
-        own = [note for note in waiting if note.own]
+    with open_store(context.settings, embedder, seconds=QUERY_SECONDS) as store:
+        own_waiting = partial(waiting_notes, embedder, store, own_only=True)
+        own = context.cache.ask(vaults, own_waiting, context.reporter, own_only=True)
         if not embed_notes(embedder, store, own, context.reporter, stop_after=seconds, seconds=seconds):
             context.reporter.progress("Embedding", len(own), len(own))
 
@@ -131,7 +131,7 @@ def embedding_status(context: Context) -> EmbeddingStatus:
         True, chosen.provider, chosen.model, chosen.url or None, embedder.on_this_machine, 0, total, notes - total
     )
     try:
-        with open_store(settings, embedder, seconds=QUERY_SECONDS) as (store, _):
+        with open_store(settings, embedder, seconds=QUERY_SECONDS) as store:
             embedded = sum(sum(map(store.keys(vault).__contains__, listed)) for vault, listed in keys.items())
     except (ModelUnavailable, CannotWrite) as error:
         return replace(status, problem=error.in_full)

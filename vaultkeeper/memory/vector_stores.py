@@ -1,7 +1,7 @@
 """Opening the vector store of the model that answers."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -19,17 +19,15 @@ _UNSAVED: dict[tuple[Path, str], Unsaved] = {}
 
 
 @contextmanager
-def open_store(
-    settings: Settings, embedder: Embedder, texts: Sequence[str] = (), *, seconds: float | None = None
-) -> Iterator[tuple[VectorStore, list[Vector]]]:
-    """Open the store of the model that answers right now, and embed `texts` with it.
+def open_store(settings: Settings, embedder: Embedder, *, seconds: float | None = None) -> Iterator[VectorStore]:
+    """Open the store of the model that answers right now.
 
     A store that is damaged, or that another model filled, is started afresh. Raises ModelUnavailable and CannotWrite.
     """
     identity = embedder.identity()
-    probe, *vectors = embedder.embed([PROBE, *texts], seconds=seconds)
+    [probe] = embedder.embed([PROBE], seconds=seconds)
     with _opened(settings, embedder, identity, probe, seconds) as store:
-        yield store, list(vectors)
+        yield store
 
 
 @contextmanager

@@ -32,13 +32,7 @@ class Split(NamedTuple):
 
 def splits_of(word: str, vocabulary: Vocabulary, language: int) -> list[Split]:
     """Return the ways to write a word as two words that notes have."""
-    if not word.isalpha() or is_unspaced(word) or len(word) > _LONGEST_WORD:
-        return []
-    singular = word
-    if not word.endswith("ss"):
-        singular = word.removesuffix("s")
-    pairs = [(singular[:at], singular[at:]) for at in range(_SHORTEST_PART, len(singular) - 1)]
-    pairs = [pair for pair in pairs if _may_join(*pair, language)]
+    pairs = _cuts_of(word, language)
     known = vocabulary.among([form for _, second in pairs for form in (second, f"{second}s")])
     splits = []
     for first, second in pairs:
@@ -47,6 +41,22 @@ def splits_of(word: str, vocabulary: Vocabulary, language: int) -> list[Split]:
             if second in _PARTICLES:
                 firsts = _verb_forms(first)
             splits.append(Split(firsts, seconds))
+    return _with_known_firsts(splits, vocabulary)
+
+
+def _cuts_of(word: str, language: int) -> list[tuple[str, str]]:
+    """Return each way to cut a word, less a plural ending, into two that might be words."""
+    if not word.isalpha() or is_unspaced(word) or len(word) > _LONGEST_WORD:
+        return []
+    singular = word
+    if not word.endswith("ss"):
+        singular = word.removesuffix("s")
+    pairs = [(singular[:at], singular[at:]) for at in range(_SHORTEST_PART, len(singular) - 1)]
+    return [pair for pair in pairs if _may_join(*pair, language)]
+
+
+def _with_known_firsts(splits: list[Split], vocabulary: Vocabulary) -> list[Split]:
+    """Keep only the first parts that notes have, and the splits that have any."""
     known = vocabulary.among([first for split in splits for first in split.firsts])
     return [Split(firsts, split.seconds) for split in splits if (firsts := sorted(known.intersection(split.firsts)))]
 

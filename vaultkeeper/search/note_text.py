@@ -40,14 +40,16 @@ def read_unmasked(indexed: IndexedNote) -> "ParsedNote | None":
 
 def _masked_text(data: bytes, hidden: frozenset[str]) -> str:
     """Long notes are candidates for many questions, so a process keeps what it made of the same bytes."""
-    if len(data) not in _SIZES_KEPT:
-        return _kept_text.__wrapped__(data, hidden)
-    return _kept_text(data, hidden)
+    if len(data) in _SIZES_KEPT:
+        return _kept_text(data, hidden)
+    return _readable(data, hidden)
 
 
-@lru_cache(maxsize=_MOST_TEXTS_KEPT)
-def _kept_text(data: bytes, hidden: frozenset[str]) -> str:
+def _readable(data: bytes, hidden: frozenset[str]) -> str:
     return readable_text(decode(data), hidden)
+
+
+_kept_text = lru_cache(maxsize=_MOST_TEXTS_KEPT)(_readable)
 
 
 def _content(indexed: IndexedNote) -> bytes | None:

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterable, Set
-from pathlib import Path
 
 from vaultkeeper.sync.changes import Changes, Side
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.disk import Spellings
+from vaultkeeper.system.files import is_read_only
 
 
 def obstacles_at(clone: Clone, paths: Iterable[str]) -> dict[str, str]:
@@ -18,7 +18,7 @@ def obstacles_at(clone: Clone, paths: Iterable[str]) -> dict[str, str]:
         except OSError as error:
             found[path] = error.strerror or str(error)
             continue
-        if exists and _is_read_only(clone.vault.folder / path):
+        if exists and is_read_only(clone.vault.folder / path):
             found[path] = "it is read-only"
         elif is_in_read_only_folder(clone, path):
             found[path] = "its folder is read-only"
@@ -28,7 +28,7 @@ def obstacles_at(clone: Clone, paths: Iterable[str]) -> dict[str, str]:
 def is_in_read_only_folder(clone: Clone, path: str) -> bool:
     """Tell whether the nearest folder above a path that exists can take no new name."""
     folder = next(filter(os.path.isdir, (clone.vault.folder / path).parents))
-    return _is_read_only(folder)
+    return is_read_only(folder)
 
 
 def with_other_names(paths: Set[str], *sides: Changes) -> set[str]:
@@ -40,7 +40,3 @@ def with_other_names(paths: Set[str], *sides: Changes) -> set[str]:
     while more := [names for names in renames if names & found and names - found]:
         found.update(*more)
     return found
-
-
-def _is_read_only(file: Path) -> bool:
-    return not os.access(file, os.W_OK) or not file.stat().st_mode & 0o222

@@ -161,3 +161,8 @@ def _copy_permissions(source: Path, target: Path) -> None:
         target.chmod(stat.S_IMODE(status.st_mode))
         if hasattr(os, "chown"):
             os.chown(target, status.st_uid, status.st_gid)
+
+
+def is_read_only(file: Path) -> bool:
+    """Tell whether a file or folder is not to be written. Its mode counts even for a user who could. Raises OSError."""
+    return not file.stat().st_mode & 0o222 or not os.access(file, os.W_OK)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import CannotWrite, InvalidInput, NoteChanged
 from vaultkeeper.system import files
+from vaultkeeper.system.files import is_read_only
 from vaultkeeper.system.locks import locked
 from vaultkeeper.vault import names
 from vaultkeeper.vault.audience import Audience, standing_of
@@ -284,7 +285,7 @@ class Writer:
         getattr(self._thread, "writes", []).append(write)
 
     def _swap(self, vault: Vault, path: str, file: Path, old: bytes, new: bytes) -> bool:
-        if not file.stat().st_mode & 0o222 or not os.access(file, os.W_OK):
+        if is_read_only(file):
             raise CannotWrite(f"{path} is read-only.", "Make the file writable, then try again.")
         with files.staged(new, self._temporary_beside(file), like=file) as temporary:
             self._keep(vault, path, old, inode=temporary.stat().st_ino)
