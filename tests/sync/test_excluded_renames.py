@@ -47,6 +47,18 @@ def test_a_teammates_rename_does_not_bring_it_into_sight(team, ada, by, way):
     assert "Lake.md" not in team.shared()
 
 
+def test_it_stays_out_of_sight_after_a_pull_that_ran_no_hook(team, ada):
+    exclude(ada, "ignore file")
+    push_rename(team)
+    ada.write(".git/hooks/post-merge", "#!/bin/sh\n")
+    git(ada.folder, "pull")
+    assert not ada.memory.recall("carp")
+    ada.sync()
+    assert ada.read(".continuumignore") == "Pond.md\n/Lake.md\n"
+    ada.write(".continuumignore", "Pond.md\n")
+    assert ada.memory.recall("carp")
+
+
 def test_a_hidden_edit_is_not_sent_after_a_pull_that_ran_no_hook(team, ada):
     exclude(ada, "ignore file")
     ada.write("Pond.md", f"{TEXT}leak\n")

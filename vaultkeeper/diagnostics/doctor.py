@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vaultkeeper.config import Settings
 from vaultkeeper.diagnostics.status import Status, status
-from vaultkeeper.environments.places import Place
+from vaultkeeper.environments.places import Place, environment_vault
 from vaultkeeper.environments.registry import Environment
 from vaultkeeper.environments.sharing import remotes_of, surrounding_repository
 from vaultkeeper.errors import ContinuumError, ModelUnavailable
@@ -27,6 +27,7 @@ from vaultkeeper.sync.rival_claims import standing_overlaps
 from vaultkeeper.system import instance
 from vaultkeeper.system.repository import Repository
 from vaultkeeper.vault.audience import Audience
+from vaultkeeper.vault.exclusions import renamed_exclusions
 from vaultkeeper.vault.note import ProblemKind
 from vaultkeeper.vault.sync_state import SyncState, state_folder
 
@@ -92,6 +93,7 @@ def _memory(context: Context, place: Place) -> Iterator[Check]:
     yield _vault(place.environment)
     yield _index(found)
     yield from _hidden_notes_in_git(context, place.environment.folder)
+    yield from _renamed_exclusions(context, place.environment)
     for overlap in standing_overlaps(context):
         yield Check("claims", False, overlap, "Agree who goes on, and `continuum claim release` the other.")
     if found.sync:
@@ -144,6 +146,18 @@ def _hidden_notes_in_git(context: Context, folder: Path) -> Iterator[Check]:
     if taken := hidden.intersection(folder / path for path in listed.split("\0")):
         message = f"Your own repository, {top}, does not ignore {counted(len(taken), 'private or personal note')}."
         yield Check("git", False, message, "If others can read that repository, list them in its .gitignore.")
+
+
+def _renamed_exclusions(context: Context, environment: Environment) -> Iterator[Check]:
+    """No ignore file shows these, so a person could wonder why they are not found."""
+    if context.settings.agent:
+        return
+    for file in renamed_exclusions(environment_vault(context.settings, environment)):
+        path = file.relative_to(environment.vault).as_posix()
+        message = f"{path} stays excluded, as it was before git renamed it."
+        yield Check(
+            "exclusions", True, f"{message} To show it, add the line `!/{path}` to the vault's .continuumignore."
+        )
 
 
 def _model(settings: Settings) -> Check:

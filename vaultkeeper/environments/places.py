@@ -137,7 +137,7 @@ def is_too_wide(folder: Path) -> bool:
 def environment_vault(settings: Settings, environment: Environment) -> Vault:
     """Return an environment's vault, without checking that it is there."""
     own = "" if environment.folder == environment.vault else f"{environment.folder.name}/"
-    return Vault(environment.vault, own, environment.id, skip=_others(settings, environment.vault, own))
+    return _vault(settings, environment.vault, own, environment.id)
 
 
 def online_vault(settings: Settings, environment: Environment) -> Vault:
@@ -165,7 +165,7 @@ def check_personal_folder(settings: Settings, environment: Environment) -> None:
 
 def personal_vault(settings: Settings) -> Vault:
     """Return the vault of this user's personal notes, which may not exist yet."""
-    return Vault(settings.personal, "", "personal", personal=True, skip=_others(settings, settings.personal))
+    return _vault(settings, settings.personal, "", "personal", personal=True)
 
 
 def history_vault(settings: Settings, place: Place) -> Vault | None:
@@ -173,9 +173,8 @@ def history_vault(settings: Settings, place: Place) -> Vault | None:
     if not (place.environment and place.project):
         return None
     root = settings.state / "imported" / place.environment.id / place.project
-    return Vault(
-        root, None, f"imported-{content_hash(f'{place.environment.id} {place.project}'.encode())[:12]}", history=True
-    )
+    identity = f"imported-{content_hash(f'{place.environment.id} {place.project}'.encode())[:12]}"
+    return Vault(root, None, identity, history=True, state=settings.state)
 
 
 def plain_vault(settings: Settings, root: Path) -> Vault:
@@ -185,12 +184,16 @@ def plain_vault(settings: Settings, root: Path) -> Vault:
     """
     for own in ("", f"{OWN_FOLDER}/"):
         if marker := read_marker(root / own):
-            return Vault(root, own, marker.id, skip=_others(settings, root, own))
+            return _vault(settings, root, own, marker.id)
     personal = root.is_relative_to(settings.personal)
-    return Vault(root, None, content_hash(os.fsencode(root))[:16], personal, skip=_others(settings, root))
+    return _vault(settings, root, None, content_hash(os.fsencode(root))[:16], personal=personal)
 
 
-def _others(settings: Settings, root: Path, own: str = "") -> tuple[Path, ...]:
+def _vault(settings: Settings, root: Path, own: str | None, identity: str, *, personal: bool = False) -> Vault:
+    return Vault(root, own, identity, personal, skip=_others(settings, root, own or ""), state=settings.state)
+
+
+def _others(settings: Settings, root: Path, own: str) -> tuple[Path, ...]:
     """Return the folders that are never part of the vault at `root`, even if it holds them or links to them.
 
     They are Continuum's home, the personal folder, and each environment folder but the vault's `own`.

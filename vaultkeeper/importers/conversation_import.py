@@ -152,7 +152,7 @@ def _import(
         raise WouldBeHidden("Its note is private or excluded, and stays as it is.")
     if vault and earlier and earlier.stamp == conversation.stamp:
         return replace(earlier, change="unchanged")
-    refuse_if_hidden(conversation.source, Audience.OWN_AGENTS)
+    refuse_if_hidden(context, conversation.source, Audience.OWN_AGENTS)
     turns = turns_of(conversation)
     if not turns:
         return None

@@ -50,7 +50,7 @@ def extract(context: Context, transcript: str | os.PathLike[str] | None, provide
     """Propose memories from a file, or from the project's latest conversation. Nothing is remembered yet."""
     chosen = provider_named(context.settings, provider) if provider else context.settings.model_for("extract")
     if transcript:
-        name, turns = _read(context.start / os.path.expanduser(transcript))
+        name, turns = _read(context, context.start / os.path.expanduser(transcript))
     else:
         name, turns = _latest(context)
     context.destination(Scope.PROJECT)
@@ -65,9 +65,9 @@ def extract(context: Context, transcript: str | os.PathLike[str] | None, provide
     return propose(context, said, name)
 
 
-def _read(file: Path) -> tuple[str, list[Turn]]:
+def _read(context: Context, file: Path) -> tuple[str, list[Turn]]:
     try:
-        refuse_if_hidden(file, Audience.EVERYONE)
+        refuse_if_hidden(context, file, Audience.EVERYONE)
         if conversation := histories.transcript(file):
             return f"{conversation.host} {conversation.id}", turns_of(conversation)
         text = decode(read_file(file).data)

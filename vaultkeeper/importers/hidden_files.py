@@ -11,9 +11,9 @@ from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.scan import Unreadable
 
 
-def refuse_if_hidden(file: Path, reader: Audience) -> None:
+def refuse_if_hidden(context: Context, file: Path, reader: Audience) -> None:
     """Raise Unreadable for a file that is hidden from a reader."""
-    audience = audience_of_file(file)
+    audience = audience_of_file(file, context.settings.state)
     if audience is Audience.NOBODY:
         raise Unreadable("it is private or excluded")
     if audience < reader:

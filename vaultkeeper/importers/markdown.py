@@ -147,13 +147,13 @@ def _texts(context: Context, source: Path) -> Iterator[tuple[Path, str]]:
     """Yield the file that was named, or the memory files of a folder, where one that cannot be read is skipped."""
     if not source.is_dir():
         try:
-            yield source, _read(source)
+            yield source, _read(context, source)
         except Unreadable as error:
             raise InvalidInput(f"{source} cannot be imported: {error}.") from error
         return
     for file in sorted({file for place in _PLACES for file in source.glob(place) if file.is_file()}):
         try:
-            text = _read(file)
+            text = _read(context, file)
         except Unreadable as error:
             context.reporter.warn(f"Skipped {file} because {error}.")
             continue
@@ -161,8 +161,8 @@ def _texts(context: Context, source: Path) -> Iterator[tuple[Path, str]]:
             yield file, text
 
 
-def _read(file: Path) -> str:
-    refuse_if_hidden(file, Audience.OWN_AGENTS)  # a personal file becomes a personal note
+def _read(context: Context, file: Path) -> str:
+    refuse_if_hidden(context, file, Audience.OWN_AGENTS)  # a personal file becomes a personal note
     return decode(read_file(file).data)
 
 

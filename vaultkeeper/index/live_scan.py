@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 
 from vaultkeeper.system.inotify import Inotify, Unwatchable, mount_table
-from vaultkeeper.vault.exclusions import IGNORE_FILE, exclusion_files, is_excluded
+from vaultkeeper.vault.exclusions import IGNORE_FILE, Exclusions, exclusion_files, is_excluded
 from vaultkeeper.vault.location import MARKER, Vault
 from vaultkeeper.vault.scan import NOTE_ENDINGS, Scan, scan, stamp_of
 
@@ -41,6 +41,7 @@ class LiveScan:
             or any(_identity(file) != before for file, before in self._sentinels.items())
             # A hard link may be written by another name, of which this folder hears nothing.
             or not all(map(self._look_again, {*touched, *self.found.hard_links}))
+            or self._has_renamed_exclusion(touched)
         ):
             self._scan()
 
@@ -83,6 +84,11 @@ class LiveScan:
     def _list_outer_exclusions(self) -> list[str]:
         root = self._vault.root
         return [file for folder in (root, *root.parents) for file in exclusion_files(folder)]
+
+    def _has_renamed_exclusion(self, touched: set[str]) -> bool:
+        """Tell whether one of the notes is an excluded one that git has renamed since the scan read the rules."""
+        exclusions = Exclusions(self._vault)
+        return any(exclusions.cover(path) for path in touched if path in self.found.stamps)
 
     def _look_again(self, path: str) -> bool:
         """Update one file's stamp. Returns False if only a scan can tell what it means."""

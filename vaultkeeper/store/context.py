@@ -203,7 +203,8 @@ class Context:
         vaults = [each.vault for each in load_registry(self.settings).environments.values()]
         inside = [self.start.relative_to(root).as_posix() for root in vaults if self.start.is_relative_to(root)]
         is_dot_folder = any(path != "." and is_excluded(path, []) for path in inside)
-        if is_dot_folder or self.start.is_relative_to(self.settings.state) or is_file_excluded(self.start):
+        state = self.settings.state
+        if is_dot_folder or self.start.is_relative_to(state) or is_file_excluded(self.start, state):
             raise OnlyForPeople(f"{self.start} is hidden from agents.", "Ask the user for what you need.")
 
     def _personal_is_reachable(self) -> bool:

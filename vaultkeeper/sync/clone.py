@@ -17,14 +17,13 @@ from vaultkeeper.sync.shareable import FILE_BYTES, is_safe
 from vaultkeeper.system.files import writing_to
 from vaultkeeper.system.locks import locked
 from vaultkeeper.system.repository import Author, Repository, blob_id, without_credentials
+from vaultkeeper.vault.git_renames import SEEN
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.sync_state import state_folder
 
 PERSONAL_TRAILER = "Continuum: personal notes"
 MERGE_TRAILER = "Continuum-Merge: 2"
 """Marks a commit whose merge has minded verdicts and keys."""
-SEEN = "refs/continuum/seen"
-"""The checked-out commit as sync last knew it. Plain git may have moved on since."""
 _PATIENCE_SECONDS = 15
 _ORPHAN_SECONDS = 2
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD")

@@ -9,10 +9,11 @@ from contextlib import suppress
 
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync.changes import Changes, Side
-from vaultkeeper.sync.clone import SEEN, Clone
+from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.hidden_files import keep_excluded
 from vaultkeeper.system.files import write_atomically
 from vaultkeeper.vault.exclusions import Exclusions
+from vaultkeeper.vault.git_renames import SEEN
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.sync_state import state_folder
 

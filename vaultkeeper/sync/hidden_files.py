@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from vaultkeeper.system.files import write_atomically, writing_to
 from vaultkeeper.vault.audience import audience_of_bytes, widest_audience
-from vaultkeeper.vault.exclusions import IGNORE_FILE, Exclusions
+from vaultkeeper.vault.exclusions import IGNORE_FILE, Exclusions, renamed_exclusions
 from vaultkeeper.vault.location import Vault
 
 _GIT_IGNORE_FILE = ".gitignore"
@@ -34,10 +34,12 @@ def keep_excluded(vault: Vault, renames: Mapping[str, str]) -> list[str]:
     Returns the names of the ignore files that it added to.
     """
     excluded_by = _excluding_files(vault, [*renames, *renames.values()])
+    in_no_rule = set(renamed_exclusions(vault))
     patterns = defaultdict(list)
     for path, target in renames.items():
         name = excluded_by[path]
-        if name and excluded_by[target] not in (name, IGNORE_FILE):
+        is_covered = excluded_by[target] in (name, IGNORE_FILE) and vault.folder / target not in in_no_rule
+        if name and not is_covered:
             pattern = re.sub(r"[][*?\\]", r"\\\g<0>", posixpath.join("/", target))
             patterns[name].append(pattern.encode(errors="replace"))
     for name, added in patterns.items():

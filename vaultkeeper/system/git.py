@@ -9,6 +9,10 @@ _SECONDS = 20
 _OF_A_REPOSITORY = r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|QUARANTINE_PATH|\w*OBJECT_\w+)"
 
 
+class GitFailed(Exception):
+    """Git is missing, slow or unwilling."""
+
+
 def own_environment() -> dict[str, str]:
     """Return this process's variables, less those by which a git hook's repository would override `git -C`."""
     return {name: value for name, value in os.environ.items() if not re.fullmatch(_OF_A_REPOSITORY, name)}
@@ -22,11 +26,19 @@ def repository_root(folder: Path) -> Path | None:
     dot_git = folder / ".git"
     if not os.path.isfile(dot_git):
         return folder if os.path.isdir(dot_git) else None
-    git_folder = folder / _first_line(dot_git).removeprefix("gitdir:").strip()
-    if not (git_folder / "commondir").is_file():
+    own = git_folder(folder)
+    if not (own / "commondir").is_file():
         return folder
-    common = (git_folder / _first_line(git_folder / "commondir")).resolve()
+    common = (own / _first_line(own / "commondir")).resolve()
     return common.parent if common.name == ".git" else common
+
+
+def git_folder(checkout: Path) -> Path:
+    """Return the folder that holds a checkout's HEAD and index."""
+    dot_git = checkout / ".git"
+    if os.path.isfile(dot_git):
+        return checkout / _first_line(dot_git).removeprefix("gitdir:").strip()
+    return dot_git
 
 
 def _first_line(file: Path) -> str:
@@ -150,6 +162,14 @@ def _git(folder: Path, *arguments: str, in_hook: bool = False) -> str:
 
 
 def _run(folder: Path, *arguments: str, in_hook: bool = False) -> str:
+    try:
+        return output_of(folder, *arguments, in_hook=in_hook)
+    except GitFailed:
+        return ""
+
+
+def output_of(folder: Path, *arguments: str, in_hook: bool = False, given: str = "") -> str:
+    """Run git in a folder, and return its output. Raises GitFailed."""
     import subprocess
 
     try:
@@ -157,11 +177,11 @@ def _run(folder: Path, *arguments: str, in_hook: bool = False) -> str:
         done = subprocess.run(
             command,
             env=None if in_hook else own_environment(),
-            stdin=subprocess.DEVNULL,
+            input=given.encode(),
             capture_output=True,
             timeout=_SECONDS,
             check=True,
         )
-    except (OSError, subprocess.SubprocessError):
-        return ""
+    except (OSError, subprocess.SubprocessError) as error:
+        raise GitFailed from error
     return done.stdout.decode(errors="replace")

@@ -130,11 +130,11 @@ def legible(data: bytes) -> bytes:
     return start
 
 
-def audience_of_file(file: Path) -> Audience:
+def audience_of_file(file: Path, state: Path | None) -> Audience:
     """Return who may see a file that is reached by its path, and not through an index. Raises InvalidSettings."""
     from vaultkeeper.vault.exclusions import is_file_excluded
 
-    if is_file_excluded(file) or is_file_excluded(file.resolve()):
+    if is_file_excluded(file, state) or is_file_excluded(file.resolve(), state):
         return Audience.NOBODY
     if not file.is_file() or not file.name.lower().endswith((".md", ".markdown", ".txt")):
         return Audience.EVERYONE

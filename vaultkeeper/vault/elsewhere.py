@@ -110,7 +110,7 @@ class Search:
         if self._exclusions.cover(path):
             return True
         target = Path(os.path.realpath(file))
-        return not target.is_relative_to(self._vault.root) and is_file_excluded(target)
+        return not target.is_relative_to(self._vault.root) and is_file_excluded(target, self._vault.state)
 
     def _path_of(self, file: Path) -> str:
         if self._is_personal(file):

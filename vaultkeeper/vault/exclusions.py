@@ -1,10 +1,14 @@
-"""Which paths the user has put out of reach: Obsidian's excluded files and `.continuumignore`."""
+"""Which paths the user has put out of reach: Obsidian's excluded files and `.continuumignore`.
+
+A file that git renames is excluded for as long as its first name is. `state` is where that is recorded.
+"""
 
 import os
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from vaultkeeper.errors import InvalidSettings
@@ -26,32 +30,33 @@ def read_rules(vault: Vault) -> list[Rule]:
 
     Raises InvalidSettings if they cannot be understood: going on without them would show hidden notes.
     """
-    rules = rules_in(vault.root, "")
+    rules = rules_in(vault.root, "", vault.state)
     for folder in vault.root.parents:
         way_down = f"{vault.root.relative_to(folder).as_posix()}/"
-        outer = rules_in(folder, "")
+        outer = rules_in(folder, "", vault.state)
         # A vault inside another keeps the outer one's exclusions, unless the user has named the excluded folder.
         if outer and (vault.personal or not is_excluded(way_down, outer)):
             rules += [_from_above(way_down, rule) for rule in outer]
     return rules
 
 
-def rules_in(root: Path, prefix: str) -> list[Rule]:
+def rules_in(root: Path, prefix: str, state: Path | None) -> list[Rule]:
     """Read the exclusions that the folder `prefix` of `root` sets for what lies under it."""
-    rules = []
-    for file in exclusion_files(os.path.join(root, prefix)):
-        if rule := _rule_in(file):
-            rule = _with_copies_of_folders(rule)
-            rules.append(_under(prefix, rule) if prefix else rule)
+    folder = root / prefix
+    rules = list(_written_rules(folder).values())
+    if renamed := _rule_for_renamed(folder, state):
+        rules.append(renamed)
+    if prefix:
+        return [_under(prefix, rule) for rule in rules]
     return rules
 
 
-def rules_above(target: Path, link: str) -> list[Rule]:
+def rules_above(target: Path, link: str, state: Path | None) -> list[Rule]:
     """Read the exclusions above the folder that a symbolic link leads to, for the paths under `link` and its slash."""
     rules = []
     for folder in target.parents:
         way_down = f"{target.relative_to(folder).as_posix()}/"
-        rules += [_under(link, _from_above(way_down, rule)) for rule in rules_in(folder, "")]
+        rules += [_under(link, _from_above(way_down, rule)) for rule in rules_in(folder, "", state)]
     return rules
 
 
@@ -92,7 +97,7 @@ class Exclusions:
             return self._rules[folder]
         if folder:
             above = folder[: folder.rfind("/", 0, -1) + 1]
-            rules = self._rules_for(above) + rules_in(self._vault.root, folder)
+            rules = self._rules_for(above) + rules_in(self._vault.root, folder, self._vault.state)
         else:
             rules = read_rules(self._vault)
         if self._gitignore and self._vault.within_own(folder) is not None:
@@ -101,20 +106,87 @@ class Exclusions:
         return rules
 
 
-def is_file_excluded(file: Path) -> bool:
+def is_file_excluded(file: Path, state: Path | None) -> bool:
     """Tell whether any folder above a file or folder, in whatever vault, excludes it. Raises InvalidSettings."""
     slash = "/" if file.is_dir() else ""
-    return any(_matches(file.relative_to(folder).as_posix() + slash, rules_in(folder, "")) for folder in file.parents)
+    for folder in file.parents:
+        if _matches(file.relative_to(folder).as_posix() + slash, rules_in(folder, "", state)):
+            return True
+    return False
 
 
 def excluding_file(file: Path) -> str | None:
     """Return the nearest `.continuumignore` or Obsidian settings file that excludes a file. Raises InvalidSettings."""
+    return _excluding_file(file, _written_rules)
+
+
+def renamed_exclusions(vault: Vault) -> list[Path]:
+    """Return the files of a vault that no rule names, and that are excluded because git renamed them."""
+    found = []
+    for folder in dict.fromkeys([vault.folder, vault.root, *vault.root.parents]):
+        covers = _rule_for_renamed(folder, vault.state)
+        if not covers:
+            continue
+        paths = set(filter(covers, _first_names(folder, vault.state)))
+        for path in sorted(paths - _excluding_files(folder, paths).keys()):
+            file = folder / path
+            if file.is_relative_to(vault.root) and file.is_file():
+                found.append(file)
+    return found
+
+
+def _excluding_files(folder: Path, paths: Iterable[str]) -> dict[str, str]:
+    """Return those of some paths in a folder that have an `excluding_file`, each with that file."""
+    rules_of = cache(_written_rules)
+    sources = {path: _excluding_file(folder / path, rules_of) for path in paths}
+    return {path: source for path, source in sources.items() if source}
+
+
+def _excluding_file(file: Path, rules_of: Callable[[Path], dict[str, Rule]]) -> str | None:
     for folder in file.parents:
-        for source in exclusion_files(folder):
-            rule = _rule_in(source)
-            if rule and _matches(file.relative_to(folder).as_posix(), [_with_copies_of_folders(rule)]):
+        for source, rule in rules_of(folder).items():
+            if _matches(file.relative_to(folder).as_posix(), [rule]):
                 return source
     return None
+
+
+def _written_rules(folder: Path) -> dict[str, Rule]:
+    """Return the rules that a folder sets, each by the file that it is written in."""
+    rules = {}
+    for file in exclusion_files(folder):
+        if rule := _rule_in(file):
+            rules[file] = _with_copies_of_folders(rule)
+    return rules
+
+
+def _first_names(folder: Path, state: Path | None) -> dict[str, str]:
+    """Return `git_renames.first_names`, or nothing for a folder that is no checkout."""
+    if not os.path.exists(os.path.join(folder, ".git")):
+        return {}
+    from vaultkeeper.vault.git_renames import first_names
+
+    return first_names(folder, state, _excluding_files)
+
+
+def _rule_for_renamed(folder: Path, state: Path | None) -> Rule | None:
+    first_names = {caseless(path): first for path, first in _first_names(folder, state).items()}
+    if not first_names:
+        return None
+    rules_of, exception_in = cache(_written_rules), cache(_exception_in)
+
+    def covers(path: str) -> object:
+        first_name = first_names.get(caseless(path))
+        if not first_name or not _excluding_file(folder / first_name, rules_of):
+            return False
+        file = folder / path
+        return not any(exception_in(above)(file.relative_to(above).as_posix()) for above in file.parents)
+
+    return covers
+
+
+def _exception_in(folder: Path) -> Rule:
+    """Return a rule for the files that a folder's ignore file lets in by their whole path, as in `!/Work/Plan.md`."""
+    return _load(os.path.join(folder, IGNORE_FILE), _exception_rule) or _exception_rule("")
 
 
 def _rule_in(file: str) -> Rule | None:
@@ -182,6 +254,11 @@ def _ignore_rule(text: str) -> Rule:
 
     spec = GitIgnoreSpec.from_lines(line.strip() for line in caseless(text).split("\n"))
     return lambda path: spec.match_file(caseless(path))
+
+
+def _exception_rule(text: str) -> Rule:
+    lines = {line.strip() for line in caseless(text).split("\n")}
+    return lambda path: f"!{caseless(path)}" in lines or f"!/{caseless(path)}" in lines
 
 
 def _obsidian_rule(text: str) -> Rule | None:

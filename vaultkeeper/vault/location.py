@@ -15,7 +15,8 @@ class Vault(NamedTuple):
     `own` is the path prefix under which notes are records: "" for all of it, the environment folder
     (such as "Continuum/") in a user's vault, None in a plain folder. `identity` outlives a move, and files previous
     versions. `skip` holds folders that belong to another vault or environment, and are left out even if `root`
-    holds them or links to them. A `history` vault holds imported conversations.
+    holds them or links to them. A `history` vault holds imported conversations. `state` is this machine's folder of
+    durable data, where the renames of excluded files are recorded.
     """
 
     root: Path
@@ -24,6 +25,7 @@ class Vault(NamedTuple):
     personal: bool = False
     skip: tuple[Path, ...] = ()
     history: bool = False
+    state: Path | None = None
 
     @property
     def folder(self) -> Path:

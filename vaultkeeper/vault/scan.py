@@ -180,7 +180,7 @@ class _Walk:
                     if folder and has_dotted_name:
                         for file in exclusion_files(self._root + folder):
                             self._before_reading(file.removeprefix(self._root))
-                        self._rules += rules_in(self._vault.root, folder)
+                        self._rules += rules_in(self._vault.root, folder, self._vault.state)
                     self._take_all(entries, folder, folders)
             except (FileNotFoundError, NotADirectoryError):
                 pass
@@ -202,7 +202,7 @@ class _Walk:
         for folder in target.parents:
             for file in exclusion_files(folder):
                 self._before_reading(os.path.relpath(file, self._vault.root))
-        if is_file_excluded(target):  # by the vault that it lies in
+        if is_file_excluded(target, self._vault.state):  # by the vault that it lies in
             return
         if stat.S_ISDIR(status.st_mode) and not self._excluded(f"{path}/"):
             self._enter_linked_folder(f"{path}/", target)
@@ -215,7 +215,7 @@ class _Walk:
 
     def _enter_linked_folder(self, folder: str, target: Path) -> None:
         """List the folder that a link leads to, less the places in it that were reached already."""
-        self._rules += rules_above(target, folder)
+        self._rules += rules_above(target, folder, self._vault.state)
         for place in self._reached:
             if place.is_relative_to(target):
                 self._skipped.add(f"{folder}{place.relative_to(target).as_posix()}/")

@@ -171,7 +171,7 @@ def _fit_for_agents(folder: Path, problem: SyncProblem) -> str:
 
     file = folder / problem.path
     with suppress(OSError, ContinuumError):
-        if file.exists() and audience_of_file(file) is not Audience.NOBODY:
+        if file.exists() and audience_of_file(file, state=None) is not Audience.NOBODY:
             return problem.message
     if problem.kind is SyncProblemKind.NOTICE:
         return _NAMELESS_NOTICE

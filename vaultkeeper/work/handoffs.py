@@ -86,16 +86,16 @@ def _file_list(checkout: Path, vault: Vault, changed: list[str]) -> str:
 
     # The memory's own files are not the work, where the vault lies in the repository.
     changed = [name for name in changed if not (checkout / name).is_relative_to(vault.folder)]
-    changed = [name for name in changed if not _is_hidden_note(checkout / name)]
+    changed = [name for name in changed if not _is_hidden_note(vault, checkout / name)]
     lines = [f"- `{redacted(' '.join(name.splitlines()))}`" for name in changed[:_MOST_FILES]]
     if len(changed) > _MOST_FILES:
         lines.append(f"\nAnd {len(changed) - _MOST_FILES:,} more.")
     return "\n".join(lines)
 
 
-def _is_hidden_note(file: Path) -> bool:
+def _is_hidden_note(vault: Vault, file: Path) -> bool:
     """The user's vault may lie in the repository, and a handoff is shared."""
-    return file.suffix.lower() == ".md" and audience_of_file(file) < Audience.EVERYONE
+    return file.suffix.lower() == ".md" and audience_of_file(file, vault.state) < Audience.EVERYONE
 
 
 def _dated_ahead(store: Store) -> list[str]:

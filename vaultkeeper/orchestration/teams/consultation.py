@@ -79,7 +79,7 @@ def _files(context: Context, shown: list[str], reader: Audience) -> str:
         (path for path in work_tree.project_files(root, None) if work_tree.is_within(path, shown)) if shown else ()
     ):
         file = root / path
-        if audience_of_file(file) < reader:  # the vault may lie in the project
+        if audience_of_file(file, context.settings.state) < reader:  # the vault may lie in the project
             continue
         readable = file.is_file() and not file.is_symlink() and "/." not in f"/{path}" and file.stat().st_size <= room
         if readable and _is_fit_to_show(data := file.read_bytes()):

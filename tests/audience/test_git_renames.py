@@ -1,0 +1,190 @@
+"""An excluded note stays excluded when git renames it in a repository that is the user's own."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support import continuum, git, paths, tree, write
+from vaultkeeper import Continuum
+from vaultkeeper.environments.places import plain_vault
+from vaultkeeper.hosts.detection import load_settings
+from vaultkeeper.index.watched_cache import WatchedCache
+from vaultkeeper.reporting import Reporter
+from vaultkeeper.vault.audience import Audience, audience_of_file
+
+PAY = "".join(f"Line {number} says that the otter earns {number} fish.\n" for number in range(10))
+
+
+def commit(folder):
+    git(folder, "add", "-A")
+    git(folder, "commit", "-m", "Change")
+
+
+def share(checkout, tmp_path):
+    """Make a folder a repository, and return a teammate's clone, from which it pulls."""
+    git(checkout, "init", "-b", "main")
+    commit(checkout)
+    git(tmp_path, "clone", checkout, "teammate")
+    git(checkout, "remote", "add", "origin", tmp_path / "teammate")
+    return tmp_path / "teammate"
+
+
+def rename(checkout, old, new):
+    (checkout / new).parent.mkdir(parents=True, exist_ok=True)
+    git(checkout, "mv", old, new)
+    commit(checkout)
+
+
+def pull(checkout, *options):
+    git(checkout, "pull", *(options or ["--no-rebase"]), "origin", "main")
+
+
+def found(memory):
+    return paths(memory.recall("otter"))
+
+
+@pytest.fixture
+def teammate(memory, vault, tmp_path):
+    write(vault, "Pay.md", PAY)
+    write(vault, "Plan.md", "The plan.\n")
+    write(vault, ".continuumignore", "Pay.md\nDiary/\n")
+    clone = share(vault, tmp_path)
+    assert found(memory) == []
+    return clone
+
+
+@pytest.mark.parametrize(
+    "options", [["--ff-only"], ["--rebase"], ["--no-rebase", "--squash"], ["--no-rebase", "--no-ff", "--no-commit"]]
+)
+def test_a_pull_does_not_bring_it_into_view(memory, vault, teammate, options):
+    rename(teammate, "Pay.md", "Wages.md")
+    pull(vault, *options)
+    assert (vault / "Wages.md").read_text() == PAY
+    assert "otter" not in continuum("recall", "fish", status=0).stdout
+    assert found(memory) == []
+
+
+def test_nor_does_a_pull_that_stops_at_a_conflict(memory, vault, teammate):
+    write(teammate, "Plan.md", "Theirs.\n")
+    rename(teammate, "Pay.md", "Wages.md")
+    write(vault, "Plan.md", "Mine.\n")
+    commit(vault)
+    with pytest.raises(subprocess.CalledProcessError):
+        pull(vault)
+    assert (vault / "Wages.md").exists()
+    assert found(memory) == []
+
+
+def test_it_is_followed_through_renames_and_rewrites(memory, vault, teammate):
+    rename(teammate, "Pay.md", "Wages.md")
+    write(teammate, "Wages.md", "Now the otter works for nothing.\n")
+    commit(teammate)
+    rename(teammate, "Wages.md", "Café/Gehälter.md")
+    pull(vault)
+    assert found(memory) == []
+    rename(teammate, "Café/Gehälter.md", "Salaries.md")
+    pull(vault)
+    assert found(memory) == []
+
+
+def test_a_rename_that_took_two_commits_is_followed(memory, vault, teammate):
+    (teammate / "Pay.md").unlink()
+    commit(teammate)
+    write(teammate, "Wages.md", PAY)
+    commit(teammate)
+    pull(vault)
+    assert found(memory) == []
+
+
+def test_checking_out_a_commit_from_before_it_had_its_name_does_not_show_it(memory, vault, tmp_path):
+    write(vault, "Draft.md", PAY)
+    write(vault, ".continuumignore", "Pay.md\n")
+    share(vault, tmp_path)
+    rename(vault, "Draft.md", "Pay.md")
+    assert found(memory) == []
+    git(vault, "checkout", "HEAD~")
+    assert found(memory) == []
+
+
+@pytest.mark.parametrize("repository", ["above the vault", "inside the vault"])
+def test_the_repository_need_not_be_the_vault(tmp_path, repository):
+    root = tmp_path / "outer/Notes"
+    checkout = root.parent if repository == "above the vault" else root / "Team"
+    folder = (root / "Team").relative_to(checkout)
+    write(root, "Team/Pay.md", PAY)
+    write(root, ".obsidian/app.json", '{"userIgnoreFilters": ["Team/Pay.md"]}')
+    teammate = share(checkout, tmp_path)
+    rename(teammate, folder / "Pay.md", folder / "Wages.md")
+    pull(checkout)
+    assert found(Continuum.open(vault=root)) == []
+
+
+def test_a_name_that_it_had_before_the_rule_was_written_is_not_excluded(folder, vault, tmp_path):
+    write(vault, "Inbox/Pay.md", PAY)
+    teammate = share(vault, tmp_path)
+    rename(teammate, "Inbox/Pay.md", "Pay.md")
+    pull(vault)
+    os.utime(vault / "Pay.md", (1, 1))
+    write(vault, ".continuumignore", "Inbox/\n")
+    assert found(folder) == ["Pay.md"]
+
+
+def test_it_outlasts_the_cache_the_reflog_and_a_move_of_the_vault(memory, vault, teammate, home, tmp_path):
+    rename(teammate, "Pay.md", "Wages.md")
+    pull(vault)
+    assert found(memory) == []
+    shutil.rmtree(home / "cache")
+    git(vault, "reflog", "expire", "--expire=now", "--all")
+    assert found(memory) == []
+    vault.rename(tmp_path / "Moved")
+    assert found(Continuum.open(vault=tmp_path / "Moved")) == []
+
+
+def test_a_process_that_watches_the_vault_does_not_show_it(vault, teammate):
+    settings = load_settings(os.environ)
+    watched, cache = plain_vault(settings, vault), WatchedCache(settings)
+
+    def indexed():
+        return cache.ask([watched], lambda each: each[0].column("SELECT path FROM files"), Reporter())
+
+    assert "Plan.md" in indexed()
+    rename(teammate, "Pay.md", "Wages.md")
+    pull(vault)
+    assert "Wages.md" not in indexed()
+    cache.forget(watched)
+
+
+def test_its_new_name_is_masked_and_it_is_not_read_by_path(memory, vault, teammate, home):
+    write(teammate, "Plan.md", "The plan is in [[Wages]].\n")
+    rename(teammate, "Pay.md", "Wages.md")
+    pull(vault)
+    before = tree(vault)
+    assert "The plan is in [[hidden note]]." in continuum("show", "Plan").stdout
+    assert audience_of_file(vault / "Wages.md", home / "state") is Audience.NOBODY
+    assert tree(vault) == before
+
+
+def test_the_users_own_rename_shows_it_even_after_a_rebase(memory, vault, teammate):
+    rename(vault, "Pay.md", "Wages.md")
+    assert found(memory) == ["Wages.md"]
+    rename(teammate, "Plan.md", "Aims.md")
+    pull(vault, "--rebase")
+    assert found(memory) == ["Wages.md"]
+
+
+@pytest.mark.parametrize("rules", ["Diary/\n", "Pay.md\n!/Wages.md\n"])
+def test_dropping_the_rule_or_naming_an_exception_shows_it(memory, vault, teammate, rules):
+    rename(teammate, "Pay.md", "Wages.md")
+    pull(vault)
+    assert found(memory) == []
+    write(vault, ".continuumignore", rules)
+    assert found(memory) == ["Wages.md"]
+
+
+def test_doctor_names_it_to_a_person_only(vault, teammate):
+    rename(teammate, "Pay.md", "Wages.md")
+    pull(vault)
+    assert "!/Wages.md" in continuum("doctor").stdout
+    assert "Wages" not in continuum("doctor", env={**os.environ, "CONTINUUM_AGENT": "codex"}).stdout
