@@ -46,7 +46,7 @@ bench: .venv/.dev
 	$(BIN)/python -m tests.benchmarks "$(DATA)" $(PARTS)
 
 .venv/.base: pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --upgrade-deps .venv >/dev/null
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 

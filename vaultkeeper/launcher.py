@@ -56,7 +56,9 @@ def _run(name: str | None, arguments: list[str]) -> int:
     gc.disable()  # while importing, which makes many objects and no garbage
     from vaultkeeper.cli.main import main as run
 
-    if name not in _LONG_LIVED:
+    if name in _LONG_LIVED:
+        gc.set_threshold(20_000)  # more than most questions make
+    else:
         gc.set_threshold(300_000)
     gc.enable()
     return run(arguments)

@@ -17,7 +17,7 @@ def test_numpy_and_plain_python_find_the_same_distances(width, monkeypatch):
     query = generator.randbytes(width)
     by_numpy = table.distances(query)
     monkeypatch.setitem(sys.modules, "numpy", None)
-    assert table.distances(query) == by_numpy
+    assert list(table.distances(query)) == list(map(list, by_numpy))
 
 
 def test_numpy_and_plain_python_find_the_same_cosines(monkeypatch):

@@ -6,6 +6,7 @@ It reads the two files directly: importing any part of Whoosh loads urllib and s
 import mmap
 import pickle
 import struct
+from functools import lru_cache
 from io import BytesIO
 from itertools import accumulate
 from pathlib import Path
@@ -20,6 +21,8 @@ _SLOT = struct.Struct("!Iq")  # hash, position of the record
 _RECORD = struct.Struct("!ii")  # lengths of the key and the value that follow
 _EXTENT = struct.Struct("!qi")  # the end of a value: where the postings are, and their length
 _BLOCK_START_BYTES = 8
+_COMMON_WORD_BYTES = 4000
+_MOST_COMMON_WORDS_KEPT = 32
 _PREFIXES = {field: struct.pack("!H", number) for number, field in enumerate(Field)}
 
 
@@ -42,9 +45,9 @@ class SegmentReader:
             if not (extent := self._extent(_PREFIXES[field] + term.encode())):
                 return None
             block = self._postings[extent[0] + _BLOCK_START_BYTES : extent[0] + extent[1]]
-            pickle.load(summary := BytesIO(block))
-            steps, counts, _ = pickle.loads(block[summary.tell() :])  # many times faster than from a stream
-            return Postings(list(accumulate(steps, initial=self._first))[1:], counts)
+            if len(block) < _COMMON_WORD_BYTES:
+                return _unpacked(block, self._first)
+            return _kept(block, self._first)
         except Exception as error:  # noise in a pickle can raise anything
             raise CacheDamaged from error
 
@@ -65,6 +68,16 @@ class SegmentReader:
             if found == wanted and terms[value - key_size : value] == key:
                 return _EXTENT.unpack_from(terms, value + value_size - _EXTENT.size)
         return None
+
+
+def _unpacked(block: bytes, first: int) -> Postings:
+    pickle.load(summary := BytesIO(block))
+    steps, counts, _ = pickle.loads(block[summary.tell() :])  # many times faster than from a stream
+    return Postings(list(accumulate(steps, initial=first))[1:], counts)
+
+
+_kept = lru_cache(maxsize=_MOST_COMMON_WORDS_KEPT)(_unpacked)
+"""The commonest words are in many questions, and take longest to unpack."""
 
 
 def _mapped(file: str) -> mmap.mmap:

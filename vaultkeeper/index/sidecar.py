@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-# Raise this with any change to the tables, or to what is parsed or indexed. Older caches then rebuild.
+# Raise this with any change to the tables, or to what is parsed, indexed or masked. Older caches then rebuild.
 VERSION = 18
 FILE = "sidecar.sqlite"
 WHOOSH_FOLDER = "whoosh"

@@ -16,10 +16,14 @@ _DIGITS = 9  # to which both ways of summing agree
 
 
 class Distances(NamedTuple):
-    """In how many signs each passage differs from a query, and the notes' numbers from nearest to farthest."""
+    """In how many signs each passage, and each note's nearest, differs from a query.
 
-    of_passages: list[int]
-    notes: list[int]
+    `notes` has the notes' numbers from nearest to farthest.
+    """
+
+    of_passages: Sequence[int]
+    of_notes: Sequence[int]
+    notes: Sequence[int]
 
 
 class SignTable:
@@ -41,7 +45,7 @@ class SignTable:
         signs, width, mine = self._signs, self._width, int.from_bytes(query)
         passages = [(int.from_bytes(signs[at : at + width]) ^ mine).bit_count() for at in range(0, len(signs), width)]
         nearest = [min(passages[start:end]) for start, end in pairwise(self._starts)]
-        return Distances(passages, sorted(range(len(nearest)), key=nearest.__getitem__))
+        return Distances(passages, nearest, sorted(range(len(nearest)), key=nearest.__getitem__))
 
     def _distances_by_numpy(self, query: bytes) -> Distances:
         import numpy
@@ -49,7 +53,7 @@ class SignTable:
         words, starts = self._arrays
         passages = numpy.bitwise_count(words ^ _as_words(query, self._width)).sum(axis=0, dtype=numpy.uint16)
         nearest = numpy.minimum.reduceat(passages, starts)
-        return Distances(passages.tolist(), nearest.argsort(kind="stable").tolist())
+        return Distances(passages.data, nearest.data, nearest.argsort(kind="stable").data)
 
     @cached_property
     def _arrays(self) -> tuple[Any, Any]:

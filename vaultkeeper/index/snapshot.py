@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -17,8 +17,8 @@ from vaultkeeper.vault.note import Note, NoteType, Problem, Scope
 if TYPE_CHECKING:
     from vaultkeeper.index.conflicts import Recorded
 
-_NOTE_COLUMNS = """doc, header_lines, modified, id, title, type, path, hash, tags, category, scope, project, status,
-    created, conflict"""
+_NOTE_COLUMNS = """doc, header_lines, modified, masked_hash IS NOT NULL, id, title, type, path, hash, tags, category,
+    scope, project, status, created, conflict"""
 _TYPES = {type_.value: type_ for type_ in NoteType}
 _SCOPES = {scope.value: scope for scope in Scope}
 
@@ -32,12 +32,16 @@ class PostingsSource(Protocol):
 
 
 class IndexedNote(NamedTuple):
-    """An indexed note, the vault it lies in, and the keys that are masked when it is read."""
+    """An indexed note, the vault it lies in, and the keys that are masked when it is read.
+
+    Unless it `had_masks` when it was indexed, its text held no secret.
+    """
 
     vault: Vault
     doc: int
     header_lines: int
     modified: float
+    had_masks: bool
     note: Note
     hidden_keys: frozenset[str]
 
@@ -156,14 +160,18 @@ class Snapshot:
         """Return the notes that meet an SQL condition on the `notes` table."""
         rows = self.db.execute(f"SELECT {_NOTE_COLUMNS} FROM notes WHERE {condition}", parameters)
         return [
-            IndexedNote(self.vault, doc, header_lines, modified, Note(**self._fields(*fields)), self.hidden_keys)
-            for doc, header_lines, modified, *fields in rows.fetchall()
+            IndexedNote(self.vault, doc, lines, modified, had_masks, Note(**self._fields(*fields)), self.hidden_keys)
+            for doc, lines, modified, had_masks, *fields in rows.fetchall()
         ]
+
+    def notes_among(self, docs: Iterable[int]) -> list[IndexedNote]:
+        """Return the notes of some documents."""
+        return self.notes_where("doc IN (SELECT value FROM json_each(?))", (json.dumps(list(docs)),))
 
     def note_fields(self, condition: str, parameters: Sequence[object]) -> dict[int, dict[str, Any]]:
         """Return, by document, what a Note is made of, for making thousands of a subclass without making them twice."""
         rows = self.db.execute(f"SELECT {_NOTE_COLUMNS} FROM notes WHERE {condition}", parameters)
-        return {row[0]: self._fields(*row[3:]) for row in rows}
+        return {row[0]: self._fields(*row[4:]) for row in rows}
 
     def hashes_of(self, paths: Sequence[str]) -> dict[str, str]:
         """Return the hash that each of the files had when it was indexed."""

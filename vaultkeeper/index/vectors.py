@@ -4,6 +4,7 @@ import json
 import sqlite3
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from operator import mul
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -24,6 +25,8 @@ DROP_UNUSED = (
     "DELETE FROM vectors WHERE text_hash NOT IN (SELECT json_extract(value, '$[1]') FROM notes, json_each(passages))"
 )
 _VERSION = 2  # raise it with any change to the tables or to how passages are cut
+_LONG_LIST_CHARACTERS = 1000
+_MOST_LISTS_KEPT = 256
 _TABLES = (
     "model (calibration TEXT)",
     "vectors (text_hash TEXT PRIMARY KEY, vector BLOB)",
@@ -118,7 +121,7 @@ class VectorStore:
     def passage_lists(self, vault: Vault, keys: Sequence[str]) -> dict[str, PassageList]:
         """Return the passages of those of the notes that are embedded."""
         statement = "SELECT key, passages FROM notes WHERE vault = ? AND key IN (SELECT value FROM json_each(?))"
-        return {key: json.loads(listed) for key, listed in self._read(statement, vault.cache_name, json.dumps(keys))}
+        return {key: _parsed(listed) for key, listed in self._read(statement, vault.cache_name, json.dumps(keys))}
 
     def passages(self, vault: Vault, key: str) -> list[tuple[int, Vector]]:
         """Return the line and vector of a note's passages."""
@@ -175,6 +178,21 @@ class VectorStore:
             with self._db:
                 self._db.execute("BEGIN IMMEDIATE")
                 self._db.executemany(f"INSERT OR REPLACE INTO {target}", rows)
+
+
+def _parsed(listed: str) -> PassageList:
+    """A note with many passages is close to many questions, so a process keeps its list."""
+    if len(listed) < _LONG_LIST_CHARACTERS:
+        return _parse(listed)
+    return _kept_list(listed)
+
+
+def _parse(listed: str) -> PassageList:
+    passages: PassageList = json.loads(listed)
+    return passages
+
+
+_kept_list = lru_cache(maxsize=_MOST_LISTS_KEPT)(_parse)
 
 
 def _create_tables(db: sqlite3.Connection, calibration: Calibration) -> None:

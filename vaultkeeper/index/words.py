@@ -66,6 +66,14 @@ def words_of_prose(text: str) -> Iterable[str]:
     return chain.from_iterable(map(_RUNS.__getitem__, runs))
 
 
+def as_read(text: str) -> str:
+    """Return a text without silent characters, and with each letter in its plain form."""
+    text = text.translate(AS_READ)
+    if unicodedata.is_normalized("NFKC", text):
+        return text
+    return unicodedata.normalize("NFKC", text).translate(AS_READ)
+
+
 def unaccented(text: str) -> str:
     """Return lower-case text without accents, for comparing words however they were typed."""
     if text.isascii():
@@ -137,9 +145,7 @@ def _normalised(run: str) -> str:
     Each step has a cheap test before it, because most runs need none of them.
     """
     if not run.isascii():
-        run = run.translate(AS_READ)
-        if not unicodedata.is_normalized("NFKC", run):
-            run = unicodedata.normalize("NFKC", run).translate(AS_READ)
+        run = as_read(run)
     if "," in run:
         run = _THOUSANDS.sub(lambda match: match[0].replace(",", ""), run)
     if "'" in run:

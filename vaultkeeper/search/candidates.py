@@ -51,9 +51,13 @@ class Candidates(NamedTuple):
             found += [Candidate(number, doc, scores.get(doc, 0)) for doc in close if self._fits(number, doc)]
         return found
 
-    def read(self, number: int, doc: int) -> tuple[IndexedNote, str] | None:
-        """Return a document's note and text as they are on disk, or None if it has gone."""
-        return read_note_text(self.snapshots[number].notes_where("doc = ?", (doc,))[0])
+    def entries(self, candidates: list[Candidate]) -> list[IndexedNote]:
+        """Return what the index has of each candidate."""
+        found: dict[tuple[int, int], IndexedNote] = {}
+        for number, snapshot in enumerate(self.snapshots):
+            docs = [each.doc for each in candidates if each.number == number]
+            found |= {(number, entry.doc): entry for entry in snapshot.notes_among(docs)}
+        return [found[each.number, each.doc] for each in candidates]
 
     def _best_first(self, scores: _Scores, keep: int | None) -> Iterator[Candidate]:
         """Yield the best `keep` and their equals, or all."""
@@ -76,7 +80,7 @@ class Candidates(NamedTuple):
             return False
         if not self.phrases:
             return True
-        read = self.read(number, doc)
+        read = read_note_text(self.snapshots[number].notes_among([doc])[0])
         if not read:
             return False
         indexed, text = read

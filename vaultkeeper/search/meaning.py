@@ -1,7 +1,7 @@
 """Scoring notes by how close their passages' vectors are to a query's."""
 
 import heapq
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -56,8 +56,7 @@ class Meaning:
         """Return, for each snapshot, the likeness of those of its documents that are among the `count` closest."""
         by_signs = heapq.merge(*(self._by_signs(number, among) for number, among in enumerate(allowed)))
         nearest = list(islice(by_signs, max(_NEAREST_BY_SIGNS, 2 * count)))
-        for number in range(len(self._snapshots)):
-            self._compare(number, [near.doc for near in nearest if near.number == number])
+        self.prepare((near.number, near.doc) for near in nearest)
         exact = []
         for _, key, number, doc in nearest:
             likeness = self._known[number][doc]
@@ -73,6 +72,14 @@ class Meaning:
         self._compare(number, [doc])
         return self._known[number][doc]
 
+    def prepare(self, documents: Iterable[tuple[int, int]]) -> None:
+        """Compare some documents at once, each after its snapshot's number. That is quicker than one by one."""
+        by_snapshot: list[list[int]] = [[] for _ in self._snapshots]
+        for number, doc in documents:
+            by_snapshot[number].append(doc)
+        for number, docs in enumerate(by_snapshot):
+            self._compare(number, docs)
+
     def unseen(self) -> int:
         """Count the notes that have no vector."""
         return sum(len(coverage.keys) - len(coverage.docs) for coverage in self._coverages)
@@ -85,10 +92,11 @@ class Meaning:
     def _by_signs(self, number: int, among: Collection[int] | None) -> Iterator[_Near]:
         """Yield the allowed notes of a snapshot that can be compared, roughly nearest first."""
         coverage = self._coverages[number]
-        for place in self._distances[number].notes:
+        distances = self._distances[number]
+        for place in distances.notes:
             doc = coverage.docs[place]
             if (among is None or doc in among) and self._can_read(number, doc):
-                yield _Near(min(self._passage_distances(number, doc)), coverage.keys[doc], number, doc)
+                yield _Near(distances.of_notes[place], coverage.keys[doc], number, doc)
 
     def _compare(self, number: int, docs: list[int]) -> None:
         """Find the likeness of those of a snapshot's documents whose likeness is not yet known."""
@@ -110,13 +118,12 @@ class Meaning:
         nearest: dict[int, PassageList] = {}
         for doc, key in keys.items():
             listed = lists.get(key, ())  # another process may just have pruned or replaced it
-            ranked = sorted(zip(self._passage_distances(number, doc), range(len(listed)), strict=False))
-            nearest[doc] = [listed[position] for _, position in ranked[:_PASSAGES_COMPARED]]
+            nearest[doc] = listed
+            if len(listed) > _PASSAGES_COMPARED:
+                distances = self._distances[number].of_passages[coverage.signs.passages_of(coverage.numbers[doc])]
+                ranked = sorted(range(min(len(listed), len(distances))), key=distances.__getitem__)
+                nearest[doc] = [listed[position] for position in ranked[:_PASSAGES_COMPARED]]
         return nearest
-
-    def _passage_distances(self, number: int, doc: int) -> list[int]:
-        coverage = self._coverages[number]
-        return self._distances[number].of_passages[coverage.signs.passages_of(coverage.numbers[doc])]
 
     def _closeness(self, text_hashes: set[str]) -> dict[str, float]:
         """Return how close each of the stored passages is."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from vaultkeeper.index.snapshot import IndexedNote
 from vaultkeeper.vault.audience import Audience, own_audience
-from vaultkeeper.vault.readable import readable_note, readable_text
+from vaultkeeper.vault.readable import readable_note, readable_text, without_hidden
 from vaultkeeper.vault.scan import Unreadable, read_file
 from vaultkeeper.vault.text import content_hash, decode
 
@@ -22,7 +22,7 @@ def read_note_text(indexed: IndexedNote) -> tuple[IndexedNote, str] | None:
     if data is None:
         return None
     if content_hash(data) == indexed.note.hash:
-        return indexed, _masked_text(data, indexed.hidden_keys)
+        return indexed, _masked_text(indexed, data)
     parsed = _parse(indexed, data)
     if parsed is None:
         return None
@@ -38,15 +38,17 @@ def read_unmasked(indexed: IndexedNote) -> "ParsedNote | None":
     return _parse(indexed, data)
 
 
-def _masked_text(data: bytes, hidden: frozenset[str]) -> str:
+def _masked_text(indexed: IndexedNote, data: bytes) -> str:
     """Long notes are candidates for many questions, so a process keeps what it made of the same bytes."""
     if len(data) in _SIZES_KEPT:
-        return _kept_text(data, hidden)
-    return _readable(data, hidden)
+        return _kept_text(data, indexed.hidden_keys, indexed.had_masks)
+    return _readable(data, indexed.hidden_keys, indexed.had_masks)
 
 
-def _readable(data: bytes, hidden: frozenset[str]) -> str:
-    return readable_text(decode(data), hidden)
+def _readable(data: bytes, hidden: frozenset[str], may_have_secrets: bool) -> str:
+    if may_have_secrets:
+        return readable_text(decode(data), hidden)
+    return without_hidden(decode(data), hidden)
 
 
 _kept_text = lru_cache(maxsize=_MOST_TEXTS_KEPT)(_readable)

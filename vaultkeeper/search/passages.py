@@ -1,11 +1,12 @@
 """Finding the stretch of a note that answers a query best."""
 
-from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from vaultkeeper.index.encoded import without_encoded
 from vaultkeeper.index.words import unaccented, words, words_of_prose
+from vaultkeeper.search.pieces import Piece, body_of, cut
 from vaultkeeper.search.query import Query
 from vaultkeeper.search.terms import Term
 from vaultkeeper.system.patterns import lazy_pattern
@@ -13,13 +14,9 @@ from vaultkeeper.system.patterns import lazy_pattern
 _PASSAGE_CHARACTERS = 500
 _SNIPPET_CHARACTERS = 320
 _LEAST_CUT_CHARACTERS = 80
-_PIECE_CHARACTERS = 300
 _SATURATION = 0.8  # lower than for a whole note: in a passage, having every word beats repeating one
 _NEIGHBOURS_WEIGHT = 0.5
 _EXACT_WEIGHT = 0.5
-_SENTENCE = lazy_pattern(
-    rf".{{1,{_PIECE_CHARACTERS}}}(?:$|[.!?] |[。！？])|.{{1,{_PIECE_CHARACTERS}}} |.{{1,{_PIECE_CHARACTERS}}}"
-)
 _SECTION_START = lazy_pattern(r"#{1,6} |---\s*$")
 
 
@@ -31,8 +28,6 @@ class Passage(NamedTuple):
     snippet: str
 
 
-_Piece: TypeAlias = tuple[int, str]
-"""A line's number, and its text or a sentence or so of it."""
 _Features: TypeAlias = dict[object, float]
 """How often each term, pair of neighbouring terms, exact form and phrase occurs."""
 
@@ -60,36 +55,24 @@ class PassageFinder:
 
     def best(self, text: str, header_lines: int) -> Passage:
         """Return the best passage of a note's body. If only the header matches, the snippet is from there."""
-        lines = without_encoded(text).split("\n")
-        pieces = _pieces(lines[header_lines:], header_lines + 1)
-        matches = [(at, found) for at in self._may_match(pieces) if (found := self._features(pieces[at][1]))]
+        body = body_of(text, header_lines)
+        pieces = body.pieces
+        matches = []
+        for at in body.may_have(self._starts, self._patterns.values()):
+            if found := self._features(pieces[at][1], body.words_at(at)):
+                matches.append((at, found))
         if not matches:
-            return self._opening(pieces, _pieces(lines[1 : max(1, header_lines - 1)], 2))
-        score, window = max(self._windows(pieces, matches), key=lambda scored: scored[0])
+            return self._opening(pieces, cut(body.header, 2))
+        score, window = max(self._windows(body.offsets, matches), key=lambda scored: scored[0])
         start, _ = max(window, key=lambda match: self._score(match[1]))
         return Passage(score, pieces[start][0], _snippet(pieces[start : start + 30]))
 
     def at(self, text: str, line: int) -> Passage | None:
         """Return the passage that starts on a line, or None if nothing follows it."""
-        pieces = _pieces(without_encoded(text).split("\n")[line - 1 : line + 30], line)
+        pieces = cut(without_encoded(text).split("\n")[line - 1 : line + 30], line)
         if not pieces:
             return None
         return Passage(0, pieces[0][0], _snippet(pieces))
-
-    def _may_match(self, pieces: list[_Piece]) -> list[int]:
-        """Return the positions of the pieces worth splitting into words. Looking for bare letters is much faster."""
-        texts = [text for _, text in pieces]
-        found = {at for at, text in enumerate(texts) if not text.isascii()}
-        lower = "\n".join(texts).lower()
-        for pattern in self._patterns.values():
-            if pattern.search(lower):
-                found.update(at for at, text in enumerate(texts) if pattern.search(text.lower()))
-        letters = lower.replace("-", "").replace("_", "").replace(",", "")
-        lines = letters.split("\n")
-        for start in self._starts:
-            if start in letters:
-                found.update([at for at, line in enumerate(lines) if start in line])
-        return sorted(found)
 
     def _exact_forms(self, query: Query) -> dict[str, float]:
         """Return the texts that count extra as typed, with their weights: identifiers, and the query as a whole."""
@@ -101,11 +84,11 @@ class PassageFinder:
                 exact[run.casefold()] = _EXACT_WEIGHT * sum(self._weights[number] for number in found) / len(found)
         return exact
 
-    def _features(self, text: str) -> _Features:
+    def _features(self, text: str, its_words: Iterable[str]) -> _Features:
         forms = self._forms
         features: _Features = {}
         last_at, last = 0, -2
-        for at, word in [pair for pair in enumerate(words_of_prose(text)) if pair[1] in forms]:
+        for at, word in [pair for pair in enumerate(its_words) if pair[1] in forms]:
             number, count = forms[word]
             features[number] = features.get(number, 0) + count
             if number == last + 1 and at - last_at <= 3:
@@ -125,10 +108,9 @@ class PassageFinder:
         return features
 
     def _windows(
-        self, pieces: list[_Piece], matches: list[tuple[int, _Features]]
+        self, offsets: list[int], matches: list[tuple[int, _Features]]
     ) -> Iterator[tuple[float, list[tuple[int, _Features]]]]:
         """Yield the score and matches of each stretch of text that no longer one within the limit covers."""
-        offsets = list(accumulate([len(piece) for _, piece in pieces], initial=0))
         end = 0
         for start, (at, _) in enumerate(matches):
             before, limit = end, offsets[at] + _PASSAGE_CHARACTERS
@@ -147,18 +129,22 @@ class PassageFinder:
             [weights[key] * count / (count + _SATURATION) for key, count in features.items()]
         )
 
-    def _opening(self, body: list[_Piece], header: list[_Piece]) -> Passage:
+    def _opening(self, body: list[Piece], header: list[Piece]) -> Passage:
         body = [piece for piece in body[:60] if not piece[1].startswith("%%")]
         while body[1:] and _SECTION_START.match(body[0][1]) and _SECTION_START.match(body[1][1]):
             del body[0]  # an empty section says nothing
         if body:
             return Passage(0, body[0][0], _snippet(body[:30]))
         header = _without_cues(header)
-        line, text = max(header, key=lambda piece: self._score(self._features(piece[1])), default=(1, ""))
+
+        def score(piece: Piece) -> float:
+            return self._score(self._features(piece[1], words_of_prose(piece[1])))
+
+        line, text = max(header, key=score, default=(1, ""))
         return Passage(0, line, text.strip())
 
 
-def _without_cues(header: list[_Piece]) -> list[_Piece]:
+def _without_cues(header: list[Piece]) -> list[Piece]:
     """Cues only lead to a memory, and say nothing of it."""
     kept = []
     key = ""
@@ -170,19 +156,7 @@ def _without_cues(header: list[_Piece]) -> list[_Piece]:
     return kept
 
 
-def _pieces(lines: list[str], first: int) -> list[_Piece]:
-    pieces: list[_Piece] = []
-    for number, line in enumerate(lines, first):
-        if not line or line.isspace():
-            continue
-        if len(line) > _PIECE_CHARACTERS:
-            pieces += [(number, sentence) for sentence in _SENTENCE.findall(line)]
-        else:
-            pieces.append((number, line))
-    return pieces
-
-
-def _snippet(pieces: list[_Piece]) -> str:
+def _snippet(pieces: list[Piece]) -> str:
     snippet = pieces[0][1]
     for (before, _), (line, text) in pairwise(pieces):
         if _SECTION_START.match(text):

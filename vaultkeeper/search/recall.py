@@ -1,6 +1,5 @@
 """Recall: the index proposes notes, their best passages and their meaning decide the order."""
 
-import json
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -85,7 +84,7 @@ def unranked(snapshots: list[Snapshot], query: Query, request: Request) -> list[
     entries = []
     for snapshot, among in zip(snapshots, request.among or (), strict=True):
         docs = _narrowed(request.wanted.docs(snapshot), among)
-        entries += snapshot.notes_where("doc IN (SELECT value FROM json_each(?))", (json.dumps(list(docs)),))
+        entries += snapshot.notes_among(docs)
     entries.sort(key=newest_first)
     finder = PassageFinder(query, [])
     still_there = filter(None, map(read_note_text, entries))
@@ -138,8 +137,10 @@ class _Search:
         allowed = [self._allowed(number, phrases) for number in range(len(self._snapshots))]
         chosen = source.by_words(allowed, self._depth)
         if self._meaning:
-            chosen = self._most_promising([*chosen, *self._further_candidates(source, self._meaning, allowed)])
-        read = [found for candidate in chosen if (found := self._read(source, candidate))]
+            chosen += self._further_candidates(source, self._meaning, allowed)
+            self._meaning.prepare((each.number, each.doc) for each in chosen)
+            chosen = self._most_promising(chosen)
+        read = list(filter(None, map(self._read, chosen, source.entries(chosen))))
         scored = self._scored(read)
         scored.sort(key=lambda each: (-each.score, each.read.indexed.path))
         return [self._as_hit(each, quoted=bool(phrases)) for each in scored[: self._request.limit]]
@@ -177,9 +178,9 @@ class _Search:
         promise = dict(zip(distinct, map(sum, self._scales.blend(evidence)), strict=True))
         return sorted(distinct, key=lambda each: -round(promise[each], 9))[: self._depth]
 
-    def _read(self, source: Candidates, candidate: Candidate) -> _Read | None:
+    def _read(self, candidate: Candidate, entry: IndexedNote) -> _Read | None:
         """Read a candidate. Returns None if it has gone, or is the note to leave out."""
-        read = source.read(candidate.number, candidate.doc)
+        read = read_note_text(entry)
         if not read:
             return None
         indexed, text = read

@@ -46,8 +46,7 @@ def count_signs(snapshot: Snapshot, signs: str) -> dict[int, int]:
 
 def _masked_texts(snapshot: Snapshot, docs: list[int]) -> Iterator[tuple[IndexedNote, str]]:
     """Masks are slow, so they are made only to confirm what a note's own text has."""
-    entries = snapshot.notes_where("doc IN (SELECT value FROM json_each(?))", (json.dumps(docs),))
-    return filter(None, map(read_note_text, entries))
+    return filter(None, map(read_note_text, snapshot.notes_among(docs)))
 
 
 def _text_of(snapshot: Snapshot, path: str) -> str:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.masks import HIDDEN_LINK
-from vaultkeeper.vault.secrets import masked
 from vaultkeeper.vault.text import decode
 
 if TYPE_CHECKING:
@@ -22,6 +21,8 @@ _LINE = lazy_pattern(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
 
 def readable_text(text: str, hidden: Set[str]) -> str:
     """Return a note's text for a reader from whom the keys `hidden` are kept. Every line stays where it was."""
+    from vaultkeeper.vault.secrets import masked
+
     return without_hidden(masked(text), hidden)
 
 
