@@ -123,6 +123,7 @@ def test_the_repository_need_not_be_the_vault(tmp_path, repository):
 
 def test_a_name_that_it_had_before_the_rule_was_written_is_not_excluded(folder, vault, tmp_path):
     write(vault, "Inbox/Pay.md", PAY)
+    write(vault, "Inbox/Idea.md", "An idea.\n")
     teammate = share(vault, tmp_path)
     rename(teammate, "Inbox/Pay.md", "Pay.md")
     pull(vault)
@@ -181,6 +182,86 @@ def test_dropping_the_rule_or_naming_an_exception_shows_it(memory, vault, teamma
     assert found(memory) == []
     write(vault, ".continuumignore", rules)
     assert found(memory) == ["Wages.md"]
+
+
+@pytest.mark.parametrize("way", ["squash", "amend"])
+def test_committing_a_teammates_rename_does_not_make_it_the_users_own(memory, vault, teammate, way):
+    rename(teammate, "Pay.md", "Wages.md")
+    if way == "squash":
+        pull(vault, "--no-rebase", "--squash")
+        git(vault, "commit", "-m", "Their work")
+    else:
+        pull(vault)
+        git(vault, "commit", "--amend", "-m", "Their work")
+    assert found(memory) == []
+
+
+@pytest.mark.parametrize("way", ["--rebase", "--no-rebase"])
+@pytest.mark.parametrize("is_finished", [True, False])
+def test_the_users_note_that_goes_along_with_a_renamed_folder_stays_excluded(memory, vault, tmp_path, way, is_finished):
+    write(vault, "Diary/Old.md", "Nothing much.\n")
+    write(vault, ".continuumignore", "Diary/\n")
+    teammate = share(vault, tmp_path)
+    assert found(memory) == []
+    write(vault, "Diary/Pay.md", PAY)
+    commit(vault)
+    rename(teammate, "Diary", "Journal")
+    with pytest.raises(subprocess.CalledProcessError):
+        pull(vault, way)
+    if is_finished:
+        commit(vault)
+    assert (vault / "Journal/Pay.md").exists()
+    assert found(memory) == []
+
+
+@pytest.mark.parametrize("who", ["one pull", "two pulls", "the user"])
+def test_it_stays_excluded_when_the_folder_with_the_rule_moves(memory, vault, tmp_path, who):
+    write(vault, "Work/Pay.md", PAY)
+    write(vault, "Work/.continuumignore", "Pay.md\n")
+    teammate = share(vault, tmp_path)
+    assert found(memory) == []
+    rename(teammate, "Work/Pay.md", "Work/Wages.md")
+    if who != "one pull":
+        pull(vault)
+        assert found(memory) == []
+    if who == "the user":
+        (vault / "Work").rename(vault / "Job")
+    else:
+        rename(teammate, "Work", "Job")
+        pull(vault)
+    assert found(memory) == []
+
+
+def test_a_rename_that_was_only_fetched_hides_no_other_note(memory, vault, teammate):
+    rename(teammate, "Pay.md", "Wages.md")
+    git(vault, "fetch", "origin")
+    write(vault, "Wages.md", "What an otter is paid elsewhere.\n")
+    assert found(memory) == ["Wages.md"]
+
+
+def test_without_git_a_vault_with_exclusions_is_not_searched_after_a_pull(vault, teammate, tmp_path):
+    rename(teammate, "Pay.md", "Wages.md")
+    pull(vault)
+    no_git = {**os.environ, "PATH": str(tmp_path)}
+    assert "because git fails" in continuum("recall", "otter", env=no_git, status=1).stderr
+    (vault / ".continuumignore").unlink()
+    assert "Wages.md" in continuum("recall", "otter", env=no_git).stdout
+
+
+def test_a_partial_clone_is_followed_without_its_remote(tmp_path):
+    origin = write(tmp_path, "origin/Pay.md", PAY).parent
+    write(origin, ".continuumignore", "Pay.md\n")
+    git(origin, "init", "-b", "main")
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    commit(origin)
+    git(tmp_path, "clone", "--filter=blob:none", origin.as_uri(), "clone")
+    write(origin, "Pay.md", f"{PAY}More.\n")
+    rename(origin, "Pay.md", "Wages.md")
+    write(origin, "Wages.md", f"{PAY}Still more.\n")
+    commit(origin)
+    pull(tmp_path / "clone")
+    shutil.rmtree(origin)
+    assert found(Continuum.open(vault=tmp_path / "clone")) == []
 
 
 def test_doctor_names_it_to_a_person_only(vault, teammate):

@@ -31,5 +31,5 @@ def test_numpy_and_plain_python_find_the_same_cosines(monkeypatch):
 
 def test_a_note_is_as_near_as_its_nearest_passage():
     distances = SignTable([bytes([0b11]), bytes([0b1111, 0b1]), bytes([0b11])], 1).distances(bytes(1))
-    assert distances.of_passages == [2, 4, 1, 2]
-    assert distances.notes == [1, 0, 2]
+    assert list(distances.of_passages) == [2, 4, 1, 2]
+    assert list(distances.notes) == [1, 0, 2]

@@ -59,6 +59,35 @@ def test_it_stays_out_of_sight_after_a_pull_that_ran_no_hook(team, ada):
     assert ada.memory.recall("carp")
 
 
+def test_a_note_that_git_takes_along_with_a_renamed_folder_is_not_sent(team, ada):
+    team.machines[0].write("Drafts/Theirs.md", "What they have drafted so far.\n")
+    team.settle()
+    ada.write(".continuumignore", "Drafts/\n")
+    ada.write("Drafts/Mine.md", "leak\n")
+    git(ada.folder, "add", "Drafts")
+    git(ada.folder, "commit", "-m", "By hand")
+    plain = team.plain_clone()
+    git(plain, "mv", "Drafts", "Final")
+    git(plain, "commit", "-m", "Rename")
+    git(plain, "push")
+    git(ada.folder, "-c", "merge.directoryRenames=true", "pull", "--rebase")
+    ada.sync()
+    assert ada.holding("leak") == ["Final/Mine.md"]
+    assert b"leak" not in team.history()
+
+
+def test_it_stays_out_of_sight_after_a_squashed_merge(team, ada):
+    exclude(ada, "ignore file")
+    push_rename(team)
+    git(ada.folder, "pull", "--no-rebase", "--squash")
+    assert not ada.memory.recall("carp")
+    git(ada.folder, "commit", "-m", "Their work")
+    assert not ada.memory.recall("carp")
+    ada.sync()
+    assert not ada.memory.recall("carp")
+    assert not [path for path in team.shared() if path.startswith("Conflicts/")]
+
+
 def test_a_hidden_edit_is_not_sent_after_a_pull_that_ran_no_hook(team, ada):
     exclude(ada, "ignore file")
     ada.write("Pond.md", f"{TEXT}leak\n")

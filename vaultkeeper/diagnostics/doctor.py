@@ -27,8 +27,8 @@ from vaultkeeper.sync.rival_claims import standing_overlaps
 from vaultkeeper.system import instance
 from vaultkeeper.system.repository import Repository
 from vaultkeeper.vault.audience import Audience
-from vaultkeeper.vault.exclusions import renamed_exclusions
 from vaultkeeper.vault.note import ProblemKind
+from vaultkeeper.vault.renamed_files import excluded_by_rename
 from vaultkeeper.vault.sync_state import SyncState, state_folder
 
 _SERVER_SECONDS = 30
@@ -152,7 +152,7 @@ def _renamed_exclusions(context: Context, environment: Environment) -> Iterator[
     """No ignore file shows these, so a person could wonder why they are not found."""
     if context.settings.agent:
         return
-    for file in renamed_exclusions(environment_vault(context.settings, environment)):
+    for file in excluded_by_rename(environment_vault(context.settings, environment)):
         path = file.relative_to(environment.vault).as_posix()
         message = f"{path} stays excluded, as it was before git renamed it."
         yield Check(

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultkeeper.reporting import Reporter
-from vaultkeeper.vault.exclusions import IGNORE_FILE
 from vaultkeeper.vault.location import MARKER, Vault
 from vaultkeeper.vault.scan import scan
 from vaultkeeper.vault.sync_state import state_folder
 from vaultkeeper.vault.template import is_template
 from vaultkeeper.vault.text import content_hash
 from vaultkeeper.vault.writer import Writer
+from vaultkeeper.vault.written_rules import IGNORE_FILE
 
 
 class Copied(NamedTuple):

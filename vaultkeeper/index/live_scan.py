@@ -6,9 +6,10 @@ import time
 from contextlib import suppress
 
 from vaultkeeper.system.inotify import Inotify, Unwatchable, mount_table
-from vaultkeeper.vault.exclusions import IGNORE_FILE, Exclusions, exclusion_files, is_excluded
+from vaultkeeper.vault.exclusions import Exclusions, is_excluded
 from vaultkeeper.vault.location import MARKER, Vault
 from vaultkeeper.vault.scan import NOTE_ENDINGS, Scan, scan, stamp_of
+from vaultkeeper.vault.written_rules import IGNORE_FILE, exclusion_files
 
 _MOST_SINGLE_FILES = 2000
 

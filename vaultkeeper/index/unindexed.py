@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.vault.exclusions import IGNORE_FILE, exclusion_files
 from vaultkeeper.vault.listing import Listing, list_with_links, may_hold_notes, tops_of
 from vaultkeeper.vault.location import MARKER
 from vaultkeeper.vault.scan import settled_stamp_of
+from vaultkeeper.vault.written_rules import IGNORE_FILE, exclusion_files
 
 
 class _Folder(NamedTuple):

@@ -12,12 +12,12 @@ from vaultkeeper.reporting import Reporter
 from vaultkeeper.store.records import read_records
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault.audience import Audience
-from vaultkeeper.vault.exclusions import exclusion_files
 from vaultkeeper.vault.link_targets import read_target
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.scan import Unreadable, read_file, scan
 from vaultkeeper.vault.text import caseless, decode
+from vaultkeeper.vault.written_rules import exclusion_files
 
 
 def count_unreadable_claims(store: Store) -> int:

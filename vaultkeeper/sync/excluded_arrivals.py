@@ -15,6 +15,7 @@ from vaultkeeper.system.files import write_atomically
 from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.git_renames import SEEN
 from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.renamed_files import RenamedFiles
 from vaultkeeper.vault.sync_state import state_folder
 
 _FILE = "excluded-arrivals.json"
@@ -38,11 +39,7 @@ def follow_exclusions(context: Context, clone: Clone, incoming: Changes) -> None
         place = side.successor(path)
         if place and place != path:
             renames[path] = place
-    if changed_files := keep_excluded(clone.vault, renames):
-        context.reporter.warn(
-            "A file that you exclude has been renamed, and stays excluded: its new name is now in "
-            f"{' and '.join(str(clone.vault.folder / name) for name in changed_files)}."
-        )
+    _keep_excluded(context, clone, renames)
     _record_arrivals(clone, incoming, renames)
 
 
@@ -53,6 +50,8 @@ def follow_plain_git(context: Context, clone: Clone) -> None:
         if not head or seen == head:
             return
         if seen:
+            renamed = RenamedFiles(clone.vault.folder, clone.vault.state, clone.vault.folder)
+            _keep_excluded(context, clone, {renamed.origins[path].path: path for path in renamed.in_no_rule()})
             changes = clone.changes(seen, head)
             own = _added_by_hand(clone)
             follow_exclusions(context, clone, {path: change for path, change in changes.items() if path not in own})
@@ -63,6 +62,14 @@ def after_pull(context: Context) -> None:
     """Follow plain git in the folder where its hook runs."""
     if state_folder(context.start).is_dir():
         follow_plain_git(context, Clone(context.settings, Vault(context.start, "", "")))
+
+
+def _keep_excluded(context: Context, clone: Clone, renames: dict[str, str]) -> None:
+    if changed_files := keep_excluded(clone.vault, renames):
+        context.reporter.warn(
+            "A file that you exclude has been renamed, and stays excluded: its new name is now in "
+            f"{' and '.join(str(clone.vault.folder / name) for name in changed_files)}."
+        )
 
 
 def _added_by_hand(clone: Clone) -> set[str]:

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping
 
 from vaultkeeper.system.files import write_atomically, writing_to
 from vaultkeeper.vault.audience import audience_of_bytes, widest_audience
-from vaultkeeper.vault.exclusions import IGNORE_FILE, Exclusions, renamed_exclusions
+from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.written_rules import IGNORE_FILE, WrittenRules
 
 _GIT_IGNORE_FILE = ".gitignore"
 
@@ -34,11 +35,11 @@ def keep_excluded(vault: Vault, renames: Mapping[str, str]) -> list[str]:
     Returns the names of the ignore files that it added to.
     """
     excluded_by = _excluding_files(vault, [*renames, *renames.values()])
-    in_no_rule = set(renamed_exclusions(vault))
+    written = WrittenRules()
     patterns = defaultdict(list)
     for path, target in renames.items():
         name = excluded_by[path]
-        is_covered = excluded_by[target] in (name, IGNORE_FILE) and vault.folder / target not in in_no_rule
+        is_covered = written.excluding_file(vault.folder / target) or excluded_by[target] == name == _GIT_IGNORE_FILE
         if name and not is_covered:
             pattern = re.sub(r"[][*?\\]", r"\\\g<0>", posixpath.join("/", target))
             patterns[name].append(pattern.encode(errors="replace"))

@@ -10,7 +10,7 @@ _OF_A_REPOSITORY = r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|Q
 
 
 class GitFailed(Exception):
-    """Git is missing, slow or unwilling."""
+    """Git is missing, slow or unwilling. The text says which."""
 
 
 def own_environment() -> dict[str, str]:
@@ -182,6 +182,10 @@ def output_of(folder: Path, *arguments: str, in_hook: bool = False, given: str =
             timeout=_SECONDS,
             check=True,
         )
-    except (OSError, subprocess.SubprocessError) as error:
-        raise GitFailed from error
+    except subprocess.CalledProcessError as error:
+        raise GitFailed(error.stderr.decode(errors="replace").partition("\n")[0].rstrip(".")) from error
+    except subprocess.TimeoutExpired as error:
+        raise GitFailed(f"it took over {_SECONDS} seconds") from error
+    except OSError as error:
+        raise GitFailed(f"it cannot be started ({error.strerror})") from error
     return done.stdout.decode(errors="replace")

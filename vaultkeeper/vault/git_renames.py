@@ -1,156 +1,148 @@
-"""This machine's record of the excluded files that git has renamed, as a pull of a teammate's commit does.
+"""Following the excluded files that git renames, as a pull of a teammate's commit does.
 
-An exclusion names a path, so without this record a rename would bring the file into view. It is not part of the cache:
-git forgets in time what was checked out when.
+An exclusion names a path, so a rename would otherwise bring the file into view.
 """
 
-import json
 import os
-from collections.abc import Callable, Iterable, Iterator
+import posixpath
+from collections.abc import Collection
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from vaultkeeper.errors import Busy, InvalidSettings
-from vaultkeeper.system import git_history
 from vaultkeeper.system.git import GitFailed, git_folder
-from vaultkeeper.system.git_history import Position, Rename
-from vaultkeeper.vault.text import content_hash
+from vaultkeeper.system.git_history import History, Position, Rename, has_fetched_or_merged
+from vaultkeeper.vault.rename_record import Origin, Origins, Record, all_records, read_record, save_record
+from vaultkeeper.vault.scan import mark_of
+from vaultkeeper.vault.written_rules import WrittenRules, folder_ruled_by, has_rules
 
 SEEN = "refs/continuum/seen"
 """In a folder that Continuum syncs, the checked-out commit as sync last knew it. Plain git may have moved on since."""
-_FOLDER = "renamed"
-_PATIENCE_SECONDS = 5
-
-Judge = Callable[[Path, Iterable[str]], dict[str, str]]
-"""Takes a folder and paths in it. Returns those that a written rule excludes, each with the file of that rule."""
 
 
-class _Record(NamedTuple):
-    """`first_names` gives, for each new path, the excluded one that it came from, as of `mark` and `position`."""
+def origins_in(checkout: Path, state: Path | None, around: Path) -> Origins:
+    """Return the paths that git has given to excluded files of a checkout. `state` is where they are recorded.
 
-    mark: int
-    position: Position
-    first_names: dict[str, str]
-
-
-def first_names(checkout: Path, state: Path | None, judge: Judge) -> dict[str, str]:
-    """Return the paths that git has given to excluded files of a checkout, each with the path that was excluded.
-
-    What the user renamed and committed here is left out. Raises InvalidSettings if the record cannot be read.
+    Raises InvalidSettings if git cannot be asked, and there are exclusions in the folder `around` or above it.
     """
-    return _first_names_at(checkout, _mark(checkout), state, judge)
+    try:
+        record = _current_record(checkout, _mark(checkout), state)
+    except GitFailed as error:
+        saved = state and read_record(state, checkout)
+        may_have_renamed = has_fetched_or_merged(checkout) or (saved and saved.renamed)
+        if not may_have_renamed or not has_rules(around):
+            return {}
+        raise InvalidSettings(
+            f"Cannot tell whether an excluded note has been renamed, because git fails in {checkout}: {error}.",
+            "Put `git` on the PATH, and check that `git log` works there.",
+        ) from error
+    return _in_effect(checkout, record)
+
+
+def _in_effect(checkout: Path, record: Record) -> Origins:
+    """A fetched rename counts once the old file has gone: git changes the files before it says what it has merged."""
+    gone = {path: origin for path, origin in record.fetched.items() if not os.path.lexists(checkout / origin.path)}
+    return gone | record.renamed
 
 
 def _mark(checkout: Path) -> int:
     """Return a number that changes when git fetches or checks out. Its lock files change the stamp of its folder."""
-    from vaultkeeper.vault.scan import mark_of
-
     folder = git_folder(checkout)
     return hash(tuple(mark_of(folder / name) or 0 for name in (".", "index", SEEN)))
 
 
 @lru_cache(maxsize=64)
-def _first_names_at(checkout: Path, mark: int, state: Path | None, judge: Judge) -> dict[str, str]:
-    file = None
+def _current_record(checkout: Path, mark: int, state: Path | None) -> Record:
     earlier = None
     if state:
-        file = state / _FOLDER / f"{content_hash(os.fsencode(checkout))[:16]}.json"
-        earlier = _read(file)
+        earlier = read_record(state, checkout)
     if earlier and earlier.mark == mark:
-        return earlier.first_names
-    try:
-        if seen := git_history.commit_at(checkout, SEEN):
-            record = _since_last_sync(checkout, mark, seen, judge)
-        elif earlier:
-            record = _since_record(checkout, mark, earlier, judge)
-        else:
-            record = _at_first_sight(checkout, mark, state, judge)
-    except GitFailed:  # the record stays where it is, so the next process misses nothing
-        return earlier.first_names if earlier else {}
-    if file:
-        with suppress(OSError, Busy):  # a sandbox that allows no writes still gets its answer
-            _write(file, record)
-    return record.first_names
-
-
-def _since_record(checkout: Path, mark: int, earlier: _Record, judge: Judge) -> _Record:
-    """Fetched commits count at once, since a merge that stops at a conflict has renamed files and made no commit."""
-    now = git_history.position(checkout, fetched=True)
-    renames = git_history.renames_between(checkout, earlier.position, now)
-    return _Record(mark, now, _followed(checkout, earlier.first_names, renames, judge))
-
-
-def _since_last_sync(checkout: Path, mark: int, seen: str, judge: Judge) -> _Record:
-    """Sync writes new names into the ignore file, so only what it has yet to see is kept here."""
-    now = git_history.position(checkout, fetched=False)
-    renames = git_history.renames_between(checkout, Position(seen, [seen]), now)
-    return _Record(mark, now, _followed(checkout, {}, renames, judge))
-
-
-def _at_first_sight(checkout: Path, mark: int, state: Path | None, judge: Judge) -> _Record:
-    """Go back as far as git remembers. A file that had its new name before the rule was written was never excluded."""
-    now = git_history.position(checkout, fetched=True)
-    renames = git_history.renames_between(checkout, git_history.earliest_position(checkout), now)
-    followed = _followed(checkout, {}, renames, judge)
-    rule_files = judge(checkout, followed.values())
-    found = {}
-    for path, first_name in followed.items():
-        if not _is_older(checkout / path, rule_files.get(first_name)):
-            found[path] = first_name
-    for record in _records(state):  # the checkout may have been moved here
-        if record.first_names and git_history.commit_at(checkout, record.position.head):
-            found |= record.first_names
-    return _Record(mark, now, found)
-
-
-def _followed(checkout: Path, known: dict[str, str], renames: list[Rename], judge: Judge) -> dict[str, str]:
-    """Add to the `known` first names what some renames, oldest first, have done to excluded files."""
-    old_names = {rename.old for rename in renames}
-    excluded = judge(checkout, old_names)
-    if not excluded and old_names.isdisjoint(known):
-        return known
-    own = git_history.renames_committed_here(checkout)
-    found = dict(known)
-    for rename in renames:
-        if rename in own:
-            continue
-        if rename.old in excluded:
-            found[rename.new] = rename.old
-        elif rename.old in found:
-            found[rename.new] = found[rename.old]
-    return found
-
-
-def _is_older(file: Path, other: str | None) -> bool:
-    with suppress(OSError):
-        return other is not None and file.stat().st_mtime_ns < os.stat(other).st_mtime_ns
-    return False
-
-
-def _records(state: Path | None) -> Iterator[_Record]:
+        return earlier
+    record = _Look(checkout, mark).record(earlier, state)
     if state:
-        yield from filter(None, map(_read, (state / _FOLDER).glob("*.json")))
+        with suppress(OSError, Busy):  # a sandbox that allows no writes still gets its answer
+            save_record(state, record)
+    return record
 
 
-def _read(file: Path) -> _Record | None:
-    try:
-        mark, position, names = json.loads(file.read_bytes())
-        return _Record(mark, Position(*position), dict(names))
-    except (FileNotFoundError, NotADirectoryError):
+class _Look:
+    """One look at what git has done in a checkout."""
+
+    def __init__(self, checkout: Path, mark: int) -> None:
+        self._checkout = checkout
+        self._mark = mark
+        self._history = History(checkout)
+        self._rules = WrittenRules()
+
+    def record(self, earlier: Record | None, state: Path | None) -> Record:
+        """Return the record as it should be now. Raises GitFailed."""
+        if seen := self._history.commit_at(SEEN):
+            return self._since_last_sync(seen)
+        if earlier:
+            return self._since(earlier.position, self._arrived(earlier), earlier.fetched)
+        return self._at_first_sight(state)
+
+    def _since_last_sync(self, seen: str) -> Record:
+        """Sync writes new names into the ignore file, whoever committed them. This is what it has yet to see."""
+        return self._new_record(self._followed({}, self._history.checked_out_renames(seen)), {})
+
+    def _since(self, position: Position, renamed: Origins, fetched: Origins) -> Record:
+        renamed = self._followed(renamed, self._history.checked_out_renames(position.head), unless_own=True)
+        fetched = self._followed(fetched | renamed, self._history.fetched_renames(position), unless_own=True)
+        return self._new_record(renamed, {path: fetched[path] for path in fetched.keys() - renamed.keys()})
+
+    def _at_first_sight(self, state: Path | None) -> Record:
+        """Go back as far as git remembers, and take over what is known of the checkout if it was moved here."""
+        record = self._since(self._history.earliest_position(), {}, {})
+        filed = {path for path, origin in record.renamed.items() if self._was_filed_before_its_rule(path, origin)}
+        renamed = {path: origin for path, origin in record.renamed.items() if path not in filed}
+        for other in all_records(state) if state else ():
+            if other.renamed and self._history.commit_at(other.position.head):
+                renamed |= other.renamed
+        return record._replace(renamed=renamed)
+
+    def _was_filed_before_its_rule(self, path: str, origin: Origin) -> bool:
+        """Tell whether a file just left a folder, such as an inbox, that is still there and was excluded only later."""
+        file, first = self._checkout / path, self._checkout / origin.path
+        if file.name != first.name or not first.parent.is_dir():
+            return False
+        with suppress(OSError):
+            return file.stat().st_mtime_ns < (self._checkout / origin.rule_file).stat().st_mtime_ns
+        return False
+
+    def _arrived(self, earlier: Record) -> Origins:
+        """Return what was renamed, with the fetched renames that have since happened with no merge to show for it."""
+        in_effect = _in_effect(self._checkout, earlier)
+        return {path: each for path, each in in_effect.items() if (self._checkout / path).exists()} | earlier.renamed
+
+    def _followed(self, known: Origins, renames: list[Rename], *, unless_own: bool = False) -> Origins:
+        """Add to the `known` origins what some renames, oldest first, have done to excluded files."""
+        moved_folders = _moves_of_ruled_folders(renames)
+        found = dict(known)
+        for rename in renames:
+            origin = self._origin_of(rename, moved_folders) or found.get(rename.old)
+            if origin and not (unless_own and self._history.is_own(rename)):
+                found[rename.new] = origin
+        return found
+
+    def _origin_of(self, rename: Rename, moved_folders: Collection[tuple[str, str]]) -> Origin | None:
+        """Return the origin of a file whose old path is excluded. A folder may have moved on with its rules."""
+        moved = [new + rename.old.removeprefix(old) for old, new in moved_folders if rename.old.startswith(old)]
+        for path in (rename.old, *moved):
+            if rule_file := self._rules.excluding_file(self._checkout / path):
+                return Origin(path, os.path.relpath(rule_file, self._checkout))
         return None
-    except (OSError, ValueError, TypeError) as error:
-        raise InvalidSettings(
-            f"Cannot tell which excluded notes were renamed, because {file} cannot be read: {error}.",
-            "Restore it. If you delete it, exclude those notes under their new names.",
-        ) from error
+
+    def _new_record(self, renamed: Origins, fetched: Origins) -> Record:
+        return Record(str(self._checkout), self._mark, self._history.position, renamed, fetched)
 
 
-def _write(file: Path, record: _Record) -> None:
-    from vaultkeeper.system.files import make_private_folders, write_atomically
-    from vaultkeeper.system.locks import locked
-
-    make_private_folders(file.parents[2], file.parents[1], file.parent)
-    with locked(file.with_suffix(".lock"), patience=_PATIENCE_SECONDS):
-        write_atomically(file, json.dumps(record).encode())
+def _moves_of_ruled_folders(renames: list[Rename]) -> set[tuple[str, str]]:
+    """Return the old and new path, each with its slash, of the folders whose files of exclusions were moved."""
+    moves = set()
+    for rename in renames:
+        old, new = folder_ruled_by(rename.old), folder_ruled_by(rename.new)
+        if old is not None and new is not None:
+            moves.add((posixpath.join(old, ""), posixpath.join(new, "")))
+    return moves

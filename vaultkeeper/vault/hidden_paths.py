@@ -1,8 +1,9 @@
 """Refusing a new record that an exclusion would hide. Nothing could find it, so every repeat would add another."""
 
 from vaultkeeper.errors import CannotWrite
-from vaultkeeper.vault.exclusions import Exclusions, excluding_file
+from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.written_rules import WrittenRules
 
 
 class WouldBeHidden(CannotWrite):
@@ -14,7 +15,7 @@ def refuse_hidden_path(vault: Vault, path: str) -> None:
     if not Exclusions(vault).cover(path):
         return
     folder = (vault.root / path).parent
-    cause = excluding_file(vault.root / path) or "a folder whose name starts with a dot"
+    cause = WrittenRules().excluding_file(vault.root / path) or "a folder whose name starts with a dot"
     raise WouldBeHidden(
         f"The note was not written: in {folder} it would be excluded by {cause}, so nothing could find it.",
         "Change that exclusion, then try again.",

@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.exclusions import (
-    Rule,
-    exclusion_files,
     is_excluded,
     is_file_excluded,
     read_rules,
@@ -23,6 +21,7 @@ from vaultkeeper.vault.location import MARKER, Vault
 from vaultkeeper.vault.marker import read_marker
 from vaultkeeper.vault.note import Problem, ProblemKind
 from vaultkeeper.vault.text import WIPED_HEADER, has_wiped_header, is_text, storable
+from vaultkeeper.vault.written_rules import Rule, exclusion_files
 
 NOTE_ENDINGS = (".md", ".MD", ".Md", ".mD")
 # A second change within one tick of the file system's clock leaves the stamp as it was. FAT's tick is 2 s.
@@ -180,7 +179,7 @@ class _Walk:
                     if folder and has_dotted_name:
                         for file in exclusion_files(self._root + folder):
                             self._before_reading(file.removeprefix(self._root))
-                        self._rules += rules_in(self._vault.root, folder, self._vault.state)
+                        self._rules += rules_in(self._vault, folder)
                     self._take_all(entries, folder, folders)
             except (FileNotFoundError, NotADirectoryError):
                 pass

@@ -1,0 +1,175 @@
+"""Reading the exclusions that a folder sets: Obsidian's excluded files and `.continuumignore`."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from vaultkeeper.errors import InvalidSettings
+from vaultkeeper.vault.names import with_original_folders
+from vaultkeeper.vault.text import caseless, decode
+
+IGNORE_FILE = ".continuumignore"
+OBSIDIAN_SETTINGS = "app.json"
+"""In Obsidian's config folder, which is `.obsidian` or any other name that starts with a dot."""
+_FILTERS = "userIgnoreFilters"
+
+Rule = Callable[[str], object]
+"""Takes a relative path, which ends in a slash for a folder, and is true if it is excluded."""
+
+
+def exclusion_files(folder: str | Path) -> list[str]:
+    """Return the files in which a folder could set exclusions, whether or not they exist."""
+    names = {".obsidian"}
+    with suppress(OSError):  # a folder above the vault may be one that can be entered but not listed
+        names.update(name for name in os.listdir(folder) if name[0] == "." and name != IGNORE_FILE)
+    settings = [os.path.join(folder, name, OBSIDIAN_SETTINGS) for name in sorted(names)]
+    return [os.path.join(folder, IGNORE_FILE), *settings]
+
+
+def written_rules(folder: Path) -> dict[str, Rule]:
+    """Return the rules that a folder sets, each by the file that it is written in."""
+    rules = {}
+    for file in exclusion_files(folder):
+        if rule := _rule_in(file):
+            rules[file] = _with_copies_of_folders(rule)
+    return rules
+
+
+def matches(path: str, rules: list[Rule]) -> bool:
+    """Tell whether any rule is true of a path, or of a folder above it."""
+    if not rules:
+        return False
+    steps = [path[: match.end()] for match in re.finditer(r"[^/]+/?", path)]
+    return any(rule(step) for rule in rules for step in steps)
+
+
+def gitignore_rule(folder: Path) -> Rule | None:
+    """Return the rule of a folder's `.gitignore`."""
+    return _load(os.path.join(folder, ".gitignore"), _ignore_rule)
+
+
+def has_rules(folder: Path) -> bool:
+    """Tell whether a folder, or any above or under it, sets exclusions."""
+    return any(map(written_rules, (folder, *folder.parents))) or any(folder.rglob(IGNORE_FILE))
+
+
+def folder_ruled_by(path: str) -> str | None:
+    """Return the folder whose exclusions the file at a relative path could set, or None if it is no such file."""
+    folder, _, name = path.rpartition("/")
+    if name == IGNORE_FILE:
+        return folder
+    folder, _, config = folder.rpartition("/")
+    if name == OBSIDIAN_SETTINGS and config.startswith("."):
+        return folder
+    return None
+
+
+class WrittenRules:
+    """For asking about files anywhere. Each folder's rules are read once. Methods raise InvalidSettings."""
+
+    def __init__(self) -> None:
+        self._rules_of = cache(written_rules)
+        self._exception_of = cache(lambda folder: _load(os.path.join(folder, IGNORE_FILE), _exception_rule))
+
+    def excluding_file(self, file: Path) -> str | None:
+        """Return the nearest `.continuumignore` or Obsidian settings file that excludes a file."""
+        for folder in file.parents:
+            for source, rule in self._rules_of(folder).items():
+                if matches(file.relative_to(folder).as_posix(), [rule]):
+                    return source
+        return None
+
+    def let_in(self, file: Path) -> bool:
+        """Tell whether an ignore file makes an exception for a file by its whole path, as in `!/Work/Plan.md`."""
+        for folder in file.parents:
+            exception = self._exception_of(folder)
+            if exception and exception(file.relative_to(folder).as_posix()):
+                return True
+        return False
+
+
+def _rule_in(file: str) -> Rule | None:
+    if file.endswith(IGNORE_FILE):
+        return _load(file, _ignore_rule)
+    if _is_obsidians(file):
+        return _load(file, _obsidian_rule)
+    return None
+
+
+def _is_obsidians(file: str) -> bool:
+    """Other programs have an `app.json` in a dot-folder too, and what is wrong with theirs is no concern of ours."""
+    if os.path.basename(os.path.dirname(file)).startswith(".obsidian"):
+        return True
+    if not os.path.isfile(file):
+        return False
+    with suppress(OSError), open(file, "rb") as stream:
+        return _FILTERS.encode() in stream.read(1 << 20)
+    return False
+
+
+def _load(file: str, read: Callable[[str], Rule | None]) -> Rule | None:
+    try:
+        with open(file, "rb") as stream:
+            text = decode(stream.read())
+        if "\0" in text or "\ufffd" in text:
+            raise ValueError("it is not UTF-8")
+        return read(text)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValueError, TypeError, AttributeError) as error:
+        raise InvalidSettings(
+            f"Cannot tell which notes are excluded, because {file} cannot be read: {error}.",
+            "Correct or remove that file.",
+        ) from error
+
+
+def _with_copies_of_folders(rule: Rule) -> Rule:
+    """A sync tool's conflict copy of an excluded folder is excluded too."""
+
+    def covers(path: str) -> object:
+        original = with_original_folders(path)
+        return rule(path) or (original != path and rule(original))
+
+    return covers
+
+
+def _ignore_rule(text: str) -> Rule:
+    from pathspec import GitIgnoreSpec
+
+    spec = GitIgnoreSpec.from_lines(line.strip() for line in caseless(text).split("\n"))
+    return lambda path: spec.match_file(caseless(path))
+
+
+def _exception_rule(text: str) -> Rule:
+    lines = {line.strip() for line in caseless(text).split("\n")}
+    return lambda path: f"!{caseless(path)}" in lines or f"!/{caseless(path)}" in lines
+
+
+def _obsidian_rule(text: str) -> Rule | None:
+    import json
+
+    filters = json.loads(text.strip() or "{}").get(_FILTERS) or []
+    if isinstance(filters, str):
+        filters = [filters]
+    rules = [_obsidian_filter(entry.strip()) for entry in filters if entry.strip()]
+    if not rules:
+        return None
+    return lambda path: any(rule(path) for rule in rules)
+
+
+def _obsidian_filter(entry: str) -> Rule:
+    """Read one of Obsidian's filters: the start of a path, or a JavaScript pattern between slashes."""
+    if len(entry) <= 2 or entry[0] != "/" or entry[-1] != "/":
+        start = caseless(entry).lstrip("/")
+        return lambda path: caseless(path).startswith(start)
+    import regress
+
+    try:
+        pattern = regress.Regex(unicodedata.normalize("NFC", entry[1:-1]), "i")
+    except regress.RegressError as error:
+        raise ValueError(f"{entry} is no JavaScript pattern ({error})") from error
+    return lambda path: pattern.find(unicodedata.normalize("NFC", path))
