@@ -54,6 +54,11 @@ def _run(name: str | None, arguments: list[str]) -> int:
     import gc
 
     gc.disable()  # while importing, which makes many objects and no garbage
+    cache = None
+    if client.is_recall(arguments):
+        from vaultkeeper.store.early_start import cache_for_working_folder
+
+        cache = cache_for_working_folder(os.environ)
     from vaultkeeper.cli.main import main as run
 
     if name in _LONG_LIVED:
@@ -61,7 +66,7 @@ def _run(name: str | None, arguments: list[str]) -> int:
     else:
         gc.set_threshold(300_000)
     gc.enable()
-    return run(arguments)
+    return run(arguments, cache)
 
 
 def _run_for_host(name: str, arguments: list[str]) -> None:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,6 +14,9 @@ from vaultkeeper.cli.console import Console
 from vaultkeeper.cli.options import COMPLETION_VARIABLE, global_options
 from vaultkeeper.errors import ContinuumError, InvalidInput
 from vaultkeeper.hosts.registry import HOST_NAMES
+
+if TYPE_CHECKING:
+    from vaultkeeper.index.reconcile import Cache
 
 # Each is the `command` of the module of that name, which is loaded only when it runs.
 _EVERYDAY = {
@@ -88,9 +92,9 @@ def subcommands(name: str) -> list[str]:
     return list(command.commands) if isinstance(command, click.Group) else []
 
 
-def main(arguments: Sequence[str]) -> int:
+def main(arguments: Sequence[str], cache: "Cache | None" = None) -> int:
     """Run a command on this process's own streams, and return its exit status."""
-    console = Console(sys.stdout, sys.stderr, os.environ)
+    console = Console(sys.stdout, sys.stderr, os.environ, cache=cache)
     if wanted := os.environ.get(COMPLETION_VARIABLE):
         from click.shell_completion import shell_complete
 

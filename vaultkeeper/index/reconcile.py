@@ -60,13 +60,18 @@ class Cache:
     def snapshot(self, vault: Vault, own_only: bool, reporter: Reporter, rebuild: bool, unsaved: int) -> Snapshot:
         """Return a snapshot that agrees with the files of the vault or its environment folder, found by a scan."""
         under = (vault.own or "") if own_only else ""
+        return reconcile(self._settings, vault, scanning(vault, under), reporter, rebuild, unsaved=unsaved)
 
-        def compare(snapshot: Snapshot) -> Changes:
-            found = scan(vault, under)
-            snapshot.failures = found.failures
-            return compare_all(snapshot, found.stamps, under)
 
-        return reconcile(self._settings, vault, compare, reporter, rebuild, unsaved=unsaved)
+def scanning(vault: Vault, under: str) -> Comparison:
+    """Return the comparison that scans the folder `under`, or with "" the whole vault."""
+
+    def compare(snapshot: Snapshot) -> Changes:
+        found = scan(vault, under)
+        snapshot.failures = found.failures
+        return compare_all(snapshot, found.stamps, under)
+
+    return compare
 
 
 def reconcile(
@@ -77,7 +82,7 @@ def reconcile(
     With none, it takes no lock and writes nothing. Fewer than `unsaved` are applied in memory only.
     """
     folder, save = settings.cache / vault.cache_name, True
-    compare = _with_watched_files(scanned)
+    compare = with_watched_files(scanned)
     if not rebuild and (snapshot := Snapshot.open(vault, folder)):
         with ExitStack() as stack:
             stack.callback(snapshot.close)
@@ -102,7 +107,9 @@ def reconcile(
     return update_in_memory(vault, folder, compare, ledger, reporter, rebuild=rebuild, briefly=not save)
 
 
-def _with_watched_files(scanned: Comparison) -> Comparison:
+def with_watched_files(scanned: Comparison) -> Comparison:
+    """Return a comparison that also looks at the files that audiences rest on."""
+
     def compare(snapshot: Snapshot) -> Changes:
         return scanned(snapshot)._replace(watched=has_watched_changed(snapshot))
 

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from vaultkeeper.index.parts import Part, no_cycle_collection, read_part
 from vaultkeeper.reporting import Reporter
+from vaultkeeper.system.forked import usable_cores
 from vaultkeeper.vault.location import Vault
 
 _NOTES_WORTH_A_PROCESS = 600
@@ -24,8 +25,7 @@ def read_parts(
     vault: Vault, paths: Sequence[str], hidden: Set[str], folder: Path | None, reporter: Reporter
 ) -> Iterator[Part]:
     """Yield parts that together cover the paths. What a worker fails to deliver is read here instead."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    count = max(1, min(cores, _MOST_PROCESSES, len(paths) // _NOTES_WORTH_A_PROCESS)) if folder else 1
+    count = max(1, min(usable_cores(), _MOST_PROCESSES, len(paths) // _NOTES_WORTH_A_PROCESS)) if folder else 1
 
     def progress(done: int) -> None:
         reporter.progress("Indexing", min(done * count, len(paths) - 1), len(paths))

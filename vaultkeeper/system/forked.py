@@ -1,0 +1,44 @@
+"""Work that runs in a copy of this process. Unlike a thread, that gains time for work that stays in Python."""
+
+import marshal
+import os
+from collections.abc import Callable
+from contextlib import suppress
+
+
+def usable_cores() -> int:
+    """Count the cores that this process may run on."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def can_gain_by_forking() -> bool:
+    """Tell whether this system forks, and has a second core for the copy."""
+    return hasattr(os, "fork") and usable_cores() > 1
+
+
+class Forked:
+    """Starts at once, which is safe only in a process that has no other thread and no open database.
+
+    Raises OSError if the system refuses.
+    """
+
+    def __init__(self, work: Callable[[], str | None]) -> None:
+        self._reading, writing = os.pipe()
+        self._child = os.fork()
+        if self._child:
+            os.close(writing)
+            return
+        try:
+            os.closerange(0, 3)  # whoever reads our output must not wait for the copy
+            os.write(writing, marshal.dumps(work()))
+        finally:
+            os._exit(0)
+
+    def result(self) -> str | None:
+        """Wait for the work, once, and return what it returned; or None if it failed."""
+        with open(self._reading, "rb") as stream, suppress(EOFError):
+            answer: str | None = marshal.load(stream)
+            return answer
+        return None
