@@ -30,6 +30,13 @@ QUERIES = [
     "obsidian plugin for citations from zotero",
     "calender plugin",
 ]
+# A process that stays running keeps what it made of long notes and common words, which favours a repeated question.
+ASKED_ONCE = """mind map, how to publish notes as a website, vim key bindings, plugin to draw diagrams, backup my vault,
+    markdown table editor, what is a map of content, pomodoro timer, import from notion, css snippet for callouts,
+    latex equations, who maintains templater, read later highlights, habit tracker, encrypt a note, graph view colours,
+    mobile toolbar, youtube timestamps, periodic reviews, convert handwriting to text, footnote shortcuts,
+    why use atomic notes, slides from markdown, tag hierarchy, recipe manager, minimal light theme, word count goals,
+    translate selected text, embed a web page, anki export""".replace("\n   ", "").split(", ")
 
 
 def _is_for_downloads(name):
@@ -103,10 +110,10 @@ class Bench:
             send(method="notifications/initialized")
             yield job
 
-    def medians(self, jobs):
+    def medians(self, jobs, queries=QUERIES * ROUNDS):
         """Run each job on each query in turn, so that a busy moment falls on all of them alike."""
         times = {name: [] for name in jobs}
-        for query in QUERIES * ROUNDS:
+        for query in queries:
             for name, job in jobs.items():
                 times[name].append(job(query))
         return {name: median(found) for name, found in times.items()}
@@ -189,17 +196,21 @@ def report(hub, scratch):
 def report_defaults(hub, scratch, qmd_search, qmd_indexing):
     """Time the first answer after `init`, and then recall on the fully embedded hub."""
     bench = Bench(scratch, model=True)
-    project = bench.project(shutil.copytree(hub, scratch / "hub"))
+    vault = shutil.copytree(hub, scratch / "hub")
     os.sync()
+    time.sleep(2)
+    started = time.perf_counter()
+    project = bench.project(vault)
+    row("init, with the download", time.perf_counter() - started, qmd_indexing, "qmd's first index")
     time.sleep(2)
 
     def recall(*options):
         return lambda query: bench.seconds(COMMAND, "recall", *options, query, cwd=project)
 
-    def compare(jobs):
+    def compare(jobs, queries=QUERIES * ROUNDS):
         for job in jobs.values():
             job("warm")
-        times = bench.medians({"qmd search": qmd_search} | jobs)
+        times = bench.medians({"qmd search": qmd_search} | jobs, queries)
         for name in jobs:
             row(name, times[name], times["qmd search"])
 
@@ -223,10 +234,12 @@ def report_defaults(hub, scratch, qmd_search, qmd_indexing):
     compare({"hybrid recall, nothing running": recall(), "recall --keyword, nothing running": recall("--keyword")})
     with bench.mcp_recall(project) as through_mcp:
         compare({"hybrid recall, warm MCP server": through_mcp})
+        compare({"the same, each question once": through_mcp}, ASKED_ONCE)
     bench.seconds(COMMAND, "up")
     try:
         time.sleep(8)
         compare({"hybrid recall, daemon": recall(), "recall --keyword, daemon": recall("--keyword")})
+        compare({"hybrid recall, daemon, each question once": recall()}, ASKED_ONCE)
     finally:
         bench.seconds(COMMAND, "down")
 

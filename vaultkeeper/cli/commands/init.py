@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 
 import click
 
@@ -9,6 +10,7 @@ from vaultkeeper.cli.console import Console
 from vaultkeeper.cli.options import no_model_option
 from vaultkeeper.environments.setup import Initialized
 from vaultkeeper.environments.sharing import who_will_see
+from vaultkeeper.errors import ContinuumError
 from vaultkeeper.reporting import counted
 
 
@@ -22,6 +24,7 @@ from vaultkeeper.reporting import counted
 def command(console: Console, vault: str | None, name: str | None, no_model: bool) -> None:
     """Make an environment and bind this project, or each --project, to it.
 
+    It ends by indexing the vault, which Ctrl-C leaves for the first search.
     Running it again changes nothing. A later --vault moves the existing notes into that vault.
     An environment that has a remote is joined only if --name names it.
     The first `init` or `connect` on a machine downloads the small model that matches by meaning.
@@ -32,8 +35,12 @@ def command(console: Console, vault: str | None, name: str | None, no_model: boo
       continuum init --name shop --project ~/code/api --project ~/code/web
     """
     projects, console.projects = console.projects, console.projects[:1]
-    done = console.open().init(vault=vault, name=name, projects=projects, model=not no_model)
+    memory = console.open()
+    done = memory.init(vault=vault, name=name, projects=projects, model=not no_model)
     console.result(done, lambda: map(console.line, _lines(done)))
+    console.out.flush()
+    with suppress(ContinuumError):  # the first read will report it
+        memory.status()  # which indexes the vault, so that no agent has to wait for that
     console.hint("For the fastest recall, start the daemon: continuum up")
 
 
