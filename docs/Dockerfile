@@ -1,6 +1,7 @@
 # The Control Center on the folder that is mounted at /notes. Build it from the top of the repository.
 FROM python:3.13-slim
 COPY pyproject.toml README.md LICENSE /source/
+COPY .packaging /source/.packaging
 COPY vaultkeeper /source/vaultkeeper
 COPY mcp_server /source/mcp_server
 COPY vault_template /source/vault_template

@@ -1,7 +1,9 @@
 """What `init` and `connect` do about the model. The hub is a server of our own, which has no real model."""
 
 import hashlib
+import os
 import socket
+import subprocess
 import sys
 import threading
 import tomllib
@@ -188,8 +190,21 @@ def test_a_model_lies_outside_the_cache_unless_the_last_release_put_it_there(hom
     ],
 )
 def test_the_runtime_is_required_only_where_it_has_a_wheel(system, machine, kernel, python, has_wheel):
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["metadata"]["hooks"]["custom"][
+        "runtime"
+    ]
     markers = {each.name: each.marker for each in map(Requirement, listed)}
     there = {"sys_platform": system, "platform_machine": machine, "platform_version": kernel, "python_version": python}
     assert markers["onnxruntime"].evaluate(there) == has_wheel
     assert markers["tokenizers"].evaluate(there) == has_wheel
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has more than one C library")
+@pytest.mark.parametrize(("newest_glibc", "has_wheel"), [(99, True), (17, False), (0, False)])
+def test_a_build_for_an_old_glibc_or_none_does_not_require_the_runtime(tmp_path, newest_glibc, has_wheel):
+    answer = f"def manylinux_compatible(major, minor, arch):\n    return minor <= {newest_glibc}\n"
+    write(tmp_path, "_manylinux.py", answer)  # which installers ask, by PEP 600
+    command = [sys.executable, "-m", "hatchling", "metadata", "dependencies"]
+    listed = subprocess.check_output(command, cwd=ROOT, env={**os.environ, "PYTHONPATH": str(tmp_path)}, text=True)
+    assert "whoosh" in listed
+    assert ("onnxruntime" in listed) == has_wheel

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 # Raise this with any change to the tables, or to what is parsed, indexed or masked. Older caches then rebuild.
-VERSION = 18
+VERSION = 19
 FILE = "sidecar.sqlite"
 WHOOSH_FOLDER = "whoosh"
 _BUSY_SECONDS = 2
@@ -64,6 +64,7 @@ _INDEXES = (
     "titles_by_form ON titles (form)",
     "links_by_name ON links (name)",
     "link_words_by_word ON link_words (word)",
+    "words_by_length ON words (length(plain))",
 )
 NOTE_TABLES = ("notes", "tasks", "properties", "tags", "titles", "links", "link_words")
 

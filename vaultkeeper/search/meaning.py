@@ -1,6 +1,7 @@
 """Scoring notes by how close their passages' vectors are to a query's."""
 
 import heapq
+import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -15,6 +16,9 @@ from vaultkeeper.search.evidence import LEAST_LIKENESS
 
 _NEAREST_BY_SIGNS = 60
 _PASSAGES_COMPARED = 6
+_MARGIN = 1.5
+"""Signs differ by chance, in about half the root of their number. A passage that is farther than its note's nearest by
+this many roots is almost never the closer one."""
 
 
 class Likeness(NamedTuple):
@@ -115,14 +119,16 @@ class Meaning:
         coverage = self._coverages[number]
         keys = {doc: coverage.keys[doc] for doc in docs if doc in coverage.numbers}
         lists = self._store.passage_lists(self._snapshots[number].vault, list(keys.values()))
+        distances = self._distances[number]
+        margin = _MARGIN * math.sqrt(len(self._vector()))
         nearest: dict[int, PassageList] = {}
         for doc, key in keys.items():
             listed = lists.get(key, ())  # another process may just have pruned or replaced it
-            nearest[doc] = listed
-            if len(listed) > _PASSAGES_COMPARED:
-                distances = self._distances[number].of_passages[coverage.signs.passages_of(coverage.numbers[doc])]
-                ranked = sorted(range(min(len(listed), len(distances))), key=distances.__getitem__)
-                nearest[doc] = [listed[position] for position in ranked[:_PASSAGES_COMPARED]]
+            place = coverage.numbers[doc]
+            of_passages = distances.of_passages[coverage.signs.passages_of(place)]
+            farthest = distances.of_notes[place] + margin
+            near = sorted([(far, at) for at, far in enumerate(of_passages[: len(listed)]) if far <= farthest])
+            nearest[doc] = [listed[at] for _, at in near[:_PASSAGES_COMPARED]]
         return nearest
 
     def _closeness(self, text_hashes: set[str]) -> dict[str, float]:

@@ -1,12 +1,13 @@
 """Finding the stretch of a note that answers a query best."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from vaultkeeper.index.encoded import without_encoded
 from vaultkeeper.index.words import unaccented, words, words_of_prose
-from vaultkeeper.search.pieces import Piece, body_of, cut
+from vaultkeeper.search.pieces import Body, Piece, body_of, cut
 from vaultkeeper.search.query import Query
 from vaultkeeper.search.terms import Term
 from vaultkeeper.system.patterns import lazy_pattern
@@ -14,6 +15,8 @@ from vaultkeeper.system.patterns import lazy_pattern
 _PASSAGE_CHARACTERS = 500
 _SNIPPET_CHARACTERS = 320
 _LEAST_CUT_CHARACTERS = 80
+_MANY_MATCHES = 60
+_MOST_TERMS_TRIED = 10
 _SATURATION = 0.8  # lower than for a whole note: in a passage, having every word beats repeating one
 _NEIGHBOURS_WEIGHT = 0.5
 _EXACT_WEIGHT = 0.5
@@ -30,6 +33,8 @@ class Passage(NamedTuple):
 
 _Features: TypeAlias = dict[object, float]
 """How often each term, pair of neighbouring terms, exact form and phrase occurs."""
+_Matches: TypeAlias = list[tuple[int, _Features]]
+"""The positions of some pieces, in order, each with its features."""
 
 
 class PassageFinder:
@@ -43,27 +48,23 @@ class PassageFinder:
         }
         self._patterns = {number: term.pattern for number, term in enumerate(terms) if term.pattern}
         self._weights: dict[object, float] = {number: term.weight for number, term in enumerate(terms)}
+        self._needs: dict[object, set[int]] = {number: {number} for number in range(len(terms))}
+        """The terms without which a feature cannot occur."""
         for number, (first, second) in enumerate(pairwise(terms)):
             self._weights[number, number + 1] = _NEIGHBOURS_WEIGHT * min(first.weight, second.weight)
+            self._needs[number, number + 1] = {number, number + 1}
         self._exact = self._exact_forms(query)
         self._weights.update(self._exact)
         self._weights.update({phrase.pattern: sum(term.weight for term in terms) for phrase in query.phrases})
-        self._starts: list[str] = []
-        for form in sorted(self._forms):
-            if not self._starts or not form.startswith(self._starts[-1]):
-                self._starts.append(form)
+        self._starts = [_shortest_starts(term.forms) for term in terms]
 
     def best(self, text: str, header_lines: int) -> Passage:
         """Return the best passage of a note's body. If only the header matches, the snippet is from there."""
         body = body_of(text, header_lines)
         pieces = body.pieces
-        matches = []
-        for at in body.may_have(self._starts, self._patterns.values()):
-            if found := self._features(pieces[at][1], body.words_at(at)):
-                matches.append((at, found))
-        if not matches:
+        score, window = self._best_window(body)
+        if not window:
             return self._opening(pieces, cut(body.header, 2))
-        score, window = max(self._windows(body.offsets, matches), key=lambda scored: scored[0])
         start, _ = max(window, key=lambda match: self._score(match[1]))
         return Passage(score, pieces[start][0], _snippet(pieces[start : start + 30]))
 
@@ -73,6 +74,31 @@ class PassageFinder:
         if not pieces:
             return None
         return Passage(0, pieces[0][0], _snippet(pieces))
+
+    def _best_window(self, body: Body) -> tuple[float, _Matches]:
+        """Where common words match all over, the stretches around the rarer ones are tried first, and often do."""
+        places = [body.may_have(starts, term.pattern) for starts, term in zip(self._starts, self._terms, strict=True)]
+        everywhere = sorted(set().union(*places))
+        features = cache(lambda at: self._features(body.pieces[at][1], body.words_at(at)))
+
+        def best_among(positions: list[int]) -> tuple[float, _Matches]:
+            matches = [(at, found) for at in positions if (found := features(at))]
+            return max(self._windows(body.offsets, matches), key=lambda scored: scored[0], default=(0, []))
+
+        if len(everywhere) > _MANY_MATCHES and len(self._terms) <= _MOST_TERMS_TRIED:
+            common = sorted(range(len(self._terms)), key=lambda number: len(places[number]))
+            near: set[int] = set()
+            while len(common) > 1 and len(near) < len(everywhere) / 2:
+                near |= body.within(_PASSAGE_CHARACTERS, places[common.pop(0)]).intersection(everywhere)
+                score, window = best_among(sorted(near))
+                if score > self._most_for(set(common)):
+                    return score, window
+        return best_among(everywhere)
+
+    def _most_for(self, numbers: set[int]) -> float:
+        """Return a score that no passage reaches with only the terms that have these numbers."""
+        weights = [weight for key, weight in self._weights.items() if self._needs.get(key, set()) <= numbers]
+        return (_SATURATION + 1) * sum(weights)
 
     def _exact_forms(self, query: Query) -> dict[str, float]:
         """Return the texts that count extra as typed, with their weights: identifiers, and the query as a whole."""
@@ -107,9 +133,7 @@ class PassageFinder:
                 features[phrase.pattern] = 1
         return features
 
-    def _windows(
-        self, offsets: list[int], matches: list[tuple[int, _Features]]
-    ) -> Iterator[tuple[float, list[tuple[int, _Features]]]]:
+    def _windows(self, offsets: list[int], matches: _Matches) -> Iterator[tuple[float, _Matches]]:
         """Yield the score and matches of each stretch of text that no longer one within the limit covers."""
         end = 0
         for start, (at, _) in enumerate(matches):
@@ -142,6 +166,15 @@ class PassageFinder:
 
         line, text = max(header, key=score, default=(1, ""))
         return Passage(0, line, text.strip())
+
+
+def _shortest_starts(forms: Iterable[str]) -> list[str]:
+    """Return those of some words that do not start with another."""
+    starts: list[str] = []
+    for form in sorted(forms):
+        if not starts or not form.startswith(starts[-1]):
+            starts.append(form)
+    return starts
 
 
 def _without_cues(header: list[Piece]) -> list[Piece]:

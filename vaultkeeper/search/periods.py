@@ -26,7 +26,7 @@ _UNIT = "(?:minute|hour|day|weekend|week|month|quarter|year)"
 _COUNT = rf"(?:\d{{1,3}}|{'|'.join(_NUMBERS)}|(?:a )?(?:couple(?: of)?|few|several)|an?)"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DAY_OR_MONTH = f"(?:(?:the )?{_DAY} (?:of )?{_MONTH}|{_MONTH}(?: {_DAY})?)"
-_DATE = rf"\d{{4}}-\d\d(?:-\d\d)?|{_DAY_OR_MONTH}(?:(?:,| of)? \d{{4}})?|\d{{4}}"
+_DATE = rf"\d{{4}}-\d\d(?:-\d\d)?|(?:{_DAY_OR_MONTH}|q[1-4])(?:(?:,| of)? \d{{4}})?|\d{{4}}"
 
 
 class Period(NamedTuple):
@@ -196,7 +196,9 @@ def _month_of_year(today: date, name: str, which: str) -> Period:
 
 
 def _date(latest: date, text: str) -> Period:
-    """Read a day, a month or a year. Raises ValueError if there is none such."""
+    """Read a day, a month, a quarter or a year. Raises ValueError if there is none such."""
+    if text.startswith("q"):
+        return _quarter(latest, text)
     year, month, day = next(iter(mentioned_dates(f"in {text}")), (None, None, None))
     if month is None:
         return _months(int(text), 1, 12)
@@ -209,10 +211,26 @@ def _date(latest: date, text: str) -> Period:
     return _day(date(year, month, day), 0)
 
 
+def _quarter(latest: date, text: str) -> Period:
+    """Read `q4` or `q4 2025`."""
+    month, year = 3 * int(text[1]) - 2, latest.year
+    if text[2:]:
+        year = int(text[-4:])
+    elif month > latest.month:
+        year -= 1
+    return _months(year, month, 3)
+
+
+def _latest_weekend(today: date) -> Period:
+    saturday = _weekday(today, "saturday").first
+    return Period(saturday, saturday + timedelta(1))
+
+
 _RELATIVE: tuple[tuple[str, Callable[..., Period]], ...] = (
     ("(?:the )?day before yesterday", lambda today: _day(today, 2)),
     ("yesterday(?: morning| afternoon| evening)?", lambda today: _day(today, 1)),
     ("today|tonight|this (?:morning|afternoon|evening)", lambda today: _day(today, 0)),
+    ("(?:over|at|on|during) the weekend", _latest_weekend),
     ("last night", lambda today: Period(today - timedelta(1), today)),
     ("|".join(_ROUGH_TIMES), lambda today: Period(today - timedelta(_RECENT_DAYS), today)),
     (f"({_WEEKDAY}) (?:of )?(this|last) week", _weekday_of_week),
@@ -241,7 +259,7 @@ _PHRASE = lazy_pattern(
 _THE_LAST = lazy_pattern(f"(?:on |until |before |after )?the last {_UNIT}", re.IGNORECASE)
 _DETERMINER = lazy_pattern(r"\b(?:the|every|each|his|her|its|their|our|my|your) $", re.IGNORECASE)
 _ANCHORED = lazy_pattern(rf"\b(?:{_UNIT}|{_WEEKDAY}|night)s? (?:before|after) (?:{_DATE})\b", re.IGNORECASE)
-_NAME = lazy_pattern(rf"\b(?:{_WEEKDAY}|{_MONTH}|\d{{4}})\b", re.IGNORECASE)
-_BARE_NAME = lazy_pattern(rf".*(?<!last)(?<!past)(?<!since) (?:{_WEEKDAY}|{_MONTH})", re.IGNORECASE)
+_NAME = lazy_pattern(rf"\b(?:{_WEEKDAY}|{_MONTH}|q[1-4]|\d{{4}})\b", re.IGNORECASE)
+_BARE_NAME = lazy_pattern(rf".*(?<!last)(?<!past)(?<!since) (?:{_WEEKDAY}|{_MONTH}|q[1-4]|the weekend)", re.IGNORECASE)
 _PRESENT = lazy_pattern(r"\b(?:is|are|do|does|will|can|should|must|happens|what's)\b", re.IGNORECASE)
 _PAST = lazy_pattern(r"\b(?:did|was|were|had|happened|decided|decisions?|notes)\b", re.IGNORECASE)

@@ -1,7 +1,7 @@
 """A note's body in pieces of a line or a sentence, and finding those that may have a word."""
 
 import re
-from bisect import bisect
+from bisect import bisect, bisect_left
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -15,8 +15,8 @@ _PIECE_CHARACTERS = 300
 _SENTENCE = lazy_pattern(
     rf".{{1,{_PIECE_CHARACTERS}}}(?:$|[.!?] |[。！？])|.{{1,{_PIECE_CHARACTERS}}} |.{{1,{_PIECE_CHARACTERS}}}"
 )
-_MOST_BODIES_KEPT = 48
-_SIZES_KEPT = range(4_000, 500_000)
+_SHORT_CHARACTERS = 4_000
+_MOST_CHARACTERS_KEPT = 500_000
 
 Piece: TypeAlias = tuple[int, str]
 """A line's number, and its text or a sentence or so of it."""
@@ -38,7 +38,7 @@ class Body:
             self._words[at] = tuple(words_of_prose(self.pieces[at][1]))
         return self._words[at]
 
-    def may_have(self, starts: Iterable[str], patterns: Iterable[re.Pattern[str]]) -> list[int]:
+    def may_have(self, starts: Iterable[str], pattern: re.Pattern[str] | None) -> set[int]:
         """Return the positions of the pieces that may have a word with one of the starts, or match a pattern.
 
         Looking for bare letters is much faster than splitting every piece into words.
@@ -46,9 +46,17 @@ class Body:
         found: set[int] = set()
         for start in starts:
             found.update(self._letters.lines_with(start))
-        for pattern in patterns:
+        if pattern:
             found.update(self._lower_case.lines_matching(pattern))
-        return sorted(found)
+        return found
+
+    def within(self, characters: int, positions: Iterable[int]) -> set[int]:
+        """Return the positions of the pieces that start within so many characters of any of some others."""
+        found: set[int] = set()
+        for at in positions:
+            start = self.offsets[at]
+            found.update(range(bisect_left(self.offsets, start - characters), bisect(self.offsets, start + characters)))
+        return found
 
     @cached_property
     def _lower_case(self) -> "_Lines":
@@ -86,13 +94,16 @@ class _Lines:
 
 
 def body_of(text: str, header_lines: int) -> Body:
-    """Long notes are candidates for many questions, so a process keeps what it made of the same text."""
-    if len(text) in _SIZES_KEPT:
-        return _kept_body(text, header_lines)
+    """Questions share their candidates, so a process keeps what it made of a text. Short ones push no long one out."""
+    if len(text) < _SHORT_CHARACTERS:
+        return _short_body(text, header_lines)
+    if len(text) < _MOST_CHARACTERS_KEPT:
+        return _long_body(text, header_lines)
     return Body(text, header_lines)
 
 
-_kept_body = lru_cache(maxsize=_MOST_BODIES_KEPT)(Body)
+_short_body = lru_cache(maxsize=256)(Body)
+_long_body = lru_cache(maxsize=48)(Body)
 
 
 def cut(lines: list[str], first: int) -> list[Piece]:

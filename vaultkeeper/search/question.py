@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 _SIGN_OF_OPERATOR = lazy_pattern(r"(?<![^\s(])[-\[]|:\S|\sOR\s")
 _SIGN_OF_TIME = lazy_pattern(
-    r"day|night|week|month|year|quarter|hour|minute|morning|noon|evening|recently|lately|\d{4}"
+    r"day|night|week|month|year|quarter|hour|minute|morning|noon|evening|recently|lately|\d{4}|\bq[1-4]\b"
     r"|\b(?:jan|feb|mar(?:ch)?\b|apr|may\b|ju[nl]|aug|sep(?:\b|t)|oct|nov|dec(?:\b|em))"
 )
 
