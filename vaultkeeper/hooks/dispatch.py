@@ -10,6 +10,7 @@ import sys
 import time
 
 from vaultkeeper.environments.agent_session import Session, folder_times, home_folder
+from vaultkeeper.environments.bound_folders import may_be_bound
 from vaultkeeper.hooks.tool_calls import edited_paths, opened_paths
 from vaultkeeper.hosts.commands import option
 from vaultkeeper.hosts.host import Host
@@ -110,7 +111,7 @@ def _follow(host: Host, event: str, session: Session, here: str, payload: "Any")
 
 def _project_folder(session: Session, here: str) -> str | None:
     """Return a folder of the session's project, or None if it surely has none."""
-    if _may_be_bound(session.home, here):
+    if may_be_bound(session.home, here):
         return here
     start = session.read("start")
     if start is None:
@@ -154,17 +155,3 @@ def _may_be_tied(session: Session, files: list[str]) -> bool:
     if not kept["names"]:
         return False
     return any(os.path.basename(file).casefold() in kept["names"] or not file.isascii() for file in files)
-
-
-def _may_be_bound(home: str, folder: str) -> bool:
-    """Rule out most unbound folders without loading what resolves a project properly."""
-    with open(os.path.join(home, "state", "bindings.json"), "rb") as stream:
-        stored = json.loads(stream.read())
-    roots = {row["root"] for row in stored["projects"]}
-    roots.update(os.path.normpath(os.path.join(home, row["vault"])) for row in stored["environments"])
-    while folder not in roots and not os.path.isfile(os.path.join(folder, ".git")):  # a file: perhaps a worktree
-        parent = os.path.dirname(folder)
-        if parent == folder:
-            return False
-        folder = parent
-    return True
