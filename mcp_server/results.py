@@ -36,9 +36,7 @@ def hits_text(hits: "list[Hit]") -> str:
     """Return each hit with its passage quoted, so that a note's own headings cannot pass for another hit."""
     blocks = []
     for hit in hits:
-        lines = [describe(hit, hit.line)]
-        if hit.stale:
-            lines.append(quoting.one_line(f"Stale: {hit.stale_reason}."))
+        lines = [describe(hit, hit.line), *hit.warning_lines()]
         lines += quoting.quoted_lines(hit.snippet)
         lines += hit.link_lines()
         if hit.explanation:

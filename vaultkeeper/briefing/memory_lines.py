@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -28,13 +28,21 @@ class MemoryLines:
         self._settings = settings
         self._place = place
 
-    def of(self, docs: Iterable[tuple[Snapshot, int]], size: int = LINE_BYTES) -> Iterator[str]:
-        """Yield the lines of some indexed notes, reading each only when it is wanted."""
+    def of(
+        self,
+        docs: Iterable[tuple[Snapshot, int]],
+        size: int = LINE_BYTES,
+        perhaps_replaced: Mapping[str, str] | None = None,
+    ) -> Iterator[str]:
+        """Yield the lines of some indexed notes, reading each only when it is wanted.
+
+        `perhaps_replaced` gives, by a note's id, that of a newer one on the same matter.
+        """
         for snapshot, doc in docs:
-            if line := self._line(snapshot, doc, size):
+            if line := self._line(snapshot, doc, size, perhaps_replaced or {}):
                 yield line
 
-    def _line(self, snapshot: Snapshot, doc: int, size: int) -> str | None:
+    def _line(self, snapshot: Snapshot, doc: int, size: int, perhaps_replaced: Mapping[str, str]) -> str | None:
         record = record_at(snapshot, doc)
         read = read_note_text(record.indexed)
         if not read:
@@ -48,6 +56,8 @@ class MemoryLines:
         properties = record.properties
         if "files" in properties and (why := self._code.why_stale(note.project, properties)):
             parts.append(f"[stale: {quoting.short_line(why, _REASON_BYTES)}]")
+        if newer := perhaps_replaced.get(note.id):
+            parts.append(f"[perhaps replaced by {quoting.mark(newer)}]")
         parts.append(quoting.title(quoting.short_line(said, size)))
         return " ".join(parts)
 

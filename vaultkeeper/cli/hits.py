@@ -24,8 +24,7 @@ def _lines(console: Console, hits: "list[Hit]") -> Iterator[str]:
             yield ""
         yield headline(console, hit)
         yield console.line(quoting.line_start(f"{hit.path}:{hit.line}"), "cyan")
-        if hit.stale:
-            yield console.line(f"  Stale: {hit.stale_reason}.", "yellow")
+        yield from (console.line(f"  {line}", "yellow") for line in hit.warning_lines())
         yield from console.quoted(hit.snippet)
         yield from (f"  {line}" for line in hit.link_lines())
         if hit.explanation:

@@ -55,6 +55,17 @@ class Hit(Note):
     """The linked notes that are closest to the question. Only the best few hits have any."""
     properties: tuple[str, ...] = ()
     """Where hits link to each other: the properties that hold the link or that are asked for, as `key: value`."""
+    perhaps_replaced_by: str | None = None
+    """The id of a newer live memory on the same matter."""
+
+    def warning_lines(self) -> list[str]:
+        """Return why it may no longer hold."""
+        lines = []
+        if self.stale:
+            lines.append(quoting.one_line(f"Stale: {self.stale_reason}."))
+        if self.perhaps_replaced_by:
+            lines.append(quoting.one_line(f"Perhaps replaced: {self.perhaps_replaced_by} is newer."))
+        return lines
 
     def link_lines(self) -> list[str]:
         """Return its `properties` and `links` as text."""

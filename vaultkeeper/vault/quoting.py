@@ -13,7 +13,9 @@ JSON and the SDK's fields are data, and stay exact.
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from functools import lru_cache
 
 from vaultkeeper.errors import Ambiguous, ContinuumError, GatesUnmet
@@ -65,7 +67,8 @@ _TAG = lazy_pattern(r"<(?P<closing>\s{0,9}/\s{0,9})?(?P<name>[A-Za-z][\w:-]{0,80
 
 _LIKE_MARKS = lazy_pattern(
     r"""
-    ^\W*\[\s*stale\b                          # [stale: ...]
+    ^\W*\[\s*(?:stale|perhaps\sreplaced)\b      # [stale: ...]
+    | ^\W*\[\d{4}-\d\d-\d\d                   # [2026-03-09, by ada]
     | \[(?:personal|pinned|automatic)\] | \([A-Z]-\w{8}\)
     | \b[A-Z]-\w{8}\s·                        # K-k3f9x2ab · fact
     | ·\s(?:personal|in\sconflict|automatic|blocked\sby|@)
@@ -77,7 +80,7 @@ _LIKE_MARKS = lazy_pattern(
 _LIKE_OWN_LINE = lazy_pattern(
     r"""
     [#>*`\[\u200b-\u200f\u2060\ufeff] | -\s | \d+\.\s\[ | [A-Z]-\w{8}\s
-    | (?:note|error|try|stale|left\sout|topic|task|next\sstep|blocked\sby|intent|properties)\s*:
+    | (?:note|error|try|stale|perhaps\sreplaced|left\sout|topic|task|next\sstep|blocked\sby|intent|properties)\s*:
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -164,6 +167,13 @@ def mark(text: str | None) -> str:
     if _MARK_SEPARATOR.search(line) or _OWN_MARK.fullmatch(line):
         return in_quotes(line)
     return line
+
+
+def day(timestamp: float) -> str:
+    """Return the local date of a moment, as everything that is told to an agent carries it."""
+    with suppress(OverflowError, OSError, ValueError):
+        return date.fromtimestamp(timestamp).isoformat()
+    return "undated"
 
 
 def note_marks(note: Note) -> list[str]:
