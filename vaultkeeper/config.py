@@ -96,6 +96,8 @@ class Settings:
     embeddings: EmbeddingSettings | None = None
     host: str | None = None
     """The agent CLI that this process runs under, as far as its environment tells."""
+    subagent: str | None = None
+    """The host's id for the subagent that is acting, if one is."""
     confined: bool = False
     """Whether to refuse paths in other environments' projects, as the MCP server does."""
     providers: tuple[ChatSettings, ...] = ()

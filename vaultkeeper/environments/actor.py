@@ -1,9 +1,91 @@
 """Who is acting, and whose a record is. Everything that asks whether something is "mine" asks here."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
 
 from vaultkeeper.config import Settings
+from vaultkeeper.environments.places import Place
 from vaultkeeper.vault.text import caseless
+
+
+@dataclass(frozen=True)
+class Actor:
+    """A user's agent, where it works, and which run of it this is. A person who acts alone is their own `agent`.
+
+    A record may leave any of it unsaid, and what is unsaid does not tell two actors apart. The exceptions are the
+    agent, and the subagent: an actor with none is its session's main agent.
+    """
+
+    user: str | None = None
+    agent: str | None = None
+    machine: str | None = None
+    workspace: str | None = None
+    session: str | None = None
+    """The host's process, which outlives a clear or a compaction."""
+    subagent: str | None = None
+
+    @classmethod
+    def calling(cls, settings: Settings, place: Place) -> "Actor":
+        """Return the actor who is asking."""
+        session = running_session(settings.host)
+        return cls(settings.user, settings.acting, place.machine, place.workspace, session, settings.subagent)
+
+    @classmethod
+    def named_in(cls, properties: Mapping[str, list[str]]) -> "Actor":
+        """Return the actor who holds a record, or else wrote it."""
+
+        def first(key: str) -> str | None:
+            return next(iter(properties.get(key, ())), None)
+
+        return cls(
+            user=owner_in(properties),
+            agent=first("agent") or first("author"),
+            machine=first("machine"),
+            workspace=first("workspace"),
+            session=first("session"),
+            subagent=first("subagent"),
+        )
+
+    def is_same_user(self, other: "Actor") -> bool:
+        """Tell whether two act for one person."""
+        return _agree(self.user, other.user)
+
+    def is_same_agent(self, other: "Actor") -> bool:
+        """Tell whether two are one user's agent of one name, in whatever place or session."""
+        if caseless(self.agent or "") != caseless(other.agent or ""):
+            return False
+        return self._has_one_name() or other._has_one_name() or self.is_same_user(other)
+
+    def is_same_place(self, other: "Actor") -> bool:
+        """Tell whether two work in one workspace of one machine."""
+        return _agree(self.machine, other.machine) and _agree(self.workspace, other.workspace)
+
+    def is_same_holder(self, other: "Actor") -> bool:
+        """Tell whether two are one agent in one place, session and subagent.
+
+        `work.holders` decides who inherits from a session that has ended.
+        """
+        return (
+            self.is_same_agent(other)
+            and self.is_same_place(other)
+            and _agree(self.session, other.session)
+            and self.subagent == other.subagent
+        )
+
+    def _has_one_name(self) -> bool:
+        """A record with only an `author` names a person, or an agent without saying whose."""
+        return caseless(self.user or "") == caseless(self.agent or "")
+
+
+@cache
+def running_session(host: str | None) -> str | None:
+    """Return the running agent that this process belongs to, if it can be seen."""
+    if not host:
+        return None
+    from vaultkeeper.system.sessions import session_of
+
+    return session_of(host)
 
 
 def owner_in(properties: Mapping[str, list[str]]) -> str | None:
@@ -16,3 +98,7 @@ def other_user(owner: str | None, settings: Settings) -> str | None:
     if owner and caseless(owner) != caseless(settings.user):
         return owner
     return None
+
+
+def _agree(one: str | None, other: str | None) -> bool:
+    return not one or not other or caseless(one) == caseless(other)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+from vaultkeeper.environments.actor import Actor, owner_in
 from vaultkeeper.search import link_resolver
 from vaultkeeper.search.filters import moment
 from vaultkeeper.store.records import Record
@@ -14,6 +15,7 @@ from vaultkeeper.vault.link_targets import read_target
 from vaultkeeper.vault.note import CLOSED_STATUSES, Note, NoteType
 from vaultkeeper.vault.projects import belongs
 from vaultkeeper.vault.properties import link_name
+from vaultkeeper.vault.text import caseless
 
 
 class TaskStatus(StrEnum):
@@ -59,6 +61,28 @@ class Board:
     def record(self, card: Card) -> Record:
         """Return a task's note with all its properties."""
         return self._store.records_of(self._store.vault, [card.doc])[0]
+
+    def assignee(self, card: Card) -> Actor | None:
+        """Return the agent that a task is assigned to, and whose agent that is.
+
+        A task that does not say whose means an agent of the user who made it.
+        """
+        if not card.assignee:
+            return None
+        record = self.record(card)
+        return Actor(record.first("assignee_user") or owner_in(record.properties), card.assignee)
+
+    def is_assigned_to(self, card: Card, actor: Actor) -> bool:
+        """Tell whether a task is an actor's: it names that agent, and not a teammate's agent of the same name."""
+        if caseless(card.assignee or "") != caseless(actor.agent or ""):
+            return False
+        assignee = self.assignee(card)
+        return assignee is not None and assignee.is_same_agent(actor)
+
+    def assigned_to(self, actor: Actor) -> list[Card]:
+        """Return an actor's unfinished tasks."""
+        unfinished = (card for card in self.cards.values() if card.assignee and card.status not in CLOSED)
+        return [card for card in unfinished if self.is_assigned_to(card, actor)]
 
     def resolve(self, link: str | None, source: Card | None = None) -> Card | None:
         """Return the task that a link leads to, if any. `source` is the task in which the link stands."""

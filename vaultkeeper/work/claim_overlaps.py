@@ -97,7 +97,7 @@ def rivals_of(registry: Registry, environment: Environment, claim: Claim, others
     def touches(other: Claim) -> bool:
         return any(overlap(*pair) for pair in product(clear_of(claim, other), clear_of(other, claim)))
 
-    return [other for other in others if not other.holder.is_same(claim.holder) and touches(other)]
+    return [other for other in others if not other.holder.is_same_holder(claim.holder) and touches(other)]
 
 
 def refusal(overlaps: list[Overlap], context: Context) -> Claimed:

@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, replace
 
 from vaultkeeper.config import Settings
+from vaultkeeper.environments.actor import Actor
 from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
@@ -13,7 +14,7 @@ from vaultkeeper.store.store import Store
 from vaultkeeper.vault.dates import AmbiguousDate, parse_date
 from vaultkeeper.vault.note import CLOSED_STATUSES, Note, NoteType
 from vaultkeeper.work.board import TaskStatus
-from vaultkeeper.work.holders import Holder, is_holder
+from vaultkeeper.work.holders import is_holder
 
 _ENDED = ("released", "completed", "cancelled", "finished", "expired", "closed", "inactive")
 
@@ -43,9 +44,9 @@ class Claim(Note):
         return self.status == "active"
 
     @property
-    def holder(self) -> Holder:
+    def holder(self) -> Actor:
         """Who made it."""
-        return Holder(self.agent, self.user, self.machine, self.workspace)
+        return Actor(self.user, self.agent, self.machine, self.workspace)
 
 
 def read_claims(store: Store, settings: Settings) -> list[tuple[Claim, Record]]:
@@ -68,14 +69,14 @@ def as_claim(store: Store, record: Record, settings: Settings) -> Claim:
     """Read a claim as the caller sees it."""
     task = related_note(store, record, "task", NoteType.TASK)
     status = _status(record, task)
-    holder = Holder.of(record)
+    holder = Actor.named_in(record.properties)
     return Claim(
         **vars(replace(record.note, status=status)),
         purpose=record.note.title,
         paths=record.properties.get("paths") or record.properties.get("path") or [],
         exceptions=record.properties.get("except") or [],
         agent=holder.agent,
-        user=holder.user or record.first("author"),
+        user=holder.user,
         machine=holder.machine,
         workspace=holder.workspace,
         task=task.id if task else record.link_text("task"),

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from vaultkeeper.advice import Advice, Argument
+from vaultkeeper.environments.actor import running_session
 from vaultkeeper.errors import Claimed, InvalidInput, OnlyForPeople
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
@@ -17,7 +18,7 @@ from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.work.claim_overlaps import Overlap, Paths, find_overlaps, holder_of, refusal
 from vaultkeeper.work.claim_views import Claim, as_claim, claims_here, is_finished
 from vaultkeeper.work.handoffs import Handoff, as_handoff, handoffs_by_claim, write_handoff
-from vaultkeeper.work.holders import may_act_for, session
+from vaultkeeper.work.holders import may_act_for
 
 if TYPE_CHECKING:
     from vaultkeeper.vault.splice import NewValue
@@ -69,7 +70,7 @@ def add_claim(context: Context, typed: Paths, terms: Terms) -> Claim:
             "agent": context.settings.acting,
             "machine": place.machine,
             "workspace": place.workspace,
-            "session": session(context.settings.host),
+            "session": running_session(context.settings.host),
             "task": link_to(terms.task) if terms.task else None,
             "expires": expires,
             "takes_over": [link_to(found.claim) for found in in_the_way],
@@ -248,7 +249,7 @@ def _tell_holder(context: Context, claim: Claim, record: Record, said: str) -> N
 
 def _adopt(context: Context) -> None:
     """Make the claims that this session has inherited its own, or the next session would inherit them too."""
-    if ours := session(context.settings.host):
+    if ours := running_session(context.settings.host):
         for claim, record in claims_here(context):
             if claim.mine and record.first("session") not in (None, ours):
                 edit_record(context, record, None, {"session": ours})
