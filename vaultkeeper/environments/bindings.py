@@ -5,13 +5,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaultkeeper.config import Settings
-from vaultkeeper.environments.places import Place, find_binding, is_too_wide, locate, online_vault
-from vaultkeeper.environments.registry import Environment, Registry, load_registry, new_binding, save_registry
-from vaultkeeper.environments.sharing import remotes_of
+from vaultkeeper.environments.places import Place, find_binding, is_too_wide, locate, online_vault, repository_root
+from vaultkeeper.environments.registry import (
+    Binding,
+    Environment,
+    Registry,
+    folder_name,
+    load_registry,
+    new_binding,
+    save_registry,
+)
+from vaultkeeper.environments.sharing import projects_named_in, remotes_of
 from vaultkeeper.errors import CannotBind, NotFound
 from vaultkeeper.system import git
 from vaultkeeper.vault.marker import read_marker
 from vaultkeeper.vault.names import checked_name
+from vaultkeeper.vault.text import caseless
 
 if TYPE_CHECKING:
     from vaultkeeper.vault.writer import Writer
@@ -43,6 +52,8 @@ class Bound(Place):
     """A project that has joined an environment. Whoever can read one of the `remotes` will see its notes."""
 
     remotes: list[str]
+    known_projects: list[str]
+    """The names that the environment knew, if this project's was not among them."""
 
 
 def list_environments(settings: Settings) -> list[ListedEnvironment]:
@@ -76,12 +87,17 @@ def bind(settings: Settings, writer: "Writer", start: Path, name: str, project: 
     """Bind the project at `start` to an existing environment. Raises NotFound, CannotBind and VaultOffline.
 
     Under the name of a project whose folder has gone, it takes its place; under a live one's, it is a second clone.
+    A submodule gets a binding of its own, unless the project around it already has the one that is asked for.
     """
     with writer.locked():
         registry = load_registry(settings)
         environment = _environment_called(registry, name)
-        online_vault(settings, environment)
+        known = projects_named_in(online_vault(settings, environment))
+        known.update(each.project for each in registry.projects_of(environment))
         root, _, binding = find_binding(registry, start)
+        if not _is_as_asked(binding, environment, project):
+            root = repository_root(registry, start)
+            binding = registry.bindings.get(root)
         if binding and binding.environment != environment.id:
             current = registry.environments[binding.environment].name
             raise CannotBind(
@@ -90,12 +106,22 @@ def bind(settings: Settings, writer: "Writer", start: Path, name: str, project: 
         if not binding and is_too_wide(root):
             raise CannotBind(f"{root} is your home folder or above it.", "Run this in a project's folder.")
         if project or not binding:
-            _forget_gone_project(registry, environment, project or root.name)
+            _forget_gone_project(registry, environment, project or folder_name(root))
             own_name = checked_name(project) if project else None
             registry.bindings[root] = new_binding(registry, root, environment, own_name)
             save_registry(settings, registry)
         git.repair_worktrees(root, settings.worktrees)  # the project may have moved
-        return Bound(**vars(locate(settings, start)), remotes=remotes_of(environment.folder))
+        if caseless(registry.bindings[root].project) in map(caseless, known):
+            known.clear()
+        names = sorted(known, key=caseless)
+        return Bound(**vars(locate(settings, start)), remotes=remotes_of(environment.folder), known_projects=names)
+
+
+def _is_as_asked(binding: Binding | None, environment: Environment, project: str | None) -> bool:
+    """Tell whether a binding is to this environment, and under this name if one is given."""
+    if binding is None or binding.environment != environment.id:
+        return False
+    return not project or caseless(project) == caseless(binding.project)
 
 
 def _environment_called(registry: Registry, name: str) -> Environment:

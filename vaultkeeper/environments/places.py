@@ -8,9 +8,10 @@ from pathlib import Path
 
 from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.config import Settings
+from vaultkeeper.environments.bound_folders import ProjectFolders, project_around
 from vaultkeeper.environments.registry import Binding, Environment, Registry, load_registry, marks_of
 from vaultkeeper.errors import Ambiguous, InvalidSettings, NotFound, ProjectMoved, VaultOffline
-from vaultkeeper.system.git import repository_root
+from vaultkeeper.system.git_layout import is_home_or_above
 from vaultkeeper.vault.ids import derived_id
 from vaultkeeper.vault.location import MARKER, OWN_FOLDER, Vault
 from vaultkeeper.vault.marker import read_marker
@@ -29,6 +30,13 @@ class Place:
     machine: str | None = None
     workspace: str | None = None
     """Opaque, like `machine`, so that a shared note shows no path."""
+    part: str = "."
+    """The project's folder that `checkout` holds. Only a worktree of a submodule holds less than all of it."""
+
+    @property
+    def code_root(self) -> Path:
+        """The folder that the project's relative paths start from: this checkout, if it holds the whole project."""
+        return self.checkout if self.part == "." else self.root
 
     @property
     def notes_folder(self) -> Path | None:
@@ -52,7 +60,11 @@ def existing_folder(path: str | os.PathLike[str]) -> Path:
 def locate(settings: Settings, start: Path) -> Place:
     """Find the project that `start` lies in. Raises ProjectMoved, and Ambiguous in a vault of several environments."""
     registry = load_registry(settings)
-    root, checkout, binding = find_binding(registry, start)
+    found, repository = _project_folders(registry, start), repository_root(registry, start)
+    root, checkout = Path(found.root), Path(found.checkout)
+    binding = registry.bindings.get(root)
+    if repository != root:  # a submodule that had a memory of its own must not slip into the project's
+        _refuse_if_moved(registry, [repository], start)
     environment = _environment_holding(registry, start)
     if environment and binding and binding.environment != environment.id and root in environment.folder.parents:
         binding = None  # a project that holds a vault does not take in the folders of its other environments
@@ -61,10 +73,11 @@ def locate(settings: Settings, start: Path) -> Place:
     elif not environment:
         environment = _environment_of_vault(registry, root)
     if not environment:
-        _refuse_if_moved(registry, root)
-        return Place(root, checkout)
+        _refuse_if_moved(registry, [root, *root.parents], start, namesake=root)
+        return Place(root, checkout, part=found.part)
     workspace = derived_id("Z", ascii((registry.machine, str(checkout))))
-    return Place(root, checkout, binding.project if binding else None, environment, registry.machine, workspace)
+    project = binding.project if binding else None
+    return Place(root, checkout, project, environment, registry.machine, workspace, found.part)
 
 
 def _environment_holding(registry: Registry, start: Path) -> Environment | None:
@@ -92,46 +105,75 @@ def _environment_of_vault(registry: Registry, vault: Path) -> Environment | None
 
 
 def find_binding(registry: Registry, start: Path) -> tuple[Path, Path, Binding | None]:
-    """Walk up to the nearest binding, stopping at a repository. Returns the project's root and the checkout too."""
-    for folder in (start, *start.parents):
-        if binding := registry.bindings.get(folder):
-            return folder, folder, binding
-        # A repository of dotfiles at home does not make everything under it one project.
-        if (root := repository_root(folder)) and not is_too_wide(folder):
-            return root, folder, registry.bindings.get(root)
-    return start, start, None
+    """Return the root of the project that `start` is in, the top of this checkout of it, and its binding."""
+    found = _project_folders(registry, start)
+    return Path(found.root), Path(found.checkout), registry.bindings.get(Path(found.root))
 
 
-def _refuse_if_moved(registry: Registry, root: Path) -> None:
-    """A moved project must not be told that nothing is known, or start a second memory."""
+def repository_root(registry: Registry, start: Path) -> Path:
+    """Return the root that `start` would have if a submodule were a project of its own."""
+    return Path(project_around(_roots(registry), str(start), leave_submodules=False).root)
+
+
+def path_in_project(registry: Registry, file: Path) -> tuple[Binding, Path] | None:
+    """Return the nearest bound project that holds a file, if only in a nested clone, and the file's path in it."""
+    for folder in (file, *file.parents):
+        found = _project_folders(registry, folder)
+        binding = registry.bindings.get(Path(found.root))
+        if binding and file.is_relative_to(found.checkout):
+            return binding, found.part / file.relative_to(found.checkout)
+    return None
+
+
+def _roots(registry: Registry) -> set[str]:
+    return {str(root) for root in registry.bindings}
+
+
+def _project_folders(registry: Registry, start: Path) -> ProjectFolders:
+    """Find the project around `start`. A vault that is a submodule is part only of a project whose notes it holds."""
+    found = project_around(_roots(registry), str(start))
+    if not any(start.is_relative_to(each.vault) for each in registry.environments.values()):
+        return found
+    own = project_around(_roots(registry), str(start), leave_submodules=False)
+    held = {environment.id for environment in registry.in_vault(Path(own.root))}
+    binding = registry.bindings.get(Path(found.root))
+    if held and not (binding and binding.environment in held):
+        return own
+    return found
+
+
+def _refuse_if_moved(registry: Registry, folders: list[Path], start: Path, namesake: Path | None = None) -> None:
+    """A moved project must not be told that nothing is known, or start a second memory.
+
+    Each of the `folders` is recognised by its marks, and `namesake` by its name too.
+    """
     gone = [binding for binding in registry.bindings.values() if not os.path.exists(binding.root)]
-    for folder in (root, *root.parents) if gone else ():
-        with suppress(OSError):
-            own, *inside = marks_of(folder) if any(each.marks[:1] == (folder.stat().st_ino,) for each in gone) else (0,)
-            for binding in gone:
-                same = binding.marks[:1] == (own,) and (
-                    not binding.marks[1:] or not set(inside).isdisjoint(binding.marks[1:])
-                )
-                if same or (folder == root and root.name == binding.root.name):
-                    words = [
-                        "continuum",
-                        "env",
-                        "bind",
-                        "--env",
-                        registry.environments[binding.environment].name,
-                        "--as",
-                        binding.project,
-                    ]
-                    raise ProjectMoved(
-                        f"The project {binding.project} seems to have moved from {binding.root} to {folder}.",
-                        f"Run: {shlex.join(words + ['--project', str(folder)] * (folder != root))}\n"
-                        "If this is another project, run `continuum init` instead.",
-                    )
+    for folder in folders:
+        for binding in gone:
+            if not _has_marks(folder, binding) and not (folder == namesake and folder.name == binding.root.name):
+                continue
+            environment = registry.environments[binding.environment]
+            words = ["continuum", "env", "bind", "--env", environment.name, "--as", binding.project]
+            if folder != repository_root(registry, start):
+                words += ["--project", str(folder)]
+            raise ProjectMoved(
+                f"The project {binding.project} seems to have moved from {binding.root} to {folder}.",
+                f"Run: {shlex.join(words)}\nIf this is another project, run `continuum init` instead.",
+            )
+
+
+def _has_marks(folder: Path, binding: Binding) -> bool:
+    """Tell whether a folder is, by its inodes, the one that was bound."""
+    with suppress(OSError):
+        if binding.marks[:1] == (folder.stat().st_ino,):
+            inside = binding.marks[1:]
+            return not inside or not set(inside).isdisjoint(marks_of(folder)[1:])
+    return False
 
 
 def is_too_wide(folder: Path) -> bool:
-    """Tell whether a folder is the user's home folder, or above it."""
-    return Path.home().resolve().is_relative_to(folder)
+    """Tell whether a folder is too wide to be a project: the user's home folder, or above it."""
+    return is_home_or_above(str(folder))
 
 
 def environment_vault(settings: Settings, environment: Environment) -> Vault:

@@ -71,8 +71,9 @@ def new_binding(registry: Registry, root: Path, environment: Environment, projec
 
 
 def folder_name(root: Path) -> str:
-    """Return the default name of the project at `root`."""
-    return portable(os.fsencode(root.name).decode(errors="ignore"))
+    """Return the default name of the project at `root`. A bare `shop.git` is `shop`, as its clones are."""
+    name = root.name.removesuffix(".git") or root.name
+    return portable(os.fsencode(name).decode(errors="ignore"))
 
 
 def marks_of(root: Path) -> tuple[int, ...]:

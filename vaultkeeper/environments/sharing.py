@@ -1,6 +1,5 @@
 """Who sees an environment's notes, and the checks that no project comes to share its own unasked."""
 
-import os
 import shlex
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import Place, is_too_wide, online_vault
 from vaultkeeper.environments.registry import Environment, Registry
 from vaultkeeper.errors import CannotBind, CannotSync
+from vaultkeeper.system.git_layout import is_checkout
 from vaultkeeper.system.repository import Repository, without_credentials
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.location import Vault
@@ -17,9 +17,11 @@ from vaultkeeper.vault.text import caseless, decode
 
 
 def repository_top(folder: Path) -> Path | None:
-    """Return the top of the nearest repository at or above a folder."""
+    """Return the top of the nearest repository at or above a folder. Its own counts even when damaged."""
+    if (folder / ".git" / "config").exists():
+        return folder
     for candidate in (folder, *folder.parents):
-        if os.path.lexists(candidate / ".git"):
+        if is_checkout(str(candidate)):
             return candidate
     return None
 
@@ -84,7 +86,7 @@ def check_merging(
         return
     bindings = registry.projects_of(source)
     chosen = {caseless(binding.project) for binding in bindings if binding.root in roots}
-    projects = {binding.project for binding in bindings} | _projects_named_in(online_vault(settings, source))
+    projects = {binding.project for binding in bindings} | projects_named_in(online_vault(settings, source))
     others = sorted(project for project in projects if caseless(project) not in chosen)
     if others:
         raise CannotBind(
@@ -126,7 +128,7 @@ def project_of(vault: Vault, path: str, stated: str | None) -> str | None:
     return None
 
 
-def _projects_named_in(vault: Vault) -> set[str]:
+def projects_named_in(vault: Vault) -> set[str]:
     """Return the projects that have notes in an environment folder."""
     projects = set()
     for path in scan(vault, vault.own or "").stamps:

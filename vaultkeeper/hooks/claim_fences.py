@@ -12,6 +12,7 @@ from vaultkeeper.environments.registry import Registry, load_registry
 from vaultkeeper.errors import Claimed, InvalidInput
 from vaultkeeper.hooks.claim_sources import Sources
 from vaultkeeper.hooks.context import context_for
+from vaultkeeper.hooks.staged_files import staged_by_workspace
 from vaultkeeper.store.claims import ClaimsCache
 from vaultkeeper.store.context import Context
 from vaultkeeper.system import git
@@ -75,11 +76,15 @@ def decide(kept: Session, folder: str, files: Sequence[str]) -> list[str]:
 
 def check_staged(context: Context) -> None:
     """Raise Claimed if a file staged for commit is claimed from another workspace."""
+    for folder, staged in staged_by_workspace(context).items():
+        _check_commit(replace(context, start=folder), staged)
+
+
+def _check_commit(context: Context, staged: list[str]) -> None:
     context = replace(context, cache=ClaimsCache(context.settings))
     place, registry = context.place(), load_registry(context.settings)
     if not place.environment:
         return
-    staged = [str(place.checkout / name) for name in git.staged_files(place.checkout)]
     stored = _stored_paths(context, registry, place, staged)
     if not stored:
         return
@@ -113,7 +118,7 @@ def _fences(context: Context, registry: Registry, place: Place, found: FoundClai
     The words are "" if the fence alone cannot settle an edit there, and the claims must be read again.
     """
     claim = found.claim
-    root = f"{caseless(place.root.as_posix())}/"
+    root = f"{caseless((place.root / place.part).as_posix())}/"
     checkout = f"{caseless(place.checkout.as_posix())}/"
     is_settled = not claim.exceptions and claim.agent != context.settings.acting  # another session may end at any time
     for path in claim.paths:

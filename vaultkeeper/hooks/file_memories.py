@@ -29,7 +29,7 @@ def memories_of_files(context: Context, session: Session, files: list[str]) -> s
     """Return what to tell the agent about these files, and note which names the tool hook need wake us for."""
     place = context.place()
     inside = (Path(file) for file in files if Path(file).is_relative_to(place.checkout))
-    wanted = {caseless(file.relative_to(place.checkout).as_posix()) for file in inside}
+    wanted = {caseless((place.part / file.relative_to(place.checkout)).as_posix()) for file in inside}
     shown = session.read("shown-for-files") or []
     folders = [str(vault.folder / "Knowledge") for vault in context.vaults(place)]
     times = folder_times(folders)  # before reading, so that a note saved meanwhile is noticed next time

@@ -18,11 +18,35 @@ _SHELL_SCRIPT = re.compile(r"#!.*\b(?:ba|da|z|k)?sh\b.*\n|(?!#!)")
 _BLOCK = re.compile(r"(?ms)^# continuum:start\n.*?^# continuum:end\n")
 
 
-def plan_connect(plan: Plan, checkout: Path, program: str) -> None:
+def plan_connect(plan: Plan, folder: Path, program: str) -> None:
+    """Add our check to the repository that a folder is in, and to its submodules, whose commits run their own hooks."""
+    for checkout in _checkouts(folder):
+        _plan_check(plan, checkout, program)
+
+
+def plan_disconnect(plan: Plan, folder: Path) -> None:
+    """Take our check out wherever `plan_connect` puts it."""
+    for checkout in _checkouts(folder):
+        _plan_removal(plan, checkout)
+
+
+def _checkouts(folder: Path) -> list[Path]:
+    """Return the checkout around a folder, and its submodules under the folder, less those that commit their hooks."""
+    top = git.checkout_around(folder) or folder
+    inner = [each for each in git.submodules(top) if each.is_relative_to(folder) and git.hooks_folder(each)]
+    return [top, *(each for each in inner if _is_gits_own(_hook_file(each).resolve(), each))]
+
+
+def _is_gits_own(file: Path, checkout: Path) -> bool:
+    """Tell whether a file is in a git folder, and so is never committed."""
+    return ".git" in file.parts or file.is_relative_to(git.common_folder(checkout))
+
+
+def _plan_check(plan: Plan, checkout: Path, program: str) -> None:
     """Put our check at the top of a shell script, or before a script in another language, which is set aside."""
     file = _hook_file(checkout)
     _refuse_unsuitable(file, checkout)
-    if ".git" not in file.resolve().parts:  # such a script gets committed, so it names no path on this machine
+    if not _is_gits_own(file.resolve(), checkout):  # such a script gets committed, so it names no path on this machine
         program = "continuum"
     block = _check_block(shlex.quote(program))
 
@@ -30,7 +54,7 @@ def plan_connect(plan: Plan, checkout: Path, program: str) -> None:
         if _BLOCK.search(text):
             return text
         if "\0" in text or not (shebang := _SHELL_SCRIPT.match(text)):
-            if file.is_symlink() or ".git" not in file.parts:
+            if file.is_symlink() or not _is_gits_own(file, checkout):
                 raise CannotWrite(f"{file} is one of the project's own scripts, and not for a shell.", _BY_HAND)
             plan.edit(file.with_name(_SET_ASIDE), lambda _: text)
             return _SHEBANG + block + _HAND_OVER
@@ -42,7 +66,7 @@ def plan_connect(plan: Plan, checkout: Path, program: str) -> None:
     plan.executable |= {file.resolve(), file.with_name(_SET_ASIDE).resolve()}
 
 
-def plan_disconnect(plan: Plan, checkout: Path) -> None:
+def _plan_removal(plan: Plan, checkout: Path) -> None:
     """Take our check out, and bring back a script that was set aside."""
     file = _hook_file(checkout)
 
@@ -59,9 +83,9 @@ def plan_disconnect(plan: Plan, checkout: Path) -> None:
 
 
 def _refuse_unsuitable(file: Path, checkout: Path) -> None:
-    if ".git" not in file.resolve().parts and not file.resolve().is_relative_to(checkout):
+    if not _is_gits_own(file.resolve(), checkout) and not file.resolve().is_relative_to(checkout):
         raise CannotWrite(f"{file} leads outside this repository, and others may share it.", _BY_HAND)
-    if file.exists() and not os.access(file, os.X_OK) and ".git" in file.parts:
+    if file.exists() and not os.access(file, os.X_OK) and _is_gits_own(file, checkout):
         raise CannotWrite(f"{file} is switched off, and would be switched on.", "Remove it, or make it executable.")
 
 

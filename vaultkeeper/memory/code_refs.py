@@ -93,7 +93,7 @@ def project_path(place: Place, start: Path, typed: str) -> str:
     file = Path(os.path.realpath(file))
     if not file.is_relative_to(place.checkout):
         raise InvalidInput(f"{typed} is outside the project, {place.checkout}.")
-    return file.relative_to(place.checkout).as_posix()
+    return (place.part / file.relative_to(place.checkout)).as_posix()
 
 
 def typed_code_refs(place: Place, start: Path, typed: Sequence[str]) -> list[CodeRef]:
@@ -185,7 +185,7 @@ class Code:
     def root_of(self, project: str | None) -> Path | None:
         """Return where a project's code is on this machine."""
         if not project or caseless(project) == caseless(self._place.project or ""):
-            return self._place.checkout if self._place.project else None
+            return self._place.code_root if self._place.project else None
         return self._roots.get(caseless(project))
 
     @cached_property

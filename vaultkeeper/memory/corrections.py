@@ -67,7 +67,7 @@ def confirm(context: Context, reference: str, files: Sequence[str], expect: str 
         else:
             refuse_if_retired(record)
         if files:
-            changes |= code_ref_properties(place.checkout, typed_code_refs(place, context.start, files))
+            changes |= code_ref_properties(place.code_root, typed_code_refs(place, context.start, files))
         else:
             changes |= renewed_code_refs(context, record)
         return edit_record(context, record, expect, changes)

@@ -206,7 +206,7 @@ def _typed_code_refs(context: Context, draft: Draft) -> _CodeRefs:
     from vaultkeeper.memory.code_refs import code_ref_properties, typed_code_refs
 
     place = context.place()
-    return code_ref_properties(place.checkout, typed_code_refs(place, context.start, draft.files))
+    return code_ref_properties(place.code_root, typed_code_refs(place, context.start, draft.files))
 
 
 def _renewed_code_refs(context: Context, record: Record) -> _CodeRefs:

@@ -13,7 +13,7 @@ from pathlib import Path
 from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.environments import places
 from vaultkeeper.environments.registry import Environment, Registry, load_registry, save_registry
-from vaultkeeper.environments.sharing import project_of, surrounding_repository
+from vaultkeeper.environments.sharing import project_of, repository_top, surrounding_repository
 from vaultkeeper.environments.vault_folders import (
     check_outside_environments,
     environments_in,
@@ -107,7 +107,7 @@ def init(context: Context, url: str | None, *, personal: bool, yes: bool = False
         clone = _fetched(context, Vault(staging, "", vault.identity, vault.personal), url)
         check_remote(clone, clone.git.commit_at(clone.tracking), first_contact=True)
         with writing_to(folder):
-            if (folder / ".git").exists():
+            if repository_top(folder) == folder:
                 _configure(Repository(folder), url, clone.branch if url else None)
             else:
                 _move_repository(staging, folder)

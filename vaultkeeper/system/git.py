@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from vaultkeeper.system import git_layout
+
 _SECONDS = 20
 _OF_A_REPOSITORY = r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|QUARANTINE_PATH|\w*OBJECT_\w+)"
 
@@ -18,31 +20,25 @@ def own_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not re.fullmatch(_OF_A_REPOSITORY, name)}
 
 
-def repository_root(folder: Path) -> Path | None:
-    """Return the main checkout of the repository whose work tree starts at `folder`, or None if none does.
-
-    A linked worktree gives the checkout it was made from; a submodule is a repository of its own.
-    """
-    dot_git = folder / ".git"
-    if not os.path.isfile(dot_git):
-        return folder if os.path.isdir(dot_git) else None
-    own = git_folder(folder)
-    if not (own / "commondir").is_file():
-        return folder
-    common = (own / _first_line(own / "commondir")).resolve()
-    return common.parent if common.name == ".git" else common
+def checkout_around(folder: Path) -> Path | None:
+    """Return the top of the checkout that a folder is or lies in. In a submodule, that is the submodule's."""
+    top = git_layout.checkout_around(str(folder))
+    return Path(top) if top else None
 
 
 def git_folder(checkout: Path) -> Path:
     """Return the folder that holds a checkout's HEAD and index."""
-    dot_git = checkout / ".git"
-    if os.path.isfile(dot_git):
-        return checkout / _first_line(dot_git).removeprefix("gitdir:").strip()
-    return dot_git
+    return Path(git_layout.git_folder(str(checkout)))
 
 
-def _first_line(file: Path) -> str:
-    return os.fsdecode(file.read_bytes()).partition("\n")[0].strip()
+def common_folder(checkout: Path) -> Path:
+    """Return the git folder that a checkout shares with the other worktrees of its repository."""
+    return Path(git_layout.common_folder(git_layout.git_folder(str(checkout))))
+
+
+def submodules(checkout: Path) -> list[Path]:
+    """Return the submodules that are checked out in a checkout, at any depth."""
+    return [Path(path) for path in git_layout.submodules(str(checkout))]
 
 
 def branch(folder: Path) -> str | None:
@@ -51,19 +47,35 @@ def branch(folder: Path) -> str | None:
 
 
 def head_and_changes(folder: Path) -> tuple[str | None, list[str]]:
-    """Return the checked-out commit, if any, and the names of the files that are modified, staged or untracked."""
-    output = _git(folder, "status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all")
+    """Return the checked-out commit, if any, and the files under a folder that are modified, staged or untracked.
+
+    Those in submodules are among them.
+    """
+    top = checkout_around(folder) or folder
+    options = ("--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all")
+    output = _git(folder, "status", *options, "--", ".")
     commit = re.match(r"# branch\.oid ([0-9a-f]+)\0", output)
     fields_before_name = {"1": 8, "u": 10, "?": 1}
-    entries = (entry for entry in output.split("\0") if entry[:1] in fields_before_name)
-    return commit[1] if commit else None, sorted(
-        {entry.split(" ", fields_before_name[entry[0]])[-1] for entry in entries}
-    )
+    files = set()
+    for entry in output.split("\0"):
+        if entry[:1] not in fields_before_name:
+            continue
+        file = top / entry.split(" ", fields_before_name[entry[0]])[-1]
+        inner = []
+        if re.match(r"1 .. S", entry) and git_layout.is_checkout(str(file)):
+            _, inner = head_and_changes(file)
+        files.update([file / name for name in inner] or [file])
+    names = sorted(file.relative_to(folder).as_posix() for file in files if file.is_relative_to(folder))
+    return commit[1] if commit else None, names
 
 
-def staged_files(folder: Path) -> list[str]:
-    """Return the names of the files that the next commit would change."""
-    return _git(folder, "diff", "--cached", "--name-only", "--no-renames", "-z", in_hook=True).split("\0")[:-1]
+def staged_files(folder: Path) -> list[Path]:
+    """Return the files that the next commit would change, in the repository that a folder is in."""
+    top = checkout_around(folder)
+    if top is None:
+        return []
+    names = _git(top, "diff", "--cached", "--name-only", "--no-renames", "-z", in_hook=True)
+    return [top / name for name in names.split("\0")[:-1]]
 
 
 def hooks_folder(folder: Path) -> Path | None:
@@ -72,8 +84,12 @@ def hooks_folder(folder: Path) -> Path | None:
 
 
 def worktrees(root: Path) -> list[Path]:
-    """Return the linked worktrees of the repository at `root`."""
-    return [(file.parent / _first_line(file)).resolve().parent for file in root.glob(".git/worktrees/*/gitdir")]
+    """Return the linked worktrees of a project's repository, which may be bare, and of its submodules."""
+    commons = [root]
+    if not git_layout.is_git_folder(str(root)):
+        top = checkout_around(root) or root
+        commons = [common_folder(checkout) for checkout in (top, *submodules(top))]
+    return [Path(each) for common in commons for each in git_layout.linked_worktrees(str(common))]
 
 
 def repair_worktrees(root: Path, under: Path) -> None:
@@ -99,7 +115,7 @@ def changed_since(folder: Path, commit: str | None) -> dict[str, str | None]:
 
     Without a commit that is known here, the renames of recent history stand in.
     """
-    options = ("--name-status", "--find-renames", "--no-ext-diff", "-z")
+    options = ("--name-status", "--find-renames", "--relative", "--no-ext-diff", "-z")
     known = commit and _git(folder, "rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}")
     listed = "" if known else _git(folder, "log", "--reverse", "-300", "--diff-filter=R", "--format=", *options)
     listed += _git(folder, "diff", *options, commit if commit and known else "HEAD", "--")
@@ -115,6 +131,8 @@ def changed_since(folder: Path, commit: str | None) -> dict[str, str | None]:
 
 def listed_files(folder: Path) -> list[str] | None:
     """Return the files that git tracks or would, and ignored `.env` files; or None if it is no checkout."""
+    if not git_layout.is_checkout(str(folder)):
+        return None
     if not (listed := _git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")):
         return None
     ignored = _git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").split("\0")
@@ -131,7 +149,7 @@ def bookmark(folder: Path) -> str | None:
 def committed_since(folder: Path, commit: str | None) -> list[str]:
     """Return the files in which the checked-out commit differs from an earlier one."""
     return (
-        _git(folder, "diff", "--name-only", "--no-renames", "-z", commit, "HEAD", "--").split("\0")[:-1]
+        _git(folder, "diff", "--name-only", "--relative", "--no-renames", "-z", commit, "HEAD", "--").split("\0")[:-1]
         if commit
         else []
     )
@@ -144,12 +162,12 @@ def difference(folder: Path, commit: str | None, path: str) -> str:
 
 def content_at(folder: Path, commit: str, path: str) -> str:
     """Return a file's text in a commit, or "" if it is not there."""
-    return _git(folder, "cat-file", "blob", f"{commit}:{path}")
+    return _git(folder, "cat-file", "blob", f"{commit}:./{path}")
 
 
 def commits_with(folder: Path, patterns: list[str], texts: Iterable[str]) -> list[str]:
     """Return the commits that touched matching files, or added or removed a text, under a folder of any repository."""
-    if not any((each / ".git").exists() for each in (folder, *folder.parents)):
+    if not any(map(git_layout.is_checkout, git_layout.upward(str(folder)))):
         return []
     log = ("log", "--all", "--reflog", "--no-show-signature", "--no-textconv", "--format=%h")
     searches = [("--", *patterns), *((f"-S{text}", "--", ".") for text in texts if "\0" not in text)]
@@ -157,8 +175,8 @@ def commits_with(folder: Path, patterns: list[str], texts: Iterable[str]) -> lis
 
 
 def _git(folder: Path, *arguments: str, in_hook: bool = False) -> str:
-    """Return git's output, or nothing if the folder is no checkout, or git is missing, slow or unwilling."""
-    return _run(folder, *arguments, in_hook=in_hook) if os.path.exists(folder / ".git") else ""
+    """Return git's output, or nothing if the folder is in no checkout, or git is missing, slow or unwilling."""
+    return _run(folder, *arguments, in_hook=in_hook) if checkout_around(folder) else ""
 
 
 def _run(folder: Path, *arguments: str, in_hook: bool = False) -> str:

@@ -5,7 +5,7 @@ import posixpath
 import re
 from pathlib import Path
 
-from vaultkeeper.environments.places import find_binding
+from vaultkeeper.environments.places import path_in_project
 from vaultkeeper.environments.registry import Environment, Registry
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.vault.text import caseless, storable
@@ -26,18 +26,13 @@ def stored_path(
         raise InvalidInput(
             f"{typed} is a glob, and claims are of exact paths.", "Claim the files, or the folder that holds them."
         )
-    above = file
-    while True:
-        _, checkout, binding = find_binding(registry, above)
-        if binding:
-            other = registry.environments[binding.environment]
-            prefix = "" if other == environment else f"{other.name}:"
-            return posixpath.normpath(f"{prefix}{binding.project}/{file.relative_to(checkout).as_posix()}")
-        if checkout == checkout.parent:
-            raise InvalidInput(
-                f"{file} is in no bound project.", "Bind its project with `continuum env bind --env NAME`."
-            )
-        above = checkout.parent  # a submodule is part of the project around it
+    found = path_in_project(registry, file)
+    if found is None:
+        raise InvalidInput(f"{file} is in no bound project.", "Bind its project with `continuum env bind --env NAME`.")
+    binding, relative = found
+    other = registry.environments[binding.environment]
+    prefix = "" if other == environment else f"{other.name}:"
+    return posixpath.normpath(f"{prefix}{binding.project}/{relative.as_posix()}")
 
 
 def spellings(registry: Registry, environment: Environment, project: str | None, stored: str) -> set[str]:

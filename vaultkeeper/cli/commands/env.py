@@ -90,6 +90,9 @@ def bind(console: Console, environment: str, name: str | None) -> None:
 
     bound = console.open().env.bind(environment, project=name)
     lines = _place_lines(bound)
+    if bound.known_projects:
+        lines.append(f"The name {bound.project} is new there. It knows: {', '.join(bound.known_projects)}.")
+        lines.append(f"If this is one of those: continuum env bind --env {shlex.quote(environment)} --as PROJECT")
     if bound.remotes:
         lines.append(who_will_see(bound.remotes))
     console.result(bound, lambda: map(console.line, lines))
