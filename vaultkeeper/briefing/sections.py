@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from vaultkeeper.briefing.layout import Section
 from vaultkeeper.briefing.memory_lines import LINE_BYTES
+from vaultkeeper.briefing.message_lines import message_line
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import Place
 from vaultkeeper.store.records import Record
@@ -20,7 +21,7 @@ from vaultkeeper.work.board import CLOSED, Board, ordered
 from vaultkeeper.work.checklist import Checklist
 from vaultkeeper.work.claim_views import Claim, age, read_active_claims
 from vaultkeeper.work.handoffs import Handoff
-from vaultkeeper.work.messages import as_message, unread_messages
+from vaultkeeper.work.messages import unread_messages
 
 if TYPE_CHECKING:
     from vaultkeeper.work.task_views import TaskDetail
@@ -144,13 +145,8 @@ def _claim_line(claim: Claim) -> str:
 def message_section(store: Store, settings: Settings) -> Section:
     """Return the unread messages. A briefing does not mark them as read."""
     unread = unread_messages(store, settings)
-    return Section("## Unread messages", "message", map(_message_line, unread), len(unread))
-
-
-def _message_line(record: Record) -> str:
-    message = as_message(record, read=False)
-    author = _short_mark(message.author or "someone")
-    return f"- {message.id} from {author}: {quoting.short_line(message.text, LINE_BYTES)}"
+    lines = (message_line(record, settings, store.place.project, LINE_BYTES) for record in unread)
+    return Section("## Unread messages", "message", lines, len(unread))
 
 
 def conflict_section(store: Store) -> Section:

@@ -84,12 +84,26 @@ def _objection(host: Host, session: Session, here: str, payload: "Any") -> str:
 def _context(host: Host, event: str, session: Session, here: str, payload: "Any") -> str:
     """Return what to add to the agent's context: anything that is queued for it, and what the event brings."""
     queued = ""
-    if event in _EVENTS_WITH_CONTEXT:
+    if event in _EVENTS_WITH_CONTEXT and not payload.get("agent_id"):  # what is queued is for a subagent's parent
         queued = _queued(host, session)
     brought = _follow(host, event, session, here, payload)
     if queued and event == "session-start":  # what was queued is a briefing too, and one is enough
-        return queued
-    return "\n\n".join(filter(None, (queued, brought)))
+        brought = ""
+    said = "\n\n".join(filter(None, (queued, brought)))
+    return "\n\n".join(filter(None, (said, _messages(host, event, session, here, payload, said))))
+
+
+def _messages(host: Host, event: str, session: Session, here: str, payload: "Any", said: str) -> str:
+    """Return the messages that are new to a session. At its start, they are only noted: its briefing lists them."""
+    folder = _project_folder(session, here)
+    if folder is None or event not in _EVENTS_WITH_CONTEXT:
+        return ""
+    from vaultkeeper.hooks.new_messages import new_messages
+
+    room = 0
+    if event != "session-start":
+        room = host.most_context_bytes - len(said.encode())
+    return new_messages(session, folder, payload.get("agent_id"), said, room)
 
 
 def _follow(host: Host, event: str, session: Session, here: str, payload: "Any") -> str:

@@ -10,6 +10,7 @@ from vaultkeeper.cli.options import TEXT_ARGUMENT, agent_option, text_to_store
 from vaultkeeper.vault import quoting
 
 if TYPE_CHECKING:
+    from vaultkeeper.config import Settings
     from vaultkeeper.work.messages import Message
 
 
@@ -25,7 +26,12 @@ def command() -> None:
 
 @command.command("post", context_settings=TEXT_ARGUMENT)
 @click.argument("text", nargs=-1, required=True, metavar="TEXT")
-@click.option("--to", required=True, metavar="AGENT", help="An agent's name, or all.")
+@click.option(
+    "--to",
+    required=True,
+    metavar="AGENT",
+    help='An agent, a person, "bob\'s codex", the id of a claim or message, or all.',
+)
 @agent_option
 @click.pass_obj
 def post(console: Console, text: tuple[str, ...], to: str) -> None:
@@ -53,13 +59,16 @@ def list_(console: Console, unread: bool, everyone: bool, peek: bool) -> None:
       continuum message list --agent codex --unread
     """
     found = console.open().messages.list(unread=unread, everyone=everyone, mark=not peek)
-    console.result(found, lambda: (line for each in found for line in _lines(console, each)))
+    settings = console.settings()
+    console.result(found, lambda: (line for each in found for line in _lines(console, each, settings)))
     if not found:
         console.hint("No messages.")
 
 
-def _lines(console: Console, message: "Message") -> Iterator[str]:
-    author = quoting.mark(message.author or "someone")
+def _lines(console: Console, message: "Message", settings: "Settings") -> Iterator[str]:
+    from vaultkeeper.work.bylines import byline
+
+    author = byline(message.author, message.user, settings)
     readers = ", ".join(map(quoting.mark, message.to)) or "all"
     route = f"{author} to {readers} {(message.created or '')[:16]}".rstrip()
     heading = f"{console.line(message.id, 'cyan')}  {console.line(route, 'dim')}"

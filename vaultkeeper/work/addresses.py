@@ -1,0 +1,113 @@
+"""Whom a message is for: what a typed recipient means, and whether a message is the caller's."""
+
+from dataclasses import dataclass
+
+from vaultkeeper.config import Settings
+from vaultkeeper.environments.actor import Actor, other_user
+from vaultkeeper.errors import NotFound
+from vaultkeeper.store.records import Record
+from vaultkeeper.store.store import Store
+from vaultkeeper.store.writing import link_to
+from vaultkeeper.system.patterns import lazy_pattern
+from vaultkeeper.vault.ids import as_id
+from vaultkeeper.vault.note import NoteType
+from vaultkeeper.vault.properties import link_name
+from vaultkeeper.vault.text import caseless
+from vaultkeeper.work.claim_views import read_active_claims
+from vaultkeeper.work.holders import is_of_another_live_session, may_edit_under
+
+_EVERYONE = {"all", "everyone", "*"}
+_USERS_AGENT = lazy_pattern(r'"?(?P<user>.+?)"?[\'’]s "?(?P<agent>.+?)"?')
+_SIGNED_TYPES = (NoteType.CLAIM, NoteType.HANDOFF, NoteType.MESSAGE)
+
+
+@dataclass(frozen=True)
+class Address:
+    """`to` names agents or people. With `users`, only their agents are meant; with a `claim`, only its holder."""
+
+    to: str
+    users: tuple[str, ...] = ()
+    claim: str | None = None
+
+    def properties(self) -> dict[str, str | list[str] | None]:
+        """Return it as a message stores it."""
+        return {"to": self.to, "to_user": list(self.users) or None, "to_holder_of": self.claim}
+
+
+def read_address(store: Store, settings: Settings, typed: str) -> Address:
+    """Return whom a caller means by `all`, `codex`, `bob`, `bob's codex` or a record's id. Raises NotFound."""
+    if note_id := as_id(typed):
+        record = store.desk.with_id(note_id)
+        if record is None:
+            raise NotFound(f"There is no {typed}.", "Name an agent, or a claim from `continuum claim list`.")
+        return address_of(record)
+    if "," not in typed and (named := _USERS_AGENT.fullmatch(typed)):
+        return Address(named["agent"], (named["user"],))
+    names = set(map(caseless, _names([typed])))
+    if not names.isdisjoint(_EVERYONE):
+        return Address(typed)
+    users = [user for name in sorted(names) for user in _users_meant(store, settings, name)]
+    return Address(typed, tuple(dict.fromkeys([settings.user, *users])))
+
+
+def address_of(record: Record) -> Address:
+    """Return the address of a claim's holder, or of any other record's author."""
+    actor = Actor.named_in(record.properties)
+    users = tuple(filter(None, [record.first("user")]))
+    if record.note.type is NoteType.CLAIM and actor.agent:
+        return Address(actor.agent, users, link_to(record.note))
+    return Address(actor.agent or "all", users)
+
+
+def _users_meant(store: Store, settings: Settings, agent: str) -> list[str]:
+    """Return the teammates whose agent of some name is meant besides the caller's own.
+
+    They are those whose agent holds a claim, since a denial advises writing to it. If none does, and the caller is
+    not known to have another such agent, they are all who have one.
+    """
+    holding = [record for claim, record in read_active_claims(store, settings) if not claim.mine]
+    if holders := _users_with(holding, agent):
+        return holders
+    signed = [record for type_ in _SIGNED_TYPES for record in store.desk.records(type_)]
+    known = _users_with(signed, agent)
+    is_the_callers_name = agent == caseless(settings.acting)
+    if not is_the_callers_name and any(not other_user(user, settings) for user in known):
+        return []
+    return known
+
+
+def _users_with(records: list[Record], agent: str) -> list[str]:
+    actors = (Actor.named_in(record.properties) for record in records if record.first("user"))
+    return [actor.user for actor in actors if actor.user and caseless(actor.agent or "") == agent]
+
+
+def recipients(message: Record) -> list[str]:
+    """Return the names that a message is addressed to."""
+    return _names(message.properties.get("to", []))
+
+
+def _names(values: list[str]) -> list[str]:
+    return [link_name(name).lstrip("@") for value in values for name in value.split(",")]
+
+
+def is_for_caller(store: Store, settings: Settings, message: Record) -> bool:
+    """Tell whether a message is the caller's to read."""
+    if claims := store.desk.linked(message, "to_holder_of", NoteType.CLAIM):
+        return may_edit_under(claims[0], settings, store.place)
+    names = set(map(caseless, recipients(message)))
+    sender, caller = Actor.named_in(message.properties), Actor.calling(settings, store.place)
+    if caseless(settings.user) in names and not (settings.agent and sender.is_same_user(caller)):
+        return True  # what a teammate tells a person, that person's agents hear too
+    if caseless(settings.acting) in names:
+        users = message.properties.get("to_user")
+        return not users or caseless(settings.user) in map(caseless, users)
+    if names and names.isdisjoint(_EVERYONE):
+        return False
+    if not sender.is_same_agent(caller):
+        return True
+    is_another_of_its_name = (
+        not sender.is_same_place(caller)
+        or sender.subagent != caller.subagent
+        or is_of_another_live_session(message, settings)
+    )
+    return bool(settings.agent) and is_another_of_its_name
