@@ -61,7 +61,7 @@ def head_and_changes(folder: Path) -> tuple[str | None, list[str]]:
         if entry[:1] not in fields_before_name:
             continue
         file = top / entry.split(" ", fields_before_name[entry[0]])[-1]
-        inner = []
+        inner: list[str] = []
         if re.match(r"1 .. S", entry) and git_layout.is_checkout(str(file)):
             _, inner = head_and_changes(file)
         files.update([file / name for name in inner] or [file])
