@@ -23,9 +23,9 @@ _MOST_PROPERTY_BYTES = 2000
 _LEAST_BODY_BYTES = 200
 
 
-def describe(note: Note, line: int | None = None) -> str:
+def describe(note: Note, line: int | None = None, more_marks: Sequence[str] = ()) -> str:
     """Return a note's title and id, and where it is."""
-    marks = " · ".join([note.id, *quoting.note_marks(note)])
+    marks = " · ".join([note.id, *quoting.note_marks(note), *more_marks])
     place = note.path
     if line:
         place += f":{line}"
@@ -36,7 +36,7 @@ def hits_text(hits: "list[Hit]") -> str:
     """Return each hit with its passage quoted, so that a note's own headings cannot pass for another hit."""
     blocks = []
     for hit in hits:
-        lines = [describe(hit, hit.line), *hit.warning_lines()]
+        lines = [describe(hit, hit.line, hit.attribution()), *hit.warning_lines()]
         lines += quoting.quoted_lines(hit.snippet)
         lines += hit.link_lines()
         if hit.explanation:

@@ -312,10 +312,9 @@ def test_only_what_the_reason_names_makes_a_correction(memory, reason):
     continuum("remember", "The billing service stores its session cache in postgres")
 
 
-@pytest.mark.parametrize(("old", "new"), [("", 'supersedes: "[[Old]]"'), ('superseded_by: "[[New]]"', "")])
-def test_review_names_a_note_that_was_superseded_by_a_link_alone(memory, vault, old, new):
-    write(vault, "Continuum/Knowledge/Old.md", f"---\n{old}\n---\nOtters")
-    write(vault, "Continuum/Knowledge/New.md", f"---\n{new}\n---\nHerons")
+def test_review_names_a_live_note_that_names_its_successor(memory, vault):
+    write(vault, "Continuum/Knowledge/Old.md", '---\nsuperseded_by: "[[New]]"\n---\nOtters')
+    write(vault, "Continuum/Knowledge/New.md", "Herons")
     assert [(each.title, "status: superseded" in each.why) for each in memory.memory.review()] == [("Old", True)]
 
 

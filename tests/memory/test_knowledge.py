@@ -14,7 +14,7 @@ def test_a_note_records_who_when_and_where(memory, project, vault):
     created = memory.show(note.id).properties["created"]
     assert note.file.read_text() == (
         f"---\nid: {note.id}\ntype: knowledge\ncategory: fact\nproject: billing\ntags: [build-tools, a, b]\n"
-        f"author: codex\nuser: ada\ncreated: {created}\n---\nWe use pnpm.\nNever npm.\n"
+        f"auto_title: t7d01\nauthor: codex\nuser: ada\ncreated: {created}\n---\nWe use pnpm.\nNever npm.\n"
     )
     assert datetime.fromisoformat(note.created) <= datetime.now(UTC)
 

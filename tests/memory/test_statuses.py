@@ -28,7 +28,7 @@ def test_an_entry_that_repeats_an_active_notes_old_text_is_called_revised(memory
 def test_a_link_by_title_marks_a_live_memory_as_superseded(memory, vault):
     old = memory.remember("The pump is loud", title="Pump")
     write(vault, "Continuum/Knowledge/New.md", '---\nsupersedes: "[[Pump]]"\n---\nIt has been mended\n')
-    assert [each.id for each in memory.memory.review()] == [old.id]
+    assert memory.show(old.id).status == "superseded"
 
 
 def test_a_digest_typed_by_hand_can_list_an_entry_by_its_title(memory, vault):

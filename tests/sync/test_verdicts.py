@@ -47,7 +47,8 @@ def test_a_verdict_does_not_pass_to_a_teammates_new_text(ada, bob, note, how, ju
     revised = bob.read(note.path)
     meet(ada, bob, judge_first)
     assert ada.files() == bob.files()
-    assert ada.read(note.path) == revised
+    assert ada.read(note.path).replace("status: reinstated\n", "") == revised
+    assert ada.memory.show(note.id).live
     (conflict,) = ada.memory.sync.conflicts()
     assert OLD in conflict.file.read_text()
 

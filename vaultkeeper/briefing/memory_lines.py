@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from vaultkeeper.config import Settings
+from vaultkeeper.environments.actor import other_user
 from vaultkeeper.environments.places import Place
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.search.note_text import read_note_text
 from vaultkeeper.store.knowledge_rows import record_at
 from vaultkeeper.vault import quoting
-from vaultkeeper.vault.text import caseless
+from vaultkeeper.vault.statements import has_words_of, statement_in
 
 if TYPE_CHECKING:
     from vaultkeeper.memory.code_refs import Code
@@ -22,7 +23,10 @@ _REASON_BYTES = 100
 
 
 class MemoryLines:
-    """Each is a note's id, why it is stale if it is, and its opening text, after its title if that says more."""
+    """Each is a note's id, why it may not hold, its opening text, its date, and its owner if that is someone else.
+
+    The title comes before the text if it says more.
+    """
 
     def __init__(self, settings: Settings, place: Place) -> None:
         self._settings = settings
@@ -49,8 +53,10 @@ class MemoryLines:
             return None
         indexed, text = read
         note = indexed.note
-        said = " ".join(text.split("\n")[indexed.header_lines :]).strip()
-        if caseless(note.title.rstrip("…")) not in caseless(said[:1000]):
+        said = statement_in("\n".join(text.split("\n")[indexed.header_lines :]), note.path).replace("\n", " ")
+        if not said:
+            said = note.title
+        elif not has_words_of(said[:1000], note.title):
             said = f"{note.title}: {said}"
         parts = ["-", note.id]
         properties = record.properties
@@ -59,6 +65,8 @@ class MemoryLines:
         if newer := perhaps_replaced.get(note.id):
             parts.append(f"[perhaps replaced by {quoting.mark(newer)}]")
         parts.append(quoting.title(quoting.short_line(said, size)))
+        attribution = quoting.attribution(quoting.day(indexed.said_at), other_user(indexed.owner, self._settings))
+        parts.append(f"({', '.join(attribution)})")
         return " ".join(parts)
 
     @cached_property

@@ -22,7 +22,7 @@ def _lines(console: Console, hits: "list[Hit]") -> Iterator[str]:
     for number, hit in enumerate(hits):
         if number:
             yield ""
-        yield headline(console, hit)
+        yield headline(console, hit, hit.attribution())
         yield console.line(quoting.line_start(f"{hit.path}:{hit.line}"), "cyan")
         yield from (console.line(f"  {line}", "yellow") for line in hit.warning_lines())
         yield from console.quoted(hit.snippet)

@@ -10,8 +10,10 @@ from vaultkeeper.vault.body import HINT
 from vaultkeeper.vault.dates import DateMention
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.parsing import ParsedNote
+from vaultkeeper.vault.statements import AUTO_TITLE, statement_in
 
-_NOT_CONTENT = frozenset({"id", "uid", "title", "aliases", "created", "updated", "modified", "cssclasses", "publish"})
+_DATES = frozenset({"created", "updated", "modified", "date_created", "date_updated", "date_modified"})
+_NOT_CONTENT = _DATES | {"id", "uid", "title", "aliases", "cssclasses", "publish", "private", "linter_yaml_title_alias"}
 _BOOKKEEPING = _NOT_CONTENT | {
     "type",
     "scope",
@@ -50,6 +52,7 @@ _BOOKKEEPING = _NOT_CONTENT | {
     "kept",
     "lost",
     "version",
+    AUTO_TITLE,
 }
 _MOST_STYLING = 50
 
@@ -69,10 +72,15 @@ def to_document(parsed: ParsedNote) -> Document:
     is_record = parsed.note.type is not NoteType.NOTE
     left_out = _BOOKKEEPING if is_record else _NOT_CONTENT
     properties = parsed.header.properties.texts if parsed.header.lines else {}
-    body = HINT.sub("", parsed.body) if parsed.note.type is NoteType.TASK else parsed.body
+    body, headings = parsed.body, [heading.text for heading in parsed.markup.headings]
+    if parsed.note.type is NoteType.TASK:
+        body = HINT.sub("", body)
+    elif parsed.note.type is NoteType.KNOWLEDGE:
+        body = statement_in(body, parsed.note.path)
+        headings = [heading for heading in headings if f"# {heading}" in body or f"{heading}\n" in body]
     for styling in sorted(parsed.markup.styling)[:_MOST_STYLING]:
         body = body.replace(styling, " ")
-    parts = [body, *(heading.text for heading in parsed.markup.headings)]  # so a heading counts twice
+    parts = [body, *headings]  # so a heading counts twice
     parts += [text for key, texts in properties.items() if key not in left_out for text in texts]
     text = Counter(words("\n".join([*parts, *parsed.words_at_nuls])))
     name = Counter(dict.fromkeys(words(" ".join(parsed.names)), 1))

@@ -22,6 +22,7 @@ from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.readable import readable_text
 from vaultkeeper.vault.scan import Unreadable, read_file
+from vaultkeeper.vault.statements import lines_before_statement
 from vaultkeeper.vault.text import content_hash, decode
 
 _PASSAGE_BYTES = 600
@@ -223,8 +224,11 @@ def _passages_of(note: Waiting, embedder: Embedder) -> list[tuple[int, str]] | N
     from vaultkeeper.vault.header import read_header
 
     title, whole = note.title, readable_text(decode(data), note.hidden_keys)
-    text = "".join(whole.split("\n", note.header_lines)[note.header_lines :])
-    passages = list(_cut(text, note.header_lines + 1))
+    skipped = note.header_lines
+    if note.is_knowledge:
+        skipped = lines_before_statement(whole, note.header_lines, note.path)
+    text = "".join(whole.split("\n", skipped)[skipped:])
+    passages = list(_cut(text, skipped + 1))
     if not passages or not passages[0][1].startswith(title.rstrip("…")):
         passages.append((note.header_lines + 1, title))
     if cues := read_header(whole).properties.all("cues"):

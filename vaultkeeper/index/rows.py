@@ -5,18 +5,21 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 
+from vaultkeeper.environments.actor import owner_in
 from vaultkeeper.index.sidecar import NOTE_TABLES
 from vaultkeeper.index.signatures import signature_of
 from vaultkeeper.index.words import title_form, unaccented, words
 from vaultkeeper.vault import names
 from vaultkeeper.vault.audience import Audience, Standing, is_tombstone, widest_audience
+from vaultkeeper.vault.dates import stated_time
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import NoteType, Problem
 from vaultkeeper.vault.parsing import ParsedNote
 from vaultkeeper.vault.properties import value_form
 from vaultkeeper.vault.references import mentioned_keys, names_of_original
+from vaultkeeper.vault.statements import statement_fingerprint, statement_in
 from vaultkeeper.vault.task_header import read_task_header
-from vaultkeeper.vault.text import caseless, content_hash, fingerprint
+from vaultkeeper.vault.text import caseless, content_hash
 
 _IN_COLUMNS = ("id", "type", "title", "status", "project", "created")
 
@@ -67,7 +70,7 @@ class Rows:
         if note.type is NoteType.TASK:
             tables["tasks"].append((doc, *read_task_header(parsed.header.properties)))
         tables["tags"] += [(doc, caseless(tag)) for tag in note.tags]
-        tables["titles"] += [(doc, caseless(title), title_form(title)) for title in parsed.names]
+        tables["titles"] += [(doc, caseless(title), title_form(title)) for title in parsed.all_names]
         self._add_links(doc, parsed)
 
     def _add_links(self, doc: int, parsed: ParsedNote) -> None:
@@ -98,10 +101,13 @@ class Rows:
 def _note_row(doc: int, parsed: ParsedNote, modified: float, *, own: bool) -> tuple[object, ...]:
     """Return a note's row of the table `notes`, in the order of its columns, but for the last."""
     note = parsed.note
-    body_fingerprint = signature = own_properties = None
+    body_fingerprint = signature = own_properties = owner = revised = None
     if note.type is NoteType.KNOWLEDGE:
-        body_fingerprint = fingerprint(parsed.body)
+        body_fingerprint = statement_fingerprint(statement_in(parsed.body, note.path))
         signature = signature_of(_statement_of(parsed))
+    if note.type is not NoteType.NOTE:
+        owner = owner_in(parsed.header.properties.texts)
+        revised = stated_time(parsed.header.properties.texts, "revised") or None
     if own:
         values = parsed.header.properties.texts.items()
         own_properties = json.dumps({key: texts for key, texts in values if texts and key not in _IN_COLUMNS})
@@ -128,12 +134,14 @@ def _note_row(doc: int, parsed: ParsedNote, modified: float, *, own: bool) -> tu
         body_fingerprint,
         signature,
         own_properties,
+        owner,
+        revised,
     )
 
 
 def _statement_of(parsed: ParsedNote) -> str:
     """Return what a memory says: its body or, if that is empty, its title. A tombstone's title says nothing."""
-    body = parsed.body.strip()
+    body = statement_in(parsed.body, parsed.note.path)
     if body or parsed.header.properties.flag("purged"):
         return body
     return parsed.note.title

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 # Raise this with any change to the tables, or to what is parsed, indexed or masked. Older caches then rebuild.
-VERSION = 19
+VERSION = 20
 FILE = "sidecar.sqlite"
 WHOOSH_FOLDER = "whoosh"
 _BUSY_SECONDS = 2
@@ -19,11 +19,15 @@ _TABLES = {
     "files": """(path TEXT PRIMARY KEY, stamp INTEGER, hash TEXT, skipped INTEGER,
         problem_kind TEXT, problem TEXT, line INTEGER) WITHOUT ROWID""",
     # `own_properties` holds, as JSON, the other properties of a note in the environment folder.
+    # `owner` is the user whose record it is, and `revised` when its text was last replaced.
     # `masked_hash` is that of the text as it is read out, if that has masks.
     "notes": """(doc INTEGER PRIMARY KEY, path TEXT UNIQUE, id TEXT COLLATE NOCASE, title TEXT, type TEXT,
         hash TEXT, tags TEXT, category TEXT, scope TEXT, project TEXT, status TEXT, created TEXT,
         conflict INTEGER, copy_of TEXT, modified REAL, header_lines INTEGER, scaffold INTEGER, live INTEGER,
-        name TEXT, fingerprint TEXT, signature TEXT, own_properties TEXT, masked_hash TEXT)""",
+        name TEXT, fingerprint TEXT, signature TEXT, own_properties TEXT, owner TEXT, revised REAL,
+        masked_hash TEXT)""",
+    # What a memory states itself, if `notes` says that it is superseded only because of another's link.
+    "overruled": "(doc INTEGER PRIMARY KEY, status TEXT, own_properties TEXT)",
     "properties": "(doc INTEGER, key TEXT, value TEXT, PRIMARY KEY (doc, key, value)) WITHOUT ROWID",
     "tasks": "(doc INTEGER PRIMARY KEY, priority INTEGER, kind TEXT, assignee TEXT, parent TEXT, links TEXT)",
     "tags": "(doc INTEGER, tag TEXT, PRIMARY KEY (doc, tag)) WITHOUT ROWID",
@@ -66,7 +70,7 @@ _INDEXES = (
     "link_words_by_word ON link_words (word)",
     "words_by_length ON words (length(plain))",
 )
-NOTE_TABLES = ("notes", "tasks", "properties", "tags", "titles", "links", "link_words")
+NOTE_TABLES = ("notes", "overruled", "tasks", "properties", "tags", "titles", "links", "link_words")
 
 
 def connect(file: Path | None, *, create: bool = False) -> sqlite3.Connection:

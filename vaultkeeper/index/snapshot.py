@@ -11,14 +11,17 @@ from vaultkeeper.index import sidecar
 from vaultkeeper.index.fields import Field, Postings
 from vaultkeeper.index.state import CacheDamaged, IndexState, load_state
 from vaultkeeper.vault.audience import Audience, widest_audience
+from vaultkeeper.vault.dates import moment
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType, Problem, Scope
 
 if TYPE_CHECKING:
     from vaultkeeper.index.conflicts import Recorded
 
-_NOTE_COLUMNS = """doc, header_lines, modified, masked_hash IS NOT NULL, id, title, type, path, hash, tags, category,
-    scope, project, status, created, conflict"""
+_NOTE_COLUMNS = """doc, header_lines, modified, masked_hash IS NOT NULL, owner, revised,
+    id, title, type, path, hash, tags, category, scope, project, status, created, conflict"""
+_FIRST_FIELD = 6
+"""Where, among those, the fields of a Note start."""
 _TYPES = {type_.value: type_ for type_ in NoteType}
 _SCOPES = {scope.value: scope for scope in Scope}
 
@@ -34,7 +37,8 @@ class PostingsSource(Protocol):
 class IndexedNote(NamedTuple):
     """An indexed note, the vault it lies in, and the keys that are masked when it is read.
 
-    Unless it `had_masks` when it was indexed, its text held no secret.
+    Unless it `had_masks` when it was indexed, its text held no secret. A record may have an `owner`, and the time at
+    which its text was `revised`.
     """
 
     vault: Vault
@@ -42,6 +46,8 @@ class IndexedNote(NamedTuple):
     header_lines: int
     modified: float
     had_masks: bool
+    owner: str | None
+    revised: float | None
     note: Note
     hidden_keys: frozenset[str]
 
@@ -59,6 +65,11 @@ class IndexedNote(NamedTuple):
     def created(self) -> str | None:
         """The date that the note states."""
         return self.note.created
+
+    @property
+    def said_at(self) -> float:
+        """When what it says was written: when its text was replaced, else its date."""
+        return self.revised or moment(self.note.created, self.modified)
 
 
 class Snapshot:
@@ -159,9 +170,10 @@ class Snapshot:
     def notes_where(self, condition: str = "1", parameters: Sequence[object] = ()) -> list[IndexedNote]:
         """Return the notes that meet an SQL condition on the `notes` table."""
         rows = self.db.execute(f"SELECT {_NOTE_COLUMNS} FROM notes WHERE {condition}", parameters)
+        hidden = self.hidden_keys
         return [
-            IndexedNote(self.vault, doc, lines, modified, had_masks, Note(**self._fields(*fields)), self.hidden_keys)
-            for doc, lines, modified, had_masks, *fields in rows.fetchall()
+            IndexedNote._make((self.vault, *row[:_FIRST_FIELD], Note(**self._fields(*row[_FIRST_FIELD:])), hidden))
+            for row in rows.fetchall()
         ]
 
     def notes_among(self, docs: Iterable[int]) -> list[IndexedNote]:
@@ -171,7 +183,7 @@ class Snapshot:
     def note_fields(self, condition: str, parameters: Sequence[object]) -> dict[int, dict[str, Any]]:
         """Return, by document, what a Note is made of, for making thousands of a subclass without making them twice."""
         rows = self.db.execute(f"SELECT {_NOTE_COLUMNS} FROM notes WHERE {condition}", parameters)
-        return {row[0]: self._fields(*row[4:]) for row in rows}
+        return {row[0]: self._fields(*row[_FIRST_FIELD:]) for row in rows}
 
     def hashes_of(self, paths: Sequence[str]) -> dict[str, str]:
         """Return the hash that each of the files had when it was indexed."""

@@ -9,6 +9,7 @@ from vaultkeeper.index.audiences import keys_of, keys_to_seek, paths_that_mentio
 from vaultkeeper.index.changes import Changes
 from vaultkeeper.index.fields import Field
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.index.successions import follow_successions
 from vaultkeeper.index.unindexed import restamp_folders
 from vaultkeeper.index.workers import read_parts
 from vaultkeeper.reporting import Reporter
@@ -34,6 +35,7 @@ def apply_changes(
     changed_keys = _index(snapshot, changes.changed, changes.removed, folder, reporter)
     while ledger and (outdated := _follow_audiences(snapshot, ledger, changed_keys)):
         changed_keys = _index(snapshot, outdated, [], folder, reporter)
+    follow_successions(snapshot)
     now = _texts_of_memories(snapshot, changes.changed) if texts else {}
     snapshot.rewritten = [note_id for note_id, text in now.items() if texts.get(note_id, text) != text]
 

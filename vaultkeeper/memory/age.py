@@ -4,7 +4,8 @@ import time
 from collections.abc import Mapping
 
 from vaultkeeper.config import Settings
-from vaultkeeper.store.records import is_set, stated_time
+from vaultkeeper.store.records import is_set
+from vaultkeeper.vault.dates import stated_time
 from vaultkeeper.vault.note import Category
 from vaultkeeper.vault.uses import last_uses
 

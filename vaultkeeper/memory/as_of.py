@@ -13,11 +13,11 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.update import apply_changes
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.store.context import Context
-from vaultkeeper.store.records import Record, stated_time
+from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.timeline import retired_records, written_after
 from vaultkeeper.vault.audience import Audience, audience_of_bytes
-from vaultkeeper.vault.dates import parse_bound
+from vaultkeeper.vault.dates import parse_bound, stated_time
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.readable import readable_text

@@ -19,6 +19,7 @@ from vaultkeeper.vault.new_text import check_new_text
 from vaultkeeper.vault.note import Category, Note, NoteType, Scope
 from vaultkeeper.vault.secrets import redacted, vouching
 from vaultkeeper.vault.splice import NewValue
+from vaultkeeper.vault.statements import AUTO_TITLE, title_mark
 from vaultkeeper.vault.text import caseless, storable
 
 _CodeRefs = dict[str, list[str]]
@@ -110,6 +111,7 @@ def _write_new(context: Context, draft: Draft, plan: Plan, code_refs: _CodeRefs)
         **code_refs,
         **successor_properties(plan.superseded, scope),
         **vouch_property(context, draft, []),
+        AUTO_TITLE: title_mark(title, draft.text, is_automatic=not draft.title and not draft.key),
     }
     return context.writer.create_record(
         vault, NoteType.KNOWLEDGE, title, properties, draft.text, by=context.settings, when=draft.when

@@ -122,6 +122,7 @@ class _Recall(NamedTuple):
             explain=self.options.explain,
             without=subject.note,
             among=self._among(snapshots, place),
+            reader=self.context.settings,
         )
         if self._has_only_filters(subject):
             among = request.among or [searched_docs(snapshot) for snapshot in snapshots]

@@ -14,6 +14,7 @@ from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, Scope
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.readable_versions import file_to_read, versions_for_agents
+from vaultkeeper.vault.reinstating import in_place_of
 from vaultkeeper.vault.splice import NewValue, new_note, set_properties
 from vaultkeeper.vault.text import caseless, storable
 from vaultkeeper.vault.versions import Past, Version, Versions, whereabouts
@@ -73,7 +74,7 @@ def restore(writer: Writer, history: History, number: int | None, *, expect: str
     data = _no_less_hidden(version.file.read_bytes(), history)
     if history.deleted:
         return writer.create(history.vault, history.path, data)
-    return writer.revise(history.vault, history.path, lambda _: data, expect=expect)
+    return writer.revise(history.vault, history.path, lambda current: in_place_of(current, data), expect=expect)
 
 
 def _no_less_hidden(data: bytes, history: History) -> bytes:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from datetime import date, datetime
+from datetime import date
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, NamedTuple
 
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.vault.dates import parse_bound
+from vaultkeeper.vault.dates import moment, parse_bound
 from vaultkeeper.vault.note import RECORD_KINDS, NoteType
 from vaultkeeper.vault.properties import key_form, split_assignment, typed_tags, value_form
 from vaultkeeper.vault.text import caseless, storable
@@ -88,13 +88,6 @@ def date_clauses(after: str | date | None, before: str | date | None) -> list[Cl
     if before:
         clauses.append(Clause("moment(created, modified) < ?", (_timestamp(before),)))
     return clauses
-
-
-def moment(created: str | None, modified: float) -> float:
-    """Return a note's date as a timestamp: the one it states, else its file's."""
-    if created:
-        return datetime.fromisoformat(created).timestamp()
-    return modified
 
 
 def tag_clauses(tags: Iterable[str]) -> list[Clause]:

@@ -55,8 +55,16 @@ class Hit(Note):
     """The linked notes that are closest to the question. Only the best few hits have any."""
     properties: tuple[str, ...] = ()
     """Where hits link to each other: the properties that hold the link or that are asked for, as `key: value`."""
+    date: str = ""
+    """The local day on which its text was written, as far as it says; else that on which its file was saved."""
+    owner: str | None = None
+    """The user whose record it is, if that is someone else."""
     perhaps_replaced_by: str | None = None
     """The id of a newer live memory on the same matter."""
+
+    def attribution(self) -> list[str]:
+        """Return the marks that say when it was written, and by whom."""
+        return quoting.attribution(self.date, self.owner)
 
     def warning_lines(self) -> list[str]:
         """Return why it may no longer hold."""
@@ -86,7 +94,10 @@ def within_budget(hits: list[Hit], tokens: int, reporter: Reporter) -> list[Hit]
     room = 4 * tokens
     kept: list[Hit] = []
     for hit in hits:
-        room -= len(f"{hit.id}{hit.title}{hit.path}{hit.stale_reason or ''}".encode()) + _HIT_OVERHEAD_BYTES
+        room -= (
+            len("".join([hit.id, hit.title, hit.path, *hit.attribution(), *hit.warning_lines()]).encode())
+            + _HIT_OVERHEAD_BYTES
+        )
         snippet = hit.snippet.encode()
         if len(snippet) > room:
             if room >= (80 if kept else 3):

@@ -234,7 +234,7 @@ def _property_with(properties: list[tuple[str, str]], target: str) -> str | None
 
 def _live_note(snapshots: list[Snapshot], source: IndexedNote, link: _Link) -> IndexedNote | None:
     """Return the note that a link leads to or, if that has been superseded, the one that holds in its place."""
-    from vaultkeeper.search.link_resolver import resolve_in
+    from vaultkeeper.index.link_resolver import resolve_in
     from vaultkeeper.vault.link_targets import read_target, target_of
 
     target = target_of(link.target, link.label)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from vaultkeeper.errors import NotFound
+from vaultkeeper.index.link_resolver import choose_path, record_titles, resolve_in
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
-from vaultkeeper.search.link_resolver import choose_path, record_titles, resolve_in
 from vaultkeeper.vault import names
 from vaultkeeper.vault.audience import Audience, audience_of_bytes
 from vaultkeeper.vault.link_targets import target_of

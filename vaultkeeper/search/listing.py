@@ -2,7 +2,8 @@
 
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
-from vaultkeeper.search.filters import Clause, Filter, moment
+from vaultkeeper.search.filters import Clause, Filter
+from vaultkeeper.vault.dates import moment
 from vaultkeeper.vault.note import Note
 
 _LIVE = Clause("live")

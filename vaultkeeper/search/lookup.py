@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultkeeper.errors import Ambiguous, NotFound
+from vaultkeeper.index.link_resolver import resolve_in
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
-from vaultkeeper.search.link_resolver import resolve_in
 from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault import ids, names, quoting
 from vaultkeeper.vault.link_targets import target_of

@@ -42,6 +42,8 @@ def show(named: Named, *, reveal: bool = False) -> ShownNote:
         first, last = section_lines(lines, parsed.markup, named.fragment, first)
         body = "\n".join(lines[first - 1 : last]).rstrip() + "\n"
     note = replace(parsed.note, conflict=named.indexed.note.conflict)
+    if note.hash == named.indexed.note.hash:  # another note may say that it is superseded
+        note = replace(note, status=named.indexed.note.status)
     return ShownNote(
         **vars(note),
         body=body,

@@ -4,6 +4,8 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from vaultkeeper.config import Settings
+from vaultkeeper.environments.actor import other_user
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.search.candidates import Allowed, Candidate, Candidates
@@ -16,6 +18,9 @@ from vaultkeeper.search.passages import Passage, PassageFinder
 from vaultkeeper.search.query import Phrase, Query
 from vaultkeeper.search.ranking import Ranker
 from vaultkeeper.search.terms import Term
+from vaultkeeper.vault import quoting
+from vaultkeeper.vault.note import NoteType
+from vaultkeeper.vault.statements import lines_before_statement
 
 if TYPE_CHECKING:
     from vaultkeeper.search.explanation import Explanation
@@ -36,6 +41,8 @@ class Request(NamedTuple):
     without: IndexedNote | None = None
     among: list[set[int]] | None = None
     """For each snapshot, the only documents to consider."""
+    reader: Settings | None = None
+    """Who asks. A hit names its owner if that is another user."""
 
 
 class _Read(NamedTuple):
@@ -90,8 +97,14 @@ def unranked(snapshots: list[Snapshot], query: Query, request: Request) -> list[
     still_there = filter(None, map(read_note_text, entries))
     hits = []
     for indexed, text in islice(still_there, request.limit):
-        hits.append(_hit(indexed, finder.best(text, indexed.header_lines), 1, None))
+        hits.append(_hit(indexed, finder.best(text, _lines_to_skip(indexed, text)), 1, None, request))
     return hits
+
+
+def _lines_to_skip(indexed: IndexedNote, text: str) -> int:
+    if indexed.note.type is NoteType.KNOWLEDGE:
+        return lines_before_statement(text, indexed.header_lines, indexed.path)
+    return indexed.header_lines
 
 
 def _narrowed(allowed: set[int] | None, docs: set[int]) -> set[int]:
@@ -102,7 +115,13 @@ def _narrowed(allowed: set[int] | None, docs: set[int]) -> set[int]:
 
 
 def _hit(
-    indexed: IndexedNote, passage: Passage, score: float, explanation: "Explanation | None", *, weak: bool = False
+    indexed: IndexedNote,
+    passage: Passage,
+    score: float,
+    explanation: "Explanation | None",
+    request: Request,
+    *,
+    weak: bool = False,
 ) -> Hit:
     return Hit(
         **vars(indexed.note),
@@ -113,6 +132,8 @@ def _hit(
         uri=obsidian_uri(indexed.note),
         explanation=explanation,
         weak=weak,
+        date=quoting.day(indexed.said_at),
+        owner=other_user(indexed.owner, request.reader) if request.reader else None,
     )
 
 
@@ -187,7 +208,7 @@ class _Search:
         without = self._request.without
         if without and indexed.note.file == without.note.file:
             return None
-        passage = self._finder.best(text, indexed.header_lines)
+        passage = self._finder.best(text, _lines_to_skip(indexed, text))
         return _Read(candidate, indexed, text, passage, self._evidence(candidate, passage.score))
 
     def _evidence(self, candidate: Candidate, passage_score: float) -> Evidence:
@@ -229,7 +250,7 @@ class _Search:
             explanation = self._explanation(scored)
         is_asked_for = quoted or bool(self._request.without)
         weak = not is_asked_for and self._scales.is_weak(read.evidence)
-        return _hit(read.indexed, passage, scored.score, explanation, weak=weak)
+        return _hit(read.indexed, passage, scored.score, explanation, self._request, weak=weak)
 
     def _explanation(self, scored: _Scored) -> "Explanation":
         from vaultkeeper.search.explanation import Explanation

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from vaultkeeper.search.link_resolver import record_titles, resolve
+from vaultkeeper.index.link_resolver import record_titles, resolve
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault.link_targets import read_target

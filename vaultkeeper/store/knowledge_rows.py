@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.search.filters import moment
 from vaultkeeper.store.records import Record, read_records
+from vaultkeeper.vault.dates import moment
 from vaultkeeper.vault.projects import is_for_project
 
 _LIVE_KNOWLEDGE = "type = 'knowledge' AND live"

@@ -11,7 +11,7 @@ from vaultkeeper.store.store import Store
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.projects import is_for_project
-from vaultkeeper.vault.text import fingerprint
+from vaultkeeper.vault.statements import statement_fingerprint, statement_in
 
 
 class SignedMemory(NamedTuple):
@@ -33,7 +33,9 @@ def memory_named(context: Context, reference: str) -> Record:
 
 def memories_with_text(store: Store, vault: Vault, text: str) -> list[Record]:
     """Return one vault's live knowledge that has a text, in any letter case and spacing, oldest first."""
-    return read_records(store.snapshot_of(vault), "fingerprint = ? AND live", fingerprint(text))
+    return read_records(
+        store.snapshot_of(vault), "fingerprint = ? AND live", statement_fingerprint(statement_in(text, ""))
+    )
 
 
 def personal_memories(store: Store) -> list[Record]:

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from vaultkeeper.errors import NotFound
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
-from vaultkeeper.search.filters import moment
-from vaultkeeper.vault.dates import AmbiguousDate, parse_date
+from vaultkeeper.vault.dates import moment, stated_time
 from vaultkeeper.vault.link_targets import read_target
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note
@@ -97,12 +96,3 @@ def read_records(snapshot: Snapshot, condition: str, *parameters: object) -> lis
 def is_set(properties: Mapping[str, list[str]], key: str) -> bool:
     """Tell whether a property has any value but a form of "no"."""
     return key in properties and any(map(means_yes, properties[key]))
-
-
-def stated_time(properties: Mapping[str, list[str]], key: str) -> float:
-    """Return the time in a property, or 0 if it has none that can be read."""
-    try:
-        found = parse_date(properties[key][0]) if properties.get(key) else None
-    except AmbiguousDate:
-        return 0
-    return found.timestamp() if found else 0

@@ -1,6 +1,6 @@
 """Following a record's links where the note or its id is enough. `Store.linked` also reads their properties."""
 
-from vaultkeeper.search.link_resolver import resolve_in
+from vaultkeeper.index.link_resolver import resolve_in
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault.link_targets import read_target

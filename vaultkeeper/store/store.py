@@ -95,7 +95,7 @@ class Store:
 
     def resolve(self, link: str, type_: NoteType | None = None, *, source: Record | None = None) -> Record | None:
         """Return the note that a property's link leads to, if any."""
-        from vaultkeeper.search.link_resolver import resolve_in
+        from vaultkeeper.index.link_resolver import resolve_in
         from vaultkeeper.vault.link_targets import read_target
 
         found = resolve_in(self.snapshots, read_target(link), source.indexed if source else None, type_)

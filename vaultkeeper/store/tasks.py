@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from vaultkeeper.index.link_resolver import record_titles
 from vaultkeeper.search.filters import build_filter
-from vaultkeeper.search.link_resolver import record_titles
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault import names
 from vaultkeeper.vault.text import caseless

@@ -1,8 +1,8 @@
 """Notes in time: what was written when, what has been retired, and whether there is a journal."""
 
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.search.filters import moment
 from vaultkeeper.store.records import Record, read_records
+from vaultkeeper.vault.dates import moment
 
 
 def written_after(snapshot: Snapshot, then: float) -> set[int]:

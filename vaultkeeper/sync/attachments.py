@@ -76,7 +76,7 @@ def _new_links(clone: Clone, changes: Changes) -> list[tuple[str, str]]:
 def targets_of(links: Iterable[tuple[str, str]], files: Collection[str], own: str) -> set[str]:
     """Return the files that links surely lead to. Each link is a note's path and a target.
 
-    This decides what leaves the machine, so it is stricter than `search.link_resolver`: a link counts if it leads
+    This decides what leaves the machine, so it is stricter than `index.link_resolver`: a link counts if it leads
     beside its note, from the top, or to a name that only one file has.
     """
     by_name = defaultdict(list)

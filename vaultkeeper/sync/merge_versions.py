@@ -10,6 +10,7 @@ from vaultkeeper.vault.conflicts import About
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.note import is_retired
 from vaultkeeper.vault.properties import Properties, key_form, value_form
+from vaultkeeper.vault.reinstating import in_place_of, status_of
 from vaultkeeper.vault.text import decode
 
 _OF_RETIRING = ("status", "reason", "retired", "superseded_by", "pinned")
@@ -37,13 +38,13 @@ def merge_versions(base: bytes | None, first: bytes, second: bytes, *, first_is_
 
 def is_retired_version(data: bytes) -> bool:
     """Tell whether a note is retracted, superseded or archived."""
-    return is_retired(_status(_properties(data)))
+    return is_retired(status_of(data))
 
 
 def without_retirement(data: bytes, before: bytes) -> bytes | None:
     """Return a note with the standing that it had `before`, or None if a header does not parse."""
     try:
-        return _with_properties_of(before, data, _OF_RETIRING)
+        return in_place_of(data, _with_properties_of(before, data, _OF_RETIRING))
     except BrokenHeader:
         return None
 
@@ -79,7 +80,7 @@ def _outdated_verdict(base: bytes, judged: bytes, other: bytes) -> tuple[str, ..
 def _merge_without_verdict(base: bytes, judged: bytes, other: bytes, keys: tuple[str, ...]) -> MergedNote:
     """Let the new text stand. The verdict, with the text that it was passed on, is the version that lost."""
     try:
-        merged = merge_note(base, other, _with_properties_of(base, judged, keys))
+        merged = merge_note(base, other, in_place_of(judged, _with_properties_of(base, judged, keys)))
     except BrokenHeader:
         return MergedNote(other, judged, [About.TEXT, keys[0]])
     about = list(dict.fromkeys([*merged.about, About.TEXT.value, keys[0]]))

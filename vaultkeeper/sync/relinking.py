@@ -7,7 +7,7 @@ from contextlib import suppress
 from urllib.parse import quote, unquote
 
 from vaultkeeper.errors import CannotWrite, NoteChanged
-from vaultkeeper.search.link_resolver import choose_path
+from vaultkeeper.index.link_resolver import choose_path
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.hidden_files import is_hidden

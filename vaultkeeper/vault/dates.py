@@ -1,6 +1,7 @@
 """Dates as people type them, in properties, file names, filters and questions."""
 
 import re
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -61,10 +62,26 @@ def parse_date(text: str) -> datetime | None:
     if not re.search(r"\d{4}", text):
         return None
     try:
-        moment = datetime.fromisoformat(text.strip())
+        when = datetime.fromisoformat(text.strip())
     except ValueError:
         return _parse_informal_date(text)
-    return _if_usable(moment)
+    return _if_usable(when)
+
+
+def moment(created: str | None, modified: float) -> float:
+    """Return a note's date as a timestamp: the one it states, else its file's."""
+    if created:
+        return datetime.fromisoformat(created).timestamp()
+    return modified
+
+
+def stated_time(properties: Mapping[str, list[str]], key: str) -> float:
+    """Return the time in a property, or 0 if it has none that can be read."""
+    try:
+        found = parse_date(properties[key][0]) if properties.get(key) else None
+    except AmbiguousDate:
+        return 0
+    return found.timestamp() if found else 0
 
 
 def parse_bound(text: str) -> datetime:
@@ -79,12 +96,12 @@ def parse_bound(text: str) -> datetime:
     if re.fullmatch(r"\d{4}(-\d\d)?", text):  # a year or a month stands for its first day
         whole_date = f"{text}-01-01"[:10]
     try:
-        moment = parse_date(whole_date)
+        when = parse_date(whole_date)
     except AmbiguousDate:
         raise InvalidInput(f"In {text!r}, day and month could be either way round.", remedy) from None
-    if moment is None:
+    if when is None:
         raise InvalidInput(f"{text!r} is not a date.", remedy)
-    return moment
+    return when
 
 
 def _parse_informal_date(text: str) -> datetime | None:
@@ -95,15 +112,15 @@ def _parse_informal_date(text: str) -> datetime | None:
     if len(dates) > 1 and not re.search(_YEAR_FIRST, text):
         raise AmbiguousDate(text) from None
     try:
-        moment = datetime(*dates[0], *time_in(text))
+        when = datetime(*dates[0], *time_in(text))
     except ValueError:
         return None
-    return _if_usable(moment)
+    return _if_usable(when)
 
 
-def _if_usable(moment: datetime) -> datetime | None:
-    """Return the moment, unless it is in the first or the last year, which have no local time."""
-    return moment if 1 < moment.year < 9999 else None
+def _if_usable(when: datetime) -> datetime | None:
+    """Return the when, unless it is in the first or the last year, which have no local time."""
+    return when if 1 < when.year < 9999 else None
 
 
 def _dates_in_words(words: list[str]) -> list[DateMention]:

@@ -1,4 +1,4 @@
-"""What a link asks for, however it was typed. `search.link_resolver` decides which note that is."""
+"""What a link asks for, however it was typed. `index.link_resolver` decides which note that is."""
 
 from typing import NamedTuple
 

@@ -19,6 +19,9 @@ CLOSED_STATUSES = ("completed", "cancelled")
 RETIRED_STATUSES = ("superseded", "retracted", "archived")
 """Those of a memory that no longer holds. With any other status, or none, it is live."""
 
+REINSTATED = "reinstated"
+"""The status of a memory that holds, although another says that it supersedes it."""
+
 
 def is_retired(status: str | None) -> bool:
     """Tell whether a memory with this status no longer holds."""

@@ -3,25 +3,27 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from vaultkeeper.vault import ids, limits, names
+from vaultkeeper.vault import ids, limits, names, statements
 from vaultkeeper.vault.dates import AmbiguousDate, parse_date
 from vaultkeeper.vault.header import Header, marked_in_any_reading, read_header
 from vaultkeeper.vault.location import MARKER, Vault
 from vaultkeeper.vault.markup import Link, Markup, scan_markup, wikilinks_in
 from vaultkeeper.vault.note import RECORD_KINDS, Category, Note, NoteType, Problem, ProblemKind, Scope
 from vaultkeeper.vault.path_dates import date_in_path
-from vaultkeeper.vault.properties import Properties, link_name, texts_in, value_form
-from vaultkeeper.vault.secrets import masked
+from vaultkeeper.vault.properties import Properties, key_form, link_name, texts_in, value_form
+from vaultkeeper.vault.secrets import masked, redacted
 from vaultkeeper.vault.template import is_template
 from vaultkeeper.vault.text import caseless, content_hash, decode, words_at_nuls
 
+_TITLED_BY_THEIR_TEXT = (NoteType.KNOWLEDGE, NoteType.ENTRY, NoteType.MESSAGE)
 _TYPE_IN_FOLDER = {kind.folder.lower(): type_ for type_, kind in reversed(RECORD_KINDS.items())}
 
 
 class ParsedNote(NamedTuple):
     """A note with its content. `names` are its title, its file name less any id, and its aliases.
 
-    `scaffold` marks the marker, and template files that nobody has edited.
+    `scaffold` marks the marker, and template files that nobody has edited. `outdated_names` were made from a text that
+    it no longer has: they still lead to it, and say nothing of it.
     """
 
     note: Note
@@ -34,6 +36,12 @@ class ParsedNote(NamedTuple):
     problem: Problem | None
     scaffold: bool
     words_at_nuls: tuple[str, ...]
+    outdated_names: list[str]
+
+    @property
+    def all_names(self) -> list[str]:
+        """Every name by which it can be looked up."""
+        return [*self.names, *self.outdated_names]
 
     @property
     def body(self) -> str:
@@ -54,9 +62,13 @@ def parse_note(vault: Vault, path: str, data: bytes) -> ParsedNote:
     given_id = None if is_copy else _stated_id(properties, type_) or id_in_name
     date, date_problem = _date(properties, path, file_title)
     project = _project(properties)
+    title = _title(properties, file_title, names.stem(path))
+    current_names, outdated_names = [title, file_title], []
+    if type_ in _TITLED_BY_THEIR_TEXT and id_in_name and (newer := _newer_title(title, path, text, header)):
+        title, current_names, outdated_names = newer, [newer], list(dict.fromkeys(current_names))
     note = Note(
         id=given_id or _derived_id(type_, path, own_path),
-        title=_title(properties, file_title),
+        title=title,
         type=type_,
         path=path,
         file=vault.root / path,
@@ -71,7 +83,7 @@ def parse_note(vault: Vault, path: str, data: bytes) -> ParsedNote:
     )
     return ParsedNote(
         note=note,
-        names=list(dict.fromkeys([note.title, file_title, *properties.aliases()])),
+        names=list(dict.fromkeys([*current_names, *properties.aliases()])),
         text=text,
         header=header,
         markup=markup,
@@ -80,6 +92,7 @@ def parse_note(vault: Vault, path: str, data: bytes) -> ParsedNote:
         problem=_merge_problem(markup) or header.problem or _encoding_problem(text, data) or date_problem,
         scaffold=_is_scaffold(own_path, data),
         words_at_nuls=words_at_nuls(data),
+        outdated_names=outdated_names,
     )
 
 
@@ -112,10 +125,25 @@ def _derived_id(type_: NoteType, path: str, own_path: str | None) -> str:
     return ids.derived_id(letter, own_path or f"/{path}")
 
 
-def _title(properties: Properties, file_title: str) -> str:
+def _title(properties: Properties, file_title: str, file_name: str) -> str:
     stated = properties.first("title")
-    title = masked(stated) if stated else file_title
-    return title[: limits.TITLE_CHARACTERS]
+    if not stated or stated == file_name:  # a plugin may copy the name there, id and all
+        return file_title[: limits.TITLE_CHARACTERS]
+    return masked(stated)[: limits.TITLE_CHARACTERS]
+
+
+def _newer_title(title: str, path: str, text: str, header: Header) -> str | None:
+    """Return the title that a record's text would get now, if it has an automatic one that no longer fits."""
+    statement = statements.statement_in(text[header.size :], path)
+    statement = statement[read_header(statement).size :] or statement  # a header that was pasted with the text
+    if not statement or statements.has_same_words(title, names.title_for(statement)):
+        return None
+    if not statements.is_automatic(title, statement, header.properties.first(statements.AUTO_TITLE)):
+        return None
+    newer = redacted(names.title_for(redacted(statement)))
+    if statements.has_same_words(title, newer):
+        return None
+    return newer
 
 
 def _project(properties: Properties) -> str | None:
@@ -160,14 +188,14 @@ def _scope(vault: Vault, type_: NoteType, header: Header, project: str | None) -
 
 
 def _date(properties: Properties, path: str, title: str) -> tuple[datetime | None, Problem | None]:
-    """Return the date in `created`, in `date` or in the path. An ambiguous one is a problem only in a property."""
-    for key in ("created", "date"):
+    """Return the date in a property or in the path. An ambiguous one is a problem only in a property."""
+    for key in ("created", "date", "date_created"):
         text = properties.first(key)
         try:
             if text and (date := parse_date(text)):
                 return date, None
         except AmbiguousDate:
-            line = next((item.first + 1 for item in properties.items if caseless(item.key) == key), None)
+            line = next((item.first + 1 for item in properties.items if key_form(item.key) == key), None)
             message = f"in the date {text!r}, day and month could be either way round; write it like 2026-03-09"
             return None, Problem(ProblemKind.DATE, message, line)
     return date_in_path(path.rpartition("/")[0], title), None

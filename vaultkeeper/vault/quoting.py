@@ -24,6 +24,7 @@ from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.text import clipped
 
 QUOTE = "> "
+_NAME_BYTES = 80
 _REPLACEMENT = "\ufffd"
 
 # Everything at which a model, a terminal or `str.splitlines` may start a new line.
@@ -68,7 +69,8 @@ _TAG = lazy_pattern(r"<(?P<closing>\s{0,9}/\s{0,9})?(?P<name>[A-Za-z][\w:-]{0,80
 _LIKE_MARKS = lazy_pattern(
     r"""
     ^\W*\[\s*(?:stale|perhaps\sreplaced)\b      # [stale: ...]
-    | ^\W*\[\d{4}-\d\d-\d\d                   # [2026-03-09, by ada]
+    | \(\d{4}-\d\d-\d\d (?:,\sby\s|\)\s*$)      # (2026-03-09, by ada)
+    | ·\s(?:by\s|\d{4}-\d\d-\d\d)
     | \[(?:personal|pinned|automatic)\] | \([A-Z]-\w{8}\)
     | \b[A-Z]-\w{8}\s·                        # K-k3f9x2ab · fact
     | ·\s(?:personal|in\sconflict|automatic|blocked\sby|@)
@@ -174,6 +176,13 @@ def day(timestamp: float) -> str:
     with suppress(OverflowError, OSError, ValueError):
         return date.fromtimestamp(timestamp).isoformat()
     return "undated"
+
+
+def attribution(when: str, other_user: str | None) -> list[str]:
+    """Return the marks that say when something was written, and whose it is if it is not the reader's user's."""
+    if other_user:
+        return [when, f"by {mark(short_line(other_user, _NAME_BYTES))}"]
+    return [when]
 
 
 def note_marks(note: Note) -> list[str]:

@@ -22,7 +22,7 @@ from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.marker import FORMAT, read_marker
 from vaultkeeper.vault.new_text import check_new_note
 from vaultkeeper.vault.note import RECORD_KINDS, Note, NoteType
-from vaultkeeper.vault.parsing import parse_note
+from vaultkeeper.vault.parsing import ParsedNote, parse_note
 from vaultkeeper.vault.splice import NewValue, new_note, refuse_if_broken, set_properties
 from vaultkeeper.vault.text import content_hash
 from vaultkeeper.vault.unmasking import refuse_unmasking
@@ -174,7 +174,9 @@ class Writer:
         then: Callable[[bytes], bytes] = bytes,
         given_cues: Collection[str] = (),
     ) -> Note:
-        """Change some properties, and then whatever `then` does. A record without an id is given its own.
+        """Change some properties, and then whatever `then` does.
+
+        A record is given the id and the date that it has only by its file, which this edit would change.
 
         `given_cues` are those that the caller typed. Raises BrokenHeader, and what `revise` raises.
         """
@@ -183,9 +185,13 @@ class Writer:
             before = parse_note(vault, path, data)
             refuse_if_broken(before.header, path)
             changed = then(set_properties(data, changes, path=path))
-            if changed == data or before.note.type is NoteType.NOTE or before.header.properties.first("id"):
+            if changed == data or before.note.type is NoteType.NOTE:
                 return changed
-            return then(set_properties(data, {**changes, "id": changes.get("id") or before.note.id}, path=path))
+            unstated = _unstated(before)
+            if not unstated:
+                return changed
+            kept = {key: changes.get(key) or value for key, value in unstated.items()}
+            return then(set_properties(data, {**changes, **kept}, path=path))
 
         return self.revise(vault, path, change, expect=expect, given_cues=given_cues)
 
@@ -304,6 +310,16 @@ class Writer:
         if standing.audience is Audience.NOBODY:
             with files.writing_to(self._settings.state):
                 Ledger(self._settings).change(vault.identity, add=[standing])
+
+
+def _unstated(record: ParsedNote) -> dict[str, NewValue]:
+    """Return a record's id and date, where it does not state them."""
+    found: dict[str, NewValue] = {}
+    if not record.header.properties.first("id"):
+        found["id"] = record.note.id
+    if not record.date and not record.header.properties.first("created"):
+        found["created"] = datetime.fromtimestamp(record.note.file.stat().st_mtime).astimezone()
+    return found
 
 
 def _writable_file(vault: Vault, path: str) -> Path:

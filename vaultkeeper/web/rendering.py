@@ -8,8 +8,8 @@ from urllib.parse import quote, unquote
 
 import mistune
 
+from vaultkeeper.index.link_resolver import choose_path
 from vaultkeeper.search.hits import obsidian_uri
-from vaultkeeper.search.link_resolver import choose_path
 from vaultkeeper.search.links import LinkedNote, Links
 from vaultkeeper.search.note_view import ShownNote
 from vaultkeeper.vault import ids

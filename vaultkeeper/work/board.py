@@ -6,11 +6,11 @@ from enum import StrEnum
 from functools import cached_property
 
 from vaultkeeper.environments.actor import Actor, owner_in
-from vaultkeeper.search import link_resolver
-from vaultkeeper.search.filters import moment
+from vaultkeeper.index import link_resolver
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.tasks import Card, CardCandidates, note_arguments, read_cards
+from vaultkeeper.vault.dates import moment
 from vaultkeeper.vault.link_targets import read_target
 from vaultkeeper.vault.note import CLOSED_STATUSES, Note, NoteType
 from vaultkeeper.vault.projects import belongs

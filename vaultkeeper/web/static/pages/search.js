@@ -18,11 +18,11 @@ function leadLine(lead, query) {
 function results({ hits, query, warnings }) {
   const line = (hit) => h("div.grow", {},
     h("div.line", {}, noteLink(hit, marked(hit.title, query)), tag(hit.category ?? (hit.type !== "note" && hit.type)), tag(hit.status, hit.type === "knowledge" ? "bad" : ""),
-      hit.stale && tag("stale", "warn"), hit.scope === "personal" && tag("personal")),
+      hit.stale && tag("stale", "warn"), hit.perhaps_replaced_by && tag("perhaps replaced", "warn"), hit.scope === "personal" && tag("personal")),
     hit.snippet && hit.snippet !== hit.title && h("p.snippet", {}, marked(hit.snippet, query)),
     (hit.properties ?? []).map((text) => h("p.lead.small", {}, text)),
     (hit.links ?? []).map((lead) => leadLine(lead, query)),
-    h("p.dim.small", {}, [hit.stale_reason, hit.path.includes(hit.id) ? hit.id : hit.path, ago(hit.created)].filter(Boolean).join(" · ")));
+    h("p.dim.small", {}, [hit.stale_reason, hit.path.includes(hit.id) ? hit.id : hit.path, ago(hit.created), hit.owner && `by ${hit.owner}`].filter(Boolean).join(" · ")));
   const nothing = query ? empty("No note matches. Try fewer words or filters.") : empty("Nothing is remembered yet.", 'continuum remember "Staging listens on 6543"');
   return [!query && h("h2", {}, "Recent memories"), warnings.map((text) => h("p.dim", {}, text)), rows(hits, line, nothing)];
 }

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol, TypeVar
 
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
-from vaultkeeper.search.filters import moment
 from vaultkeeper.vault import ids, names
+from vaultkeeper.vault.dates import moment
 from vaultkeeper.vault.link_targets import Target
 from vaultkeeper.vault.note import CLOSED_STATUSES, NoteType, is_retired
 from vaultkeeper.vault.text import caseless
