@@ -175,6 +175,37 @@ def test_the_users_own_rename_shows_it_even_after_a_rebase(memory, vault, teamma
     assert found(memory) == ["Wages.md"]
 
 
+@pytest.mark.parametrize("way", ["reworded", "in two commits", "taken back"])
+def test_the_users_own_move_shows_it_however_it_is_committed(memory, vault, teammate, way):
+    if way == "reworded":
+        rename(vault, "Pay.md", "Wages.md")
+        git(vault, "commit", "--amend", "-m", "Better words")
+    elif way == "in two commits":
+        (vault / "Pay.md").rename(vault / "Wages.md")
+        git(vault, "commit", "-am", "Delete")
+        commit(vault)
+    else:
+        write(vault, "Wages.md", "What the otter is paid.\n")
+        commit(vault)
+        rename(vault, "Wages.md", "Diary/Wages.md")
+        git(vault, "revert", "--no-edit", "HEAD")
+    rename(teammate, "Plan.md", "Aims.md")
+    pull(vault, "--no-rebase")
+    assert found(memory) == ["Wages.md"]
+
+
+def test_a_rename_that_the_user_once_made_is_not_theirs_when_a_teammate_makes_it(memory, vault, teammate):
+    rename(vault, "Pay.md", "Wages.md")
+    git(vault, "reset", "--hard", "HEAD~")
+    assert found(memory) == []
+    (teammate / "Pay.md").unlink()
+    commit(teammate)
+    write(teammate, "Wages.md", PAY)
+    commit(teammate)
+    pull(vault)
+    assert found(memory) == []
+
+
 @pytest.mark.parametrize("rules", ["Diary/\n", "Pay.md\n!/Wages.md\n"])
 def test_dropping_the_rule_or_naming_an_exception_shows_it(memory, vault, teammate, rules):
     rename(teammate, "Pay.md", "Wages.md")

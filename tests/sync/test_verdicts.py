@@ -1,5 +1,7 @@
 """A retraction, supersession, archiving, confirmation or purge speaks of the text that its author saw."""
 
+import os
+
 import pytest
 
 from tests.support import git
@@ -135,3 +137,15 @@ def test_two_successors_of_one_note_both_stay_with_a_conflict(team, ada, bob):
     meet(ada, bob, True)
     assert live_texts(ada) == [NEW, "There is no staging"]
     assert [conflict.about for conflict in ada.memory.sync.conflicts()] == [["superseded_by"]]
+
+
+def test_two_first_edits_of_an_undated_note_agree_on_the_earlier_date(team):
+    ada, bob = team.add("ada"), team.add("bob")
+    ada.write("Knowledge/Port.md", "Staging listens on 5432\n")
+    os.utime(ada.folder / "Knowledge/Port.md", (1_736_500_000, 1_736_500_000))
+    team.settle()
+    ada.memory.set_properties("Port", {"tags": ["db"]})
+    bob.memory.pin("Port")
+    team.settle()
+    assert "created: 2025-01-" in bob.read("Knowledge/Port.md")
+    assert not bob.memory.sync.conflicts()

@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+from datetime import datetime
 
 import pytest
 
@@ -49,7 +50,8 @@ def test_only_a_newly_added_secret_is_refused(writer, own):
 def test_the_first_edit_of_a_hand_made_record_writes_its_id(writer, own):
     file = write(own.root, "Tasks/Pump.md", "Fix it")
     note = writer.set(own, "Tasks/Pump.md", {"priority": 1})
-    assert file.read_text() == f"---\npriority: 1\nid: {note.id}\n---\nFix it"
+    created = datetime.fromisoformat(note.created).isoformat(timespec="milliseconds")
+    assert file.read_text() == f"---\npriority: 1\nid: {note.id}\ncreated: {created}\n---\nFix it"
 
 
 def test_a_link_planted_in_the_environment_folder_is_not_written_through(writer, own, tmp_path):

@@ -1,14 +1,16 @@
 """Three-way merging of headers, property by property, each keeping the lines that its author typed."""
 
 import json
+import math
 from collections import Counter
 from typing import NamedTuple
 
 from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault import names
+from vaultkeeper.vault.dates import stated_time
 from vaultkeeper.vault.header import Header
 from vaultkeeper.vault.note import Value
-from vaultkeeper.vault.properties import Properties, Property, key_form, split_cues, value_form
+from vaultkeeper.vault.properties import Properties, Property, key_form, split_cues, texts_in, value_form
 from vaultkeeper.vault.task_header import read_task_header
 from vaultkeeper.vault.text import caseless
 
@@ -95,6 +97,8 @@ def _merge_part(old: _Part, ours: _Part, theirs: _Part) -> list[str] | None:
         return ours.lines
     if ours.value() == old.value():
         return theirs.lines
+    if not old.property and ours.key() == theirs.key() == "created":  # each first edit wrote down its own file's time
+        return min(ours, theirs, key=_time_of).lines
     model = ours if ours.property else theirs
     if not model.property or not _is_flat_list(model.key(), [old.value(), ours.value(), theirs.value()]):
         return None
@@ -102,6 +106,10 @@ def _merge_part(old: _Part, ours: _Part, theirs: _Part) -> list[str] | None:
     items = [_spelled(member, typed) for member in _merge_members(old, ours, theirs)]
     is_inline = len(model.lines) == 1 and "[[" not in typed
     return _list_lines(model.lines[0], model.property.comment, items, is_inline=is_inline)
+
+
+def _time_of(part: _Part) -> float:
+    return stated_time({part.key(): list(texts_in(part.value()))}, part.key()) or math.inf
 
 
 def _is_flat_list(key: str, values: list[Value]) -> bool:

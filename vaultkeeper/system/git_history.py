@@ -9,20 +9,29 @@ from typing import NamedTuple
 from vaultkeeper.system.git import git_folder, output_of
 
 _MOST_COMMITS = "--max-count=5000"
-_MOST_OWN_COMMITS_COMPARED = 50
+_MOST_MOVES_COMPARED = 1000
 _RENAMES = ("-l5000", "--diff-filter=R", "--name-status", "--no-ext-diff", "--no-color", "--no-relative", "-z")
 _OF_A_MERGE_UNDER_WAY = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "SQUASH_MSG")
-_AUTHORSHIP = "%ae %at %s"
-"""Unlike its hash, a commit keeps this through a rebase."""
+# What the reflog says of a step.
+_OWN_COMMIT = r"(?:commit|commit \((?:amend|initial)\)|revert):"
+_COPY = r"[^:]*\((?:pick|reword|edit|squash|fixup|continue)\):"
+_STAGE_OF_A_REBASE = r"[^:]*\((start|finish|abort)\):"
 _COMMIT_OR_RENAME = r"\x01([^\0]*)\0|R\d+\0([^\0]+)\0([^\0]+)\0"
 
 
 class Rename(NamedTuple):
-    """Two paths from the top of a checkout, and the authorship of the commit, if it is one commit's doing."""
+    """Two paths from the top of a checkout, and the commit, if it is one commit's doing."""
 
     old: str
     new: str
-    authorship: str | None = None
+    commit: str | None = None
+
+
+class _Step(NamedTuple):
+    """A commit that was checked out, and what was done to get there."""
+
+    commit: str
+    deed: str
 
 
 class Position(NamedTuple):
@@ -37,6 +46,7 @@ class History:
 
     def __init__(self, checkout: Path) -> None:
         self._checkout = checkout
+        self._made: dict[str, set[str]] = {}
 
     def commit_at(self, name: str | None) -> str | None:
         """Return the commit that a name or a hash stands for, if the repository has it."""
@@ -51,7 +61,7 @@ class History:
 
     def earliest_position(self) -> Position:
         """Return the first commit that git remembers having checked out here."""
-        checked_out = [commit for commit, _ in self._reflog] or self._commits("HEAD")
+        checked_out = [step.commit for step in self._reflog] or self._commits("HEAD")
         return Position(next(reversed(checked_out), None), checked_out[-1:])
 
     def fetched_renames(self, earlier: Position) -> list[Rename]:
@@ -69,40 +79,59 @@ class History:
         return renames + [rename for rename in self._compared(earlier) if rename.old not in accounted_for]
 
     def is_own(self, rename: Rename) -> bool:
-        """Tell whether the user made a rename and committed it in this checkout."""
-        return rename in self._own_renames
+        """Tell whether the user made a rename and committed it in this checkout. A rebase may have copied it since."""
+        if rename.commit in self._made_by(_OWN_COMMIT):
+            return True
+        return rename.commit in self._made_by(_COPY) and (rename.old, rename.new) in self._own_renames
 
     @cached_property
-    def _reflog(self) -> list[tuple[str, str]]:
-        """Each commit that was checked out, newest first, with what was done to get there."""
+    def _reflog(self) -> list[_Step]:
+        """Each step that HEAD has taken, newest first."""
         if not self.position.head:
             return []
-        listed = self._git("log", "--walk-reflogs", "--format=%H%x00%gs", "-z", "HEAD", "--")
-        fields = listed.split("\0")
-        return list(zip(fields[::2], fields[1::2], strict=False))
+        fields = self._git("log", "--walk-reflogs", "--format=%H%x00%gs", "-z", "HEAD", "--").split("\0")
+        return list(map(_Step, fields[::2], fields[1::2]))
+
+    def _made_by(self, deed: str) -> set[str]:
+        if deed not in self._made:
+            self._made[deed] = {step.commit for step in self._reflog if re.match(deed, step.deed)}
+        return self._made[deed]
 
     @cached_property
-    def _own_renames(self) -> set[Rename]:
-        """Each as its commit shows it, and as a comparison does."""
-        if not self.position.head:
+    def _own_renames(self) -> set[tuple[str, str]]:
+        commits = self._made_by(_OWN_COMMIT)
+        if not commits:
             return set()
-        listed = self._list_renames("--walk-reflogs", "--grep-reflog=^commit: ", "HEAD")
-        return {*listed, *(Rename(rename.old, rename.new) for rename in listed)}
+        listed = self._list_renames("--no-walk", "--stdin", given="\n".join(commits))
+        return {(rename.old, rename.new) for rename in listed}
 
     def _compared(self, earlier: list[str]) -> list[Rename]:
-        """Compare an earlier commit, and the user's own since then, with what is checked out."""
-        head = self.position.head
-        is_merging = any((git_folder(self._checkout) / name).exists() for name in _OF_A_MERGE_UNDER_WAY)
-        if not head or (earlier == [head] and not is_merging):
-            return []
-        since = takewhile(lambda entry: entry[0] not in earlier, self._reflog)
-        own = [commit for commit, deed in since if deed.startswith("commit")][:_MOST_OWN_COMMITS_COMPARED]
-        pairs = "".join(f"{head} {commit}\n" for commit in [*earlier, *own])
-        listed = self._git("diff-tree", "--stdin", "--no-commit-id", "-r", "--find-renames", *_RENAMES, given=pairs)
-        if is_merging:  # it has renamed files, and made no commit yet
-            for commit in self._commits("HEAD", "ORIG_HEAD"):
+        """Compare what was checked out before and after each of git's own moves, such as a pull, since a commit."""
+        pairs = "".join(f"{after} {before}\n" for before, after in self._moves_since(earlier)[-_MOST_MOVES_COMPARED:])
+        listed = ""
+        if pairs:
+            listed = self._git("diff-tree", "--stdin", "--no-commit-id", "-r", "--find-renames", *_RENAMES, given=pairs)
+        if any((git_folder(self._checkout) / name).exists() for name in _OF_A_MERGE_UNDER_WAY):
+            for commit in self._commits("HEAD", "ORIG_HEAD"):  # it has renamed files, and made no commit yet
                 listed += self._git("diff", "--find-renames", *_RENAMES, commit, "--")
         return _read(listed)
+
+    def _moves_since(self, earlier: list[str]) -> list[tuple[str, str]]:
+        """Return where each stretch between the user's own commits starts and ends, oldest first."""
+        head = self.position.head
+        if not head or not earlier or earlier == [head]:
+            return []
+        moves = []
+        start = end = earlier[0]
+        is_rebasing = False
+        for step in reversed(list(takewhile(lambda step: step.commit not in earlier, self._reflog))):
+            if stage := re.match(_STAGE_OF_A_REBASE, step.deed):
+                is_rebasing = stage[1] == "start"
+            if re.match(_OWN_COMMIT, step.deed) and not is_rebasing:
+                moves.append((start, end))
+                start = step.commit
+            end = step.commit
+        return [(before, after) for before, after in [*moves, (start, head)] if before != after]
 
     def _log(self, tips: list[str], known: list[str]) -> list[Rename]:
         if set(tips) <= set(known):
@@ -114,7 +143,7 @@ class History:
         likeness = "--find-renames"
         if self._is_partial:  # it has the text only of what was checked out
             likeness = "--find-renames=100%"
-        arguments = ("log", f"--format=%x01{_AUTHORSHIP}", _MOST_COMMITS, likeness, *_RENAMES, *options, "--")
+        arguments = ("log", "--format=%x01%H", _MOST_COMMITS, likeness, *_RENAMES, *options, "--")
         return _read(self._git(*arguments, given=given))
 
     @cached_property
@@ -135,12 +164,12 @@ def has_fetched_or_merged(checkout: Path) -> bool:
 
 
 def _read(listed: str) -> list[Rename]:
-    """Read git's list, in which each commit's authorship comes before its renames."""
+    """Read git's list, in which each commit comes before its renames."""
     renames = []
-    authorship = None
+    commit = None
     for of_commit, old, new in re.findall(_COMMIT_OR_RENAME, listed):
         if old:
-            renames.append(Rename(old, new, authorship))
+            renames.append(Rename(old, new, commit))
         else:
-            authorship = of_commit
+            commit = of_commit
     return renames
