@@ -1,4 +1,5 @@
 import re
+from datetime import date
 
 import pytest
 import yaml
@@ -84,7 +85,7 @@ def test_a_role_gets_its_task_first_and_its_own_messages(crowded):
     text = data("context", "build", "reviewer", "--task", task.id, "--mode", "compact")["text"]
     assert text.split("\n\n")[1].splitlines() == [
         *(
-            f"## Task {task.id}",
+            f"## Task {task.id} ({date.today()})",
             "Review the gateway [open, P2]",
             "Intent: No loops",
             "1. [ ] Check the cap",

@@ -3,7 +3,7 @@
 import builtins
 
 from vaultkeeper.store.context import Context
-from vaultkeeper.work import handoffs, messages
+from vaultkeeper.work import handoff_choice, handoffs, messages
 from vaultkeeper.work.handoffs import Handoff
 from vaultkeeper.work.messages import Message
 
@@ -20,11 +20,11 @@ class Handoffs:
 
     def show(self, handoff: str | None = None) -> Handoff:
         """Return a handoff, by default the one that comes first here."""
-        return self._context.read(lambda store: handoffs.shown_handoff(store, handoff))
+        return self._context.read(lambda store: handoff_choice.shown_handoff(store, self._context.settings, handoff))
 
     def list(self, *, limit: int | None = None) -> builtins.list[Handoff]:
-        """Return the handoffs, those of this workspace and branch first, then the newest."""
-        return self._context.read(lambda store: handoffs.list_handoffs(store, limit))
+        """Return the handoffs, the caller's own in this workspace first and other projects' last."""
+        return self._context.read(lambda store: handoff_choice.list_handoffs(store, self._context.settings, limit))
 
 
 class Messages:
@@ -34,7 +34,7 @@ class Messages:
         self._context = context
 
     def post(self, text: str, *, to: str, agent: str | None = None) -> Message:
-        """Leave a message for an agent, or for "all"."""
+        """Leave a message for an agent, a person, "bob's codex", the holder of a claim by its id, or "all"."""
         return messages.post(self._context.acting_as(agent), text, to)
 
     def list(

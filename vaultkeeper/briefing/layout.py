@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import tee
 
 from vaultkeeper.reporting import counted
 from vaultkeeper.vault.text import clipped
@@ -11,6 +12,7 @@ from vaultkeeper.vault.text import clipped
 _BYTES_A_TOKEN = 4
 _FOOTER_BYTES = 480
 _LEAST_CUT_BYTES = 120
+_URGENT_PART = 4  # a quarter of a briefing is kept for urgent lines, if they want that much
 
 
 class Size(StrEnum):
@@ -36,17 +38,34 @@ class Briefing:
 
 
 class Section:
-    """`essential` lines are kept whole. The `total` others are read only as far as there is room for them."""
+    """`essential` lines are kept whole. The `total` others are read only as far as there is room for them.
+
+    If nothing limits how long the essential lines are, the section is `unbounded`, and they are the first to be cut.
+    The other lines of an `urgent` section have room kept for them, whatever else there is.
+    """
 
     def __init__(
-        self, heading: str, noun: str, lines: Iterable[str] = (), total: int = 0, essential: Sequence[str] = ()
+        self,
+        heading: str,
+        noun: str,
+        lines: Iterable[str] = (),
+        total: int = 0,
+        essential: Sequence[str] = (),
+        *,
+        unbounded: bool = False,
+        urgent: bool = False,
+        essential_noun: str = "essential line",
     ) -> None:
         self.heading = heading
         self.noun = noun
         self.essential = essential
-        self.waiting = iter(lines)
+        self.unbounded = unbounded
+        self.urgent = urgent
+        self.essential_noun = essential_noun
         self.left_out = total
+        self.cut = 0
         self.kept: list[str] = []
+        self._waiting = iter(lines)
 
     def cost(self, line: str) -> int:
         """Return the bytes that a line adds, with the heading if it is the first."""
@@ -55,19 +74,61 @@ class Section:
             cost += len(self.heading.encode()) + 2
         return cost
 
+    def essential_bytes(self) -> int:
+        """Return the bytes that the essential lines add."""
+        if not self.essential:
+            return 0
+        return self.cost("\n".join(self.essential))
+
+    def wanted_bytes(self, most: int) -> int:
+        """Return the bytes that the other lines would add, counting no further than `most`."""
+        self._waiting, ahead = tee(self._waiting)
+        wanted = 0
+        for line in ahead:
+            if not wanted:
+                wanted += len(self.heading.encode()) + 2
+            wanted += len(line.encode()) + 1
+            if wanted >= most:
+                return most
+        return wanted
+
+    def keep_essentials(self, room: int) -> int:
+        """Keep the essential lines that fit, and the start of a long one that does not. Returns the bytes taken."""
+        taken = 0
+        for number, line in enumerate(self.essential):
+            if self.cost(line) > room - taken:
+                self.cut += 1
+                spare = room - taken - self.cost("")
+                if number < len(self.essential) - 1:
+                    spare //= 2  # so that the lines after it are not starved
+                if spare < _LEAST_CUT_BYTES:
+                    continue
+                line = clipped(line, spare)
+            taken += self.cost(line)
+            self.kept.append(line)
+        return taken
+
+    def keep_next(self, room: int) -> int:
+        """Keep the next of the other lines. Returns the bytes taken: none if there is no line, or it does not fit."""
+        self._waiting, ahead = tee(self._waiting)
+        line = next(ahead, None)
+        if line is None or self.cost(line) > room:
+            return 0
+        taken = self.cost(line)
+        self.kept.append(next(self._waiting))
+        self.left_out -= 1
+        return taken
+
 
 def lay_out(title: str, sections: Sequence[Section], size: Size, most_bytes: int | None = None) -> Briefing:
-    """Give the essential lines their room, in a larger size if they need it; the other lines share what is left."""
+    """Give the essential and urgent lines their room, in a larger size if they need it. The others share the rest."""
     overhead = len(title.encode()) + _FOOTER_BYTES
-    size = _size_that_holds(overhead + _essential_bytes(sections), at_least=size)
-    room = _BYTES_A_TOKEN * TOKENS[size]
+    size = _size_that_holds(sections, overhead, at_least=size)
+    whole = _BYTES_A_TOKEN * TOKENS[size]
     if most_bytes:
-        room = min(room, most_bytes)
-    room, cut = _place_essentials(sections, room - overhead)
-    _share_room(sections, room)
-    left_out = {section.noun: section.left_out for section in sections if section.left_out}
-    if cut:
-        left_out["essential line"] = cut
+        whole = min(whole, most_bytes)
+    _fill(sections, whole - overhead, _urgent_bytes(sections, whole))
+    left_out = _left_out(sections)
     blocks = ["\n".join([section.heading, *section.kept]) for section in sections if section.kept]
     if not blocks:
         blocks = ["Nothing is recorded yet."]
@@ -76,49 +137,75 @@ def lay_out(title: str, sections: Sequence[Section], size: Size, most_bytes: int
     return Briefing(text, size.value, tokens, TOKENS[size], left_out)
 
 
-def _essential_bytes(sections: Sequence[Section]) -> int:
-    blocks = ["\n".join([section.heading, *section.essential, "\n"]) for section in sections if section.essential]
-    return sum(len(block.encode()) for block in blocks)
-
-
-def _size_that_holds(needed_bytes: int, *, at_least: Size) -> Size:
-    """Return the smallest size with room for so many bytes, or else the largest."""
+def _size_that_holds(sections: Sequence[Section], overhead: int, *, at_least: Size) -> Size:
+    """Return the smallest size with room for the essential and urgent lines, or else the largest."""
+    needed = overhead + sum(section.essential_bytes() for section in sections)
     for size, tokens in TOKENS.items():
-        if tokens >= TOKENS[at_least] and needed_bytes <= _BYTES_A_TOKEN * tokens:
+        whole = _BYTES_A_TOKEN * tokens
+        if tokens >= TOKENS[at_least] and needed + _urgent_bytes(sections, whole) <= whole:
             return size
     return Size.DEEP
 
 
-def _share_room(sections: Sequence[Section], room: int) -> None:
-    """The section that has had least so far takes the next line, so each gets an even share or all that it wants."""
-    spent = {section: 0 for section in sections if section.left_out}
-    while spent:
-        section = min(spent, key=spent.__getitem__)
-        line = next(section.waiting, None)
-        if line is None or section.cost(line) > room:
-            del spent[section]
-            continue
-        cost = section.cost(line)
-        section.kept.append(line)
-        section.left_out -= 1
-        spent[section] += cost
-        room -= cost
+def _urgent_bytes(sections: Sequence[Section], whole: int) -> int:
+    return _wanted_bytes([section for section in sections if section.urgent], whole // _URGENT_PART)
 
 
-def _place_essentials(sections: Sequence[Section], room: int) -> tuple[int, int]:
-    """Return the room that is left, and how many lines not even the largest size could hold whole."""
-    cut = 0
+def _wanted_bytes(sections: Sequence[Section], most: int) -> int:
+    wanted = 0
     for section in sections:
-        for line in section.essential:
-            if section.cost(line) > room:
-                cut += 1
-                spare = room // 2 - section.cost("")  # half, so that the sections after it are not starved
-                if spare < _LEAST_CUT_BYTES:
-                    continue
-                line = clipped(line, spare)
-            room -= section.cost(line)
-            section.kept.append(line)
-    return room, cut
+        if wanted < most:
+            wanted += section.wanted_bytes(most - wanted)
+    return wanted
+
+
+def _fill(sections: Sequence[Section], room: int, for_urgent: int) -> None:
+    """Hand out the room. Unbounded lines that cannot all come whole leave up to half of theirs to the other lines."""
+    bounded = [section for section in sections if not section.unbounded]
+    unbounded = [section for section in sections if section.unbounded]
+    room -= _place_essentials(bounded, room - for_urgent)
+    for_unbounded = room - for_urgent
+    if sum(section.essential_bytes() for section in unbounded) > for_unbounded:
+        for_unbounded = room - _wanted_bytes(sections, for_urgent + for_unbounded // 2)
+    room -= _place_essentials(unbounded, for_unbounded)
+    spent = dict.fromkeys(sections, 0)
+    room -= _share_room([section for section in sections if section.urgent], min(room, for_urgent), spent)
+    _share_room(sections, room, spent)
+
+
+def _place_essentials(sections: Sequence[Section], room: int) -> int:
+    """Give each section all that it needs or else an even share, the smallest first. Returns the bytes taken."""
+    waiting = sorted((section for section in sections if section.essential), key=Section.essential_bytes)
+    taken = 0
+    for number, section in enumerate(waiting):
+        taken += section.keep_essentials((room - taken) // (len(waiting) - number))
+    return taken
+
+
+def _share_room(sections: Sequence[Section], room: int, spent: dict[Section, int]) -> int:
+    """The section that has had least so far takes the next line, so each gets an even share or all that it wants.
+
+    Returns the bytes taken.
+    """
+    wanting = list(sections)
+    taken = 0
+    while wanting:
+        section = min(wanting, key=spent.__getitem__)
+        cost = section.keep_next(room - taken)
+        if not cost:
+            wanting.remove(section)
+        spent[section] += cost
+        taken += cost
+    return taken
+
+
+def _left_out(sections: Sequence[Section]) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for section in sections:
+        for noun, count in ((section.essential_noun, section.cut), (section.noun, section.left_out)):
+            if count:
+                counts[noun] = counts.get(noun, 0) + count
+    return counts
 
 
 def _footer(left_out: dict[str, int]) -> str:

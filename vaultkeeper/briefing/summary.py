@@ -3,19 +3,18 @@
 from typing import NamedTuple
 
 from vaultkeeper.briefing import sections
+from vaultkeeper.briefing.handoff_sections import handoff_sections
 from vaultkeeper.briefing.layout import Briefing, Section, Size, lay_out
 from vaultkeeper.briefing.memories import journal_sections, memory_sections
 from vaultkeeper.briefing.sync_trouble import sync_section
+from vaultkeeper.environments.actor import Actor
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.store.context import Context, Extent
-from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault import quoting
 from vaultkeeper.vault.audience import Audience
-from vaultkeeper.vault.note import NoteType
 from vaultkeeper.work.board import Board
-from vaultkeeper.work.checklist import read_checklist
-from vaultkeeper.work.handoffs import current_handoff, is_automatic
+from vaultkeeper.work.checklist import told_checklist
 
 CHECKLIST_ONLY = "checklist"
 _MOST_ASKED_FOR = 60
@@ -52,7 +51,7 @@ def _briefing(context: Context, store: Store, options: BriefingOptions, asked: l
     settings, place = context.settings, store.place
     title = "# " + quoting.short_line(f"{place.project or place.root.name}: briefing for {settings.acting}", 240)
     if options.mode == CHECKLIST_ONLY:
-        return lay_out(title, [sections.checklist_section(read_checklist(store.desk))], Size.COMPACT)
+        return lay_out(title, sections.checklist_sections(store.desk, told_checklist(store.desk)), Size.COMPACT)
     work, work_in_hand = _work(context, store.desk, options)
     parts = [sync_section(store), *work, sections.conflict_section(store)]
     if options.memory:
@@ -63,40 +62,28 @@ def _briefing(context: Context, store: Store, options: BriefingOptions, asked: l
 
 def _work(context: Context, store: Store, options: BriefingOptions) -> tuple[list[Section], str]:
     """Return the sections about work, and the words of their topics, by which knowledge is chosen."""
-    place = store.place
+    settings, place = context.settings, store.place
     parts = []
     topics = [options.about[:1000], options.role or ""]
     if options.task:
         from vaultkeeper.work.task_views import task_detail
 
         task = task_detail(store, options.task)
-        parts.append(sections.focus_section(task))
+        parts.append(sections.focus_section(store, settings, task))
         topics += [task.title, *task.tags, task.intent, task.description]
-    if current := current_handoff(store):
-        record, handoff = current
-        parts += sections.handoff_sections(record, handoff, _later_automatic(store, record), place)
-        topics += [handoff.title, handoff.next_step[:300]]
-    checklist = read_checklist(store)
-    parts.append(sections.checklist_section(checklist))
+    handoffs, handoff_topics = handoff_sections(store, settings)
+    parts += handoffs
+    topics += handoff_topics
+    checklist = told_checklist(store)
+    parts += sections.checklist_sections(store, checklist)
     if options.tasks and not options.task:
         board = Board(store)
-        mine = sections.my_tasks(board, context.settings.acting, place.project)
-        parts += sections.task_sections(board, mine, place.project)
+        mine = sections.my_tasks(board, Actor.calling(settings, place), place.project)
+        parts += sections.task_sections(board, mine, settings, place.project)
         topics += [card.title for card in mine[:2]]
     topics += [checklist.topic or "", *(item.text for item in checklist.items if not item.state.finished)]
-    parts += [
-        *sections.claim_sections(store, context.settings, place),
-        sections.message_section(store, context.settings),
-    ]
+    parts += [*sections.claim_sections(store, settings, place), sections.message_section(store, settings)]
     return parts, " ".join(topics)
-
-
-def _later_automatic(store: Store, shown: Record) -> Record | None:
-    """Return this workspace's newest automatic handoff, if it is newer than the one that is shown."""
-    for record in reversed(store.records(NoteType.HANDOFF, having="automatic")):
-        if is_automatic(record) and record.when > shown.when and record.first("workspace") == store.place.workspace:
-            return record
-    return None
 
 
 def _asked_for(context: Context, query: str) -> list[str]:

@@ -69,9 +69,14 @@ def print_claim(console: Console, claim: "Claim") -> None:
 
 def handoff_line(console: Console, handoff: "Handoff") -> str:
     """Return a handoff on one line."""
+    from vaultkeeper.work.bylines import byline
+
     when = (handoff.created or "")[:16].replace("T", " ")
     commit = (handoff.commit or "")[:8]
-    marks = [when, *map(quoting.mark, [handoff.agent, handoff.project, handoff.branch, commit])]
+    marks = [when]
+    if handoff.agent:
+        marks.append(byline(handoff.agent, handoff.user, console.settings()))
+    marks += map(quoting.mark, [handoff.project, handoff.branch, commit])
     if handoff.automatic:
         marks.append("automatic")
     said = console.line(" · ".join(filter(None, marks)), "dim")

@@ -8,6 +8,8 @@ from vaultkeeper.vault.audience import Audience
 from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.text import caseless
 
+BACKLOG = "Backlog.md"
+
 
 class OutOfReach(StrEnum):
     """Why the note at a fixed path can be neither read nor written."""
@@ -26,6 +28,13 @@ def find_checklist(store: Store) -> Record | None:
     """Return the project's checklist, in whatever letter case its path is."""
     condition = "name = 'checklist' AND path = ? COLLATE NOCASE"
     return next(iter(read_records(store.snapshot_of(store.vault), condition, checklist_path(store))), None)
+
+
+def find_backlog(store: Store) -> Record | None:
+    """Return the note to which the checklist's dropped items are swept."""
+    condition = "name = 'backlog' AND path = ? COLLATE NOCASE"
+    path = f"{checklist_path(store).rpartition('/')[0]}/{BACKLOG}"
+    return next(iter(read_records(store.snapshot_of(store.vault), condition, path)), None)
 
 
 def why_out_of_reach(store: Store, path: str) -> OutOfReach | None:

@@ -4,7 +4,7 @@ from vaultkeeper.store.context import Context
 from vaultkeeper.vault.body import State
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.vault.projects import belongs
-from vaultkeeper.work.checklist import read_checklist
+from vaultkeeper.work.checklist import told_checklist
 
 
 def handoff_since(context: Context, since: float, *, own: bool = False) -> Note | None:
@@ -27,7 +27,7 @@ def write_automatic(context: Context, why: str) -> Note:
     from vaultkeeper.vault.secrets import redacted
     from vaultkeeper.work.handoffs import write_handoff
 
-    checklist = context.read(read_checklist)
+    checklist = context.read(told_checklist)
     items = [item for item in checklist.items if not item.state.finished]
     started = [item for item in items if item.state is State.STARTED]
     if items:

@@ -7,20 +7,22 @@ from functools import partial
 
 from vaultkeeper.errors import CannotWrite, ContinuumError, NoteChanged, NotFound
 from vaultkeeper.reporting import counted
-from vaultkeeper.store.checklists import OutOfReach, checklist_path, find_checklist, why_out_of_reach
+from vaultkeeper.store.checklists import BACKLOG, OutOfReach, checklist_path, find_checklist, why_out_of_reach
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.writing import edit_record, one_line, writing
 from vaultkeeper.vault.body import Body, Item, State
+from vaultkeeper.vault.comments import without_comments
 from vaultkeeper.vault.ids import derived_id
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.vault.text import content_hash
 from vaultkeeper.work.items import find_item_to_change
+from vaultkeeper.work.uncommented import uncommented_body
 
 _MOST_LINES = 50
-_ARCHIVES = {State.DONE: "Done.md", State.DROPPED: "Backlog.md"}
+_ARCHIVES = {State.DONE: "Done.md", State.DROPPED: BACKLOG}
 _REMEDIES = {
     OutOfReach.EXCLUDED: "Change that exclusion, then try again.",
     OutOfReach.PRIVATE: "Only the user can change that, by taking the `private` mark out of the note.",
@@ -63,6 +65,15 @@ def read_checklist(store: Store) -> Checklist:
         topic=None,
         items=[],
     )
+
+
+def told_checklist(store: Store) -> Checklist:
+    """Return the project's checklist without its comments."""
+    record = find_checklist(store)
+    if record is None:
+        return read_checklist(store)
+    topic = without_comments(record.first("topic") or "") or None
+    return Checklist(**vars(record.note), topic=topic, items=uncommented_body(record).items())
 
 
 def show_checklist(store: Store) -> Checklist:

@@ -1,11 +1,11 @@
 """Handoffs: where a piece of work stands, for whoever carries on."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vaultkeeper.environments.places import Place
-from vaultkeeper.errors import InvalidInput, NotFound
+from vaultkeeper.environments.actor import owner_in
+from vaultkeeper.errors import InvalidInput
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.relations import related_id
@@ -15,10 +15,10 @@ from vaultkeeper.system import git
 from vaultkeeper.vault import names
 from vaultkeeper.vault.audience import Audience, audience_of_file
 from vaultkeeper.vault.body import Body
+from vaultkeeper.vault.comments import without_comments
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType
-from vaultkeeper.vault.projects import belongs
-from vaultkeeper.work.claim_views import is_finished
+from vaultkeeper.work.uncommented import uncommented_body
 
 _SECTIONS = ("Task", "Next step", "Notes", "Changed files")
 _MOST_FILES = 200
@@ -38,6 +38,8 @@ class Handoff(Note):
     commit: str | None
     claim: str | None
     automatic: bool
+    user: str | None
+    """The person for whom `agent` wrote it."""
 
 
 def write_handoff(
@@ -104,42 +106,6 @@ def _dated_ahead(store: Store) -> list[str]:
     return [link_to(each.note) for each in store.desk.records(NoteType.HANDOFF) if each.when > now]
 
 
-def ranked_handoffs(store: Store) -> list[Record]:
-    """Return the handoffs: this workspace's on this branch first, then this branch's, this project's, the rest.
-
-    Within a project every written one comes before any automatic one, and among equals the newest first.
-    What a handoff typed by hand leaves unsaid counts as matching.
-    """
-    place = store.place
-    found = store.desk.records(NoteType.HANDOFF)
-    branch = git.branch(place.checkout) if len(found) > 1 else None
-
-    def distance(record: Record) -> tuple[bool, ...]:
-        if not belongs(record.note.project, place.project):
-            return (True, is_automatic(record))
-        elsewhere = record.first("workspace") not in (None, place.workspace)
-        return (False, is_automatic(record), record.first("branch") not in (None, branch), elsewhere)
-
-    when = {record.note.id: record.when for record in found}
-    for record in found:
-        for earlier in store.desk.linked(record, "follows", NoteType.HANDOFF):
-            when[earlier.note.id] = min(when[earlier.note.id], when[record.note.id] - 0.001)
-    return sorted(found, key=lambda record: (distance(record), -when[record.note.id]))
-
-
-def current_handoff(store: Store) -> tuple[Record, Handoff] | None:
-    """Return this project's first handoff that says something, about work that is not known to be finished."""
-    for record in ranked_handoffs(store):
-        if _is_another_projects(record, store.place):
-            continue
-        if any(is_finished(store, claim) for claim in store.desk.linked(record, "claim", NoteType.CLAIM)):
-            continue
-        handoff = as_handoff(store, record)
-        if handoff.next_step or handoff.notes or handoff.task != handoff.title:
-            return record, handoff
-    return None
-
-
 def handoffs_by_claim(store: Store) -> dict[str, list[Record]]:
     """Return each claim's handoffs, oldest first, by the claim's id."""
     found: dict[str, list[Record]] = {}
@@ -149,34 +115,19 @@ def handoffs_by_claim(store: Store) -> dict[str, list[Record]]:
     return found
 
 
-def list_handoffs(store: Store, limit: int | None) -> list[Handoff]:
-    """Return the first handoffs in the order of `ranked_handoffs`."""
-    return [as_handoff(store, record) for record in ranked_handoffs(store)[:limit]]
-
-
-def _is_another_projects(record: Record, place: Place) -> bool:
-    """Tell whether a handoff names a project other than this one. Outside any project, each is another."""
-    if place.project is None:
-        return bool(record.note.project)
-    return not belongs(record.note.project, place.project)
-
-
-def shown_handoff(store: Store, reference: str | None) -> Handoff:
-    """Return the handoff of that name, or the current one. Raises NotFound."""
-    if reference:
-        return as_handoff(store, store.desk.find(reference, NoteType.HANDOFF))
-    if not (current := current_handoff(store)):
-        raise NotFound(
-            "There is no handoff to carry on from.",
-            "Write one: continuum handoff --task TEXT --next-step TEXT\n"
-            "`continuum handoff list` shows those of other projects too.",
-        )
-    return current[1]
-
-
 def as_handoff(store: Store, record: Record) -> Handoff:
     """Read a handoff. Text outside its sections, or under headings of its author's own, counts as notes."""
-    body = record.body(_SECTIONS)
+    return _from_body(store, record, record.body(_SECTIONS))
+
+
+def as_told(store: Store, record: Record) -> Handoff:
+    """Read a handoff without its comments."""
+    handoff = _from_body(store, record, uncommented_body(record, _SECTIONS))
+    title, task, next_step = map(without_comments, (handoff.title, handoff.task, handoff.next_step))
+    return replace(handoff, title=title, task=task, next_step=next_step)
+
+
+def _from_body(store: Store, record: Record, body: Body) -> Handoff:
     files = [line[2:].strip(" `") for line in body.text("Changed files").splitlines() if line[:2] in ("- ", "* ")]
     return Handoff(
         **vars(record.note),
@@ -190,6 +141,7 @@ def as_handoff(store: Store, record: Record) -> Handoff:
         commit=record.first("commit"),
         claim=related_id(store, record, "claim", NoteType.CLAIM),
         automatic=is_automatic(record),
+        user=owner_in(record.properties),
     )
 
 

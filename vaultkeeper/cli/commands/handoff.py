@@ -34,7 +34,7 @@ def command(context: click.Context, task: str | None, next_step: str | None, not
 @click.argument("handoff", required=False)
 @click.pass_obj
 def show(console: Console, handoff: str | None) -> None:
-    """Print a handoff, by default the latest for this workspace and branch.
+    """Print a handoff, by default the one that your briefing starts with.
 
     \b
     Example:
@@ -48,7 +48,7 @@ def show(console: Console, handoff: str | None) -> None:
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="At most N.")
 @click.pass_obj
 def list_(console: Console, limit: int | None) -> None:
-    """List the handoffs, this workspace's and branch's first.
+    """List the handoffs, your own in this workspace first.
 
     \b
     Example:
