@@ -17,7 +17,8 @@ from vaultkeeper.api import Continuum
 from vaultkeeper.briefing.inbox import pick_up
 from vaultkeeper.config import Settings, with_current_model
 from vaultkeeper.errors import ContinuumError, InvalidInput
-from vaultkeeper.hosts.registry import HOST_NAMES
+from vaultkeeper.hosts.registry import HOST_NAMES, all_hosts
+from vaultkeeper.hosts.subagents import behind_tool_call
 from vaultkeeper.index.reconcile import Cache
 from vaultkeeper.reporting import Collected, Reporter
 from vaultkeeper.vault import quoting
@@ -27,12 +28,16 @@ _MOST_MESSAGE_BYTES = 2000
 
 
 class Caller(NamedTuple):
-    """The client's name for itself, the workspace and the tool that a call named, and each tool's arguments."""
+    """The client's name for itself, the workspace and the tool that a call named, and each tool's arguments.
+
+    `subagent` is the client's subagent that made the call, if one did.
+    """
 
     client: str = ""
     workspace: str = ""
     tool: str = ""
     offered: Mapping[str, Collection[str]] = MappingProxyType({})
+    subagent: str | None = None
 
     def spell(self, argument: Argument) -> str:
         """Spell an argument so that this caller can pass it."""
@@ -64,7 +69,14 @@ class Calls:
         if not agent or agent == self.settings.host:  # then nobody has named the agent
             printable_name = "".join(filter(str.isprintable, caller.client))[:60].strip()
             agent = host or printable_name or "agent"
-        return replace(self.settings, host=host, agent=agent, confined=True)
+        return replace(self.settings, host=host, agent=agent, subagent=caller.subagent, confined=True)
+
+    def subagent_behind(self, meta: Mapping[str, object]) -> str | None:
+        """Return the subagent that made a call with this `_meta`, as the hook before the call has noted."""
+        for host in all_hosts():
+            if call_id := meta.get(host.call_id_key):
+                return behind_tool_call(str(self.settings.home), str(call_id))
+        return None
 
     def answer(self, work: Callable[[Continuum], str], caller: Caller) -> str:
         """Return the text that `work` gives, followed by any warnings and a briefing that was queued."""
@@ -74,7 +86,7 @@ class Calls:
         for message in list(warnings.messages)[:_MOST_WARNINGS]:
             warning = spelled(message, caller.spell)
             blocks.append(f"Note: {quoting.short_line(warning, _MOST_MESSAGE_BYTES)}")
-        if caller.tool:  # only a tool's answer is sure to reach the model
+        if caller.tool and not caller.subagent:  # only then is the answer sure to reach the main agent
             queued = pick_up(self._settings_of(caller))
             if queued not in text:
                 blocks.append(queued)

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from vaultkeeper.config import Settings
 from vaultkeeper.vault import quoting
 from vaultkeeper.vault.note import Note
+from vaultkeeper.work.bylines import byline
 
 if TYPE_CHECKING:
     from vaultkeeper.search.hits import Hit
@@ -112,19 +114,19 @@ def list_line(note_id: str, title: str) -> str:
     return f"- {note_id} {quoting.title(title)}"
 
 
-def task_line(task: "Task") -> str:
+def task_line(task: "Task", settings: Settings) -> str:
     """Return a task on one line."""
     marks = [quoting.mark(task.status), f"P{task.priority}"]
     if task.assignee:
-        marks.append(quoting.mark(task.assignee))
+        marks.append(byline(task.assignee, task.assignee_user, settings))
     if task.blockers:
         marks.append(f"blocked by {' '.join(task.blockers)}")
     return f"{list_line(task.id, task.title)} ({', '.join(marks)})"
 
 
-def task_text(task: "TaskDetail") -> str:
+def task_text(task: "TaskDetail", settings: Settings) -> str:
     """Return a task with its body, which is quoted."""
-    lines = [task_line(task)]
+    lines = [task_line(task, settings)]
     if task.parent:
         lines.append(f"Parent: {task.parent}")
     if task.children:
@@ -147,9 +149,9 @@ def checklist_text(checklist: "Checklist") -> str:
     return items
 
 
-def claim_line(claim: "Claim") -> str:
+def claim_line(claim: "Claim", settings: Settings) -> str:
     """Return a claim on one line."""
-    holder = quoting.mark(claim.agent or "someone")
+    holder = byline(claim.agent, claim.user, settings)
     if claim.mine:
         holder = "yours"
     paths = ", ".join(map(quoting.mark, claim.paths))

@@ -96,7 +96,8 @@ class Server(MCPServer[Any]):
         known = offered.get(name)
         if known is not None and (unknown := arguments.keys() - known.keys()):
             raise ToolError(f"{name} takes no {', '.join(sorted(unknown))[:200]}. It takes: {', '.join(known)}.")
-        CALLER.set(Caller(_client_name(context), str(arguments.get("workspace") or ""), name, offered))
+        subagent = self.calls.subagent_behind(_meta(context))
+        CALLER.set(Caller(_client_name(context), str(arguments.get("workspace") or ""), name, offered, subagent))
         given = {key: value for key, value in arguments.items() if key != "workspace" and value is not None}
         for key in _NUMBERS_AS_TEXT:
             if isinstance(given.get(key), int):
@@ -120,6 +121,12 @@ class Server(MCPServer[Any]):
 
 def _trimmed(schema: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in schema.items() if key != "title" and (value or key == "minimum")}
+
+
+def _meta(context: Any) -> dict[str, object]:
+    if context and context.request_context.meta:
+        return dict(context.request_context.meta)
+    return {}
 
 
 def _client_name(context: Any) -> str:

@@ -1,5 +1,6 @@
 """The tools of the desk. Reading and writing are separate tools, so that each has honest annotations."""
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -17,6 +18,9 @@ Confirm = Annotated[bool, Field(description="Take it only if the git remote acce
 def add_work_tools(server: Server) -> None:
     """Add the briefing, tasks, claims, the checklist, handoffs and messages."""
     run = server.calls.run
+    task_line = partial(results.task_line, settings=server.calls.settings)
+    task_text = partial(results.task_text, settings=server.calls.settings)
+    claim_line = partial(results.claim_line, settings=server.calls.settings)
 
     @server.offers(READS)
     async def summary(mode: Literal["compact", "normal", "deep", "checklist"] = "normal", query: str = "") -> str:
@@ -33,9 +37,9 @@ def add_work_tools(server: Server) -> None:
             if view in ("tree", "mermaid"):
                 return results.bounded(memory.tasks.graph(task or None, format=view).text.splitlines(), "No tasks.")
             if task:
-                return results.task_text(memory.tasks.get(task))
+                return task_text(memory.tasks.get(task))
             found = memory.tasks.list(ready=view == "ready" and not status, status=status or None)
-            return results.bounded(list(map(results.task_line, found)), "No such tasks.")
+            return results.bounded(list(map(task_line, found)), "No such tasks.")
 
         return await run(work)
 
@@ -53,10 +57,8 @@ def add_work_tools(server: Server) -> None:
                     list(map(results.message_line, memory.messages.list(mark=False))), "No messages."
                 )
             if paths:
-                return results.bounded(
-                    list(map(results.claim_line, memory.claims.check(paths))), "Nobody else holds them."
-                )
-            return results.bounded(list(map(results.claim_line, memory.claims.list())), "No claims.")
+                return results.bounded(list(map(claim_line, memory.claims.check(paths))), "Nobody else holds them.")
+            return results.bounded(list(map(claim_line, memory.claims.list())), "No claims.")
 
         return await run(work)
 
@@ -112,10 +114,10 @@ def add_work_tools(server: Server) -> None:
                 taken = memory.tasks.next(confirm=confirm)
                 if taken is None:
                     return "No task is ready."
-                return results.task_text(taken)
+                return task_text(taken)
             if action == "create":
-                return results.task_line(memory.tasks.create(title, **fields))
-            return results.task_line(memory.tasks.update(_needed(task=task), title=title or None, **fields))
+                return task_line(memory.tasks.create(title, **fields))
+            return task_line(memory.tasks.update(_needed(task=task), title=title or None, **fields))
 
         return await run(work)
 
@@ -156,16 +158,16 @@ def add_work_tools(server: Server) -> None:
 
         def work(memory: Continuum) -> str:
             if action == "add" and task:
-                return results.claim_line(memory.tasks.claim(task, paths, takeover=takeover or None, confirm=confirm))
+                return claim_line(memory.tasks.claim(task, paths, takeover=takeover or None, confirm=confirm))
             if action == "add":
-                return results.claim_line(
+                return claim_line(
                     memory.claims.add(paths, _needed(text=text), takeover=takeover or None, confirm=confirm)
                 )
             if action == "finish":
-                return results.claim_line(memory.claims.finish(_needed(claim=claim)))
+                return claim_line(memory.claims.finish(_needed(claim=claim)))
             if action == "handoff":
                 return results.handoff_line(memory.claims.handoff(_needed(claim=claim), _needed(text=text)))
-            return results.claim_line(memory.claims.release(_needed(claim=claim), _needed(text=text)))
+            return claim_line(memory.claims.release(_needed(claim=claim), _needed(text=text)))
 
         return await run(work)
 

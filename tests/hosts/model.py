@@ -2,6 +2,7 @@
 
 import json
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 
 from tests.support import ROOT
 
@@ -15,6 +16,16 @@ class Model(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests, self.calls, self.tokens = [], [], 100
         self.plain_requests = []
+        self.scripts, self.heard, self.numbers = {}, {}, count(1)
+
+    def next_call(self, body):
+        """An agent whose first message has a key of `scripts` follows that script. A step may be a function."""
+        first_message = json.dumps(json.loads(body).get("messages", [])[:1])
+        name = next((name for name in self.scripts if name in first_message), None)
+        self.heard.setdefault(name, []).append(body)
+        script = self.scripts.get(name, self.calls)
+        step = script.pop(0) if script else None
+        return step() if callable(step) else step
 
     def handle_error(self, *_):
         """A host that has heard enough just hangs up."""
@@ -29,13 +40,13 @@ class Handler(BaseHTTPRequestHandler):
         call = None
         if json.loads(body).get("tools"):
             self.server.requests.append(body)
-            call = self.server.calls.pop(0) if self.server.calls else None
+            call = self.server.next_call(body)
         else:
             self.server.plain_requests.append(body)
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for event in speak(call, f"call_{len(self.server.requests)}", self.server.tokens):
+        for event in speak(call, f"call_{next(self.server.numbers)}", self.server.tokens):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
         return None
@@ -54,14 +65,20 @@ def anthropic(call, call_id, tokens):
         "content": [],
         "usage": usage,
     }
-    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Answered."}
+    blocks = [({"type": "text", "text": ""}, {"type": "text_delta", "text": "Answered."})]
     if call:
-        block = {"type": "tool_use", "id": call_id, "name": call["name"], "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(call["arguments"])}
+        blocks = [
+            (
+                {"type": "tool_use", "id": f"{call_id}_{index}", "name": each["name"], "input": {}},
+                {"type": "input_json_delta", "partial_json": json.dumps(each["arguments"])},
+            )
+            for index, each in enumerate(call if isinstance(call, list) else [call])
+        ]
     yield {"type": "message_start", "message": message}
-    yield {"type": "content_block_start", "index": 0, "content_block": block}
-    yield {"type": "content_block_delta", "index": 0, "delta": delta}
-    yield {"type": "content_block_stop", "index": 0}
+    for index, (block, delta) in enumerate(blocks):
+        yield {"type": "content_block_start", "index": index, "content_block": block}
+        yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield {"type": "content_block_stop", "index": index}
     yield {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage}
     yield {"type": "message_stop"}
 

@@ -181,3 +181,38 @@ def test_taking_over_one_file_leaves_its_folder_claimed_and_tells_the_holder(mem
         with pytest.raises(Claimed):
             claims.check([path], agent=agent)
     assert "src/one.py taken over by codex: urgent" in memory.summary(agent="claude").text
+
+
+@pytest.mark.parametrize("path", ["src", "src/auth/store.py"])
+def test_claiming_again_what_one_holds_makes_no_second_claim(claims, warnings, path):
+    first = claims.add(["src"], "Split the store", agent="codex")
+    assert claims.add([path], "Another purpose", agent="codex").id == first.id
+    assert len(claims.list()) == 1
+    assert first.id in warnings[-1]
+
+
+def test_a_new_claim_takes_only_the_paths_that_one_does_not_hold(claims):
+    claims.add(["a"], "One", agent="codex")
+    assert claims.add(["a", "b"], "Two", agent="codex").paths == ["billing/b"]
+
+
+def test_claiming_a_part_for_a_short_time_does_not_cut_the_whole_short(claims):
+    claims.add(["src"], "All", agent="codex")
+    assert claims.add(["src/a.py"], "Part", agent="codex", ttl="1m").expires is None
+    assert claims.add(["src"], "All", agent="codex", ttl="1m").expires is not None
+
+
+def test_a_claim_joins_the_first_task_that_it_is_claimed_for_and_a_second_task_has_its_own(memory, claims):
+    first = claims.add(["src"], "All", agent="codex")
+    one, two = (memory.tasks.create(title) for title in ("One", "Two"))
+    assert memory.tasks.claim(one.id, ["src"], agent="codex").id == first.id
+    memory.tasks.claim(two.id, ["src"], agent="codex")
+    memory.tasks.complete(one.id)
+    assert [claim.task for claim in claims.list()] == [two.id]
+
+
+def test_taking_back_a_folder_makes_ones_claim_whole_again(claims):
+    first = claims.add(["src"], "All", agent="claude")
+    claims.add(["src/one.py"], "One", agent="codex", takeover="urgent")
+    claims.add(["src"], "All", agent="claude", takeover="more urgent")
+    assert [(claim.id, claim.exceptions) for claim in claims.list()] == [(first.id, [])]

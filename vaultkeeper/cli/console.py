@@ -68,6 +68,16 @@ class Console(Reporter):
 
         return load_settings(self.environ)
 
+    def byline(self, agent: str | None, user: str | None) -> str:
+        """Name an agent, and its user too if that is someone else."""
+        from vaultkeeper.work.bylines import byline
+
+        return byline(agent, user, self._settings_for_names)
+
+    @cached_property
+    def _settings_for_names(self) -> "Settings":
+        return self.settings()
+
     def open(self, vault: str | None = None) -> "Continuum":
         """Open the project's memory, or just the folder `vault`."""
         from vaultkeeper.api import Continuum

@@ -19,7 +19,7 @@ def task_line(console: Console, task: "Task") -> str:
     if task.project:
         marks.append(quoting.mark(task.project))
     if task.assignee:
-        marks.append(f"@{quoting.mark(task.assignee)}")
+        marks.append(f"@{console.byline(task.assignee, task.assignee_user)}")
     if task.blockers:
         marks.append(f"blocked by {', '.join(task.blockers)}")
     start = console.line(f"{task.id}  P{task.priority}  {quoting.mark(task.status):11}", "cyan")
@@ -44,7 +44,7 @@ def item_lines(console: Console, items: Iterable["Item"]) -> Iterator[str]:
 
 def claim_lines(console: Console, claim: "Claim") -> Iterator[str]:
     """Yield a claim and its paths."""
-    holder = quoting.mark(claim.agent or "someone")
+    holder = console.byline(claim.agent, claim.user)
     if claim.mine:
         holder += " (you)"
     marks = [quoting.mark(claim.status), holder]

@@ -23,12 +23,20 @@ class Session:
     """`start` describes the workspace when it began, `tools` has a line for each call, `fill` is the gauge's
     last reading, `shown` lists the memories brought up, `tied` the files that have some,
     and `busy` exists between a prompt and its stop.
+
+    `subagent` is the one that an event comes from, or "" for the main agent.
     """
 
-    def __init__(self, home: str, host: str, session_id: str) -> None:
+    def __init__(self, home: str, host: str, session_id: str, subagent: str = "") -> None:
         name = "".join(sign if sign.isascii() and sign.isalnum() else "-" for sign in session_id[:100])
-        self.home, self.host = home, host
+        self.home, self.host, self.subagent = home, host, subagent
         self.folder = os.path.join(home, "state", "sessions", f"{host}-{name}")
+
+    def own(self, name: str) -> str:
+        """Return the name of a file that each subagent has for itself, since each has a context of its own."""
+        if self.subagent:
+            return f"{name}-{self.subagent}"
+        return name
 
     def read(self, name: str) -> "Any":
         """Return a file's JSON value, or None."""

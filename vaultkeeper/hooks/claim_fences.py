@@ -28,14 +28,14 @@ from vaultkeeper.work.claim_overlaps import (
 )
 from vaultkeeper.work.claim_paths import stored_path, typed_spellings
 from vaultkeeper.work.claim_views import Claim, expiry
-from vaultkeeper.work.holders import may_commit_under, may_edit_under
+from vaultkeeper.work.holders import can_change_hands, inherit, may_commit_under, may_edit_under
 
 _EVERY_PATH = ""
 
 
 def decide(kept: Session, folder: str, files: Sequence[str]) -> list[str]:
     """Say which of others' claims hold these files. On the way, work out the session's fences for `claim_guard`."""
-    context = context_for(kept.host, folder)
+    context = context_for(kept.host, folder, kept.subagent)
     context.cache = cache = ClaimsCache(context.settings)
     place, registry = context.place(), load_registry(context.settings)
     if not place.environment:
@@ -46,12 +46,11 @@ def decide(kept: Session, folder: str, files: Sequence[str]) -> list[str]:
     # Taken before the claims are read, so that a change in between outdates the fences.
     before = Sources(sources, made)
     stored = _stored_paths(context, registry, place, files)
-    unended = [
-        found
-        for found in all_claims(context, registry, place, stored, unended_only=True)
-        if not may_edit_under(found.record, context.settings, place)
-    ]
-    others = [found for found in unended if found.claim.active]
+    claims = list(all_claims(context, registry, place, stored, unended_only=True))
+    touched = overlaps_among([found for found in claims if found.claim.active], registry, place, stored)
+    inherit([found.record for found in touched], context.settings, place)
+    unended = [found for found in claims if _needs_fence(context, place, found)]
+    active = [found for found in unended if found.claim.active]
     if not _has_nested_worktree(place):
         could_be_claimed = [name for found in unended for name, _ in _fences(context, registry, place, found)]
         if cache.has_hidden_claim:  # its paths are not known
@@ -60,18 +59,24 @@ def decide(kept: Session, folder: str, files: Sequence[str]) -> list[str]:
         fences = {
             "folder": folder,
             "checkout": str(place.checkout),
-            "fenced": [fence for found in others for fence in _fences(context, registry, place, found)],
+            "fenced": [fence for found in active for fence in _fences(context, registry, place, found)],
             "could_be_claimed": could_be_claimed,
-            "until": min((expiry(found.claim.expires) for found in others), default=math.inf),
+            "until": min((expiry(found.claim.expires) for found in active), default=math.inf),
             "made": made,
             "sources": sources + cache.outside_files,
             "checksum": before.checksum + outside.checksum,
             "marks": [*before.notes, *outside.notes],
         }
         with suppress(OSError):  # the answer does not depend on keeping them
-            kept.write("edit-fences", fences)
-    overlaps = overlaps_among(others, registry, place, stored)
+            kept.write(kept.own("edit-fences"), fences)
+    overlaps = [found for found in touched if not may_edit_under(found.record, context.settings, place)]
     return [_holding(context, found.claim, found.touched[0]) for found in overlaps]
+
+
+def _needs_fence(context: Context, place: Place, found: FoundClaim) -> bool:
+    """Tell whether a claim is another's, or could become so while the fences are kept."""
+    settings = context.settings
+    return can_change_hands(found.record, settings, place) or not may_edit_under(found.record, settings, place)
 
 
 def check_staged(context: Context) -> None:
@@ -120,7 +125,7 @@ def _fences(context: Context, registry: Registry, place: Place, found: FoundClai
     claim = found.claim
     root = f"{caseless((place.root / place.part).as_posix())}/"
     checkout = f"{caseless(place.checkout.as_posix())}/"
-    is_settled = not claim.exceptions and claim.agent != context.settings.acting  # another session may end at any time
+    is_settled = not claim.exceptions and not can_change_hands(found.record, context.settings, place)
     for path in claim.paths:
         said = _holding(context, claim, path) if is_settled else ""
         for name in typed_spellings(registry, found.environment, claim.project, path):

@@ -33,7 +33,7 @@ def objection(session: Session, folder: str, paths: list[str]) -> str:
 
 def _from_fences(session: Session, folder: str, files: list[str]) -> list[str] | None:
     """Say who holds the files, going by the session's fences. Returns None if only the claims themselves can tell."""
-    kept = session.read("edit-fences")
+    kept = session.read(session.own("edit-fences"))
     if not kept or kept["folder"] != folder or time.time() >= kept["until"]:
         return None
     names = [_name(file) for file in files]

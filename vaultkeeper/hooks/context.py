@@ -1,6 +1,7 @@
 """The memory as a hook sees it."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from vaultkeeper.config import read_settings
@@ -9,7 +10,7 @@ from vaultkeeper.reporting import Silent
 from vaultkeeper.store.context import Context
 
 
-def context_for(host: str, folder: str) -> Context:
-    """Return the context of a host's agent that works in `folder`."""
-    settings = read_settings(os.environ, host)
+def context_for(host: str, folder: str, subagent: str = "") -> Context:
+    """Return the context of a host's agent, or of one of its subagents, that works in `folder`."""
+    settings = replace(read_settings(os.environ, host), subagent=subagent or None)
     return Context(settings, Path(folder).resolve(), False, Silent(), Cache(settings))

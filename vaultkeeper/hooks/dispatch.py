@@ -11,6 +11,7 @@ import time
 
 from vaultkeeper.environments.agent_session import Session, folder_times, home_folder
 from vaultkeeper.environments.bound_folders import may_be_bound
+from vaultkeeper.hooks.subagent_calls import follow_subagents, note_call
 from vaultkeeper.hooks.tool_calls import edited_paths, opened_paths
 from vaultkeeper.hosts.commands import option
 from vaultkeeper.hosts.host import Host
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 _EVENTS_WITH_CONTEXT = ("session-start", "prompt", "post-tool")
-_SESSION_EVENTS = ("session-start", "prompt", "session-end")
+_SESSION_EVENTS = ("session-start", "prompt", "session-end", "subagent-start")
 _OTHER_CONTEXT_BYTES = 2200
 DEADLINE_SECONDS = 8
 INSIDE_MODEL = "CONTINUUM_AS_MODEL"  # providers.chat sets it: there, the agent is only a model
@@ -62,10 +63,16 @@ def answer(arguments: list[str], given: bytes) -> str:
         return ""
     payload = json.loads(given.decode("utf-8-sig", "replace"))
     here = os.path.realpath(option(arguments, "--project", "--cwd") or payload.get("cwd") or ".")
-    session = Session(home_folder(), host.name, str(payload.get("session_id") or "unknown"))
+    session = Session(home_folder(), host.name, str(payload.get("session_id") or "unknown"), host.subagent_in(payload))
+    if host.has_subagents and _project_folder(session, here):
+        follow_subagents(host, event, session, payload)
+    if event == "subagent-stop":
+        return ""
     if event == "pre-tool":
         if reason := _objection(host, session, here, payload):
             return json.dumps(host.denial_answer(reason))
+        if command := note_call(host, session, payload):
+            return json.dumps(host.command_answer(payload, command))
     elif context := _context(host, event, session, here, payload):
         return json.dumps(host.context_answer(event, context))
     return ""
@@ -84,7 +91,7 @@ def _objection(host: Host, session: Session, here: str, payload: "Any") -> str:
 def _context(host: Host, event: str, session: Session, here: str, payload: "Any") -> str:
     """Return what to add to the agent's context: anything that is queued for it, and what the event brings."""
     queued = ""
-    if event in _EVENTS_WITH_CONTEXT and not payload.get("agent_id"):  # what is queued is for a subagent's parent
+    if event in _EVENTS_WITH_CONTEXT and not session.subagent:  # what is queued is for its parent
         queued = _queued(host, session)
     brought = _follow(host, event, session, here, payload)
     if queued and event == "session-start":  # what was queued is a briefing too, and one is enough
@@ -103,7 +110,7 @@ def _messages(host: Host, event: str, session: Session, here: str, payload: "Any
     room = 0
     if event != "session-start":
         room = host.most_context_bytes - len(said.encode())
-    return new_messages(session, folder, payload.get("agent_id"), said, room)
+    return new_messages(session, folder, session.subagent or None, said, room)
 
 
 def _follow(host: Host, event: str, session: Session, here: str, payload: "Any") -> str:
@@ -154,7 +161,9 @@ def _after_tool(session: Session, folder: str, files: list[str], payload: "Any")
     from vaultkeeper.hooks.context import context_for
     from vaultkeeper.hooks.file_memories import memories_of_files
 
-    return memories_of_files(context_for(session.host, folder), session, list(map(os.path.realpath, files)))
+    return memories_of_files(
+        context_for(session.host, folder, session.subagent), session, list(map(os.path.realpath, files))
+    )
 
 
 def _absolute(folder: str, paths: list[str]) -> list[str]:
@@ -163,7 +172,7 @@ def _absolute(folder: str, paths: list[str]) -> list[str]:
 
 def _may_be_tied(session: Session, files: list[str]) -> bool:
     """Rule out most files by their names, without reading any memory."""
-    kept = session.read("tied")
+    kept = session.read(session.own("tied"))
     if not kept or folder_times(kept["folders"]) != kept["times"]:
         return any(map(os.path.isfile, files))
     if not kept["names"]:

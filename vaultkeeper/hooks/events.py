@@ -1,20 +1,22 @@
-"""What the hooks do at a session's start and end, and at each prompt."""
+"""What the hooks do at a session's start and end, at each prompt, and when a subagent starts."""
 
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 
 from vaultkeeper.environments.agent_session import Session, drop_old_sessions
-from vaultkeeper.errors import VaultOffline
+from vaultkeeper.errors import ContinuumError, VaultOffline
 from vaultkeeper.hooks.context import context_for
 from vaultkeeper.hosts.registry import host_named
+from vaultkeeper.hosts.subagents import drop_ended_sessions
 from vaultkeeper.store.context import Context
 from vaultkeeper.vault import quoting
 
 
 def handle(event: str, session: Session, folder: str, payload: Mapping[str, object]) -> str | None:
     """Return the context to inject, if any, or None in an unbound project."""
-    context = context_for(session.host, folder)
+    context = context_for(session.host, folder, session.subagent)
     place = context.place()
     if not place.environment:
         return None
@@ -25,10 +27,14 @@ def handle(event: str, session: Session, folder: str, payload: Mapping[str, obje
         from vaultkeeper.environments.workspace_state import starting_point
 
         session.write("start", starting_point(place))
+    if event == "session-start" and session.subagent:  # its own context has been compacted
+        return _at_subagent_start(context, session)
     if event == "session-start":
         return _at_start(context, session, payload)
     if event == "prompt":
         return _at_prompt(context, session, payload)
+    if event == "subagent-start":
+        return _at_subagent_start(context, session)
     if event == "session-end":
         _at_end(context, session, folder, payload)
     return ""
@@ -36,16 +42,31 @@ def handle(event: str, session: Session, folder: str, payload: Mapping[str, obje
 
 def _at_start(context: Context, session: Session, payload: Mapping[str, object]) -> str:
     from vaultkeeper.system.sessions import own_agent
+    from vaultkeeper.work.claim_views import inherit_claims
 
     drop_old_sessions(session.home)
+    drop_ended_sessions(session.home)
     if payload.get("source") != "compact":  # that can come in the middle of a turn
         session.write("busy", False)
     session.write("shown-for-files", [])
     session.write("tied", None)
+    session.write("edit-fences", None)  # a resumed session is another process, and so another holder
     session.write("briefed", own_agent(session.host))
+    with suppress(ContinuumError):  # the briefing says what is wrong
+        inherit_claims(context)
     if payload.get("source") in (None, "startup") and _came_with_run(context):
         return ""
     return _briefing(context, session)
+
+
+def _at_subagent_start(context: Context, session: Session) -> str:
+    from vaultkeeper.briefing.subagent import brief_subagent
+
+    session.write(session.own("edit-fences"), None)
+    try:
+        return brief_subagent(context).text
+    except VaultOffline as error:
+        return f"Continuum has no briefing: {quoting.error_message(error)}"
 
 
 def _at_prompt(context: Context, session: Session, payload: Mapping[str, object]) -> str:

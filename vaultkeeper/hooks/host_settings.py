@@ -42,7 +42,8 @@ def hooked_events(host: Host, text: str) -> list[str]:
 
 
 def with_hooks(host: Host, program: str, text: str) -> str:
-    """Add each hook that is missing."""
+    """Add each hook that is missing, and let one that sees only edits see all that it needs to."""
+    text = _without_outdated_hook(host, text)
     for event, name in host.events.items():
         if not _hook_paths(text, name, runs_continuum):
             text = jsonc.append(text, ["hooks", name], _hook_group(host, program, event))
@@ -74,8 +75,24 @@ def _hook_group(host: Host, program: str, event: str) -> dict[str, Any]:
         "timeout": _TIMEOUT_SECONDS * host.timeout_units_per_second,
     }
     if event == "pre-tool" and not host.edits_with_any_tool:
-        return {"matcher": "|".join(host.edit_tools), "hooks": [handler]}
+        return {"matcher": _matcher(host), "hooks": [handler]}
     return {"hooks": [handler]}
+
+
+def _matcher(host: Host) -> str:
+    return "|".join(host.tools_to_watch())
+
+
+def _without_outdated_hook(host: Host, text: str) -> str:
+    """Remove a hook before tools that is as an earlier `connect` wrote it, for edits alone."""
+    name, outdated = host.events["pre-tool"], "|".join(host.edit_tools)
+    if outdated == _matcher(host):
+        return text
+    groups = jsonc.get(text, ["hooks", name])
+    for path in reversed(_hook_paths(text, name, is_hook_as_written)):
+        if groups[path[2]].get("matcher") == outdated:
+            text = jsonc.remove(text, path)
+    return text
 
 
 def _hook_paths(text: str, event_name: str, is_ours: Callable[[str], bool]) -> list[list[str | int]]:

@@ -7,7 +7,8 @@ import os
 import re
 
 from vaultkeeper.hosts.commands import SERVER, is_hud_as_written, option, runs_continuum
-from vaultkeeper.hosts.host import Gauge, History, Host
+from vaultkeeper.hosts.host import EVENT_NAMES, SUBAGENT_EVENT_NAMES, Gauge, History, Host
+from vaultkeeper.hosts.subagents import safe_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,7 +102,7 @@ class _Gauge(Gauge):
 
 
 class Claude(Host):
-    """It has hooks, a history and a status line."""
+    """It has hooks, subagents, a history and a status line."""
 
     name = "claude"
     title = "Claude Code"
@@ -126,6 +127,10 @@ class Claude(Host):
     injected_lines = (r"\[Request interrupted",)
     history = _History()
     gauge = _Gauge()
+    events = EVENT_NAMES | SUBAGENT_EVENT_NAMES
+    has_subagents = True
+    shell_tools = ("Bash",)
+    call_id_key = "claudecode/toolUseId"
 
     def files(self, project: Path | None, environ: Mapping[str, str]) -> HostFiles:
         from vaultkeeper.hosts.files import HostFiles, user_folder
@@ -155,6 +160,16 @@ class Claude(Host):
         if instructions.name == "AGENTS.md" and instructions.with_name("CLAUDE.md").exists():
             return "With a CLAUDE.md there, Claude Code reads AGENTS.md only if that has the line @AGENTS.md."
         return ""
+
+    def tools_to_watch(self) -> list[str]:
+        """Also the calls that can reach Continuum, since only a hook is told which subagent makes them."""
+        return [*self.edit_tools, *self.shell_tools, f"mcp__.*{SERVER}.*"]
+
+    def subagent_in(self, payload: Mapping[str, object]) -> str:
+        return safe_id(payload.get("agent_id"))
+
+    def has_nothing_running(self, payload: Mapping[str, object]) -> bool:
+        return payload.get("background_tasks") == []
 
     def server_entry(self, program: str) -> dict[str, Any]:
         return {"type": "stdio", **super().server_entry(program), "alwaysLoad": True}

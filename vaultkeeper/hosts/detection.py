@@ -1,9 +1,11 @@
 """Telling from its environment which host a process runs under."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from vaultkeeper.config import Settings, read_settings
 from vaultkeeper.hosts.registry import all_hosts
+from vaultkeeper.hosts.subagents import behind_this_command
 
 _OTHER_AGENTS = {
     "COPILOT_CLI": "copilot",
@@ -21,7 +23,10 @@ _OTHER_AGENTS = {
 
 def load_settings(environ: Mapping[str, str]) -> Settings:
     """Return the settings of a process with this environment. Raises InvalidSettings."""
-    return read_settings(environ, detect_host(environ))
+    settings = read_settings(environ, detect_host(environ))
+    if not settings.host:
+        return settings
+    return replace(settings, subagent=behind_this_command(str(settings.home), settings.host))
 
 
 def detect_host(environ: Mapping[str, str]) -> str | None:

@@ -26,6 +26,8 @@ EVENT_NAMES = {
     "session-end": "SessionEnd",
 }
 """Continuum's events, each with the name that most hosts have for it."""
+SUBAGENT_EVENT_NAMES = {"subagent-start": "SubagentStart", "subagent-stop": "SubagentStop"}
+"""The further events of a host that tells its hooks about subagents."""
 
 
 class Host:
@@ -58,6 +60,12 @@ class Host:
     """The tools that write files. Hosts borrow these names from each other."""
     edits_with_any_tool = False
     """Whether every tool call must be looked at before it runs, and not only those of `edit_tools`."""
+    has_subagents = False
+    """Whether its hooks are told of subagents."""
+    shell_tools: tuple[str, ...] = ()
+    """The tools that run a shell command, if it has subagents whose commands must be told apart."""
+    call_id_key = ""
+    """Where an MCP call's `_meta` has the id that the hook before it was given."""
     timeout_units_per_second = 1
     most_context_bytes = 9800
     """How much a hook may add to the context. Past 10,000, hosts show the model a preview or cut the middle."""
@@ -103,6 +111,23 @@ class Host:
     def typed_prompt(self, payload: Mapping[str, object]) -> str:
         """Return what the user typed, from a prompt event."""
         return str(payload.get("prompt") or "")
+
+    def tools_to_watch(self) -> list[str]:
+        """Return patterns for the tools whose calls are looked at before they run."""
+        return list(self.edit_tools)
+
+    def subagent_in(self, payload: Mapping[str, object]) -> str:
+        """Return the id of the subagent that an event comes from, or "" for the main agent."""
+        return ""
+
+    def has_nothing_running(self, payload: Mapping[str, object]) -> bool:
+        """Tell from a stop event whether it is sure that no subagent goes on in the background."""
+        return False
+
+    def command_answer(self, payload: Any, command: str) -> dict[str, Any]:
+        """Return the hook's answer that has a shell tool run another command, and grants no permission."""
+        changed = {**payload["tool_input"], "command": command}
+        return {"hookSpecificOutput": {"hookEventName": self.events["pre-tool"], "updatedInput": changed}}
 
     def context_answer(self, event: str, context: str) -> dict[str, Any]:
         """Return the hook's answer that adds a text to the agent's context."""

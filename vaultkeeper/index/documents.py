@@ -24,6 +24,8 @@ _BOOKKEEPING = _NOT_CONTENT | {
     "machine",
     "workspace",
     "session",
+    "subagent",
+    "assignee_user",
     "commit",
     "priority",
     "expires",

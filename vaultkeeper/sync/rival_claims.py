@@ -34,7 +34,8 @@ def yield_to_earlier(context: Context, vault: Vault, unsent: Collection[str], ke
                 holders = list(dict.fromkeys(filter(None, (claim.agent, winner.agent))))
                 # Not from either holder: nobody is shown a message of their own.
                 sender = replace(context.settings, agent="continuum")
-                properties = {"project": claim.project, "to": holders}
+                users = list(dict.fromkeys(filter(None, (claim.user, winner.user))))
+                properties = {"project": claim.project, "to": holders, "to_user": users}
                 with suppress(WouldBeHidden):  # the claim gives way all the same
                     context.writer.create_record(
                         vault, NoteType.MESSAGE, "Two claims overlapped", properties, said[-1], by=sender

@@ -4,6 +4,7 @@ That process outlives a clear or a compaction, and a session has ended exactly w
 """
 
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
@@ -35,6 +36,17 @@ def own_agent(host: str | None) -> list[str]:
             found.append(_name(process))
             met = met or is_host
     return found
+
+
+def command_lines_under(host: str) -> list[str]:
+    """Return this process's arguments, and then the command line of each ancestor below the nearest agent `host`."""
+    lines = [" ".join(sys.argv[1:])]
+    with suppress(psutil.Error):
+        for process in psutil.Process().parents():
+            if host in _programs(process):
+                break
+            lines.append(" ".join(process.cmdline()))
+    return lines
 
 
 def running_agents(commands: Mapping[str, list[str]]) -> Iterator[tuple[str, int, str, str, list[str]]]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from vaultkeeper.environments.actor import Actor, owner_in
 from vaultkeeper.index import link_resolver
 from vaultkeeper.store.records import Record
+from vaultkeeper.store.relations import related_id
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.tasks import Card, CardCandidates, note_arguments, read_cards
 from vaultkeeper.vault.dates import moment
@@ -34,7 +35,10 @@ CLOSED = tuple(map(TaskStatus, CLOSED_STATUSES))
 
 @dataclass(frozen=True)
 class Task(Note):
-    """`parent` and `blocked_by` hold ids, or the link's text if it leads nowhere. `blockers` are the open ones."""
+    """`parent` and `blocked_by` hold ids, or the link's text if it leads nowhere. `blockers` are the open ones.
+
+    `assignee_user` is the user whose agent the assignee is.
+    """
 
     kind: str | None
     priority: int
@@ -43,6 +47,7 @@ class Task(Note):
     blocked_by: list[str]
     blockers: list[str]
     ready: bool
+    assignee_user: str | None
 
 
 class Board:
@@ -63,14 +68,29 @@ class Board:
         return self._store.records_of(self._store.vault, [card.doc])[0]
 
     def assignee(self, card: Card) -> Actor | None:
-        """Return the agent that a task is assigned to, and whose agent that is.
-
-        A task that does not say whose means an agent of the user who made it.
-        """
+        """Return the agent that a task is assigned to, and whose agent that is."""
         if not card.assignee:
             return None
-        record = self.record(card)
-        return Actor(record.first("assignee_user") or owner_in(record.properties), card.assignee)
+        return Actor(self._assignee_user(self.record(card), card.assignee), card.assignee)
+
+    def _assignee_user(self, task: Record, agent: str) -> str | None:
+        """A task that does not say whose agent it means goes by that agent's claim for it, or else by who made it."""
+        if stated := task.first("assignee_user"):
+            return stated
+        return self._claimants.get((task.note.id, caseless(agent))) or owner_in(task.properties)
+
+    @cached_property
+    def _claimants(self) -> dict[tuple[str | None, str], str | None]:
+        """The user behind each unreleased claim of a task, by the task's id and the agent's name."""
+        found = {}
+        for claim in self._store.desk.records_without_status(NoteType.CLAIM, ["released"]):
+            holder = Actor.named_in(claim.properties)
+            found[related_id(self._store, claim, "task", NoteType.TASK), caseless(holder.agent or "")] = holder.user
+        return found
+
+    def is_anothers(self, card: Card, actor: Actor) -> bool:
+        """Tell whether a task is assigned, and not to this actor."""
+        return bool(card.assignee) and not self.is_assigned_to(card, actor)
 
     def is_assigned_to(self, card: Card, actor: Actor) -> bool:
         """Tell whether a task is an actor's: it names that agent, and not a teammate's agent of the same name."""
@@ -155,6 +175,7 @@ class Board:
     def tasks(self, cards: list[Card]) -> list[Task]:
         """Return the full tasks, in the same order."""
         notes = note_arguments(self._store, cards)
+        users = self._assignee_users(cards)
         tasks = []
         for card in cards:
             arguments = notes[card.doc]
@@ -174,9 +195,15 @@ class Board:
                 blocked_by=blocked_by,
                 blockers=blockers,
                 ready=self.is_ready(card),
+                assignee_user=users.get(card.doc),
             )
             tasks.append(task)
         return tasks
+
+    def _assignee_users(self, cards: list[Card]) -> dict[int, str | None]:
+        assignees = {card.doc: card.assignee for card in cards if card.assignee}
+        records = self._store.records_of(self._store.vault, assignees)
+        return {each.indexed.doc: self._assignee_user(each, assignees[each.indexed.doc]) for each in records}
 
     def _id_in(self, link: str, source: Card) -> str:
         if card := self.resolve(link, source):

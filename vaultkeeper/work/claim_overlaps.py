@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from vaultkeeper.advice import Advice, Argument
+from vaultkeeper.environments.actor import other_user
 from vaultkeeper.environments.places import Place, online_vault
 from vaultkeeper.environments.registry import Environment, Registry, load_registry
 from vaultkeeper.errors import Claimed, InvalidInput, VaultOffline
@@ -16,6 +17,7 @@ from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault import quoting
+from vaultkeeper.work.bylines import byline
 from vaultkeeper.work.claim_paths import covers, overlap, spellings, stored_path, typed_spellings
 from vaultkeeper.work.claim_views import Claim, age, read_claims, read_unended_claims
 
@@ -34,13 +36,17 @@ class FoundClaim(NamedTuple):
 
 
 class Overlap(NamedTuple):
-    """A claim, the wanted paths that it touches, and its own paths that they touch and that they wholly cover."""
+    """A claim, the wanted paths that it touches, and its own paths that they touch and that they wholly cover.
+
+    `held` are the wanted paths that lie wholly within it.
+    """
 
     claim: Claim
     record: Record
     wanted: list[str]
     touched: list[str]
     covered: list[str]
+    held: list[str]
 
 
 def find_overlaps(context: Context, place: Place, typed: Paths) -> tuple[list[str], list[Overlap]]:
@@ -72,16 +78,18 @@ def _overlap_with(found: FoundClaim, registry: Registry, wanted: dict[str, set[s
     given_up: set[str] = set()
     for path in claim.exceptions:
         given_up |= spellings(registry, environment, claim.project, path)
-    ours, touched, covered = [], [], []
+    ours, touched, covered, within = [], [], [], []
     for (our_path, our_names), (their_path, their_names) in product(wanted.items(), held.items()):
         if overlap(our_names, their_names) and not covers(given_up, our_names):
             ours.append(our_path)
             touched.append(their_path)
             if covers(our_names, their_names):
                 covered.append(their_path)
+            if covers(their_names, our_names):
+                within.append(our_path)
     if not ours:
         return None
-    return Overlap(claim, record, list(dict.fromkeys(ours)), list(dict.fromkeys(touched)), covered)
+    return Overlap(claim, record, list(dict.fromkeys(ours)), list(dict.fromkeys(touched)), covered, within)
 
 
 def rivals_of(registry: Registry, environment: Environment, claim: Claim, others: Sequence[Claim]) -> list[Claim]:
@@ -103,7 +111,7 @@ def rivals_of(registry: Registry, environment: Environment, claim: Claim, others
 def refusal(overlaps: list[Overlap], context: Context) -> Claimed:
     """Return the error that names each holder, the purpose and the way out."""
     lines = []
-    for claim, record, wanted, touched, _ in overlaps[:10]:
+    for claim, record, wanted, touched, *_ in overlaps[:10]:
         line = f"{quoting.mark(wanted[0])} is claimed by {holder_of(claim, context)}"
         line += f" ({claim.id}, {purpose_of(claim)}, {age(record)})"
         if wanted[0] not in touched:
@@ -115,7 +123,13 @@ def refusal(overlaps: list[Overlap], context: Context) -> Claimed:
 
 def holder_of(claim: Claim, context: Context) -> str:
     """Name a claim's holder so that a caller of the same name sees how they differ."""
-    name = quoting.mark(quoting.short_line(claim.agent or "someone", _MOST_QUOTED_BYTES))
+    name = byline(claim.agent, claim.user, context.settings)
+    if other_user(claim.user, context.settings):
+        return name
+    if claim.subagent:
+        return f"a subagent of {name}"
+    if claim.agent == context.settings.acting and context.settings.subagent and claim.mine:
+        return "the agent that started you"
     if claim.agent == context.settings.acting:
         return f"{name} in another workspace or session"
     return name

@@ -14,16 +14,17 @@ from vaultkeeper.store.store import Store
 from vaultkeeper.vault.dates import AmbiguousDate, parse_date
 from vaultkeeper.vault.note import CLOSED_STATUSES, Note, NoteType
 from vaultkeeper.work.board import TaskStatus
-from vaultkeeper.work.holders import is_holder
+from vaultkeeper.work.holders import inherit, may_work_under
 
 _ENDED = ("released", "completed", "cancelled", "finished", "expired", "closed", "inactive")
 
 
 @dataclass(frozen=True)
 class Claim(Note):
-    """`status` is active, released, or expired once its time is up. `mine` says whether the caller holds it.
+    """`status` is active, released, or expired once its time is up. `mine` says whether the caller holds it, or
+    for a subagent, whether its parent does.
 
-    `exceptions` are paths under its folders that were taken over.
+    `exceptions` are paths under its folders that were taken over. `subagent` is the one that made it, if any.
     """
 
     purpose: str
@@ -37,6 +38,7 @@ class Claim(Note):
     expires: str | None
     reason: str | None
     mine: bool
+    subagent: str | None
 
     @property
     def active(self) -> bool:
@@ -82,7 +84,8 @@ def as_claim(store: Store, record: Record, settings: Settings) -> Claim:
         task=task.id if task else record.link_text("task"),
         expires=record.first("expires"),
         reason=record.first("reason"),
-        mine=status == "active" and is_holder(record, settings, store.place),
+        mine=status == "active" and may_work_under(record, settings, store.place),
+        subagent=holder.subagent,
     )
 
 
@@ -128,3 +131,9 @@ def expiry(expires: str | None) -> float:
 def claims_here(context: Context, *, before_write: bool = True) -> list[tuple[Claim, Record]]:
     """Return every claim of the caller's environment, with its record."""
     return context.read(lambda store: read_claims(store, context.settings), before_write=before_write)
+
+
+def inherit_claims(context: Context) -> None:
+    """Give the caller's session the claims that ended sessions of its agent have left in this workspace."""
+    active = context.read(lambda store: read_active_claims(store, context.settings))
+    inherit([record for _, record in active], context.settings, context.place())

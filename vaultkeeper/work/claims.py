@@ -1,24 +1,27 @@
 """Taking, checking and giving up claims."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from vaultkeeper.advice import Advice, Argument
-from vaultkeeper.environments.actor import running_session
+from vaultkeeper.environments.actor import Actor
+from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import Claimed, InvalidInput, OnlyForPeople
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.writing import create_record, edit_record, link_to, one_line, writing
-from vaultkeeper.vault import limits
+from vaultkeeper.vault import limits, quoting
 from vaultkeeper.vault.note import Note, NoteType
+from vaultkeeper.vault.text import caseless
 from vaultkeeper.work.claim_overlaps import Overlap, Paths, find_overlaps, holder_of, refusal
-from vaultkeeper.work.claim_views import Claim, as_claim, claims_here, is_finished
+from vaultkeeper.work.claim_views import Claim, as_claim, claims_here, expiry, is_finished
 from vaultkeeper.work.handoffs import Handoff, as_handoff, handoffs_by_claim, write_handoff
-from vaultkeeper.work.holders import may_act_for
+from vaultkeeper.work.holders import current_holder, inherit, is_holder, may_act_for
 
 if TYPE_CHECKING:
     from vaultkeeper.vault.splice import NewValue
@@ -44,41 +47,60 @@ class ClaimDetail(Claim):
 
 
 def add_claim(context: Context, typed: Paths, terms: Terms) -> Claim:
-    """Claim all the paths or none. The holder's own claim of the same is given back. Raises Claimed."""
+    """Claim all the paths or none. Raises Claimed.
+
+    A path that the caller holds already stays in the claim that has it. If all do, that claim is given back.
+    """
     purpose = one_line(terms.purpose, "A purpose", most=limits.TITLE_CHARACTERS)
     reason = None
     if terms.takeover is not None:
         reason = one_line(terms.takeover, "The reason for a takeover")
     expires = _expiry(terms.ttl)
     with writing(context, purpose, reason) as (vault, place):
-        paths, overlaps = find_overlaps(context, place, typed)
+        paths, overlaps = _overlaps_after_inheriting(context, place, typed)
         others = [found for found in overlaps if not found.claim.mine]
         in_the_way = [found for found in others if found.claim.active]
         if in_the_way and not reason:
             raise refusal(in_the_way, context)
-        _adopt(context)
         _release_ended(context, overlaps)
-        if not in_the_way and (same := _same_claim(overlaps, paths, purpose, terms.task)):
-            return _renew(context, same, expires)
+        _leave_to_parent(context, overlaps)
         # Theirs first: if this is cut short, the paths are free rather than held twice.
         for found in in_the_way:
             _displace(context, found, reason or "")
+        takeover: dict[str, NewValue] = {"takes_over": [link_to(found.claim) for found in in_the_way], "reason": reason}
+        own = [found for found in overlaps if _serves_again(context, place, found, terms.task)]
+        renewed = [_renew(context, found, terms.task, expires, takeover if in_the_way else {}) for found in own]
+        new_paths = [path for path in paths if not any(path in found.held for found in own)]
+        for found in own:
+            if new_paths or len(own) > 1 or found.claim.purpose != purpose:
+                context.reporter.warn(f"You already hold {quoting.mark(found.held[0])}, in {found.claim.id}.")
+        if not new_paths:
+            return claim_named(context, renewed[0].path)[0]
+        caller = Actor.calling(context.settings, place)
         properties = {
             "status": "active",
             "project": place.project,
-            "paths": paths,
-            "agent": context.settings.acting,
-            "machine": place.machine,
-            "workspace": place.workspace,
-            "session": running_session(context.settings.host),
+            "paths": new_paths,
+            "agent": caller.agent,
+            "machine": caller.machine,
+            "workspace": caller.workspace,
+            "session": caller.session,
+            "subagent": caller.subagent,
             "task": link_to(terms.task) if terms.task else None,
             "expires": expires,
-            "takes_over": [link_to(found.claim) for found in in_the_way],
-            "reason": reason,
+            **takeover,
         }
         note = create_record(context, vault, NoteType.CLAIM, purpose, properties, purpose)
         _point_to_handoffs(context, others)
         return claim_named(context, note.path)[0]
+
+
+def _overlaps_after_inheriting(context: Context, place: Place, typed: Paths) -> tuple[list[str], list[Overlap]]:
+    """Like `find_overlaps`. A session that is told that it may use an ended one's claim must be its only heir."""
+    paths, overlaps = find_overlaps(context, place, typed)
+    if inherit([found.record for found in overlaps if found.claim.active], context.settings, place):
+        return find_overlaps(context, place, typed)
+    return paths, overlaps
 
 
 def _release_ended(context: Context, overlaps: list[Overlap]) -> None:
@@ -88,21 +110,43 @@ def _release_ended(context: Context, overlaps: list[Overlap]) -> None:
             release_records(context, [found.record], "It had ended, and was passed over.")
 
 
-def _same_claim(overlaps: list[Overlap], paths: list[str], purpose: str, task: Note | None) -> Record | None:
-    """Return the caller's claim of just these paths for the same purpose and task, if there is one."""
-    task_id = task.id if task else None
+def _leave_to_parent(context: Context, overlaps: list[Overlap]) -> None:
+    """The claim of a subagent that has stopped would be its own again if it were resumed."""
     for claim, record, *_ in overlaps:
-        if claim.mine and set(claim.paths) == set(paths) and claim.task == task_id and claim.purpose == purpose:
-            return record
-    return None
+        if claim.mine and claim.subagent and not current_holder(record, context.settings).subagent:
+            edit_record(context, record, None, {"subagent": None})
 
 
-def _renew(context: Context, record: Record, expires: datetime | None) -> Claim:
-    changes: dict[str, NewValue] = {"except": None}
-    if expires:
+def _serves_again(context: Context, place: Place, found: Overlap, task: Note | None) -> bool:
+    """Tell whether one of the caller's own claims can stand for a new one of the paths that it holds.
+
+    Each task has claims of its own, which end with it. A claim of no task that is claimed whole for one joins it.
+    """
+    claim = found.claim
+    if not (claim.active and found.held and is_holder(found.record, context.settings, place)):
+        return False
+    if not place.environment or found.record.vault.folder != place.environment.folder:
+        return False
+    if task is None or claim.task == task.id:
+        return True
+    return claim.task is None and set(claim.paths) <= set(found.covered)
+
+
+def _renew(
+    context: Context, found: Overlap, task: Note | None, expires: datetime | None, takeover: "Mapping[str, NewValue]"
+) -> Note:
+    """Make a claim hold the wanted paths wholly, and for as long as is asked."""
+    claim = found.claim
+    changes = dict(takeover)
+    if claim.exceptions:
+        wanted = tuple(caseless(f"{path}/") for path in found.held)
+        changes["except"] = [path for path in claim.exceptions if not caseless(f"{path}/").startswith(wanted)] or None
+    is_whole = set(claim.paths) <= set(found.covered)
+    if expires and (is_whole or expires.timestamp() > expiry(claim.expires)):  # a part does not cut the rest short
         changes["expires"] = expires
-    note = edit_record(context, record, None, changes)
-    return claim_named(context, note.path)[0]
+    if task and claim.task is None:
+        changes["task"] = link_to(task)
+    return edit_record(context, found.record, None, changes)
 
 
 def list_claims(context: Context, *, ended: bool) -> list[Claim]:
@@ -142,7 +186,7 @@ def hand_off_claim(
 
 def check_paths(context: Context, typed: Paths) -> list[Claim]:
     """Return the caller's own claims on the paths. Raises Claimed if anyone else holds one."""
-    overlaps = [found for found in find_overlaps(context, context.place(), typed)[1] if found.claim.active]
+    overlaps = [found for found in _overlaps_after_inheriting(context, context.place(), typed)[1] if found.claim.active]
     if others := [found for found in overlaps if not found.claim.mine]:
         raise refusal(others, context)
     return [found.claim for found in overlaps]
@@ -154,7 +198,8 @@ def release_claim(context: Context, reference: str, reason: str, *, force: bool,
     with writing(context, reason, set_up=False):
         claim, record = held_claim(context, reference, force=force, command="release {} --reason WHY")
         if record.note.status != "released":
-            by = None if claim.agent == context.settings.acting else context.settings.acting
+            is_own = claim.holder.is_same_agent(Actor(context.settings.user, context.settings.acting))
+            by = None if is_own else context.settings.acting
             edit_record(context, record, expect, {"status": "released", "reason": reason, "released_by": by})
         return claim_named(context, claim.path)[0]
 
@@ -241,18 +286,11 @@ def _displace(context: Context, found: Overlap, reason: str) -> None:
 
 def _tell_holder(context: Context, claim: Claim, record: Record, said: str) -> None:
     if claim.agent:
-        title, properties = f"Your claim {claim.id} has changed", {"project": claim.project, "to": claim.agent}
+        title = f"Your claim {claim.id} has changed"
+        properties = {"project": claim.project, "to": claim.agent, "to_user": record.first("user")}
         create_record(
             context, record.indexed.vault, NoteType.MESSAGE, title, properties, f"{claim.id} ({claim.purpose}): {said}"
         )
-
-
-def _adopt(context: Context) -> None:
-    """Make the claims that this session has inherited its own, or the next session would inherit them too."""
-    if ours := running_session(context.settings.host):
-        for claim, record in claims_here(context):
-            if claim.mine and record.first("session") not in (None, ours):
-                edit_record(context, record, None, {"session": ours})
 
 
 def _point_to_handoffs(context: Context, earlier: list[Overlap]) -> None:

@@ -1,61 +1,119 @@
-"""Who holds a claim or a task, and whether that is someone else. Commands, hooks, sync and teams all ask here."""
+"""Who holds a claim now, and what the caller may do under it. Commands, hooks, sync and teams all ask here."""
+
+from collections.abc import Iterable
+from dataclasses import replace
 
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.actor import Actor, running_session
 from vaultkeeper.environments.places import Place
+from vaultkeeper.hosts import subagents
 from vaultkeeper.store.records import Record
-from vaultkeeper.vault.text import caseless
+from vaultkeeper.work.heirs import become_heir, heir_of
+
+
+def current_holder(claim: Record, settings: Settings) -> Actor:
+    """Return who holds a claim that was made on this machine.
+
+    A subagent that has stopped leaves its claim to its parent. A session that has ended leaves it to an heir; until
+    there is one the holder has no session, so that any session of that agent can become the heir.
+    """
+    holder = Actor.named_in(claim.properties)
+    if holder.session and not _is_running(holder.session, settings):
+        heir = heir_of(settings, claim.note.id)
+        if heir and not _is_running(heir, settings):
+            heir = None
+        return replace(holder, session=heir, subagent=None)
+    if holder.subagent and not subagents.is_running(str(settings.home), holder.subagent):
+        return replace(holder, subagent=None)
+    return holder
 
 
 def is_holder(claim: Record, settings: Settings, place: Place) -> bool:
-    """Tell whether the caller holds a claim: it is the same holder, and not a second live session of it."""
-    holder, caller = Actor.named_in(claim.properties), Actor.calling(settings, place)
-    if not (holder.is_same_agent(caller) and holder.is_same_place(caller)):
-        return False
-    if not claim.first("session") or running_session(settings.host) is None:
-        return True
-    return not is_of_another_live_session(claim, settings)
+    """Tell whether the caller itself holds a claim, or can inherit it."""
+    holder = _holder_among_own_sessions(claim, settings, place)
+    return holder is not None and holder.is_same_holder(Actor.calling(settings, place))
 
 
-def is_of_another_live_session(claim: Record, settings: Settings) -> bool:
-    """Tell whether a claim was made by a session that still runs, and is not the caller's."""
-    theirs = claim.first("session")
-    if not theirs or theirs == running_session(settings.host):
-        return False
-    from vaultkeeper.system.sessions import is_running
-
-    return is_running(theirs)
+def may_work_under(claim: Record, settings: Settings, place: Place) -> bool:
+    """Tell whether a claim is the caller's or its parent's: an agent claims files, and has a subagent change them."""
+    holder = _holder_among_own_sessions(claim, settings, place)
+    return holder is not None and holder.subagent in (None, settings.subagent)
 
 
 def may_edit_under(claim: Record, settings: Settings, place: Place) -> bool:
-    """Tell whether a host's edit is the holder's.
+    """Tell whether a host's edit is allowed under a claim.
 
-    A hook is not told the name under which a session claims, so all that this session claimed here is its own.
+    A hook is not told the name under which a session claims, so whatever name this session used here is its own.
     """
-    if is_holder(claim, settings, place):
-        return True
     ours = running_session(settings.host)
-    return ours is not None and claim.first("session") == ours and claim.first("workspace") == place.workspace
+    if ours and claim.first("session") == ours and claim.first("workspace") == place.workspace:
+        return current_holder(claim, settings).subagent in (None, settings.subagent)
+    return may_work_under(claim, settings, place)
 
 
 def may_commit_under(claim: Record, place: Place) -> bool:
     """Tell whether a commit is the holder's. Git does not say which agent commits, so the workspace decides."""
-    return _agree(claim.first("workspace"), place.workspace)
+    return Actor.named_in(claim.properties).is_same_place(Actor(workspace=place.workspace))
 
 
 def may_act_for(claim: Record, settings: Settings, place: Place) -> bool:
-    """Tell whether the caller may end or hand off a claim: as its holder, or as the person whose agent that is."""
-    user = claim.first("user") or claim.first("author")
-    is_their_person = (
-        not settings.agent and _agree(user, settings.user) and _agree(claim.first("machine"), place.machine)
-    )
-    return is_their_person or is_holder(claim, settings, place)
+    """Tell whether the caller may end or hand off a claim: as its holder, that subagent's parent, or their person."""
+    named, person = Actor.named_in(claim.properties), Actor(settings.user, machine=place.machine)
+    if not settings.agent and named.is_same_user(person) and named.is_same_place(person):
+        return True
+    holder = _holder_among_own_sessions(claim, settings, place)
+    return holder is not None and settings.subagent in (None, holder.subagent)
 
 
-def is_another_assignee(assignee: str | None, agent: str) -> bool:
-    """Tell whether a task is assigned, and to someone other than an agent."""
-    return caseless(assignee or agent) != caseless(agent)
+def is_of_another_live_session(claim: Record, settings: Settings) -> bool:
+    """Tell whether a claim is held by a session that still runs, and is not the caller's."""
+    return current_holder(claim, settings).session not in (None, running_session(settings.host))
 
 
-def _agree(one: str | None, other: str | None) -> bool:
-    return not one or not other or one == other
+def can_change_hands(claim: Record, settings: Settings, place: Place) -> bool:
+    """Tell whether the caller could gain or lose a claim with no change to any note, as others start and stop."""
+    named, caller = Actor.named_in(claim.properties), Actor.calling(settings, place)
+    if not named.is_same_place(caller):
+        return False
+    if named.subagent not in (None, caller.subagent) and named.session == caller.session:
+        return True
+    if not named.session or not named.is_same_agent(caller):
+        return False
+    return current_holder(claim, settings).session != caller.session
+
+
+def inherit(claims: Iterable[Record], settings: Settings, place: Place) -> bool:
+    """Make the caller's session the heir of those claims that wait for one, and tell whether any did.
+
+    Another session may have been quicker, so the claims must then be judged again.
+    """
+    ours = running_session(settings.host)
+    if not ours:
+        return False
+    waiting = []
+    for claim in claims:
+        holder = _holder_among_own_sessions(claim, settings, place)
+        if holder and claim.first("session") and not holder.session:
+            waiting.append(claim.note.id)
+    if waiting:
+        become_heir(settings, waiting, ours)
+    return bool(waiting)
+
+
+def _holder_among_own_sessions(claim: Record, settings: Settings, place: Place) -> Actor | None:
+    """Return a claim's holder if that is the caller's agent, here, in no other running session."""
+    named = Actor.named_in(claim.properties)
+    # First without the caller's session, which takes a while to find.
+    anywhere = Actor(settings.user, settings.acting, place.machine, place.workspace)
+    if not (named.is_same_agent(anywhere) and named.is_same_place(anywhere)):
+        return None
+    holder, ours = current_holder(claim, settings), running_session(settings.host)
+    if ours and holder.session not in (None, ours):
+        return None
+    return holder
+
+
+def _is_running(session: str, settings: Settings) -> bool:
+    from vaultkeeper.system.sessions import is_running
+
+    return session == running_session(settings.host) or is_running(session)

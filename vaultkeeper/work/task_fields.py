@@ -22,12 +22,16 @@ _NEEDS_NO_BLOCKER = (TaskStatus.IN_PROGRESS, TaskStatus.REVIEW, TaskStatus.COMPL
 
 
 class TaskFields(TypedDict, total=False):
-    """What can be set on a task. None leaves a field alone and "" clears it; lists are added to."""
+    """What can be set on a task. None leaves a field alone and "" clears it; lists are added to.
+
+    `assignee_user` says whose agent the assignee is. A new assignee is by default the caller's own user's.
+    """
 
     kind: str | None
     status: str | None
     priority: int | str | None
     assignee: str | None
+    assignee_user: str | None
     parent: str | None
     blocked_by: Sequence[str]
     unblock: Sequence[str]
@@ -45,16 +49,19 @@ def texts_in_fields(fields: TaskFields) -> list[str]:
     return [value for value in values if isinstance(value, str)]
 
 
-def property_changes(store: Store, task: Record | None, fields: TaskFields, tags: list[str]) -> dict[str, NewValue]:
+def property_changes(
+    store: Store, task: Record | None, fields: TaskFields, tags: list[str], user: str
+) -> dict[str, NewValue]:
     """Return the properties to write to a task, or with None to a new one, whose tags so far are `tags`.
 
+    `user` is the one who makes the change.
     Raises InvalidInput, NotFound, Ambiguous, Cycle and Blocked.
     """
     if unknown := fields.keys() - TaskFields.__annotations__.keys():
         raise TypeError(f"Unknown task field: {', '.join(sorted(unknown))}")
     board = Board(store)
     card = board.cards[task.indexed.doc] if task else None
-    changes = _plain_changes(store, fields)
+    changes = _plain_changes(store, fields) | _assignment(fields, user)
     if (parent := fields.get("parent")) is not None:
         changes["parent"] = _link(board, parent) if parent else None
     links = _blocking_links(board, card, fields)
@@ -87,9 +94,19 @@ def _plain_changes(store: Store, fields: TaskFields) -> dict[str, NewValue]:
         if number is None:
             raise InvalidInput(f"{priority!r} is not a priority.", "Use 0 (first) to 4, or high, medium or low.")
         changes["priority"] = number
-    if (assignee := fields.get("assignee")) is not None:
-        changes["assignee"] = assignee.strip() or None
     return changes
+
+
+def _assignment(fields: TaskFields, user: str) -> dict[str, NewValue]:
+    assignee, named_user = fields.get("assignee"), fields.get("assignee_user")
+    whose = (named_user or "").strip() or user
+    if assignee is None and named_user is None:
+        return {}
+    if assignee is None:
+        return {"assignee_user": whose}
+    if not assignee.strip():
+        return {"assignee": None, "assignee_user": None}
+    return {"assignee": assignee.strip(), "assignee_user": whose}
 
 
 def _allowed_status(text: str, card: Card | None, prerequisites: list[Card]) -> TaskStatus:

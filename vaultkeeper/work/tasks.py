@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
+from vaultkeeper.environments.actor import Actor
 from vaultkeeper.errors import Blocked, BrokenHeader, OnlyForPeople
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.store.context import Context
@@ -20,7 +21,6 @@ from vaultkeeper.vault.splice import NewValue, typed_value
 from vaultkeeper.vault.task_header import DEFAULT_PRIORITY
 from vaultkeeper.work.board import CLOSED, Board, TaskStatus
 from vaultkeeper.work.claims import claims_tied_to, release_records, untie_from_task
-from vaultkeeper.work.holders import is_another_assignee
 from vaultkeeper.work.task_fields import TaskFields, property_changes, texts_in_fields
 from vaultkeeper.work.task_views import SECTIONS, TaskDetail, description_section, task_detail
 from vaultkeeper.work.templates import template_for
@@ -37,7 +37,8 @@ def create_task(
             template = template_for(store, fields.get("kind") or "feature")
             inherited = {key_form(key): typed_value(key, value) for key, value in template.properties.items()}
             tags = inherited.pop("tags", None)
-            given = property_changes(store, None, fields, [str(tag) for tag in tags] if isinstance(tags, list) else [])
+            first_tags = [str(tag) for tag in tags] if isinstance(tags, list) else []
+            given = property_changes(store, None, fields, first_tags, context.settings.user)
             start: dict[str, NewValue] = {
                 "status": TaskStatus.OPEN.value,
                 "kind": template.kind,
@@ -62,7 +63,7 @@ def update_task(
 
         def plan(store: Store) -> tuple[Record, dict[str, NewValue]]:
             record = store.desk.find(task, NoteType.TASK)
-            return record, property_changes(store, record, fields, record.own_tags)
+            return record, property_changes(store, record, fields, record.own_tags, context.settings.user)
 
         record, changes = context.read(plan, before_write=True)
         if title is not None:
@@ -93,8 +94,9 @@ def take_next(context: Context, *, everywhere: bool) -> TaskDetail | None:
 
     def top(store: Store) -> str | None:
         broken = paths_with_broken_headers(store)
-        for card in Board(store).ready(None if everywhere else store.place.project):
-            if not is_another_assignee(card.assignee, me) and card.path not in broken:
+        board, caller = Board(store), Actor.calling(context.settings, store.place)
+        for card in board.ready(None if everywhere else store.place.project):
+            if not board.is_anothers(card, caller) and card.path not in broken:
                 return card.path
         return None
 

@@ -3,14 +3,14 @@
 import click
 
 from vaultkeeper.hooks.dispatch import answer, run_guarded
-from vaultkeeper.hosts.host import EVENT_NAMES
+from vaultkeeper.hosts.host import EVENT_NAMES, SUBAGENT_EVENT_NAMES
 from vaultkeeper.hosts.registry import DEFAULT_HOST, all_hosts
 
 _HOSTS = [host.name for host in all_hosts() if host.events]
 
 
 @click.command("hook", short_help="What a connected agent runs at each event.")
-@click.argument("event", type=click.Choice(list(EVENT_NAMES)))
+@click.argument("event", type=click.Choice([*EVENT_NAMES, *SUBAGENT_EVENT_NAMES]))
 @click.option("--host", type=click.Choice(_HOSTS), default=DEFAULT_HOST, help="Whose formats to read and write.")
 def command(event: str, host: str) -> None:
     """Answer a host's event, given as JSON on standard input. It always exits 0; CONTINUUM_DEBUG=1 shows failures.

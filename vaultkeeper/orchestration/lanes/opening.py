@@ -102,7 +102,8 @@ def move_claims(context: Context, task: Record, folder: Path, agent: str | None 
     """Make a task's claims those of a workspace and, if given, of another agent."""
     with context.writer.locked():
         for _, record in claims_of(context, task):
-            changes = {"workspace": places.locate(context.settings, folder).workspace, "session": None}
+            workspace = places.locate(context.settings, folder).workspace
+            changes = {"workspace": workspace, "session": None, "subagent": None}
             edit_record(context, record, None, changes | ({"agent": agent} if agent else {}))
 
 

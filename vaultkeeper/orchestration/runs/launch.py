@@ -99,7 +99,7 @@ def run_agent(context: Context, launch: Launch, listener: Listener | None = None
 
 def as_agent(context: Context, name: str) -> Context:
     """Return the reach of an agent that has yet to start, and so is in no session of the caller's."""
-    return replace(context, settings=replace(context.settings, agent=name, host=None))
+    return replace(context, settings=replace(context.settings, agent=name, host=None, subagent=None))
 
 
 def new_run(context: Context, kind: str, request: str, task: str | None, *, interactive: bool = False) -> Run:

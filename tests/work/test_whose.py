@@ -1,0 +1,80 @@
+"""Two users' agents of one name are different actors."""
+
+import os
+from dataclasses import replace
+
+import pytest
+
+from tests.support import continuum, write
+from tests.sync.team import Team
+from vaultkeeper import Continuum
+from vaultkeeper.errors import Claimed
+from vaultkeeper.hosts.detection import load_settings
+
+
+def codex_of(user):
+    return Continuum.open(agent="codex", settings=replace(load_settings(os.environ), user=user))
+
+
+@pytest.fixture
+def ada(memory):
+    return codex_of("ada")
+
+
+@pytest.fixture
+def bob(memory):
+    return codex_of("bob")
+
+
+def test_a_task_that_a_teammates_codex_has_taken_is_not_my_codexs(ada, bob):
+    task = ada.tasks.create("Rewrite billing")
+    bob.tasks.next()
+    with pytest.raises(Claimed, match="bob's codex is already working"):
+        ada.tasks.claim(task.id, ["src"])
+    assert "@bob's codex" in continuum("task", "list").stdout
+    assert ada.tasks.claim(task.id, ["src"], takeover="Bob is away").active
+    assert ada.tasks.get(task.id).assignee_user == "ada"
+
+
+def test_next_passes_over_a_task_for_a_teammates_codex(ada, bob):
+    task = ada.tasks.create("Rewrite billing")
+    continuum("task", "assign", task.id, "codex", "--assignee-user", "bob")
+    assert ada.tasks.next() is None
+    assert bob.tasks.next().id == task.id
+
+
+def test_a_task_for_a_person_is_theirs_whoever_assigned_it(ada, bob):
+    task = ada.tasks.create("Rewrite billing", assignee="bob")
+    assert bob.tasks.next(agent="bob").id == task.id
+
+
+def test_a_task_that_names_no_user_is_its_makers_until_an_agent_has_claimed_for_it(ada, bob, vault):
+    header = "---\nassignee: codex\nauthor: bob\n---\n"
+    write(vault, "Continuum/Tasks/Old (T-aaaaaaaa).md", header)
+    assert ada.tasks.get("Old").assignee_user == "bob"
+    write(vault, "Continuum/Claims/Old.md", '---\nagent: codex\nuser: ada\npaths: [src]\ntask: "[[T-aaaaaaaa]]"\n---\n')
+    assert bob.tasks.next() is None
+    assert ada.tasks.next().title == "Old"
+
+
+def test_a_task_that_names_nobodys_agent_is_any_users(ada, vault):
+    write(vault, "Continuum/Tasks/Typed.md", "---\nassignee: codex\n---\n")
+    assert ada.tasks.next().title == "Typed"
+
+
+def test_a_refusal_says_whose_agent_holds_the_path(ada, bob):
+    bob.claims.add(["src"], "Split the store")
+    with pytest.raises(Claimed, match="claimed by bob's codex"):
+        ada.claims.check(["src"])
+
+
+def test_two_users_codex_cannot_both_confirm_one_task(tmp_path):
+    team = Team(tmp_path)
+    machines = {user: team.add(user) for user in ("ada", "bob")}
+    for user, machine in machines.items():
+        machine.run("config", "set", "user", user)
+    machines["ada"].run("task", "create", "Rewrite billing")
+    machines["ada"].sync()
+    machines["bob"].run("task", "next", "--agent", "codex", "--confirm")
+    refused = machines["ada"].run("task", "claim", "Rewrite billing", "codex", "src", "--confirm", status=3)
+    assert "bob's codex" in refused.stderr

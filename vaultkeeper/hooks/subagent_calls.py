@@ -1,0 +1,56 @@
+"""Following a session's subagents through its hooks. It is loaded for every tool call."""
+
+import os
+
+from vaultkeeper.environments.agent_session import Session
+from vaultkeeper.hosts.commands import SERVER
+from vaultkeeper.hosts.host import Host
+from vaultkeeper.hosts.subagents import Subagents
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def follow_subagents(host: Host, event: str, session: Session, payload: "Any") -> None:
+    """Keep up to date which of the session's subagents are running."""
+    subagents = _subagents_of(session)
+    if event == "post-tool" and payload.get("tool_name") in host.shell_tools:
+        subagents.end_command(session.subagent)
+    if not session.subagent:
+        # A subagent that the user interrupts reports no stop of its own.
+        if event == "session-end" or (event == "stop" and host.has_nothing_running(payload)):
+            subagents.stop_all()
+    elif event == "subagent-stop":
+        subagents.stop(session.subagent)
+    elif event in ("subagent-start", "pre-tool") and session.subagent not in subagents.running():
+        from contextlib import suppress
+
+        from vaultkeeper.system.sessions import session_of
+
+        with suppress(OSError):  # a full disk must not keep an edit from being denied
+            subagents.start(session.subagent, session_of(host.name))
+
+
+def note_call(host: Host, session: Session, payload: "Any") -> str:
+    """Note who makes a call that may reach Continuum. Returns the command to run in its place, or usually ""."""
+    subagents = _subagents_of(session)
+    if not subagents.running():
+        return ""
+    tool = str(payload.get("tool_name"))
+    if tool not in host.shell_tools:
+        if session.subagent and SERVER in tool and payload.get("tool_use_id"):
+            subagents.begin_tool_call(session.subagent, str(payload["tool_use_id"]))
+        return ""
+    command = str((payload.get("tool_input") or {}).get("command") or "")
+    subagents.begin_command(session.subagent, command)
+    if "continuum" not in command or not subagents.has_twin(session.subagent):
+        return ""
+    # Two agents run the same words at once. A comment changes nothing but lets the two be told apart.
+    signed = f"{command}\n# run by {session.subagent or 'the main agent'}"
+    subagents.begin_command(session.subagent, signed)
+    return signed
+
+
+def _subagents_of(session: Session) -> Subagents:
+    return Subagents(session.home, os.path.basename(session.folder))

@@ -1,0 +1,193 @@
+"""Which subagents are running, and which of them has made a call.
+
+A subagent shares its parent's process, environment and MCP server, and only hooks are told its id. So while a session
+has subagents, the hook before a tool call notes who makes it, and the command or the server looks that up.
+
+The per-tool hooks load this, so it uses only the lightest modules.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_RUNNING = "running-"
+_COMMAND = "command-"
+_TOOL_CALL = "call-"
+_PROCESS = "process"
+
+
+class Subagents:
+    """The subagents of one session, as a folder of small files.
+
+    `process` names the host's process, `running-ID` exists while a subagent runs, `command-ID` holds an agent's
+    current shell command, and `call-ID` says who made an MCP call. The main agent's id is "".
+    """
+
+    def __init__(self, home: str, session: str) -> None:
+        self._folder = os.path.join(_root(home), session)
+
+    @property
+    def process(self) -> str:
+        """The host's process, or "" if that could not be seen."""
+        return self._read(_PROCESS) or ""
+
+    def running(self) -> list[str]:
+        """Return the ids of those that have started and not stopped."""
+        return self._ids_with(_RUNNING)
+
+    def start(self, subagent: str, process: str | None) -> None:
+        """Note that a subagent is running."""
+        os.makedirs(self._folder, 0o700, exist_ok=True)
+        self._write(_PROCESS, process or "")
+        self._write(_RUNNING + subagent, "")
+
+    def stop(self, subagent: str) -> None:
+        """Note that a subagent has stopped."""
+        self._remove(_RUNNING + subagent)
+        self._remove(_COMMAND + subagent)
+
+    def stop_all(self) -> None:
+        """Forget the session's subagents and their calls."""
+        if os.path.isdir(self._folder):
+            import shutil
+
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def begin_command(self, agent: str, command: str) -> None:
+        """Note the shell command that an agent is about to run. Only checksums of its words are kept."""
+        self._write(_COMMAND + agent, " ".join(_checksums(command)))
+
+    def end_command(self, agent: str) -> None:
+        """Note that an agent's shell command is over."""
+        self._remove(_COMMAND + agent)
+
+    def commands(self) -> dict[str, list[str]]:
+        """Return the checksums of each agent's current command."""
+        found = {agent: (self._read(_COMMAND + agent) or "").split() for agent in self._ids_with(_COMMAND)}
+        return {agent: words for agent, words in found.items() if words}
+
+    def has_twin(self, agent: str) -> bool:
+        """Tell whether another agent is running a command of the same words as this one's."""
+        commands = self.commands()
+        return commands.pop(agent, None) in commands.values()
+
+    def begin_tool_call(self, subagent: str, call_id: str) -> None:
+        """Note who is about to make an MCP call."""
+        self._write(_TOOL_CALL + safe_id(call_id), subagent)
+
+    def take_tool_call(self, call_id: str) -> str | None:
+        """Return the subagent that made an MCP call, and forget the call."""
+        name = _TOOL_CALL + safe_id(call_id)
+        subagent = self._read(name)
+        self._remove(name)
+        return subagent
+
+    def _ids_with(self, prefix: str) -> list[str]:
+        return [name.removeprefix(prefix) for name in _names_in(self._folder) if name.startswith(prefix)]
+
+    def _read(self, name: str) -> str | None:
+        try:
+            with open(os.path.join(self._folder, name), encoding="utf-8") as stream:
+                return stream.read()
+        except OSError:
+            return None
+
+    def _write(self, name: str, text: str) -> None:
+        draft = os.path.join(self._folder, f".{os.getpid()}")
+        with open(draft, "w", encoding="utf-8") as stream:
+            stream.write(text)
+        os.replace(draft, os.path.join(self._folder, name))
+
+    def _remove(self, name: str) -> None:
+        try:
+            os.unlink(os.path.join(self._folder, name))
+        except OSError:
+            return
+
+
+def safe_id(given: object) -> str:
+    """Return a host's id for something in a form that can be part of a file's name."""
+    return re.sub(r"[^A-Za-z0-9_]", "-", str(given or "")[:100])
+
+
+def is_running(home: str, subagent: str) -> bool:
+    """Tell whether a subagent of any session has started and not stopped."""
+    return any(subagent in session.running() for session in _sessions(home))
+
+
+def behind_tool_call(home: str, call_id: str) -> str | None:
+    """Return the subagent that made an MCP call, or None if a main agent did."""
+    for session in _sessions(home):
+        if subagent := session.take_tool_call(call_id):
+            return subagent
+    return None
+
+
+def behind_this_command(home: str, host: str) -> str | None:
+    """Return the subagent whose shell command this process belongs to, or None if that is not known to be one's."""
+    sessions = [session for session in _sessions(home) if session.running()]
+    if not sessions:
+        return None
+    from vaultkeeper.system.sessions import command_lines_under, session_of
+
+    ours = session_of(host)
+    commands: dict[str, list[str]] = {}
+    for session in sessions:
+        if not ours or session.process in (ours, ""):
+            commands |= session.commands()
+    own_line, *shell_lines = (_checksums(line) for line in command_lines_under(host))
+    # A host wraps the command in a script of its own, which the shell has as an argument.
+    in_a_shell = [agent for agent, words in commands.items() if any(_has_in_order(line, words) for line in shell_lines)]
+    if in_a_shell:
+        longest = max(len(commands[agent]) for agent in in_a_shell)
+        return _only(agent for agent in in_a_shell if len(commands[agent]) == longest)
+    # The shell has given way to this process, or read the command from a pipe.
+    return _only(agent for agent, words in commands.items() if own_line and _has_in_order(words, own_line))
+
+
+def drop_ended_sessions(home: str) -> None:
+    """Forget the subagents of hosts that were killed before they could say so."""
+    from vaultkeeper.system import sessions
+
+    for session in _sessions(home):
+        if session.process and not sessions.is_running(session.process):
+            session.stop_all()
+
+
+def _checksums(command: str) -> list[str]:
+    """Quoting leaves a command's words as they are. They may be secrets, and so are not stored."""
+    import zlib
+
+    return [f"{zlib.crc32(word.encode()) & 0xFFFF:x}" for word in re.findall(r"[A-Za-z0-9]+", command)]
+
+
+def _has_in_order(words: list[str], wanted: list[str]) -> bool:
+    remaining = iter(words)
+    return all(word in remaining for word in wanted)
+
+
+def _only(agents: Iterable[str]) -> str | None:
+    found = list(agents)
+    if len(found) != 1:
+        return None
+    return found[0] or None
+
+
+def _root(home: str) -> str:
+    return os.path.join(home, "state", "subagents")
+
+
+def _sessions(home: str) -> list[Subagents]:
+    return [Subagents(home, name) for name in _names_in(_root(home))]
+
+
+def _names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
