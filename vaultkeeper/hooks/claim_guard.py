@@ -57,7 +57,7 @@ def denial(paths: list[str], holdings: list[str]) -> str:
     """Say who holds what, and the way out."""
     return (
         f"Continuum denied this edit of {', '.join(paths[:5])}. {' '.join(list(dict.fromkeys(holdings))[:5])} "
-        "Do not edit it by other means. Do other work, or ask with `continuum message post TEXT --to AGENT`. "
+        "Do not edit it by other means. Do other work, or ask with `continuum message post TEXT --to CLAIM_ID`. "
         "If the user agrees, take it over: `continuum claim add PATH --purpose TEXT --takeover --reason WHY`."
     )
 
