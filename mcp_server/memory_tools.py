@@ -1,4 +1,4 @@
-"""The tools of the memory: recall, show, remember and forget."""
+"""The tools of the memory: recall, show, remember, settle and forget."""
 
 from typing import Annotated, Any
 
@@ -17,7 +17,7 @@ _CUES = "Give 3-6 words or phrases, not in the text, that someone who does not k
 
 
 def add_memory_tools(server: Server) -> None:
-    """Offer `recall` and `show`, and unless the server is read-only, `remember` and `forget`."""
+    """Offer `recall` and `show`, and unless the server is read-only, `remember`, `settle` and `forget`."""
     calls = server.calls
 
     @server.offers(READS, signature=recall_signature())
@@ -48,7 +48,9 @@ def add_memory_tools(server: Server) -> None:
         title: str = "",
         tags: list[str] = _NONE,
         category: Annotated[str, Field(description=f"One of: {', '.join(Category)}")] = "",
-        scope: Annotated[str, Field(description="project (default), environment (all its projects) or personal")] = "",
+        scope: Annotated[
+            str, Field(description="project, environment (all its projects) or personal (default for preferences)")
+        ] = "",
         key: Annotated[str, Field(description="Update the one note with this slug")] = "",
         supersedes: Annotated[str, Field(description="Id of the memory that this corrects")] = "",
         files: Annotated[list[str], Field(description="Code it is about, each PATH[:FROM-TO]")] = _NONE,
@@ -69,7 +71,18 @@ def add_memory_tools(server: Server) -> None:
                 files=files,
                 force=force,
             )
-            return f"{note.outcome}:\n{results.describe(note)}"
+            return "\n".join([f"{note.outcome}:", results.describe(note), *note.effects])
+
+        return await calls.run(work)
+
+    @server.offers(CHANGES)
+    async def settle(note: str, replaced_by: str = "") -> str:
+        """Confirm that a stale or perhaps replaced memory still holds, or name the memory that replaces it."""
+
+        def work(memory: Continuum) -> str:
+            if replaced_by:
+                return f"Replaced by:\n{results.describe(memory.memory.supersede(note, by=replaced_by))}"
+            return f"Confirmed:\n{results.describe(memory.memory.confirm(note))}"
 
         return await calls.run(work)
 

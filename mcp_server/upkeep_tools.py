@@ -28,7 +28,7 @@ def add_upkeep_tools(server: Server) -> None:
     async def review(
         what: Literal["doubtful", "duplicates", "unused", "proposals", "imports", "providers"] = "doubtful",
     ) -> str:
-        """List stale, duplicate and unused memories; or proposed memories, imports or model providers."""
+        """List stale, duplicate, perhaps replaced and unused memories; or proposals, imports or model providers."""
         return await run(lambda memory: results.bounded(_review_lines(memory, what), "There are none."))
 
     @server.offers(CHANGES)

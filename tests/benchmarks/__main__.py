@@ -7,19 +7,24 @@ from pathlib import Path
 
 from tests.benchmarks import accuracy, desk, hooks, memories, secrets, speed, sync, web
 from tests.benchmarks.vectors import shared_vectors
-from tests.support import real_vault
+from tests.support import NO_MODEL, real_vault
 from vaultkeeper.hosts.detection import load_settings
 
-data, parts = (
-    Path(sys.argv[1]).resolve(),
-    sys.argv[2:] or ["accuracy", "memories", "semantic", "speed", "desk", "hooks", "sync", "web", "secrets"],
-)
+PARTS = ["reversals", "accuracy", "memories", "semantic", "speed", "desk", "hooks", "sync", "web", "secrets"]
+data, parts = Path(sys.argv[1]).resolve(), sys.argv[2:] or PARTS
 if not (data / "obsidian-hub.tar.gz").is_file():
     sys.exit("Set DATA to the folder of public sets that docs/performance.md names.")
 os.environ["DATA"] = str(data)
 
 with tempfile.TemporaryDirectory() as name:
     scratch = Path(name).resolve()
+    if "reversals" in parts:
+        print("Reversals: the old fact is named, others are quiet; the old fact is marked, others are marked")
+        by_words = load_settings({"CONTINUUM_HOME": str(scratch / "no-model"), **NO_MODEL})
+        memories.report_reversals(data, scratch, accuracy.new_user(scratch / "with-model"), "by default")
+        memories.report_reversals(data, scratch, by_words, "words alone")
+    if parts == ["reversals"]:
+        sys.exit()
     hub = real_vault("obsidian-hub", scratch)
     sets = dict(accuracy.question_sets(data, scratch))
     home = scratch / "home"

@@ -28,6 +28,40 @@ def report(data, hub, scratch, settings):
     print("{:42}{:.3f}  {:.3f}".format("hub by name, embedded", *accuracy.scores_of(memory, by_name)), flush=True)
 
 
+def report_reversals(data, scratch, settings, title):
+    """Remember each project's memories, which replace nothing, and then each reversal by itself."""
+    projects = json.loads((data / "coding-memories.json").read_text())["projects"]
+    vault = scratch / "reversals" / title
+    vault.mkdir(parents=True)
+    memory = _open(vault, settings)
+    for with_cues, label in ((False, "no cues"), (True, "cues")):
+        rows = [_measure_reversals(memory, project, with_cues) for project in projects]
+        figures = [mean(value for row in rows for value in row[column]) for column in range(len(rows[0]))]
+        print("{:42}{:.3f}  {:.3f};  {:.3f}  {:.3f}".format(f"{title}, {label}", *figures), flush=True)
+
+
+def _measure_reversals(memory, project, with_cues):
+    """Returns a list of outcomes for each column."""
+    notes = _remember_all(memory, project, with_cues)
+    quiet = [not note.similar for note in notes]
+    doubted = {each.id for each in memory.memory.review()}
+    wrongly_marked = [note.id in doubted for note in notes]
+    named, marked = [], []
+    for reversal in project["reversals"]:
+        old, new = notes[reversal["memory"]], memory.remember(reversal["text"])
+        named.append(any(each.id == old.id for each in new.similar))
+        marked.append(any(each.id == old.id and each.very_close for each in new.similar))
+        new.file.unlink()
+    return named, quiet, marked, wrongly_marked
+
+
+def _remember_all(memory, project, with_cues):
+    """Put one project's memories in the place of any others."""
+    for note in memory.list(type="knowledge"):
+        note.file.unlink()
+    return [memory.remember(each["text"], cues=each["cues"] if with_cues else ()) for each in project["memories"]]
+
+
 def _open(vault, settings):
     project = vault.with_name(f"{vault.name}-project")
     project.mkdir()
@@ -47,10 +81,8 @@ def _report_both(memory, projects, title):
 
 
 def _measure(memory, project, with_cues):
-    """Put one project's memories in the place of any others. Returns a list of outcomes for each column."""
-    for note in memory.list(type="knowledge"):
-        note.file.unlink()
-    notes = [memory.remember(each["text"], cues=each["cues"] if with_cues else ()) for each in project["memories"]]
+    """Returns a list of outcomes for each column."""
+    notes = _remember_all(memory, project, with_cues)
     recalls, reciprocals, reminded, wrongly_weak = [], [], [], []
     for question in project["questions"]:
         right = notes[question["memory"]]

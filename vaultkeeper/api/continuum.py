@@ -256,6 +256,7 @@ class Continuum:
 
         `key` updates one living note, `supersedes` replaces another, and `files` tie it to `PATH[:FROM-TO]`.
         `cues` are a few other words that someone who does not know the fact might search for.
+        The result's `similar` are the closest live memories: to replace one, repeat the call with `supersedes`.
         Without `force`, repeating a retracted note raises the error `retracted`. `expect` is of the note replaced.
         """
         from vaultkeeper.memory.drafting import draft

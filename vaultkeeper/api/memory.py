@@ -32,16 +32,22 @@ class Memory:
         return self._context.read(lambda store: list_live(store.snapshots, wanted, limit), Extent.VAULT)
 
     def review(self) -> list[Doubted]:
-        """Return the stale, duplicate and long-unused memories."""
+        """Return the stale, duplicate, perhaps replaced and long-unused memories."""
         from vaultkeeper.memory.maintenance import review
 
         return review(self._context)
 
     def confirm(self, note: str, *, files: Sequence[str] = (), expect: str | None = None) -> Note:
-        """Renew a memory, and tie it to its code, or to `files`, as that is now."""
+        """Renew a memory, and tie it to its code, or to `files`, as that is now. It is no longer perhaps replaced."""
         from vaultkeeper.memory.corrections import confirm
 
         return confirm(self._context, note, [files] if isinstance(files, str) else files, expect)
+
+    def supersede(self, note: str, *, by: str, expect: str | None = None) -> Note:
+        """Let the memory `by` replace another, whichever is newer, and return it."""
+        from vaultkeeper.memory.corrections import supersede
+
+        return supersede(self._context, note, by, expect)
 
     def dedup(self, *, apply: bool = False) -> list[Doubted]:
         """Return the memories that another says in full, and with `apply` merge them into it."""

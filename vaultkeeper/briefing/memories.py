@@ -6,10 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from vaultkeeper.briefing.layout import Section
 from vaultkeeper.briefing.memory_lines import LINE_BYTES, MemoryLines
+from vaultkeeper.briefing.newer_first import marked_lines, with_newer
 from vaultkeeper.config import Settings
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.age import Ages, freshness
+from vaultkeeper.memory.neighbours import Neighbours
+from vaultkeeper.memory.ownership import teammate_described, was_said_elsewhere
 from vaultkeeper.store.knowledge_rows import KnowledgeRow, knowledge_rows
+from vaultkeeper.store.live_memories import LiveMemory
 from vaultkeeper.store.records import Record, is_set
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.timeline import has_journal
@@ -24,10 +28,14 @@ _ROLE_BYTES = 20
 _MOST_CONTEXT_WORDS = 24
 _COMPACT_PIN_BYTES = 160
 _MOST_ENTRIES = 10
+_HANDICAP_OF_ANOTHER_PROJECT = 0.5
 _PINNED = "Pinned"
 _PROFILE = "Profile"
 _PREFERENCES = "Preferences"
 _KNOWLEDGE = "Knowledge"
+_TEAMMATES = "About teammates, not about this user"
+_HEADINGS = (_PINNED, _PROFILE, _PREFERENCES, _KNOWLEDGE, _TEAMMATES)
+_MOST_LOOKED_AHEAD = 20
 _HEADING_OF_CATEGORY: dict[str | None, str] = {
     "preference": _PREFERENCES,
     "feedback": _PREFERENCES,
@@ -46,41 +54,68 @@ class _Choice(NamedTuple):
 
 
 def memory_sections(
-    settings: Settings, store: Store, work_in_hand: str, asked: list[str] | None, *, compact: bool
+    settings: Settings,
+    store: Store,
+    neighbours: Neighbours,
+    work_in_hand: str,
+    asked: list[str] | None,
+    *,
+    compact: bool,
 ) -> list[Section]:
-    """Return the pins, the profile, the preferences and other knowledge.
+    """Return the pins, the profile, the preferences, other knowledge, and what teammates have shared of themselves.
 
     Knowledge is the notes `asked` for, in that order; else it goes by its fit to the work in hand and its freshness.
     """
-    chosen = _choose(settings, store, work_in_hand, asked)
+    choices = _choose(settings, store, work_in_hand, asked)
+    chosen = {}
+    for heading in _HEADINGS:
+        found = (neighbours.at(store.snapshots[choice.number], choice.doc) for choice in sorted(choices[heading]))
+        chosen[heading] = list(filter(None, found))
+    pins = chosen[_PINNED][: limits.PINS]
+    _bring_newer_forward(neighbours, chosen)
     lines = MemoryLines(settings, store.place)
 
-    def docs(heading: str) -> list[tuple[Snapshot, int]]:
-        return [(store.snapshots[choice.number], choice.doc) for choice in sorted(chosen[heading])]
-
     def section(heading: str, noun: str) -> Section:
-        return Section(f"## {heading}", noun, lines.of(docs(heading)), len(chosen[heading]))
+        told = marked_lines(lines, neighbours, _newer_first(neighbours, chosen[heading]))
+        return Section(f"## {heading}", noun, told, len(chosen[heading]))
 
     profile = section(_PROFILE, "profile line")
     if summary := _profile_summary(settings, store):
         heading = "## Profile (`continuum memory profile` has its sources)"
         profile = Section(heading, "profile line", summary, len(summary))
     return [
-        _pin_section(lines, docs(_PINNED), compact=compact),
+        _pin_section(lines, neighbours, chosen[_PINNED], len(list(with_newer(neighbours, pins))), compact=compact),
         profile,
         section(_PREFERENCES, "preference"),
         section(_KNOWLEDGE, "knowledge note"),
+        section(_TEAMMATES, "teammate's note"),
     ]
 
 
-def _pin_section(lines: MemoryLines, docs: list[tuple[Snapshot, int]], *, compact: bool) -> Section:
-    """Pins up to the limit are essential. Any beyond it come only as there is room."""
+def _bring_newer_forward(neighbours: Neighbours, chosen: dict[str, list[LiveMemory]]) -> None:
+    """Give a section the memories that have perhaps replaced its first ones, unless an earlier section has them."""
+    placed: set[LiveMemory] = set()
+    for heading, memories in chosen.items():
+        first = with_newer(neighbours, memories[:_MOST_LOOKED_AHEAD])
+        chosen[heading] = [memory for memory in dict.fromkeys([*first, *memories]) if memory not in placed]
+        placed.update(chosen[heading])
+
+
+def _newer_first(neighbours: Neighbours, memories: list[LiveMemory]) -> Iterator[LiveMemory]:
+    """Put a section's memories in order, as far as they are read."""
+    return filter(set(memories).__contains__, with_newer(neighbours, memories))
+
+
+def _pin_section(
+    lines: MemoryLines, neighbours: Neighbours, pins: list[LiveMemory], essential: int, *, compact: bool
+) -> Section:
+    """The first pins are `essential`. Any beyond them come only as there is room."""
     size = LINE_BYTES
     if compact:
         size = _COMPACT_PIN_BYTES
-    essential = list(lines.of(docs[: limits.PINS], size))
-    rest = docs[limits.PINS :]
-    return Section(f"## {_PINNED}", "pinned note", lines.of(rest), len(rest), essential)
+    first = list(marked_lines(lines, neighbours, pins[:essential], size))
+    rest = pins[essential:]
+    return Section(f"## {_PINNED}", "pinned note", marked_lines(lines, neighbours, rest), len(rest), first)
 
 
 def _choose(settings: Settings, store: Store, work_in_hand: str, asked: list[str] | None) -> dict[str, list[_Choice]]:
@@ -94,10 +129,12 @@ def _choose(settings: Settings, store: Store, work_in_hand: str, asked: list[str
     chosen: dict[str, list[_Choice]] = defaultdict(list)
     for number, listed in enumerate(rows):
         for row in listed:
-            heading = _standing_heading(row)
+            heading = _standing_heading(settings, row)
             rank: float
             if heading or row.id in ranks:
                 rank = ranks.get(row.id, len(ranks))
+                if was_said_elsewhere(row.scope, row.project, store.place.project):
+                    rank += _HANDICAP_OF_ANOTHER_PROJECT
             elif row.for_project and asked is None:
                 rank = -_worth(row, fits.get((number, row.doc), 0), ages)
             else:
@@ -106,12 +143,14 @@ def _choose(settings: Settings, store: Store, work_in_hand: str, asked: list[str
     return chosen
 
 
-def _standing_heading(row: KnowledgeRow) -> str | None:
+def _standing_heading(settings: Settings, row: KnowledgeRow) -> str | None:
     """Return the heading of a note that belongs in every briefing, whatever was asked."""
     if not row.for_project:
         return None
     if is_set(row.properties, "pinned"):
         return _PINNED
+    if row.category in _HEADING_OF_CATEGORY and teammate_described(settings, row.category, row.scope, row.properties):
+        return _TEAMMATES
     return _HEADING_OF_CATEGORY.get(row.category)
 
 

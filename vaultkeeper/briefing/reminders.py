@@ -3,12 +3,16 @@
 import math
 from collections import Counter
 from collections.abc import Collection
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from vaultkeeper.briefing.memory_lines import MemoryLines
+from vaultkeeper.briefing.newer_first import marked_lines, with_newer
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.words import words
 from vaultkeeper.memory.model_reads import read_with_model
+from vaultkeeper.memory.neighbours import Neighbours, neighbours_in
+from vaultkeeper.memory.ownership import was_said_elsewhere
 from vaultkeeper.search.note_text import read_note_text
 from vaultkeeper.search.query import Query, parse_query
 from vaultkeeper.search.terms import Term, find_terms, weight_of_a_rare_word
@@ -60,14 +64,25 @@ def reminders(context: Context, prompt: str, shown: Collection[str]) -> dict[str
 
     def find(store: Store, semantic: "Semantic | None") -> dict[str, str]:
         query = parse_query(prompt, store.snapshots)
-        meaning = None
+        meaning = vectors = None
         if semantic:
             meaning = semantic.meaning(store.snapshots, query, None, alone=False)
+            vectors = semantic.store
         matches = _Prompt(store, query, meaning).matches(shown)
-        lines = MemoryLines(context.settings, store.place)
-        return {match.id: line for match in matches[:_MOST] for line in lines.of([(match.snapshot, match.doc)])}
+        if not matches:
+            return {}
+        with neighbours_in(context.settings, store, vectors) as neighbours:
+            return _lines(MemoryLines(context.settings, store.place), neighbours, matches, store.place.project)
 
     return read_with_model(context, prompt[: limits.QUERY_CHARACTERS], find, Extent.OWN)
+
+
+def _lines(lines: MemoryLines, neighbours: Neighbours, matches: list[_Match], project: str | None) -> dict[str, str]:
+    """A memory that is perhaps replaced comes only after the newer one, even if that has been shown before."""
+    found = list(filter(None, (neighbours.at(match.snapshot, match.doc) for match in matches)))
+    found.sort(key=lambda memory: was_said_elsewhere(memory.scope, memory.project, project))
+    told = islice(with_newer(neighbours, found), _MOST)
+    return {memory.id: line for memory in told for line in marked_lines(lines, neighbours, [memory])}
 
 
 class _Prompt:

@@ -9,6 +9,7 @@ from vaultkeeper.briefing.memories import journal_sections, memory_sections
 from vaultkeeper.briefing.sync_trouble import sync_section
 from vaultkeeper.environments.actor import Actor
 from vaultkeeper.errors import InvalidInput
+from vaultkeeper.memory.neighbours import neighbours_in
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault import quoting
@@ -54,10 +55,12 @@ def _briefing(context: Context, store: Store, options: BriefingOptions, asked: l
         return lay_out(title, sections.checklist_sections(store.desk, told_checklist(store.desk)), Size.COMPACT)
     work, work_in_hand = _work(context, store.desk, options)
     parts = [sync_section(store), *work, sections.conflict_section(store)]
-    if options.memory:
-        parts += memory_sections(settings, store, work_in_hand, asked, compact=options.mode == Size.COMPACT)
+    if not options.memory:
+        return lay_out(title, parts, Size(options.mode), options.most_bytes)
+    with neighbours_in(settings, store) as neighbours:  # lines are made only as they are laid out
+        parts += memory_sections(settings, store, neighbours, work_in_hand, asked, compact=options.mode == Size.COMPACT)
         parts += journal_sections(settings, store)
-    return lay_out(title, parts, Size(options.mode), options.most_bytes)
+        return lay_out(title, parts, Size(options.mode), options.most_bytes)
 
 
 def _work(context: Context, store: Store, options: BriefingOptions) -> tuple[list[Section], str]:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vaultkeeper.briefing.memory_lines import MemoryLines
+from vaultkeeper.briefing.newer_first import marked_lines, with_newer
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.agent_session import Session, folder_times
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.neighbours import neighbours_in
 from vaultkeeper.memory.staleness import referenced_paths
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.store import Store
@@ -59,5 +61,13 @@ def _find(settings: Settings, store: Store, wanted: set[str], shown: Container[s
             else:
                 ids.append(ids_by_doc[doc])
                 docs.append((snapshot, doc))
-    lines = MemoryLines(settings, store.place).of(docs[:_MOST])
-    return _Found(ids, list(lines), other_names)
+    return _Found(ids, _lines(settings, store, docs[:_MOST]), other_names)
+
+
+def _lines(settings: Settings, store: Store, docs: list[tuple[Snapshot, int]]) -> list[str]:
+    """A memory that is perhaps replaced comes after the newer one, whether or not that is tied to the file."""
+    if not docs:
+        return []
+    with neighbours_in(settings, store) as neighbours:
+        told = with_newer(neighbours, filter(None, (neighbours.at(*each) for each in docs)))
+        return list(marked_lines(MemoryLines(settings, store.place), neighbours, told))

@@ -214,12 +214,13 @@ def _remember(context: Context, piece: Piece, outdated: list[str], alone: bool) 
     said = draft(piece.text, title=piece.title, tags=tags, category=piece.category, scope=piece.scope)
     said = replace(said, when=piece.when)
     note = remember(quiet, said)
-    similar = [other.id for other in note.similar]
+    close = [other for other in note.similar if other.very_close]
+    similar = [other.id for other in close]
     if predecessors := [old for old in outdated if alone or old in similar]:
         outdated.remove(predecessors[0])
         with suppress(NotFound, NoteChanged):  # it has been dealt with since
             remember(quiet, replace(said, supersedes=predecessors[0]))
-    elif others := [other.id for other in note.similar if "imported" not in other.tags]:
+    elif others := [other.id for other in close if "imported" not in other.tags]:
         context.reporter.warn(f"The imported {note.id} is close to {', '.join(others)}, and may be outdated.")
     if note.existing:
         return ""

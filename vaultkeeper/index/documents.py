@@ -41,6 +41,8 @@ _BOOKKEEPING = _NOT_CONTENT | {
     "inherited_cues",
     "supersedes",
     "superseded_by",
+    "corrects",
+    "holds_with",
     "sources",
     "summarized_by",
     "pinned",

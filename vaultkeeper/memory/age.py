@@ -4,13 +4,12 @@ import time
 from collections.abc import Mapping
 
 from vaultkeeper.config import Settings
+from vaultkeeper.memory.ownership import ABOUT_A_PERSON
 from vaultkeeper.store.records import is_set
 from vaultkeeper.vault.dates import stated_time
-from vaultkeeper.vault.note import Category
 from vaultkeeper.vault.uses import last_uses
 
 HALF_LIFE_DAYS = 90
-TIMELESS = (Category.PREFERENCE, Category.FEEDBACK, Category.PROFILE, Category.MOMENT)
 
 
 class Ages:
@@ -23,7 +22,7 @@ class Ages:
         self, note_id: str, category: str | None, written: float, properties: Mapping[str, list[str]]
     ) -> float:
         """Return the days since then; always 0 for what does not age."""
-        if category in TIMELESS or is_set(properties, "pinned"):
+        if category in ABOUT_A_PERSON or is_set(properties, "pinned"):
             return 0
         last = max(
             written,

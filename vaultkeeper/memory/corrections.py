@@ -1,4 +1,4 @@
-"""Retracting, pinning and confirming one memory."""
+"""Retracting, pinning, confirming and superseding one memory."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,20 @@ from datetime import datetime
 from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.memory.code_refs import code_ref_properties, renewed_code_refs, typed_code_refs
+from vaultkeeper.memory.neighbour_reads import ask_neighbours
+from vaultkeeper.memory.neighbours import HOLDS_WITH, Neighbours
+from vaultkeeper.memory.superseding import (
+    Replacement,
+    corrector_properties,
+    has_corrected,
+    link_from_scope,
+    note_to_supersede,
+    successor_properties,
+)
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.memories import memory_named
 from vaultkeeper.store.records import Record
+from vaultkeeper.store.store import Store
 from vaultkeeper.store.writing import edit_record, one_line, writing
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.note import Note
@@ -58,7 +69,11 @@ def set_pin(context: Context, reference: str, *, pinned: bool, expect: str | Non
 
 
 def confirm(context: Context, reference: str, files: Sequence[str], expect: str | None) -> Note:
-    """Say that a memory still holds: its age starts again, and it is tied to its code, or `files`, as that is now."""
+    """Say that a memory still holds: its age starts again, and it is tied to its code, or `files`, as that is now.
+
+    It holds beside the newer memories that had perhaps replaced it, too.
+    """
+    newer = _perhaps_replacing(context, memory_named(context, reference).note)
     with writing(context, set_up=False):
         record, place = memory_named(context, reference), context.place()
         changes: dict[str, NewValue] = {"confirmed": datetime.now().astimezone().replace(microsecond=0)}
@@ -70,7 +85,43 @@ def confirm(context: Context, reference: str, files: Sequence[str], expect: str 
             changes |= code_ref_properties(place.code_root, typed_code_refs(place, context.start, files))
         else:
             changes |= renewed_code_refs(context, record)
+        if newer:
+            links = [link_from_scope(note, record.note.scope) for note in newer]
+            changes[HOLDS_WITH] = list(dict.fromkeys([*record.properties.get(HOLDS_WITH, ()), *links]))
         return edit_record(context, record, expect, changes)
+
+
+def supersede(context: Context, reference: str, by: str, expect: str | None) -> Note:
+    """Let one live memory replace another, and return the one that holds. `expect` is of the one that is replaced.
+
+    Raises InvalidInput, and NoteChanged if that has a successor already.
+    """
+    with writing(context, set_up=False):
+        old, new = note_to_supersede(context, reference), memory_named(context, by)
+        if old.note.file == new.note.file:
+            raise InvalidInput("A memory cannot replace itself.", "Name two different memories.")
+        refuse_if_retired(new)
+        edit_record(context, old, expect)
+        if has_corrected(new, old):
+            return new.note
+        replacement = Replacement.of(old, new.body().whole() or new.note.title)
+        if replacement.is_partial:
+            changes = corrector_properties([old], new.note.scope, new)
+        else:
+            changes = successor_properties([old], new.note.scope, new.properties.get("supersedes", []))
+        note = edit_record(context, new, None, changes)
+        replacement.carry_out(context, note, dated=True)
+        return note
+
+
+def _perhaps_replacing(context: Context, note: Note) -> list[Note]:
+    def find(_: Store, neighbours: Neighbours) -> list[Note]:
+        memory = neighbours.with_id(note.id, note.path)
+        if not memory:
+            return []
+        return [newer.record().note for newer in neighbours.newer_than(memory)]
+
+    return ask_neighbours(context, context.place().project, find)
 
 
 def refuse_if_retired(record: Record) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from vaultkeeper.index.signatures import Signature
-from vaultkeeper.memory.similarity import REPEAT
+from vaultkeeper.memory.wording import REPEAT
 from vaultkeeper.store.memories import live_signatures
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store

@@ -6,13 +6,22 @@ from datetime import datetime
 from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.memory.cues import cue_changes
 from vaultkeeper.memory.drafting import Draft, as_key
-from vaultkeeper.memory.matching import Plan, plan_for
-from vaultkeeper.memory.superseding import inheriting, mark_superseded, note_to_supersede, successor_properties
+from vaultkeeper.memory.matching import Plan, plan_for, scope_said_in
+from vaultkeeper.memory.neighbour_reads import Similar, similar_memories
+from vaultkeeper.memory.statements import correction_of
+from vaultkeeper.memory.superseding import (
+    corrector_properties,
+    inheriting,
+    note_to_supersede,
+    report_correction,
+    successor_properties,
+)
 from vaultkeeper.memory.vouches import refuse_new_secrets, vouch_property
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.writing import edit_record
-from vaultkeeper.vault import names
+from vaultkeeper.vault import names, quoting
+from vaultkeeper.vault.body import Body
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.masks import unmasked_only
 from vaultkeeper.vault.new_text import check_new_text
@@ -30,22 +39,34 @@ _CodeRefs = dict[str, list[str]]
 class Remembered(Note):
     """The note that holds what was said: an `existing` one that said it already, or one `updated` by its key.
 
-    `similar` are live notes on the same matter, which it may be meant to supersede.
+    `similar` are live notes on the same matter, which it may be meant to supersede. Those that it has `corrected`
+    held other facts too, and have lost only this one.
     """
 
     existing: bool
     updated: bool = False
     superseded: list[str] = field(default_factory=list)
-    similar: list[Note] = field(default_factory=list)
+    similar: list[Similar] = field(default_factory=list)
+    corrected: list[str] = field(default_factory=list)
 
     @property
     def outcome(self) -> str:
         """What happened, in a word or two."""
-        if self.existing:
+        if self.existing and not self.superseded and not self.corrected:
             return "Already known"
         if self.updated:
             return "Updated"
         return "Remembered"
+
+    @property
+    def effects(self) -> list[str]:
+        """What it has done to other notes, a sentence each."""
+        effects = []
+        if self.superseded:
+            effects.append(f"It supersedes {', '.join(self.superseded)}.")
+        if self.corrected:
+            effects.append(f"It corrects {', '.join(self.corrected)}.")
+        return effects
 
 
 def remember(context: Context, draft: Draft) -> Remembered:
@@ -63,7 +84,8 @@ def remember(context: Context, draft: Draft) -> Remembered:
         named = None
         if draft.supersedes is not None:
             named = note_to_supersede(context, draft.supersedes)
-            draft = inheriting(draft, named)
+            draft = replace(draft, scope=scope_said_in(context, draft, named) or draft.scope)
+            draft = inheriting(context, draft, named)
             code_refs = code_refs or _renewed_code_refs(context, named)
         plan = plan_for(context, draft, named)
         note = _carry_out(context, draft, plan, code_refs)
@@ -81,15 +103,15 @@ def _carry_out(context: Context, draft: Draft, plan: Plan, code_refs: _CodeRefs)
         note = _keep_known(context, draft, plan, plan.match, code_refs)
     else:
         note = _update_by_key(context, draft, plan, plan.match, code_refs)
-    for old in plan.superseded:
-        mark_superseded(context, old, note, dated=plan.match is not None)
+    for replacement in plan.replacements:
+        replacement.carry_out(context, note, dated=plan.match is not None)
     return note
 
 
 def _refuse_if_changed(context: Context, plan: Plan, expect: str) -> None:
     """The expected hash is that of the note to be superseded, or else of the one to be updated."""
-    if plan.superseded:
-        edit_record(context, plan.superseded[0], expect)
+    if plan.replacements:
+        edit_record(context, plan.replacements[0].old, expect)
     elif plan.match:
         edit_record(context, plan.match, expect)
 
@@ -110,6 +132,7 @@ def _write_new(context: Context, draft: Draft, plan: Plan, code_refs: _CodeRefs)
         "key": draft.key or next(iter(_inherited(plan, "key")), None),
         **code_refs,
         **successor_properties(plan.superseded, scope),
+        **corrector_properties(plan.corrected, scope, None),
         **vouch_property(context, draft, []),
         AUTO_TITLE: title_mark(title, draft.text, is_automatic=not draft.title and not draft.key),
     }
@@ -119,14 +142,19 @@ def _write_new(context: Context, draft: Draft, plan: Plan, code_refs: _CodeRefs)
 
 
 def _update_by_key(context: Context, draft: Draft, plan: Plan, record: Record, code_refs: _CodeRefs) -> Note:
-    """Put the draft's text in the place of what the note with its key says."""
+    """Put the draft's text in the place of what the note with its key says of the same matter."""
+
+    def put_right(body: Body) -> None:
+        body.set_whole(correction_of(record, body.whole(), draft.text, force=draft.force).with_text(draft.text))
+
+    correction = correction_of(record, record.body().whole(), draft.text, force=draft.force)
     changes = _new_properties(context, draft, plan, record, code_refs)
     if not code_refs:
         changes.update(_renewed_code_refs(context, record))
     changes["revised"] = datetime.now().astimezone()
-    return edit_record(
-        context, record, record.note.hash, changes, lambda body: body.set_whole(draft.text), given_cues=draft.cues
-    )
+    note = edit_record(context, record, record.note.hash, changes, put_right, given_cues=draft.cues)
+    report_correction(context, record, correction)
+    return note
 
 
 def _keep_known(context: Context, draft: Draft, plan: Plan, record: Record, code_refs: _CodeRefs) -> Note:
@@ -134,42 +162,61 @@ def _keep_known(context: Context, draft: Draft, plan: Plan, record: Record, code
     note = record.note
     if changes := _new_properties(context, draft, plan, record, code_refs):
         note = edit_record(context, record, None, changes, given_cues=draft.cues)
-    if not draft.key and _labels_differ(draft, note):
+    if not draft.key and not plan.replacements and _labels_differ(draft, note):
         context.reporter.warn(f"{note.id} already says this, and keeps its own title, tags and category.")
     return note
 
 
 def _report(context: Context, plan: Plan, note: Note) -> Remembered:
     """Return the outcome, and warn of each other note that the new text may have outdated."""
-    superseded = [old.note.id for old in plan.superseded]
-    similar = [other for other in plan.similar if other.id not in (note.id, *superseded)]
+    similar = []
+    if not plan.is_known:
+        similar = similar_memories(context, note, plan.destination.project)
     for other in similar:
-        warning = f'{other.id} is close: "{other.title}". If it is outdated, repeat this with '
+        warning = f"{other.id} is close: {quoting.in_quotes(other.text)}. If this replaces it, repeat this with "
         context.reporter.warn(Advice(warning, Argument("supersedes", other.id), "."))
-    updated = plan.match is not None and not plan.is_known
-    return Remembered(**vars(note), existing=plan.is_known, updated=updated, superseded=superseded, similar=similar)
+    return Remembered(
+        **vars(note),
+        existing=plan.is_known,
+        updated=plan.match is not None and not plan.is_known,
+        superseded=[old.note.id for old in plan.superseded],
+        similar=similar,
+        corrected=[old.note.id for old in plan.corrected],
+    )
 
 
 def _new_properties(
     context: Context, draft: Draft, plan: Plan, record: Record, code_refs: _CodeRefs
 ) -> dict[str, NewValue]:
-    """Return what a draft changes in the header of a note that exists. Only with a key can it change the labels."""
+    """Return what a draft changes in the header of a note that exists. Labels change only by key or by superseding."""
     changes: dict[str, NewValue] = {
         **code_refs,
         **cue_changes(draft, plan, context.reporter),
         **successor_properties(plan.superseded, record.note.scope, record.properties.get("supersedes", [])),
+        **corrector_properties(plan.corrected, record.note.scope, record),
         **vouch_property(context, draft, record.properties.get(vouching.PROPERTY, [])),
     }
-    if not draft.key:
+    if not draft.key and not plan.superseded:
         return changes
+    if not draft.key:
+        changes.update(_labels_to_inherit(plan, record))
     known_tags = set(map(caseless, record.own_tags))
     if new_tags := [tag for tag in draft.tags if caseless(tag) not in known_tags]:
         changes["tags"] = record.own_tags + new_tags
-    if draft.category:
+    if draft.category and (draft.key or record.note.category in (None, Category.FACT)):
         changes["category"] = draft.category.value
     if draft.title not in (None, record.note.title):
         changes["title"] = draft.title
     return changes
+
+
+def _labels_to_inherit(plan: Plan, record: Record) -> dict[str, NewValue]:
+    """Return the key and the aliases of the superseded notes, unless the note has its own."""
+    labels: dict[str, NewValue] = {
+        "key": next(iter(_inherited(plan, "key")), None),
+        "aliases": _inherited(plan, "aliases"),
+    }
+    return {name: value for name, value in labels.items() if value and name not in record.properties}
 
 
 def _labels_differ(draft: Draft, note: Note) -> bool:

@@ -10,17 +10,22 @@ from vaultkeeper.errors import InvalidInput
 from vaultkeeper.memory.age import HALF_LIFE_DAYS, Ages
 from vaultkeeper.memory.code_refs import Code
 from vaultkeeper.memory.duplicates import Duplicate, likely_duplicates, sure_duplicates
+from vaultkeeper.memory.neighbour_reads import ask_neighbours
+from vaultkeeper.memory.neighbours import HOLDS_WITH, Neighbours
 from vaultkeeper.memory.superseding import mark_superseded
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.writing import edit_record, link_to, writing
+from vaultkeeper.vault import quoting
+from vaultkeeper.vault.comments import without_comments
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.vault.properties import split_tags
 from vaultkeeper.vault.splice import NewValue
 from vaultkeeper.vault.text import caseless
 
 UNUSED_DAYS = 2 * HALF_LIFE_DAYS
+_QUOTED_BYTES = 200
 
 
 class Doubt(StrEnum):
@@ -29,11 +34,12 @@ class Doubt(StrEnum):
     STALE = "stale"
     DUPLICATE = "duplicate"
     UNUSED = "unused"
+    PERHAPS_REPLACED = "perhaps_replaced"
 
 
 @dataclass(frozen=True)
 class Doubted(Note):
-    """A memory, with what is doubtful about it. A duplicate names the `other` note."""
+    """A memory, with what is doubtful about it. A duplicate or one that is perhaps replaced names the `other`."""
 
     doubt: Doubt
     why: str
@@ -41,14 +47,16 @@ class Doubted(Note):
 
 
 def review(context: Context) -> list[Doubted]:
-    """Return this project's stale, duplicate and long-unused memories."""
+    """Return this project's stale, duplicate, perhaps replaced and long-unused memories."""
 
-    def duplicate_or_unused(store: Store) -> list[Doubted]:
-        duplicates = [_as_doubted(duplicate) for duplicate in likely_duplicates(store)]
+    def find(store: Store, neighbours: Neighbours) -> list[Doubted]:
+        duplicates = [_as_doubted(each) for each in likely_duplicates(store) if not _is_settled(each)]
+        listed = {frozenset((each.id, each.other)) for each in duplicates}
+        replaced = [each for each in _perhaps_replaced(neighbours) if frozenset((each.id, each.other)) not in listed]
         unused = [doubted for _, doubted in _unused(context, store.knowledge(), UNUSED_DAYS)]
-        return duplicates + unused
+        return duplicates + replaced + unused
 
-    return stale_memories(context) + context.read(duplicate_or_unused, Extent.OWN)
+    return stale_memories(context) + ask_neighbours(context, context.place().project, find)
 
 
 def stale_memories(context: Context) -> list[Doubted]:
@@ -108,6 +116,22 @@ def _successors(store: Store, memories: list[Record]) -> dict[Path, str]:
         if successor := record.link_text("superseded_by"):
             successors[record.note.file] = successor
     return successors
+
+
+def _perhaps_replaced(neighbours: Neighbours) -> Iterator[Doubted]:
+    for memory in sorted(neighbours.memories, key=lambda each: each.said):
+        if newer := neighbours.perhaps_replacing(memory):
+            record = newer.record()
+            said = quoting.short_line(without_comments(record.body().whole()) or record.note.title, _QUOTED_BYTES)
+            why = f"{newer.id} is newer, and says {quoting.in_quotes(said)}"
+            yield Doubted(**vars(memory.record().note), doubt=Doubt.PERHAPS_REPLACED, why=why, other=newer.id)
+
+
+def _is_settled(duplicate: Duplicate) -> bool:
+    """Tell whether someone has confirmed that both hold."""
+    copy, keeper = duplicate
+    links = " ".join([*copy.properties.get(HOLDS_WITH, ()), *keeper.properties.get(HOLDS_WITH, ())])
+    return copy.note.id in links or keeper.note.id in links
 
 
 def _unused(context: Context, found: list[Record], days: int) -> Iterator[tuple[Record, Doubted]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from vaultkeeper.advice import Advice
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import CannotWrite, ModelUnavailable
-from vaultkeeper.memory.age import TIMELESS
+from vaultkeeper.memory.ownership import ABOUT_A_PERSON
 from vaultkeeper.memory.similarity import Tombstones
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.memories import personal_memories
@@ -63,7 +63,9 @@ def profile(context: Context) -> Profile:
 
 def profile_sources(store: Store) -> list[Record]:
     """Return the live personal notes: those whose category says that they are about the user first, then the newest."""
-    return sorted(personal_memories(store), key=lambda record: (record.note.category not in TIMELESS, -record.when))
+    return sorted(
+        personal_memories(store), key=lambda record: (record.note.category not in ABOUT_A_PERSON, -record.when)
+    )
 
 
 def kept_summary(settings: Settings, sources: list[Record]) -> str | None:

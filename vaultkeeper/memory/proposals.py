@@ -10,6 +10,7 @@ from pathlib import Path
 from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.errors import Ambiguous, InvalidInput, NotFound, Retracted
 from vaultkeeper.index.signatures import Signature, signature_of
+from vaultkeeper.memory.ownership import ABOUT_A_PERSON
 from vaultkeeper.memory.similarity import Tombstones, is_known
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.store import Store
@@ -93,7 +94,9 @@ def drop_proposals_like(context: Context, text: str) -> None:
 def _proposal(text: str, category: str, quote: str, source: str) -> Proposal:
     if category == Category.FACT and _LIKING.search(text):
         category = Category.PREFERENCE.value
-    scope = "personal" if _ABOUT_THEM.search(f"{text} {quote}") else "project"
+    scope = "project"
+    if category in ABOUT_A_PERSON or _ABOUT_THEM.search(f"{text} {quote}"):
+        scope = "personal"
     text = storable(text)
     return Proposal(derived_id("P", fingerprint(text)), text, category, redacted(storable(quote)), source, scope)
 

@@ -8,6 +8,7 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
 from vaultkeeper.memory.model_reads import explain_empty_answer, read_with_model
 from vaultkeeper.memory.questions import read_question
+from vaultkeeper.memory.replaced_hits import newer_first
 from vaultkeeper.memory.staleness import docs_of_file, with_staleness
 from vaultkeeper.reporting import Reporter, counted
 from vaultkeeper.search.filters import Filter, build_filter, searched_docs
@@ -102,6 +103,10 @@ class _Recall(NamedTuple):
             for snapshot in store.snapshots:
                 snapshot.passed_over = set()
         hits = self._rank(store.snapshots, store.place, semantic)
+        vectors = None
+        if semantic:
+            vectors = semantic.store
+        hits = newer_first(self.context.settings, store, vectors, hits)
         return with_staleness(self.context.settings, store, hits)
 
     def _search_past(self, store: Store, semantic: "Semantic | None", then: float) -> list[Hit]:

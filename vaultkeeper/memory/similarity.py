@@ -1,48 +1,31 @@
-"""Finding the memories that say nearly what a text says."""
+"""Telling whether a text says again what is known, or what was retracted."""
 
 from collections.abc import Iterator
 
 from vaultkeeper.advice import Advice, Argument
+from vaultkeeper.config import Settings
 from vaultkeeper.errors import Retracted
 from vaultkeeper.index.signatures import Signature, signature_of
+from vaultkeeper.memory.wording import Difference, telling_words
 from vaultkeeper.store.memories import live_signatures, retired_signatures, revised_signatures
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.header import read_header
-from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.text import decode
 from vaultkeeper.vault.versions import Versions
 
-REPEAT = 0.7
-_REPEAT_WITH_MORE = 0.5
-_SIMILAR = 0.55
-_MOST_SIMILAR = 3
+_SAME_MEANING = 0.8
+_MOST_COMPARED_BY_MEANING = 8
 _NAME = lazy_pattern(r"(?<=\w )[A-Z]\w+|`[^`\n]+`")
-_OPPOSITES = (
-    *("before after", "above below", "over under", "first last", "more less", "minimum maximum", "public private"),
-    *("allow deny", "required optional", "read write", "include exclude", "sync async", "local remote"),
-)
 _ANY_VERB = "use keep hold store run live go move switch change replace make get take need"
 
 
 def repeats(new: Signature, old: Signature) -> bool:
     """Tell whether a text, or a sentence of it, says again what the old one said."""
-    for part in (new, *new.sentences()):
-        likeness = part.likeness(old)
-        has_every_word = len(old.words) >= 3 and old.words <= part.words
-        is_alike = likeness >= REPEAT or (has_every_word and likeness >= _REPEAT_WITH_MORE)
-        if is_alike and not part.corrects(old):
-            return True
-    return False
-
-
-def similar_notes(store: Store, project: str | None, text: str) -> list[Note]:
-    """Return the live memories on the same matter, the closest first, whether or not they agree."""
-    new = _signature(text)
-    close = [old for old in live_signatures(store, project) if new.likeness(old.signature) >= _SIMILAR]
-    close.sort(key=lambda old: -new.likeness(old.signature))
-    return [old.record(store).note for old in close[:_MOST_SIMILAR]]
+    if new.words.isdisjoint(old.words):
+        return False
+    return any(Difference.between(part, old).is_a_repeat() for part in (new, *new.sentences()))
 
 
 def is_known(store: Store, project: str | None, text: str) -> bool:
@@ -75,21 +58,45 @@ class Tombstones:
             return None
         new = _signature(text)
         for old, record in self._retired:
-            if not repeats(new, old) or _puts_right(text, new, old, record):
+            if not repeats(new, old) or _puts_right(text, Difference.between(new, old), record):
                 continue
-            if any(new.likeness(live) >= new.likeness(old) and repeats(new, live) for live in self._live):
+            if self._is_said_by_a_live_note(new, old):
                 return None
             return record
         return None
 
-    def refuse(self, text: str) -> None:
-        """Raise Retracted if the text would bring one back."""
-        if record := self.repeated_by(text):
+    def refuse(self, settings: Settings, text: str) -> None:
+        """Raise Retracted if the text would bring one back, by its words or, with a model, in others."""
+        if record := self.repeated_by(text) or self._reworded_by(settings, text):
             reason = record.first("reason") or "no reason was given"
             raise Retracted(
                 f'That repeats {record.note.id} ("{record.note.title}"), which was retracted: {reason.rstrip(".")}.',
                 Advice("If it is true after all, add ", Argument("force", needs_consent=True), "."),
             )
+
+    def _reworded_by(self, settings: Settings, text: str) -> Record | None:
+        """Return the note that a text is very close to in meaning, and whose words it does not plainly change."""
+        if not settings.embeddings or not self._retired:
+            return None
+        from vaultkeeper.memory.text_likeness import likenesses
+
+        new = _signature(text)
+        unchanged = []
+        for old, record in sorted(self._retired, key=lambda each: -new.likeness(each[0]))[:_MOST_COMPARED_BY_MEANING]:
+            difference = Difference.between(new, old)
+            if difference.is_a_change() or _puts_right(text, difference, record):
+                continue
+            if old.words and not self._is_said_by_a_live_note(new, old):
+                unchanged.append(record)
+        if not unchanged:
+            return None
+        values = likenesses(settings, text, [record.body().whole() or record.note.title for record in unchanged])
+        if max(values) < _SAME_MEANING:
+            return None
+        return unchanged[values.index(max(values))]
+
+    def _is_said_by_a_live_note(self, new: Signature, old: Signature) -> bool:
+        return any(new.likeness(live) >= new.likeness(old) and repeats(new, live) for live in self._live)
 
 
 def _earlier_wordings(store: Store, project: str | None, versions: Versions) -> Iterator[tuple[Signature, Record]]:
@@ -105,26 +112,22 @@ def _earlier_wordings(store: Store, project: str | None, versions: Versions) -> 
                 yield earlier, record
 
 
-def _puts_right(text: str, new: Signature, old: Signature, record: Record) -> bool:
-    """Tell whether a word has been replaced by its opposite, by another name, or by what the reason gave."""
-    removed, added = old.words - new.words, new.words - old.words
+def _puts_right(text: str, difference: Difference, record: Record) -> bool:
+    """Tell whether a word has been replaced by another name, or by what the reason gave."""
+    removed, added = difference.removed, difference.added
     if not removed or not added:
         return False
-    for opposites in _OPPOSITES:
-        pair = set(signature_of(opposites).split())
-        if removed & pair and added & pair:
-            return True
     if removed & _names(record.body().whole()) and added & _names(text):
         return True
     reason = record.first("reason") or ""
-    given = _names(reason) - old.words
+    given = _names(reason) - difference.old.words
     if not given:
-        given = _signature(reason).words - _signature(_ANY_VERB).words
+        given = telling_words(reason) - telling_words(_ANY_VERB)
     return bool(added & given)
 
 
 def _names(text: str) -> frozenset[str]:
-    return _signature(" ".join(_NAME.findall(text[:4000]))).words
+    return telling_words(" ".join(_NAME.findall(text[:4000])))
 
 
 def _signature(text: str) -> Signature:

@@ -36,7 +36,7 @@ _LEAST_CLOSENESS = 0.5
 _ANSWERED_WORD = 0.25
 """How much a word counts that the hit shows already. The second step is about the others."""
 
-_LOOKING_BACK = ("supersedes", "inherited_cues")
+_LOOKING_BACK = ("supersedes", "corrects", "inherited_cues")
 
 # `likely` is the note that a link probably leads to, which is good enough for weighing it. Of several
 # it is the first by path, so that an answer does not depend on the order in which notes were indexed.

@@ -10,13 +10,14 @@ from vaultkeeper.vault.dates import moment
 from vaultkeeper.vault.projects import is_for_project
 
 _LIVE_KNOWLEDGE = "type = 'knowledge' AND live"
-_PROPERTIES_IF_THEY_AFFECT_AGE = """iif(
-    instr(own_properties, '"pinned"') OR instr(own_properties, '"revised"') OR instr(own_properties, '"confirmed"'),
+_PROPERTIES_IF_THEY_MATTER = """iif(
+    instr(own_properties, '"pinned"') OR instr(own_properties, '"revised"') OR instr(own_properties, '"confirmed"')
+    OR category IN ('preference', 'feedback', 'profile', 'moment'),
     own_properties, NULL)"""
 
 
 class KnowledgeRow(NamedTuple):
-    """A live knowledge note. `properties` are empty unless it is pinned, revised or confirmed."""
+    """A live knowledge note. `properties` are empty unless it is pinned, revised, confirmed or about a person."""
 
     doc: int
     id: str
@@ -24,11 +25,13 @@ class KnowledgeRow(NamedTuple):
     written: float
     properties: Mapping[str, list[str]]
     for_project: bool
+    scope: str | None
+    project: str | None
 
 
 def knowledge_rows(snapshot: Snapshot, project: str | None) -> list[KnowledgeRow]:
     """Return all of a vault's live knowledge, each saying whether it is for a project."""
-    statement = f"""SELECT doc, id, category, scope, project, created, modified, {_PROPERTIES_IF_THEY_AFFECT_AGE}
+    statement = f"""SELECT doc, id, category, scope, project, created, modified, {_PROPERTIES_IF_THEY_MATTER}
         FROM notes WHERE {_LIVE_KNOWLEDGE}"""
     rows = []
     for doc, note_id, category, scope, owner, created, modified, stored in snapshot.db.execute(statement):
@@ -36,7 +39,9 @@ def knowledge_rows(snapshot: Snapshot, project: str | None) -> list[KnowledgeRow
         if stored:
             properties = json.loads(stored)
         for_project = is_for_project(scope, owner, project)
-        rows.append(KnowledgeRow(doc, note_id, category, moment(created, modified), properties, for_project))
+        rows.append(
+            KnowledgeRow(doc, note_id, category, moment(created, modified), properties, for_project, scope, owner)
+        )
     return rows
 
 

@@ -28,6 +28,8 @@ _LISTS = (
     "anchors",
     "sources",
     "supersedes",
+    "corrects",
+    "holds_with",
 )
 
 

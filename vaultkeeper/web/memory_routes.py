@@ -35,6 +35,12 @@ class Retraction(Expecting):
     reason: str
 
 
+class Succession(Expecting):
+    """The memory that holds in another's place."""
+
+    by: str
+
+
 class Pin(Expecting):
     """False unpins."""
 
@@ -117,6 +123,12 @@ def confirm(call: Calling, note: str, given: Expecting | None = None) -> Respons
     """Say that a memory still holds."""
     wanted = given or Expecting()
     return call(lambda memory: memory.memory.confirm(note, expect=wanted.expect))
+
+
+@router.post("/memories/{note}/supersede")
+def supersede(call: Calling, note: str, given: Succession) -> Response:
+    """Let another memory replace this one."""
+    return call(lambda memory: memory.memory.supersede(note, by=given.by, expect=given.expect))
 
 
 @router.post("/conflicts/{conflict}/resolve")

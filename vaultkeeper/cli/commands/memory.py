@@ -33,15 +33,16 @@ def command() -> None:
 @command.command("review")
 @click.pass_obj
 def review(console: Console) -> None:
-    """List the stale, duplicate and long-unused memories.
+    """List the stale, duplicate, perhaps replaced and long-unused memories.
 
     \b
     Example:
       continuum memory review
     """
-    _print_doubted(
-        console, console.open().memory.review(), "For each: `memory confirm`, `remember --supersedes` or `forget`."
+    hint = (
+        "For each: `memory confirm ID` if it holds, `memory supersede ID --by ID`, `remember --supersedes` or `forget`."
     )
+    _print_doubted(console, console.open().memory.review(), hint)
 
 
 @command.command("confirm")
@@ -50,13 +51,28 @@ def review(console: Console) -> None:
 @expect_option
 @click.pass_obj
 def confirm(console: Console, note: str, files: tuple[str, ...], expect: str | None) -> None:
-    """Say that a memory still holds, for its code as that is now.
+    """Say that a memory still holds, in spite of newer ones or changed code.
 
     \b
     Example:
       continuum memory confirm K-k3f9
     """
     print_note(console, "Confirmed", console.open().memory.confirm(note, files=files, expect=expect))
+
+
+@command.command("supersede")
+@click.argument("note")
+@click.option("--by", required=True, metavar="NOTE", help="The memory that holds, whether it is newer or older.")
+@expect_option
+@click.pass_obj
+def supersede(console: Console, note: str, by: str, expect: str | None) -> None:
+    """Let one memory replace another.
+
+    \b
+    Example:
+      continuum memory supersede K-k3f9 --by K-7m3q
+    """
+    print_note(console, "Replaced by", console.open().memory.supersede(note, by=by, expect=expect))
 
 
 @command.command("dedup")
@@ -199,7 +215,7 @@ def _print_doubted(console: Console, found: "list[Doubted]", hint: str) -> None:
     def lines() -> Iterator[str]:
         for each in found:
             yield headline(console, each)
-            yield console.line(f"  {each.doubt}: {each.why}", "yellow")
+            yield console.line(f"  {each.doubt.replace('_', ' ')}: {each.why}", "yellow")
 
     console.result(found, lines)
     console.hint(hint if found else "No memory needs that.")

@@ -37,7 +37,8 @@ from vaultkeeper.vault.note import Category, Scope
 @click.option(
     "--scope",
     metavar="SCOPE",
-    help=f"Who it is for: {', '.join(Scope)}. Default: project, but personal for profile and moment.",
+    help=f"Who it is for: {', '.join(Scope)}. "
+    "Default: project, but personal for preference, feedback, profile and moment.",
 )
 @click.option("--key", metavar="SLUG", help="Update the one living note with this key, or start it.")
 @click.option("--supersedes", metavar="NOTE", help="Replace this memory, and link the two.")
@@ -53,8 +54,9 @@ from vaultkeeper.vault.note import Category, Scope
 def command(console: Console, /, text: tuple[str, ...], **options: Any) -> None:
     """Write TEXT, or standard input for -, as one knowledge note.
 
-    Saying the same thing twice gives the existing note. Text that holds a secret is refused. Where the only sign of one
-    is a name such as "password", a person can override that with --force.
+    It names the closest memories: if TEXT replaces one, repeat the command with --supersedes. Saying the same thing
+    twice gives the existing note. Text that holds a secret is refused. Where the only sign of one is a name such as
+    "password", a person can override that with --force.
 
     \b
     Example:
@@ -62,5 +64,5 @@ def command(console: Console, /, text: tuple[str, ...], **options: Any) -> None:
     """
     note = console.open().remember(text_to_store(text), **options)
     print_note(console, note.outcome, note)
-    if note.superseded:
-        console.hint(f"It supersedes {', '.join(note.superseded)}.")
+    for effect in note.effects:
+        console.hint(effect)

@@ -1,0 +1,67 @@
+"""The guard on retracted facts refuses a repeat, and nothing else."""
+
+import pytest
+
+from vaultkeeper import ContinuumError
+
+FRIDAYS = "We deploy to production on Fridays"
+REPEATS = [
+    (FRIDAYS, "We deploy to prod on Fridays"),
+    (FRIDAYS, "On Fridays we ship to production"),
+    ("The config lives in the main repo", "The configuration is kept in the main repository"),
+    ("Delete old branches after merging", "Remove old branches after merging"),
+    ("Secrets live in the Kubernetes cluster", "Secrets are kept in the k8s cluster"),
+]
+REPEATS_IN_OTHER_WORDS = [
+    ("Dana owns the billing service", "The billing service belongs to Dana"),
+    ("The cache is cleared on restart", "Restarting wipes the cache"),
+]
+CHANGES = [
+    ("Use tabs for indentation in all Python source files", "Use spaces for indentation in all Python source files"),
+    ("Use tabs for indentation", "Indent with spaces"),
+    ("Use tabs for indentation", "Use tabs for indentation only in Makefiles"),
+    (FRIDAYS, "We deploy to prod on mondays"),
+    (FRIDAYS, "We deploy to staging on Fridays"),
+    (FRIDAYS, "We never deploy to prod on Fridays"),
+    ("Retries stop after three attempts", "After 5 attempts, retrying stops"),
+    ("The build is slow on Windows", "Windows builds are fast"),
+    ("The cache is cleared on restart", "Restarting keeps the cache"),
+    ("Use single quotes in strings", "Strings take double quotes"),
+    ("Billing calls the ledger", "The ledger calls billing"),
+    ("The frontend is written in Java", "The frontend is written in JavaScript"),
+    ("Install packages with npm in this project", "Install packages with pnpm in this project"),
+]
+
+
+def refused_among(memory, pairs):
+    refused = []
+    for retracted, again in pairs:
+        memory.forget(memory.remember(retracted).id, "Wrong")
+        try:
+            memory.remember(again)
+        except ContinuumError as error:
+            refused.append((error.code, again))
+        for note in memory.list(type="knowledge"):
+            note.file.unlink()
+    return refused
+
+
+def test_by_words_an_abbreviation_or_a_synonym_is_a_repeat(memory):
+    assert refused_among(memory, REPEATS) == [("retracted", again) for _, again in REPEATS]
+
+
+def test_by_words_a_change_is_not_a_repeat(memory):
+    assert refused_among(memory, CHANGES) == []
+
+
+@pytest.mark.model
+def test_with_the_model_other_words_are_a_repeat_too(memory):
+    memory.embeddings.enable()
+    pairs = REPEATS + REPEATS_IN_OTHER_WORDS
+    assert refused_among(memory, pairs) == [("retracted", again) for _, again in pairs]
+
+
+@pytest.mark.model
+def test_with_the_model_a_change_is_not_a_repeat(memory):
+    memory.embeddings.enable()
+    assert refused_among(memory, CHANGES) == []

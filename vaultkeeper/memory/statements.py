@@ -1,0 +1,171 @@
+"""The separate facts in one note, and putting one of them right without touching the others."""
+
+import re
+from typing import NamedTuple
+
+from vaultkeeper.advice import Advice, Argument
+from vaultkeeper.errors import InvalidInput
+from vaultkeeper.index.signatures import Signature, signature_of
+from vaultkeeper.memory.wording import Difference
+from vaultkeeper.store.records import Record
+from vaultkeeper.system.patterns import lazy_pattern
+from vaultkeeper.vault.blocks import scan_blocks
+from vaultkeeper.vault.comments import without_comments
+
+_LEAST_LIKENESS = 0.25
+_LEAST_LIKENESS_OF_A_LATER_ONE = 0.5
+_LINE_START = lazy_pattern(r"[ \t>]*(?P<bullet>(?:[-*+]|\d+[.)])\s+(?:\[.\]\s+)?)?")
+_NO_FACT = lazy_pattern(r"#{1,6}\s|\[![\w-]+\]|(?:#[^\s#]+\s*)+$|\W*$")  # a heading, a callout's title, tags, a rule
+_COMMENT = lazy_pattern(r"(?s)%%.*?(?:%%|\Z)")
+_BETWEEN_SENTENCES = lazy_pattern(r"(?<=[.!?])(?<!\b\w\.\w\.)\s+(?=[^\sa-z])|(?<=[。！？])(?=\S)")
+_GOES_ON = lazy_pattern(r"(?i)(?:it|its|this|that|these|they|so|because|otherwise|but|then|why|reason)\b")
+
+
+class Statement(NamedTuple):
+    """One fact, and where it stands in its text."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Correction(NamedTuple):
+    """What a new text does to a note. `kept` is empty if it takes the place of the whole.
+
+    The facts that are `dropped` go with those that are `replaced`, though the new text says nothing of them.
+    """
+
+    body: str
+    replaced: list[Statement]
+    kept: list[Statement]
+    dropped: list[Statement]
+
+    def with_text(self, text: str) -> str:
+        """Return the note's body with a text in the place of the first replaced fact, and less the other replaced."""
+        if not self.replaced or not (self.kept or without_comments(self.body) != self.body):
+            return text
+        first, *others = self.replaced
+        body = _without(self.body, others)
+        return body[: first.start] + text + body[first.end :]
+
+    def remainder(self) -> str:
+        """Return the note's body less the replaced facts."""
+        return _without(self.body, self.replaced)
+
+
+def correction_of(record: Record, body: str, text: str, *, force: bool) -> Correction:
+    """Work out which facts in a note's `body` a text is about.
+
+    Raises InvalidInput if there is no telling in a note that was typed by hand. With `force`, it is about them all.
+    """
+    is_by_agent = "user" in record.properties
+    is_by_hand = "author" not in record.properties
+    facts = statements(body, by_sentence=not is_by_agent)
+    is_rewritten = not is_by_hand and len(statements(text, by_sentence=False)) > 1
+    replaced = facts
+    if len(facts) > 1 and not is_rewritten:
+        replaced = _about(facts, text)
+    if not replaced and (force or not facts):
+        replaced = facts
+    elif not replaced and is_by_hand:
+        raise InvalidInput(
+            f"{record.note.id} holds {len(facts)} facts, and it is not clear which of them this corrects.",
+            Advice(
+                "Say it again in the words of that fact. To replace them all, add ",
+                Argument("force", needs_consent=True),
+                ".",
+            ),
+        )
+    elif not replaced:
+        replaced = facts[:1]  # which is what was remembered, before anything was added to it
+    kept = [fact for fact in facts if fact not in replaced]
+    return Correction(body, replaced, kept, _unmentioned(replaced, text))
+
+
+def statements(body: str, *, by_sentence: bool) -> list[Statement]:
+    """Return a text's list items and lines or, `by_sentence`, their sentences. Headings and comments are no facts."""
+    spans = _blocks(body)
+    if by_sentence:
+        spans = [sentence for start, end in spans for sentence in _sentences(body, start, end)]
+    return [Statement(start, end, body[start:end]) for start, end in spans]
+
+
+def _blocks(body: str) -> list[tuple[int, int]]:
+    """A wrapped line, an indented one and code belong to what comes before them."""
+    seen = body
+    if without_comments(body) != body:
+        seen = _COMMENT.sub(lambda comment: re.sub(r".", " ", comment[0]), body)
+    blocks: list[tuple[int, int]] = []
+    position = 0
+    is_open = False
+    for line, prose in zip(seen.split("\n"), scan_blocks(seen).prose.split("\n"), strict=True):
+        opening = _LINE_START.match(line)
+        assert opening
+        words = line[opening.end() :].rstrip()
+        start = position + opening.end()
+        position += len(line) + 1
+        is_code = bool(words) and not prose.strip()
+        if not is_code and _NO_FACT.match(words):
+            is_open = False
+            continue
+        is_wrapped = is_open and not opening["bullet"] and (line[0].isspace() or words[0].islower())
+        if blocks and (is_code or is_wrapped):
+            start = blocks.pop()[0]
+        blocks.append((start, position - 1 - len(line) + len(line.rstrip())))
+        is_open = True
+    return [(start, end) for start, end in blocks if not body[start:end].endswith(":")]
+
+
+def _sentences(body: str, start: int, end: int) -> list[tuple[int, int]]:
+    """A sentence that goes on from the one before, as with "It" or "Because", is part of that."""
+    spans = []
+    for gap in _BETWEEN_SENTENCES.finditer(body, start, end):
+        is_in_code = body.count("`", start, gap.start()) % 2
+        if not is_in_code and not _GOES_ON.match(body, gap.end()):
+            spans.append((start, gap.start()))
+            start = gap.end()
+    return [*spans, (start, end)]
+
+
+def _about(facts: list[Statement], text: str) -> list[Statement]:
+    """Return the facts that a text's sentences are about, in their own order."""
+    found = []
+    for sentence in statements(text, by_sentence=True):
+        least = _LEAST_LIKENESS
+        if found:
+            least = _LEAST_LIKENESS_OF_A_LATER_ONE
+        *_, (second, _), (best, fact) = sorted((_likeness(sentence.text, fact.text), fact) for fact in facts)
+        if best >= least and best > second:
+            found.append(fact)
+    return sorted(set(found))
+
+
+def _unmentioned(replaced: list[Statement], text: str) -> list[Statement]:
+    """Return the sentences among several that the new text says nothing of."""
+    sentences = [each for fact in replaced for each in statements(fact.text, by_sentence=True)]
+    if len(sentences) < 2:
+        return []
+    said = [each.text for each in statements(text, by_sentence=True)]
+    return [old for old in sentences if all(_likeness(new, old.text) < _LEAST_LIKENESS for new in said)]
+
+
+def _likeness(new: str, old: str) -> float:
+    difference = Difference.between(Signature.read(signature_of(new)), Signature.read(signature_of(old)))
+    return difference.new.likeness(difference.old)
+
+
+def _without(body: str, facts: list[Statement]) -> str:
+    """Cut facts out, and with each its line if nothing but a bullet is left of that."""
+    for start, end, _ in reversed(facts):
+        before, after = body[:start], body[end:].lstrip(" \t")
+        line_start = before.rfind("\n") + 1
+        if after and not after.startswith("\n"):
+            body = before + after
+        elif _LINE_START.fullmatch(before, line_start):
+            before, after = before[:line_start], after[1:]
+            if not before or before.endswith("\n\n"):
+                after = after.removeprefix("\n")
+            body = before + after
+        else:
+            body = before.rstrip(" \t") + after
+    return body.rstrip("\n")

@@ -1,0 +1,161 @@
+"""Whether two wordings say the same thing, or differ in something that matters.
+
+A sentence model cannot tell that alone: to it, "on Mondays" is closer to "on Fridays" than "prod" is to "production".
+"""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from vaultkeeper.index.signatures import Signature, signature_of
+
+REPEAT = 0.7
+"""The share of words in common from which two texts that do not differ otherwise say the same."""
+_REPEAT_WITH_MORE = 0.5
+_LEAST_ABBREVIATION = 3
+# Words of which one may stand for another. An abbreviation that is the start of its word needs no entry.
+_SYNONYMS = (
+    "database db",
+    "kubernetes k8s",
+    "javascript js",
+    "typescript ts",
+    "directory folder",
+    "delete remove erase",
+    "deploy ship release",
+    "run execute",
+    "begin start",
+    "need require must",
+    "store keep hold live",
+    "fast quick",
+    "big large",
+)
+# Words of which one rules out the others.
+_ALTERNATIVES = (
+    "before after",
+    "above below",
+    "over under",
+    "first last",
+    "more less",
+    "minimum maximum",
+    "public private",
+    "allow deny forbid",
+    "required optional",
+    "read write",
+    "include exclude",
+    "sync async",
+    "local remote",
+    "fast slow",
+    "big small",
+    "high low",
+    "old new",
+    "start stop",
+    "add remove",
+    "keep clear",
+    "pass fail",
+    "single double",
+    "manually automatically",
+    "client server",
+    "production staging development",
+    "second minute hour night day week month year",
+    "hourly nightly daily weekly monthly yearly",
+    "monday tuesday wednesday thursday friday saturday sunday",
+)
+_WORDS_THAT_SAY_LITTLE = "use go make get take always every please"
+_WORDS_THAT_NARROW = "only except unless"
+
+
+class Difference(NamedTuple):
+    """A new wording and an old one, in which synonyms and abbreviations have been given one spelling."""
+
+    new: Signature
+    old: Signature
+
+    @classmethod
+    def between(cls, new: Signature, old: Signature) -> "Difference":
+        """Compare two signatures."""
+        new, old = _respelled(new, _usual_words()), _respelled(old, _usual_words())
+        in_full = _abbreviations(new.words - old.words, old.words - new.words)
+        return cls(_respelled(new, in_full), _respelled(old, in_full))
+
+    @property
+    def removed(self) -> frozenset[str]:
+        """The telling words that only the old one has."""
+        return self.old.words - self.new.words - _listed_words(_WORDS_THAT_SAY_LITTLE)
+
+    @property
+    def added(self) -> frozenset[str]:
+        """The telling words that only the new one has."""
+        return self.new.words - self.old.words - _listed_words(_WORDS_THAT_SAY_LITTLE)
+
+    def is_a_repeat(self) -> bool:
+        """Tell whether the words alone show that the new one says the same: it only adds a few, or drops a few."""
+        if self.added and self.removed:
+            return False
+        likeness = self.new.likeness(self.old)
+        has_every_word = len(self.old.words) >= 3 and not self.removed
+        is_alike = likeness >= REPEAT or (has_every_word and likeness >= _REPEAT_WITH_MORE)
+        return is_alike and not self.is_a_change()
+
+    def is_a_change(self) -> bool:
+        """Tell whether the words alone show that the new one says something else, however close the two are."""
+        if self.new.corrects(self.old) or self.added & _listed_words(_WORDS_THAT_NARROW):
+            return True
+        return self._has_an_alternative() or self._has_a_word_in_the_place_of_another() or self._swaps_two_words()
+
+    def _has_an_alternative(self) -> bool:
+        groups = map(_listed_words, _ALTERNATIVES)
+        return any(self.removed & group and self.added & group for group in groups)
+
+    def _has_a_word_in_the_place_of_another(self) -> bool:
+        shared = self.new.words & self.old.words
+        return not _places(self.new, self.added, shared).isdisjoint(_places(self.old, self.removed, shared))
+
+    def _swaps_two_words(self) -> bool:
+        """As in "billing calls the ledger" and "the ledger calls billing"."""
+        if sorted(self.new.stems) != sorted(self.old.stems):
+            return False
+        moved = [at for at, stem in enumerate(self.new.stems) if stem != self.old.stems[at]]
+        return len(moved) == 2 and moved[1] - moved[0] > 1
+
+
+def telling_words(text: str) -> frozenset[str]:
+    """Return a text's words as a Difference spells them."""
+    return _respelled(Signature.read(signature_of(text)), _usual_words()).words
+
+
+_listed_words = cache(telling_words)
+
+
+def _places(signature: Signature, words: frozenset[str], shared: frozenset[str]) -> set[tuple[str, str]]:
+    """Return where some words stand: after or before which of the `shared` words."""
+    places = set()
+    for first, second in zip(signature.stems, signature.stems[1:], strict=False):
+        if first in shared and second in words:
+            places.add(("after", first))
+        if first in words and second in shared:
+            places.add(("before", second))
+    return places
+
+
+def _abbreviations(ours: Iterable[str], theirs: frozenset[str]) -> dict[str, str]:
+    """Return, for each word of one side that is the start of a word of the other, that longer word."""
+    in_full = {}
+    for one in sorted(filter(str.isalpha, ours)):
+        for other in sorted(word for word in theirs if word.isalpha() and word[0] == one[0]):
+            short, long = sorted((one, other), key=len)
+            if len(short) >= _LEAST_ABBREVIATION and long.startswith(short):
+                in_full[short] = long
+    return in_full
+
+
+def _respelled(signature: Signature, spellings: dict[str, str]) -> Signature:
+    if signature.words.isdisjoint(spellings):
+        return signature
+    return Signature.read(" ".join(spellings.get(stem, stem) for stem in signature.stems))
+
+
+@cache
+def _usual_words() -> dict[str, str]:
+    """Return the first of each group of synonyms, by each of the group."""
+    groups = [signature_of(group).split() for group in _SYNONYMS]
+    return {stem: group[0] for group in groups for stem in group}
