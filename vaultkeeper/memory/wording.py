@@ -3,11 +3,12 @@
 A sentence model cannot tell that alone: to it, "on Mondays" is closer to "on Fridays" than "prod" is to "production".
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from functools import cache
 from typing import NamedTuple
 
 from vaultkeeper.index.signatures import Signature, signature_of
+from vaultkeeper.index.words import is_unspaced
 
 REPEAT = 0.7
 """The share of words in common from which two texts that do not differ otherwise say the same."""
@@ -25,7 +26,7 @@ _SYNONYMS = (
     "run execute",
     "begin start",
     "need require must",
-    "store keep hold live",
+    "store keep kept hold held live",
     "fast quick",
     "big large",
 )
@@ -55,6 +56,7 @@ _ALTERNATIVES = (
     "single double",
     "manually automatically",
     "client server",
+    "java javascript typescript",
     "production staging development",
     "second minute hour night day week month year",
     "hourly nightly daily weekly monthly yearly",
@@ -80,12 +82,12 @@ class Difference(NamedTuple):
     @property
     def removed(self) -> frozenset[str]:
         """The telling words that only the old one has."""
-        return self.old.words - self.new.words - _listed_words(_WORDS_THAT_SAY_LITTLE)
+        return _only_in(self.old, self.new)
 
     @property
     def added(self) -> frozenset[str]:
         """The telling words that only the new one has."""
-        return self.new.words - self.old.words - _listed_words(_WORDS_THAT_SAY_LITTLE)
+        return _only_in(self.new, self.old)
 
     def is_a_repeat(self) -> bool:
         """Tell whether the words alone show that the new one says the same: it only adds a few, or drops a few."""
@@ -100,11 +102,11 @@ class Difference(NamedTuple):
         """Tell whether the words alone show that the new one says something else, however close the two are."""
         if self.new.corrects(self.old) or self.added & _listed_words(_WORDS_THAT_NARROW):
             return True
-        return self._has_an_alternative() or self._has_a_word_in_the_place_of_another() or self._swaps_two_words()
-
-    def _has_an_alternative(self) -> bool:
-        groups = map(_listed_words, _ALTERNATIVES)
-        return any(self.removed & group and self.added & group for group in groups)
+        return (
+            _are_alternatives(self.removed, self.added)
+            or self._has_a_word_in_the_place_of_another()
+            or self._swaps_two_words()
+        )
 
     def _has_a_word_in_the_place_of_another(self) -> bool:
         shared = self.new.words & self.old.words
@@ -126,6 +128,16 @@ def telling_words(text: str) -> frozenset[str]:
 _listed_words = cache(telling_words)
 
 
+def _only_in(one: Signature, other: Signature) -> frozenset[str]:
+    """In a script without spaces, single characters count: adding one breaks a pair of them, and removes nothing."""
+    words = one.words - other.words - _listed_words(_WORDS_THAT_SAY_LITTLE)
+    return frozenset(word for word in words if len(word) == 1 or not is_unspaced(word))
+
+
+def _are_alternatives(ours: Set[str], theirs: Set[str]) -> bool:
+    return any(ours & group and theirs & group for group in map(_listed_words, _ALTERNATIVES))
+
+
 def _places(signature: Signature, words: frozenset[str], shared: frozenset[str]) -> set[tuple[str, str]]:
     """Return where some words stand: after or before which of the `shared` words."""
     places = set()
@@ -143,7 +155,7 @@ def _abbreviations(ours: Iterable[str], theirs: frozenset[str]) -> dict[str, str
     for one in sorted(filter(str.isalpha, ours)):
         for other in sorted(word for word in theirs if word.isalpha() and word[0] == one[0]):
             short, long = sorted((one, other), key=len)
-            if len(short) >= _LEAST_ABBREVIATION and long.startswith(short):
+            if len(short) >= _LEAST_ABBREVIATION and long.startswith(short) and not _are_alternatives({short}, {long}):
                 in_full[short] = long
     return in_full
 
