@@ -80,7 +80,7 @@ def test_a_model_that_fails_leaves_a_plain_digest(memory, endpoint, warnings, an
 
 def test_the_profile_names_its_sources_and_a_model_is_asked_only_after_a_change(memory, endpoint):
     note = memory.remember("I like small commits", category="profile")
-    memory.remember("The team likes tabs", category="preference")
+    memory.remember("The team likes tabs", category="preference", scope="project")
     assert continuum("memory", "profile").stdout == f"## About you\n- I like small commits ({note.id})\n"
     assert f"## Profile\n- {note.id}" in memory.summary().text and not endpoint.requests
     memory.config.set("models.profile", "mock")

@@ -103,7 +103,7 @@ class Difference(NamedTuple):
         if self.new.corrects(self.old) or self.added & _listed_words(_WORDS_THAT_NARROW):
             return True
         return (
-            _are_alternatives(self.removed, self.added)
+            _are_alternatives(self.old.words, self.added)
             or self._has_a_word_in_the_place_of_another()
             or self._swaps_two_words()
         )
