@@ -245,8 +245,8 @@ def test_a_memory_is_found_by_meaning_while_another_process_holds_the_store(enab
 
 
 def test_what_could_not_be_saved_is_embedded_once_and_is_saved_by_a_refresh(enabled, home, endpoint):
-    note = enabled.remember("red vessel")
     with store_held(home, "IMMEDIATE"):
+        note = enabled.remember("red vessel")
         enabled.recall("boat")
         assert {note.path, "a.md"} == set(paths(enabled.recall("boat ship")))
     assert endpoint.saw("red vessel") == 1

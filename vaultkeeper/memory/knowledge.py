@@ -8,7 +8,7 @@ from vaultkeeper.memory.cues import cue_changes
 from vaultkeeper.memory.drafting import Draft, as_key
 from vaultkeeper.memory.matching import Plan, plan_for, scope_said_in
 from vaultkeeper.memory.neighbour_reads import Similar, similar_memories
-from vaultkeeper.memory.statements import correction_of
+from vaultkeeper.memory.separate_facts import correction_of
 from vaultkeeper.memory.superseding import (
     corrector_properties,
     inheriting,

@@ -10,7 +10,7 @@ from vaultkeeper.errors import InvalidInput
 from vaultkeeper.memory.age import HALF_LIFE_DAYS, Ages
 from vaultkeeper.memory.code_refs import Code
 from vaultkeeper.memory.duplicates import Duplicate, likely_duplicates, sure_duplicates
-from vaultkeeper.memory.neighbour_reads import ask_neighbours
+from vaultkeeper.memory.neighbour_reads import ask_neighbours, opening_of
 from vaultkeeper.memory.neighbours import HOLDS_WITH, Neighbours
 from vaultkeeper.memory.superseding import mark_superseded
 from vaultkeeper.store.context import Context, Extent
@@ -18,14 +18,12 @@ from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.writing import edit_record, link_to, writing
 from vaultkeeper.vault import quoting
-from vaultkeeper.vault.comments import without_comments
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.vault.properties import split_tags
 from vaultkeeper.vault.splice import NewValue
 from vaultkeeper.vault.text import caseless
 
 UNUSED_DAYS = 2 * HALF_LIFE_DAYS
-_QUOTED_BYTES = 200
 
 
 class Doubt(StrEnum):
@@ -121,9 +119,7 @@ def _successors(store: Store, memories: list[Record]) -> dict[Path, str]:
 def _perhaps_replaced(neighbours: Neighbours) -> Iterator[Doubted]:
     for memory in sorted(neighbours.memories, key=lambda each: each.said):
         if newer := neighbours.perhaps_replacing(memory):
-            record = newer.record()
-            said = quoting.short_line(without_comments(record.body().whole()) or record.note.title, _QUOTED_BYTES)
-            why = f"{newer.id} is newer, and says {quoting.in_quotes(said)}"
+            why = f"{newer.id} is newer, and says {quoting.in_quotes(opening_of(newer.record()))}"
             yield Doubted(**vars(memory.record().note), doubt=Doubt.PERHAPS_REPLACED, why=why, other=newer.id)
 
 

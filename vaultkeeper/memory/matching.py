@@ -5,8 +5,8 @@ from typing import NamedTuple
 from vaultkeeper.config import Settings
 from vaultkeeper.memory.drafting import Draft, stated_key
 from vaultkeeper.memory.ownership import ABOUT_A_PERSON, teammate_described
+from vaultkeeper.memory.separate_facts import correction_of
 from vaultkeeper.memory.similarity import Tombstones
-from vaultkeeper.memory.statements import correction_of
 from vaultkeeper.memory.superseding import Replacement, has_corrected
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.memories import memories_with_text

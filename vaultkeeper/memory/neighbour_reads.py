@@ -10,9 +10,10 @@ from vaultkeeper.memory.model_reads import read_with_model
 from vaultkeeper.memory.neighbours import Neighbour, Neighbours
 from vaultkeeper.reporting import Silent
 from vaultkeeper.store.context import Context, Extent
+from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
-from vaultkeeper.vault.comments import without_comments
 from vaultkeeper.vault.note import Note
+from vaultkeeper.vault.statements import statement_in
 from vaultkeeper.vault.text import clipped
 
 if TYPE_CHECKING:
@@ -63,7 +64,12 @@ def similar_memories(context: Context, note: Note, project: str | None) -> list[
         return []
 
 
+def opening_of(record: Record) -> str:
+    """Return the start of what a memory says, on one line."""
+    said = statement_in(record.body().whole(), record.note.path) or record.note.title
+    return clipped(" ".join(said.split()), _TEXT_BYTES)
+
+
 def _as_similar(neighbour: Neighbour) -> Similar:
     record = neighbour.memory.record()
-    text = " ".join(without_comments(record.body().whole()).split()) or record.note.title
-    return Similar(**vars(record.note), text=clipped(text, _TEXT_BYTES), very_close=neighbour.is_very_close)
+    return Similar(**vars(record.note), text=opening_of(record), very_close=neighbour.is_very_close)

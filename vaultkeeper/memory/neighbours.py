@@ -17,8 +17,8 @@ from vaultkeeper.index.signatures import Signature
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.ownership import teammate_described, was_said_elsewhere
 from vaultkeeper.store.live_memories import LiveMemory, live_memories
-from vaultkeeper.store.records import stated_time
 from vaultkeeper.store.store import Store
+from vaultkeeper.vault.dates import stated_time
 from vaultkeeper.vault.note import Scope
 from vaultkeeper.vault.projects import belongs
 
@@ -46,7 +46,7 @@ class _Bar(NamedTuple):
 
 
 _BY_MEANING = _Bar(0.47, 0.54)
-_BY_WORDS = _Bar(0.12, 0.35)
+_BY_WORDS = _Bar(0.12, 0.25)
 
 
 class Neighbour(NamedTuple):
@@ -213,7 +213,7 @@ def neighbours_in(settings: Settings, store: Store, vectors: "VectorStore | None
 def both_hold(old: LiveMemory, new: LiveMemory) -> bool:
     """Tell whether the older was confirmed in spite of the newer, which has not been updated since."""
     confirmed = stated_time(old.properties, "confirmed")
-    is_updated = bool(confirmed) and int(stated_time(new.properties, "revised")) > confirmed
+    is_updated = bool(confirmed) and int(new.revised or 0) > confirmed
     return _links(old, HOLDS_WITH, new) and not is_updated
 
 

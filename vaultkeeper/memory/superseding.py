@@ -9,7 +9,7 @@ from vaultkeeper.errors import NoteChanged
 from vaultkeeper.memory.drafting import Draft
 from vaultkeeper.memory.neighbours import CORRECTS
 from vaultkeeper.memory.ownership import teammate_described
-from vaultkeeper.memory.statements import Correction, Statement, correction_of
+from vaultkeeper.memory.separate_facts import Correction, Fact, correction_of
 from vaultkeeper.reporting import counted, some_of
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.memories import memory_named
@@ -98,12 +98,18 @@ class Replacement(NamedTuple):
     def carry_out(self, context: Context, new: Note, *, dated: bool) -> None:
         """Retire the note as `mark_superseded` does, or cut the one fact out of it."""
         if self.is_partial:
-            edit_record(context, self.old, self.old.note.hash, None, self._cut)
+            edit_record(context, self.old, self.old.note.hash, self._lost_properties(), self._cut)
         else:
             mark_superseded(context, self.old, new, dated=dated)
         report_correction(context, self.old, self.correction)
         if new.scope is Scope.PERSONAL and self.old.note.scope is not Scope.PERSONAL:
             context.reporter.warn(f"{self.old.note.id} was shared, and {new.id}, which replaces it, is personal.")
+
+    def _lost_properties(self) -> dict[str, NewValue]:
+        """A key that `remember` gave stands for the note's first fact, and must not come to update another."""
+        if "author" in self.old.properties and self.correction.replaced[0] < self.correction.kept[0]:
+            return {"key": None}
+        return {}
 
     def _cut(self, body: Body) -> None:
         """The file's own text is divided again, since what was read may have masks."""
@@ -138,7 +144,7 @@ def report_correction(context: Context, old: Record, correction: Correction) -> 
         context.reporter.warn(f"{old.note.id} also said {dropped}. Remember again whatever of that still holds.")
 
 
-def _quoted(facts: Sequence[Statement]) -> str:
+def _quoted(facts: Sequence[Fact]) -> str:
     return some_of([quoting.in_quotes(quoting.short_line(fact.text, _QUOTED_BYTES)) for fact in facts], _MOST_QUOTED)
 
 

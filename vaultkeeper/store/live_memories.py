@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.search.filters import moment
 from vaultkeeper.store.knowledge_rows import record_at
-from vaultkeeper.store.records import Record, stated_time
+from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
+from vaultkeeper.vault.dates import moment
 from vaultkeeper.vault.projects import is_for_project
 
-_LIVE_MEMORIES = """SELECT doc, id, path, category, scope, project, signature, created, modified, own_properties
-    FROM notes WHERE type = 'knowledge' AND live"""
+_LIVE_MEMORIES = """SELECT doc, id, path, category, scope, project, signature, created, modified, revised,
+    own_properties FROM notes WHERE type = 'knowledge' AND live"""
 
 
 @dataclass(eq=False)
@@ -29,6 +29,7 @@ class LiveMemory:
     signature: str | None
     _created: str | None
     _modified: float
+    revised: float | None
     _stored_properties: str | None
 
     @cached_property
@@ -40,7 +41,7 @@ class LiveMemory:
     @cached_property
     def said(self) -> float:
         """When it came to say what it says: when it was written, or last updated by its key."""
-        return max(moment(self._created, self._modified), stated_time(self.properties, "revised"))
+        return self.revised or moment(self._created, self._modified)
 
     def record(self) -> Record:
         """Read the whole record."""

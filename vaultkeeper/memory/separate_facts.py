@@ -21,7 +21,7 @@ _BETWEEN_SENTENCES = lazy_pattern(r"(?<=[.!?])(?<!\b\w\.\w\.)\s+(?=[^\sa-z])|(?<
 _GOES_ON = lazy_pattern(r"(?i)(?:it|its|this|that|these|they|so|because|otherwise|but|then|why|reason)\b")
 
 
-class Statement(NamedTuple):
+class Fact(NamedTuple):
     """One fact, and where it stands in its text."""
 
     start: int
@@ -36,9 +36,9 @@ class Correction(NamedTuple):
     """
 
     body: str
-    replaced: list[Statement]
-    kept: list[Statement]
-    dropped: list[Statement]
+    replaced: list[Fact]
+    kept: list[Fact]
+    dropped: list[Fact]
 
     def with_text(self, text: str) -> str:
         """Return the note's body with a text in the place of the first replaced fact, and less the other replaced."""
@@ -60,8 +60,8 @@ def correction_of(record: Record, body: str, text: str, *, force: bool) -> Corre
     """
     is_by_agent = "user" in record.properties
     is_by_hand = "author" not in record.properties
-    facts = statements(body, by_sentence=not is_by_agent)
-    is_rewritten = not is_by_hand and len(statements(text, by_sentence=False)) > 1
+    facts = facts_in(body, by_sentence=not is_by_agent)
+    is_rewritten = not is_by_hand and len(facts_in(text, by_sentence=False)) > 1
     replaced = facts
     if len(facts) > 1 and not is_rewritten:
         replaced = _about(facts, text)
@@ -82,12 +82,12 @@ def correction_of(record: Record, body: str, text: str, *, force: bool) -> Corre
     return Correction(body, replaced, kept, _unmentioned(replaced, text))
 
 
-def statements(body: str, *, by_sentence: bool) -> list[Statement]:
+def facts_in(body: str, *, by_sentence: bool) -> list[Fact]:
     """Return a text's list items and lines or, `by_sentence`, their sentences. Headings and comments are no facts."""
     spans = _blocks(body)
     if by_sentence:
         spans = [sentence for start, end in spans for sentence in _sentences(body, start, end)]
-    return [Statement(start, end, body[start:end]) for start, end in spans]
+    return [Fact(start, end, body[start:end]) for start, end in spans]
 
 
 def _blocks(body: str) -> list[tuple[int, int]]:
@@ -127,10 +127,10 @@ def _sentences(body: str, start: int, end: int) -> list[tuple[int, int]]:
     return [*spans, (start, end)]
 
 
-def _about(facts: list[Statement], text: str) -> list[Statement]:
+def _about(facts: list[Fact], text: str) -> list[Fact]:
     """Return the facts that a text's sentences are about, in their own order."""
     found = []
-    for sentence in statements(text, by_sentence=True):
+    for sentence in facts_in(text, by_sentence=True):
         least = _LEAST_LIKENESS
         if found:
             least = _LEAST_LIKENESS_OF_A_LATER_ONE
@@ -140,12 +140,12 @@ def _about(facts: list[Statement], text: str) -> list[Statement]:
     return sorted(set(found))
 
 
-def _unmentioned(replaced: list[Statement], text: str) -> list[Statement]:
+def _unmentioned(replaced: list[Fact], text: str) -> list[Fact]:
     """Return the sentences among several that the new text says nothing of."""
-    sentences = [each for fact in replaced for each in statements(fact.text, by_sentence=True)]
+    sentences = [each for fact in replaced for each in facts_in(fact.text, by_sentence=True)]
     if len(sentences) < 2:
         return []
-    said = [each.text for each in statements(text, by_sentence=True)]
+    said = [each.text for each in facts_in(text, by_sentence=True)]
     return [old for old in sentences if all(_likeness(new, old.text) < _LEAST_LIKENESS for new in said)]
 
 
@@ -154,7 +154,7 @@ def _likeness(new: str, old: str) -> float:
     return difference.new.likeness(difference.old)
 
 
-def _without(body: str, facts: list[Statement]) -> str:
+def _without(body: str, facts: list[Fact]) -> str:
     """Cut facts out, and with each its line if nothing but a bullet is left of that."""
     for start, end, _ in reversed(facts):
         before, after = body[:start], body[end:].lstrip(" \t")

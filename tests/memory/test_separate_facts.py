@@ -62,6 +62,14 @@ def test_a_line_that_a_person_adds_to_an_agents_note_outlasts_its_updates(memory
     assert note.file.read_text().endswith("The port is 7000\nDana has the keys\n")
 
 
+def test_a_key_whose_fact_was_superseded_does_not_update_what_is_left(memory):
+    note = memory.remember("Staging listens on 5432", key="port")
+    note.file.write_text(note.file.read_text() + "Dana has the keys\n")
+    memory.remember(NEW, supersedes=note.id)
+    memory.remember("Staging listens on 8000", key="port")
+    assert note.file.read_text().endswith("---\nDana has the keys\n")
+
+
 def test_where_it_is_not_clear_which_fact_is_meant_nothing_is_written(memory, vault):
     file = typed(vault, LAYOUTS[0][0])
     assert "--force" in continuum("remember", "The port is 7000", "--supersedes", "Servers", status=2).stderr
