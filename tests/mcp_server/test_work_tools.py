@@ -125,3 +125,22 @@ def test_the_memory_is_corrected_and_kept_through_the_tools(memory, project, end
             assert await call("ask_model", provider="mock", text="Hello") == "Yes."
 
     anyio.run(story)
+
+
+def test_the_default_tools_name_a_close_memory_and_settle_the_pair_either_way(memory):
+    old = memory.remember("Staging Postgres listens on 5432")
+
+    async def story():
+        async with connected() as (_, call, _):
+            answer = await call("remember", text="Staging Postgres listens on 6543")
+            assert '"Staging Postgres listens on 5432"' in answer
+            assert f"`supersedes: {old.id}`" in answer
+            assert "Perhaps replaced" in await call("recall", query="staging")
+            await call("settle", note=old.id)
+            assert "Perhaps replaced" not in await call("recall", query="staging")
+            await call("settle", note=re.search(r"K-\w{8}", answer)[0], replaced_by=old.id)
+            assert "6543" not in await call("recall", query="staging")
+            answer = await call("remember", text="Staging Postgres listens on 7000", supersedes=old.id)
+            assert f"It supersedes {old.id}." in answer
+
+    anyio.run(story)

@@ -129,7 +129,7 @@ def _sentences(body: str, start: int, end: int) -> list[tuple[int, int]]:
 
 def _about(facts: list[Fact], text: str) -> list[Fact]:
     """Return the facts that a text's sentences are about, in their own order."""
-    found = []
+    found: list[Fact] = []
     for sentence in facts_in(text, by_sentence=True):
         least = _LEAST_LIKENESS
         if found:
