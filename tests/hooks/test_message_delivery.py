@@ -53,6 +53,15 @@ def test_a_session_reaches_another_of_its_own_name_and_does_not_hear_itself(memo
     assert "Freeze" in heard
 
 
+def test_a_subagent_does_not_use_up_its_parents_message(memory):
+    told("session-start")
+    memory.messages.post("Freeze", to="claude", agent="codex")
+    told("post-tool", agent_id="sub1")
+    assert told("post-tool", agent_id="sub1") == ""
+    assert len(memory.messages.list(agent="claude", unread=True, mark=False)) == 1
+    assert "Freeze" in told("post-tool")
+
+
 def test_of_parallel_tool_calls_one_brings_it(memory):
     told("session-start")
     memory.messages.post("Freeze", to="claude", agent="codex")

@@ -10,12 +10,27 @@ from vaultkeeper.vault.text import content_hash
 
 def starting_point(place: Place) -> dict[str, object]:
     """Return what a session records when it begins."""
-    return {"time": time.time(), "folder": str(place.checkout), "fingerprint": fingerprint(place)}
+    now = time.time()
+    commit, changed = git.head_and_changes(place.checkout)
+    mark = _fingerprint(place, commit, changed)
+    return {"time": now, "folder": str(place.checkout), "fingerprint": mark, "commit": commit}
 
 
 def fingerprint(place: Place) -> str:
     """Return a hash of the commit, and of the state of each uncommitted file but the memory's own."""
-    commit, changed = git.head_and_changes(place.checkout)
+    return _fingerprint(place, *git.head_and_changes(place.checkout))
+
+
+def changed_files(place: Place, commit: str | None) -> list[str]:
+    """Return the files that are uncommitted, or committed since a commit, but for the memory's own."""
+    head, names = git.head_and_changes(place.checkout)
+    if head != commit:
+        names += git.changed_since(place.checkout, commit)
+    files = (place.checkout / name for name in dict.fromkeys(names))
+    return [str(file) for file in files if not (place.notes_folder and file.is_relative_to(place.notes_folder))]
+
+
+def _fingerprint(place: Place, commit: str | None, changed: list[str]) -> str:
     own = place.notes_folder
     files = [place.checkout / name for name in changed]
     states = [

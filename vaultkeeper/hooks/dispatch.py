@@ -11,8 +11,9 @@ import time
 
 from vaultkeeper.environments.agent_session import Session, folder_times, home_folder
 from vaultkeeper.environments.bound_folders import may_be_bound
+from vaultkeeper.hooks.call_watch import after_call, after_turn, before_call
 from vaultkeeper.hooks.subagent_calls import follow_subagents, note_call
-from vaultkeeper.hooks.tool_calls import edited_paths, opened_paths
+from vaultkeeper.hooks.tool_calls import absolute, edited_paths, opened_paths
 from vaultkeeper.hosts.commands import option
 from vaultkeeper.hosts.host import Host
 from vaultkeeper.hosts.registry import DEFAULT_HOST, HOST_NAMES, host_named
@@ -71,6 +72,8 @@ def answer(arguments: list[str], given: bytes) -> str:
     if event == "pre-tool":
         if reason := _objection(host, session, here, payload):
             return json.dumps(host.denial_answer(reason))
+        if _project_folder(session, here):
+            before_call(host, session, here, payload)
         if command := note_call(host, session, payload):
             return json.dumps(host.command_answer(payload, command))
     elif context := _context(host, event, session, here, payload):
@@ -85,7 +88,7 @@ def _objection(host: Host, session: Session, here: str, payload: "Any") -> str:
         return ""
     from vaultkeeper.hooks.claim_guard import objection
 
-    return objection(session, folder, _absolute(here, edited_paths(host, payload)))
+    return objection(session, folder, absolute(here, edited_paths(host, payload)))
 
 
 def _context(host: Host, event: str, session: Session, here: str, payload: "Any") -> str:
@@ -110,7 +113,7 @@ def _messages(host: Host, event: str, session: Session, here: str, payload: "Any
     room = 0
     if event != "session-start":
         room = host.most_context_bytes - len(said.encode())
-    return new_messages(session, folder, session.subagent or None, said, room)
+    return new_messages(session, folder, said, room)
 
 
 def _follow(host: Host, event: str, session: Session, here: str, payload: "Any") -> str:
@@ -125,7 +128,10 @@ def _follow(host: Host, event: str, session: Session, here: str, payload: "Any")
         if context is None or event in _SESSION_EVENTS:
             return context or ""
     if event == "post-tool":
-        return _after_tool(session, folder, _absolute(here, opened_paths(host, payload)), payload)
+        remark = after_call(host, session, here, folder, payload)  # first: it goes by the time of the call before
+        memories = _after_tool(session, folder, absolute(here, opened_paths(host, payload)), payload)
+        return "\n\n".join(filter(None, (remark, memories)))
+    after_turn(session)
     session.write("busy", False)  # the turn has stopped
     return ""
 
@@ -164,10 +170,6 @@ def _after_tool(session: Session, folder: str, files: list[str], payload: "Any")
     return memories_of_files(
         context_for(session.host, folder, session.subagent), session, list(map(os.path.realpath, files))
     )
-
-
-def _absolute(folder: str, paths: list[str]) -> list[str]:
-    return [os.path.join(folder, os.path.expanduser(path)) for path in paths]
 
 
 def _may_be_tied(session: Session, files: list[str]) -> bool:

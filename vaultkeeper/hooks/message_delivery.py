@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from vaultkeeper.briefing.message_lines import message_line
@@ -36,10 +36,10 @@ class _Waiting:
     more: bool
 
 
-def deliver(session: Session, folder: str, subagent: str | None, said: str, room: int) -> str:
+def deliver(session: Session, folder: str, said: str, room: int) -> str:
     """Return the lines of the messages that are new to a session, and mark them as told and as read."""
-    context = context_for(session.host, folder)
-    context.settings = settings = replace(context.settings, subagent=subagent)
+    context = context_for(session.host, folder, session.subagent)
+    settings = context.settings
     try:
         place = context.place()
         if not place.notes_folder:
@@ -52,10 +52,10 @@ def deliver(session: Session, folder: str, subagent: str | None, said: str, room
         _take(session, key)
     fitting = _fitting(waiting.lines, room - len(_HEADING))
     told = [key for key in fitting if _take(session, key)]
-    watch.keep(session, MORE_WAIT, waiting.more or len(fitting) < len(waiting.lines))
+    watch.keep(session, session.own(MORE_WAIT), waiting.more or len(fitting) < len(waiting.lines))
     if not told:
         return ""
-    if not subagent:
+    if not session.subagent:
         with suppress(ContinuumError):  # at worst, a later briefing lists them
             mark_read(settings, waiting.vault, told, reader_name(settings) or os.path.basename(session.folder))
     return "\n".join([_HEADING, *(waiting.lines[key] for key in reversed(told))])
@@ -112,4 +112,4 @@ def _take(session: Session, key: str) -> bool:
 
 
 def _told_file(session: Session, key: str) -> Path:
-    return Path(session.folder, f"told-{content_hash(key.encode())[:16]}")
+    return Path(session.folder, session.own(f"told-{content_hash(key.encode())[:16]}"))

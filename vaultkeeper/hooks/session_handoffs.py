@@ -3,7 +3,10 @@
 import time
 
 from vaultkeeper.environments.agent_session import Session
-from vaultkeeper.environments.workspace_state import fingerprint
+from vaultkeeper.environments.places import Place
+from vaultkeeper.environments.workspace_state import changed_files, fingerprint
+from vaultkeeper.hooks.change_makers import best_account, calls_of_others, time_of_change
+from vaultkeeper.hooks.writing_calls import NOT_AT_ALL, calls_since
 from vaultkeeper.hosts.registry import host_named
 from vaultkeeper.store.context import Context
 from vaultkeeper.vault.note import Note
@@ -15,8 +18,7 @@ _FRESH_SECONDS = 600
 def hand_off_if_needed(context: Context, session: Session) -> Note | None:
     """At a session's end: write one if it changed files and left no handoff."""
     start = session.read("start")
-    has_edited = any(when >= start["time"] for when in _edit_times(session))
-    if not has_edited and fingerprint(context.place()) == start["fingerprint"]:
+    if not _has_changed_files(session, context.place()):
         return None
     if handoff_since(context, start["time"]):
         return None
@@ -30,6 +32,29 @@ def hand_off_unless_fresh(context: Context, session: Session) -> Note | None:
     if handoff_since(context, since):
         return None
     return write_automatic(context, "The context was cleared")
+
+
+def _has_changed_files(session: Session, place: Place) -> bool:
+    """Tell whether a session, and not someone beside it, has changed its workspace."""
+    start = session.read("start")
+    began = start["time"]
+    if any(when >= began for when in _edit_times(session)):
+        return True
+    if fingerprint(place) == start["fingerprint"]:
+        return False
+    ours, theirs = calls_since(session, began), calls_of_others(session, began)
+    if not ours:
+        # With no call of any kind on record, its host may have no hook for them.
+        return not theirs and not any(when >= began for when, _ in session.tool_calls())
+    times = {file: time_of_change(file) for file in changed_files(place, start.get("commit"))}
+    changes = [(file, when) for file, when in times.items() if when >= began]
+    if not changes:  # earlier work has been committed or undone, which leaves no time on any file
+        return any(call.any_file for call in ours)
+    for file, when in changes:
+        account = best_account(ours, file, when)
+        if account[0] != NOT_AT_ALL and account >= best_account(theirs, file, when):
+            return True
+    return False
 
 
 def _edit_times(session: Session) -> list[float]:

@@ -37,6 +37,11 @@ def opened_paths(host: Host, payload: "Any") -> list[str]:
     return [path for path in paths if isinstance(path, str) and path and "\0" not in path]
 
 
+def absolute(folder: str, paths: list[str]) -> list[str]:
+    """Return the paths of a tool call that ran in a folder."""
+    return [os.path.join(folder, os.path.expanduser(path)) for path in paths]
+
+
 def _as_text(command: object, separator: str) -> str:
     if isinstance(command, list):
         return separator.join(map(str, command))

@@ -1,0 +1,123 @@
+"""Telling an agent that its shell command has changed a file which another holds. No hook can deny that beforehand."""
+
+import os
+import time
+
+from vaultkeeper.environments.agent_session import Session
+from vaultkeeper.hooks.change_makers import calls_of_others, time_of_change
+from vaultkeeper.hooks.watches import Watch, is_within, kept_answer
+from vaultkeeper.hooks.writing_calls import WritingCall, calls_since
+
+_OTHERS_HOLD = "others-hold"
+_MOST_NAMED = 5
+
+
+def remark_on_writes(session: Session, folder: str, calls: list[WritingCall], named: list[str]) -> str:
+    """Return what to tell an agent whose calls have just ended, or usually "". `named` are the paths in the last."""
+    commands = [call for call in calls if call.any_file]
+    if not commands or not _others_hold_any(session, folder):
+        return ""
+    changed = _changed_by(session, commands, named)
+    if not changed:
+        return ""
+    from vaultkeeper.hooks.claim_guard import objection
+
+    if not objection(session, folder, changed):
+        return ""
+    return _remark(session, folder, changed)
+
+
+def _others_hold_any(session: Session, folder: str) -> bool:
+    """Tell whether anyone else may hold a claim. The answer is kept until a claim changes."""
+    kept = kept_answer(session, session.own(_OTHERS_HOLD), folder)
+    if kept is not None:
+        return kept
+    from vaultkeeper.environments.registry import load_registry
+    from vaultkeeper.errors import ContinuumError
+    from vaultkeeper.hooks.context import context_for
+    from vaultkeeper.store.claims import ClaimsCache
+    from vaultkeeper.vault.note import RECORD_KINDS, NoteType
+    from vaultkeeper.work.claim_overlaps import all_claims
+    from vaultkeeper.work.holders import can_change_hands, may_edit_under
+
+    context = context_for(session.host, folder, session.subagent)
+    settings = context.settings
+    context.cache = ClaimsCache(settings)
+    try:
+        place, registry = context.place(), load_registry(settings)
+        folders = [str(each.folder / RECORD_KINDS[NoteType.CLAIM].folder) for each in registry.environments.values()]
+        watch = Watch(str(place.checkout), folders)
+        claims = [found.record for found in all_claims(context, registry, place, [], unended_only=True)]
+    except ContinuumError:
+        return False
+    answer = any(
+        can_change_hands(each, settings, place) or not may_edit_under(each, settings, place) for each in claims
+    )
+    watch.keep(session, session.own(_OTHERS_HOLD), answer)
+    return answer
+
+
+def _changed_by(session: Session, commands: list[WritingCall], named: list[str]) -> list[str]:
+    """Return the files that changed while these commands ran, unless another agent's call explains that."""
+    times = {file: time_of_change(file) for file in _candidates(session, commands, named)}
+    files = [file for file, when in times.items() if any(call.accounts_for(file, when) for call in commands)]
+    if not files:
+        return []
+    since = min(call.began for call in commands)
+    others = calls_of_others(session, since)
+    others += [call for call in calls_since(session, since) if call.subagent != session.subagent or not call.any_file]
+    return [file for file in files if not _could_be_by(others, commands, file, times[file])]
+
+
+def _could_be_by(others: list[WritingCall], commands: list[WritingCall], file: str, changed: float) -> bool:
+    """Tell whether another's call explains a change. One that still runs does not, if only ours names the file."""
+    only_ours_names_it = any(call.names(file) for call in commands) and not any(call.names(file) for call in others)
+    if only_ours_names_it:
+        others = [call for call in others if call.ended <= time.time()]
+    return any(call.accounts_for(file, changed) for call in others)
+
+
+def _candidates(session: Session, commands: list[WritingCall], named: list[str]) -> list[str]:
+    """Return the uncommitted files, and those that the command names, which it may have committed at once.
+
+    A file that has gone has no time of its own, so it counts only if the command names it or a folder above it.
+    """
+    from pathlib import Path
+
+    from vaultkeeper.system import git
+
+    checkout = session.read("start")["folder"]
+    files = [file for file in map(os.path.realpath, named) if os.path.isfile(file) and is_within(file, checkout)]
+    for name in git.head_and_changes(Path(checkout))[1]:
+        file = os.path.join(checkout, *name.split("/"))
+        if os.path.lexists(file) or any(call.names(part) for call in commands for part in name.split("/")):
+            files.append(file)
+    return list(dict.fromkeys(files))
+
+
+def _remark(session: Session, folder: str, changed: list[str]) -> str:
+    from vaultkeeper.hooks.claim_fences import decide
+    from vaultkeeper.vault import quoting
+
+    holdings = list(dict.fromkeys(decide(session, folder, changed)))
+    if not holdings:
+        return ""
+    checkout = session.read("start")["folder"]
+    example = quoting.mark(os.path.relpath(_first_held(session, folder, changed), checkout))
+    return (
+        f"Continuum: while your shell command ran, a file that another holds was changed: {example}. "
+        f"{' '.join(holdings[:_MOST_NAMED])} If your command did that, change nothing more there, and tell the holder "
+        "with `continuum message post TEXT --to CLAIM`. Do not revert the file: it may hold their work."
+    )
+
+
+def _first_held(session: Session, folder: str, files: list[str]) -> str:
+    """Return the first of some files that another holds. A formatter may have changed thousands, so they are halved."""
+    from vaultkeeper.hooks.claim_guard import objection
+
+    while len(files) > 1:
+        half = len(files) // 2
+        files, later = files[:half], files[half:]
+        if not objection(session, folder, files):
+            files = later
+    return files[0]
