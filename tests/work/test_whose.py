@@ -38,7 +38,7 @@ def test_a_task_that_a_teammates_codex_has_taken_is_not_my_codexs(ada, bob):
 
 def test_next_passes_over_a_task_for_a_teammates_codex(ada, bob):
     task = ada.tasks.create("Rewrite billing")
-    continuum("task", "assign", task.id, "codex", "--assignee-user", "bob")
+    continuum("task", "assign", task.id, "bob's codex")
     assert ada.tasks.next() is None
     assert bob.tasks.next().id == task.id
 

@@ -69,9 +69,9 @@ class Tasks:
 
         return update_task(self._context, task, fields, title=title, expect=expect)
 
-    def assign(self, task: str, agent: str, *, user: str | None = None, expect: str | None = None) -> TaskDetail:
-        """Give a task to an agent, or with "" to nobody. `user` says whose agent, if it is a teammate's."""
-        return self.update(task, assignee=agent, assignee_user=user, expect=expect)
+    def assign(self, task: str, agent: str, *, expect: str | None = None) -> TaskDetail:
+        """Give a task to an agent, or with "" to nobody. A teammate's agent is named like `bob's codex`."""
+        return self.update(task, assignee=agent, expect=expect)
 
     def complete(self, task: str, summary: str | None = None, *, expect: str | None = None) -> TaskDetail:
         """Complete a task with `summary` as its outcome, and release its claims."""

@@ -3,10 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import Place
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.text import caseless
+
+_USERS_AGENT = lazy_pattern(r'"?(?P<user>.+?)"?[\'’]s "?(?P<agent>.+?)"?')
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,20 @@ class Actor:
     def _has_one_name(self) -> bool:
         """A record with only an `author` names a person, or an agent without saying whose."""
         return caseless(self.user or "") == caseless(self.agent or "")
+
+
+class UsersAgent(NamedTuple):
+    """An agent and the user whose it is."""
+
+    user: str
+    agent: str
+
+
+def read_users_agent(typed: str) -> UsersAgent | None:
+    """Read a name such as `bob's codex`. Returns None for one that names no user."""
+    if named := _USERS_AGENT.fullmatch(typed):
+        return UsersAgent(named["user"], named["agent"])
+    return None
 
 
 @cache

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 from vaultkeeper.config import Settings
-from vaultkeeper.environments.actor import Actor, other_user
+from vaultkeeper.environments.actor import Actor, other_user, read_users_agent
 from vaultkeeper.errors import NotFound
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.writing import link_to
-from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.ids import as_id
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.properties import link_name
@@ -17,7 +16,6 @@ from vaultkeeper.work.claim_views import read_active_claims
 from vaultkeeper.work.holders import is_of_another_live_session, may_edit_under
 
 _EVERYONE = {"all", "everyone", "*"}
-_USERS_AGENT = lazy_pattern(r'"?(?P<user>.+?)"?[\'’]s "?(?P<agent>.+?)"?')
 _SIGNED_TYPES = (NoteType.CLAIM, NoteType.HANDOFF, NoteType.MESSAGE)
 
 
@@ -41,8 +39,8 @@ def read_address(store: Store, settings: Settings, typed: str) -> Address:
         if record is None:
             raise NotFound(f"There is no {typed}.", "Name an agent, or a claim from `continuum claim list`.")
         return address_of(record)
-    if "," not in typed and (named := _USERS_AGENT.fullmatch(typed)):
-        return Address(named["agent"], (named["user"],))
+    if "," not in typed and (named := read_users_agent(typed)):
+        return Address(named.agent, (named.user,))
     names = set(map(caseless, _names([typed])))
     if not names.isdisjoint(_EVERYONE):
         return Address(typed)

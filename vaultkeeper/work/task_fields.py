@@ -5,6 +5,7 @@ from itertools import product
 from typing import TypedDict
 
 from vaultkeeper.advice import Advice, Argument
+from vaultkeeper.environments.actor import UsersAgent, read_users_agent
 from vaultkeeper.errors import Blocked, Cycle, InvalidInput
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
@@ -24,14 +25,13 @@ _NEEDS_NO_BLOCKER = (TaskStatus.IN_PROGRESS, TaskStatus.REVIEW, TaskStatus.COMPL
 class TaskFields(TypedDict, total=False):
     """What can be set on a task. None leaves a field alone and "" clears it; lists are added to.
 
-    `assignee_user` says whose agent the assignee is. A new assignee is by default the caller's own user's.
+    An `assignee` is a person, an agent of the caller's user, or a teammate's, such as `bob's codex`.
     """
 
     kind: str | None
     status: str | None
     priority: int | str | None
     assignee: str | None
-    assignee_user: str | None
     parent: str | None
     blocked_by: Sequence[str]
     unblock: Sequence[str]
@@ -61,7 +61,7 @@ def property_changes(
         raise TypeError(f"Unknown task field: {', '.join(sorted(unknown))}")
     board = Board(store)
     card = board.cards[task.indexed.doc] if task else None
-    changes = _plain_changes(store, fields) | _assignment(fields, user)
+    changes = _plain_changes(store, fields) | _assignment(fields.get("assignee"), user)
     if (parent := fields.get("parent")) is not None:
         changes["parent"] = _link(board, parent) if parent else None
     links = _blocking_links(board, card, fields)
@@ -97,16 +97,14 @@ def _plain_changes(store: Store, fields: TaskFields) -> dict[str, NewValue]:
     return changes
 
 
-def _assignment(fields: TaskFields, user: str) -> dict[str, NewValue]:
-    assignee, named_user = fields.get("assignee"), fields.get("assignee_user")
-    whose = (named_user or "").strip() or user
-    if assignee is None and named_user is None:
-        return {}
+def _assignment(assignee: str | None, user: str) -> dict[str, NewValue]:
     if assignee is None:
-        return {"assignee_user": whose}
-    if not assignee.strip():
+        return {}
+    name = assignee.strip()
+    if not name:
         return {"assignee": None, "assignee_user": None}
-    return {"assignee": assignee.strip(), "assignee_user": whose}
+    named = read_users_agent(name) or UsersAgent(user, name)
+    return {"assignee": named.agent, "assignee_user": named.user}
 
 
 def _allowed_status(text: str, card: Card | None, prerequisites: list[Card]) -> TaskStatus:

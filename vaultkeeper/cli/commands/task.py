@@ -27,15 +27,13 @@ from vaultkeeper.reporting import counted
 if TYPE_CHECKING:
     from vaultkeeper.work.task_views import TaskDetail
 
-_assignee_user = click.option("--assignee-user", metavar="USER", help="Whose agent that is. Default: yours.")
 _fields = together(
     click.option(
         "--type", "kind", metavar="KIND", help="epic, feature, bug, investigation, chore, or one of your own."
     ),
     click.option("--status", metavar="STATUS", help="open, in_progress, review, blocked, completed or cancelled."),
     click.option("--priority", metavar="N", help="0 (first) to 4. Default: 2."),
-    click.option("--assignee", metavar="AGENT", help="Whose it is."),
-    _assignee_user,
+    click.option("--assignee", metavar="AGENT", help='Whose it is: a person, your agent, or "bob\'s codex".'),
     click.option("--parent", metavar="TASK", help="The task that it is part of."),
     click.option("--blocked-by", multiple=True, metavar="TASK", help="A task that must close first. Repeatable."),
     click.option("--tag", "tags", multiple=True, metavar="TAG", help="Repeatable."),
@@ -138,17 +136,16 @@ def update(console: Console, /, task: str, **fields: Any) -> None:
 @command.command("assign")
 @click.argument("task")
 @click.argument("agent")
-@_assignee_user
 @expect_option
 @click.pass_obj
-def assign(console: Console, task: str, agent: str, assignee_user: str | None, expect: str | None) -> None:
-    """Give a task to AGENT, or with "" to nobody.
+def assign(console: Console, task: str, agent: str, expect: str | None) -> None:
+    """Give a task to AGENT, or with "" to nobody. A teammate's agent is named like "bob's codex".
 
     \b
     Example:
       continuum task assign T-k3f9 codex
     """
-    print_task(console, console.open().tasks.assign(task, agent, user=assignee_user, expect=expect))
+    print_task(console, console.open().tasks.assign(task, agent, expect=expect))
 
 
 @command.command("complete")
