@@ -30,7 +30,7 @@ def test_a_doubtful_name_ticks_nothing(memory, name, error):
         memory.checklist.done(name)
 
 
-def test_past_fifty_lines_finished_items_move_and_stay_searchable_but_out_of_the_briefing(memory, vault):
+def test_past_fifty_lines_finished_items_move_and_stay_searchable_and_only_dropped_ones_are_briefed(memory, vault):
     text = (
         "- [x] walrus\n  detail\n- [-] falcon\n- [x] parent\n\t- [ ] open child\n\t- [x] heron\n" + "- [ ] open\n" * 43
     )
@@ -43,7 +43,10 @@ def test_past_fifty_lines_finished_items_move_and_stay_searchable_but_out_of_the
     )
     assert "- [x] walrus\n  detail\n- [x] heron\n" in file.with_name("Done.md").read_text()
     assert paths(memory.recall("falcon")) == [PATH.replace("Checklist", "Backlog")]
-    assert not {"walrus", "falcon"} & set(memory.summary("deep", query="walrus falcon").text.split())
+    before, _, dropped = memory.summary("deep", query="walrus falcon").text.partition("## Dropped lately")
+    assert "walrus" not in before + dropped
+    assert "falcon" not in before
+    assert "falcon" in dropped
 
 
 def test_a_sweep_killed_at_any_step_loses_and_repeats_nothing(memory, vault):
