@@ -159,16 +159,17 @@ def claim_line(claim: "Claim", settings: Settings) -> str:
     return _cut(line, _LINE_BYTES)
 
 
-def handoff_line(handoff: "Handoff") -> str:
+def handoff_line(handoff: "Handoff", settings: Settings) -> str:
     """Return a handoff on one line."""
-    marks = [quoting.mark(handoff.agent), quoting.mark(handoff.branch), (handoff.created or "")[:16]]
+    marks = [byline(handoff.agent, handoff.user, settings), quoting.mark(handoff.branch), (handoff.created or "")[:16]]
     if handoff.automatic:
         marks.append("automatic")
     line = f"{list_line(handoff.id, handoff.title)} ({', '.join(filter(None, marks))})."
     return _cut(f"{line} Next: {quoting.short_line(handoff.next_step, _LINE_BYTES)}", _LINE_BYTES)
 
 
-def message_line(message: "Message") -> str:
+def message_line(message: "Message", settings: Settings) -> str:
     """Return a message on one line."""
     text = " ".join(quoting.inert(message.text).split())
-    return f"- {message.id} from {quoting.mark(message.author or 'someone')}: {text}"
+    marks = [byline(message.author, message.user, settings), (message.created or "")[:10]]
+    return f"- {message.id} from {', '.join(filter(None, marks))}: {text}"

@@ -21,6 +21,8 @@ def add_work_tools(server: Server) -> None:
     task_line = partial(results.task_line, settings=server.calls.settings)
     task_text = partial(results.task_text, settings=server.calls.settings)
     claim_line = partial(results.claim_line, settings=server.calls.settings)
+    handoff_line = partial(results.handoff_line, settings=server.calls.settings)
+    message_line = partial(results.message_line, settings=server.calls.settings)
 
     @server.offers(READS)
     async def summary(mode: Literal["compact", "normal", "deep", "checklist"] = "normal", query: str = "") -> str:
@@ -51,11 +53,9 @@ def add_work_tools(server: Server) -> None:
             if what == "checklist":
                 return results.checklist_text(memory.checklist.show())
             if what == "handoffs":
-                return results.bounded(list(map(results.handoff_line, memory.handoffs.list(limit=20))), "No handoffs.")
+                return results.bounded(list(map(handoff_line, memory.handoffs.list(limit=20))), "No handoffs.")
             if what == "messages":
-                return results.bounded(
-                    list(map(results.message_line, memory.messages.list(mark=False))), "No messages."
-                )
+                return results.bounded(list(map(message_line, memory.messages.list(mark=False))), "No messages.")
             if paths:
                 return results.bounded(list(map(claim_line, memory.claims.check(paths))), "Nobody else holds them.")
             return results.bounded(list(map(claim_line, memory.claims.list())), "No claims.")
@@ -65,7 +65,7 @@ def add_work_tools(server: Server) -> None:
     @server.offers(ADDS)
     async def handoff(task: str, next_step: str, notes: str = "") -> str:
         """Before stopping: say what you were doing and exactly what to do next. Branch and changed files are added."""
-        return await run(lambda memory: results.handoff_line(memory.handoffs.create(task, next_step, notes=notes)))
+        return await run(lambda memory: handoff_line(memory.handoffs.create(task, next_step, notes=notes)))
 
     @server.offers(CHANGES)
     async def checklist(
@@ -166,7 +166,7 @@ def add_work_tools(server: Server) -> None:
             if action == "finish":
                 return claim_line(memory.claims.finish(_needed(claim=claim)))
             if action == "handoff":
-                return results.handoff_line(memory.claims.handoff(_needed(claim=claim), _needed(text=text)))
+                return handoff_line(memory.claims.handoff(_needed(claim=claim), _needed(text=text)))
             return claim_line(memory.claims.release(_needed(claim=claim), _needed(text=text)))
 
         return await run(work)
@@ -179,7 +179,7 @@ def add_work_tools(server: Server) -> None:
             if to or text:
                 return f"Posted {memory.messages.post(_needed(text=text), to=_needed(to=to)).id}."
             unread = memory.messages.list(unread=True, limit=results.MESSAGES_AT_ONCE)
-            shown = results.bounded(list(map(results.message_line, unread)), "No unread messages.")
+            shown = results.bounded(list(map(message_line, unread)), "No unread messages.")
             if len(unread) == results.MESSAGES_AT_ONCE:
                 shown += "\n[Call again for any more.]"
             return shown
