@@ -139,7 +139,8 @@ def test_tasks_typed_renamed_and_closed_by_hand_are_first_class(tasks, desk):
     assert (titles(tasks.list(ready=True)), tasks.get("Deploy").priority) == (["Rotate key"], 1)
     tasks.add_steps("Rotate key", "two")
     tasks.update("Rotate key", description="Now.")
-    assert key.read_text() == f"---\nid: {made.blocked_by[0]}\n---\n# Rotate key\nNow.\n\n## Mine\n[ ] one\n- [ ] two\n"
+    header = f"---\nid: {made.blocked_by[0]}\ncreated: {memory.show('Rotate key').properties['created']}\n---\n"
+    assert key.read_text() == f"{header}# Rotate key\nNow.\n\n## Mine\n[ ] one\n- [ ] two\n"
     key = key.rename(key.with_name("Renamed.md"))
     assert tasks.get("Announce").blockers == made.blocked_by
     key.write_text(key.read_text().replace("---\n#", "Status: Done\n---\n#"))
