@@ -1,9 +1,9 @@
 """Comparing memories with each other by the vectors that are stored for them. No model runs for it."""
 
-import heapq
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import compress, islice
 
 from vaultkeeper.config import Provider, Settings
 from vaultkeeper.errors import ModelUnavailable
@@ -33,15 +33,18 @@ class MemoryVectors:
             for snapshot in dict.fromkeys(memory.snapshot for memory in memories):
                 self._read_signs(snapshot, [memory for memory in memories if memory.snapshot is snapshot])
 
+    def __contains__(self, memory: LiveMemory) -> bool:
+        return memory in self._keys
+
     def nearest(self, memory: LiveMemory, count: int) -> list[LiveMemory]:
         """Return the memories that open most like one, going by the signs of their vectors. It is among them."""
         own = self._opening_signs.get(memory)
         if own is None:
             return []
-        distances = [(own ^ signs).bit_count() for signs in self._opening_signs.values()]
-        farthest = heapq.nsmallest(count, distances)[-1]
-        near = [other for other, distance in zip(self._opening_signs, distances, strict=True) if distance <= farthest]
-        return near[: 2 * count]
+        distances = list(map(int.bit_count, map(own.__xor__, self._opening_signs.values())))
+        farthest = max(sorted(distances)[:count])
+        near = compress(self._opening_signs, map(farthest.__ge__, distances))
+        return list(islice(near, 2 * count))
 
     def likeness(self, newer: LiveMemory, older: LiveMemory) -> float | None:
         """Return how close the opening of one is to any passage of the other, from 0 for unrelated texts to 1."""

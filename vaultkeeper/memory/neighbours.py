@@ -6,14 +6,13 @@ Only a memory that is about to be told is looked at, and it is compared exactly 
 
 import heapq
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from vaultkeeper.config import Settings
-from vaultkeeper.index.signatures import Signature
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.ownership import teammate_described, was_said_elsewhere
 from vaultkeeper.store.live_memories import LiveMemory, live_memories
@@ -31,11 +30,12 @@ HOLDS_WITH = "holds_with"
 CORRECTS = "corrects"
 """The property that links a memory to a note from which it has taken over one fact of several."""
 
-_NEAREST = 8
+_NEAREST = 12
 _LONGEST_LINE = 12
 _WEIGHT_OF_WORDS = 0.6
 _UNSEEN_MEMORIES = 20  # or among a handful of memories, any word that two share would count as common
 _MOST_HOLDERS_OF_A_RARE_WORD = 100
+_ByWord = dict[str, list[LiveMemory]]
 
 
 class _Bar(NamedTuple):
@@ -114,9 +114,10 @@ class Neighbours:
         return {}
 
     def _candidates(self, memory: LiveMemory) -> list[LiveMemory]:
-        near = self._sharing_rare_words(memory)
-        if self._vectors:
-            near += self._vectors.nearest(memory, _NEAREST)
+        if self._vectors and memory in self._vectors:
+            near = self._vectors.nearest(memory, _NEAREST) + self._sharing_rare_words(memory, self._unembedded_by_word)
+        else:
+            near = self._sharing_rare_words(memory, self._by_word)
         return [other for other in dict.fromkeys(near) if self._could_conflict(memory, other)]
 
     def _could_conflict(self, one: LiveMemory, other: LiveMemory) -> bool:
@@ -146,7 +147,7 @@ class Neighbours:
             likeness = self._vectors.likeness(new, old)
         if likeness is not None:
             score, bar = likeness + _WEIGHT_OF_WORDS * score, _BY_MEANING
-        elif len(self._words[new] & self._words[old]) < 2:
+        elif len(new.words & old.words) < 2:
             return None
         if score < bar.close:
             return None
@@ -154,19 +155,20 @@ class Neighbours:
 
     def _overlap(self, one: LiveMemory, other: LiveMemory) -> float:
         """Return the cosine of two memories' words, in which a rare word counts for more."""
-        ours, theirs = self._words[one], self._words[other]
+        ours, theirs = one.words, other.words
         return self._weight(ours & theirs) / (math.sqrt(self._weight(ours) * self._weight(theirs)) or 1)
 
     def _weight(self, words: frozenset[str]) -> float:
         return math.fsum(map(self._weight_of_word, words))
 
     def _weight_of_word(self, word: str) -> float:
-        return math.log((len(self.memories) + _UNSEEN_MEMORIES) / len(self._holders[word])) ** 2
+        count = len(self.memories)
+        return math.log((count + _UNSEEN_MEMORIES) / min(count, self._frequencies[word])) ** 2
 
-    def _sharing_rare_words(self, memory: LiveMemory) -> list[LiveMemory]:
+    def _sharing_rare_words(self, memory: LiveMemory, by_word: _ByWord) -> list[LiveMemory]:
         shared: defaultdict[LiveMemory, float] = defaultdict(float)
-        for word in sorted(self._words[memory]):
-            holders = self._holders[word]
+        for word in sorted(memory.words):
+            holders = by_word.get(word, [])
             if len(holders) <= _MOST_HOLDERS_OF_A_RARE_WORD:
                 weight = self._weight_of_word(word)
                 for other in holders:
@@ -178,16 +180,17 @@ class Neighbours:
         return {(memory.snapshot, memory.doc): memory for memory in self.memories}
 
     @cached_property
-    def _words(self) -> dict[LiveMemory, frozenset[str]]:
-        return {memory: Signature.read(memory.signature or "").words for memory in self.memories}
+    def _frequencies(self) -> Counter[str]:
+        return Counter(" ".join(memory.signature or "" for memory in self.memories).split())
 
     @cached_property
-    def _holders(self) -> dict[str, list[LiveMemory]]:
-        holders = defaultdict(list)
-        for memory, words in self._words.items():
-            for word in words:
-                holders[word].append(memory)
-        return holders
+    def _by_word(self) -> _ByWord:
+        return _by_word(self.memories)
+
+    @cached_property
+    def _unembedded_by_word(self) -> _ByWord:
+        embedded = self._vectors or ()
+        return _by_word([memory for memory in self.memories if memory not in embedded])
 
     @cached_property
     def _vectors(self) -> "MemoryVectors | None":
@@ -215,6 +218,14 @@ def both_hold(old: LiveMemory, new: LiveMemory) -> bool:
     confirmed = stated_time(old.properties, "confirmed")
     is_updated = bool(confirmed) and int(new.revised or 0) > confirmed
     return _links(old, HOLDS_WITH, new) and not is_updated
+
+
+def _by_word(memories: list[LiveMemory]) -> _ByWord:
+    holders = defaultdict(list)
+    for memory in memories:
+        for word in memory.words:
+            holders[word].append(memory)
+    return holders
 
 
 def _links(memory: LiveMemory, key: str, other: LiveMemory) -> bool:

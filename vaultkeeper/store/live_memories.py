@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 
+from vaultkeeper.index.signatures import Signature
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.store.knowledge_rows import record_at
 from vaultkeeper.store.records import Record
@@ -42,6 +43,11 @@ class LiveMemory:
     def said(self) -> float:
         """When it came to say what it says: when it was written, or last updated by its key."""
         return self.revised or moment(self._created, self._modified)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """The rough stems of its telling words."""
+        return Signature.read(self.signature or "").words
 
     def record(self) -> Record:
         """Read the whole record."""
