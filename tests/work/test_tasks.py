@@ -132,7 +132,7 @@ def test_commands_refuse_to_make_a_cycle(tasks, link):
             tasks.update("a", **link(other))
 
 
-def test_tasks_typed_renamed_and_closed_by_hand_are_first_class(tasks, desk):
+def test_tasks_typed_renamed_and_closed_by_hand_are_first_class(memory, tasks, desk):
     key = write(desk, "Tasks/Rotate key.md", "# Rotate key\nSoon.\n## Mine\n[ ] one\n")
     write(desk, "Tasks/Deploy.md", "\ufeff---\r\nPriority: High\r\nBlocked-By: [[Rotate key]]\r\n---\r\n")
     made = tasks.create("Announce", blocked_by=["Rotate key"])

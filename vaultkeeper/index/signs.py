@@ -38,6 +38,11 @@ class SignTable:
         """Return where a note's passages are among all."""
         return slice(self._starts[note], self._starts[note + 1])
 
+    def last_signs(self, note: int) -> int:
+        """Return the signs of a note's last passage."""
+        end = self._starts[note + 1] * self._width
+        return int.from_bytes(self._signs[end - self._width : end])
+
     def distances(self, query: bytes) -> Distances:
         """Compare a query's signs with every passage's. Notes that are as near keep their order."""
         if self._signs and _has_numpy():

@@ -7,10 +7,11 @@ from itertools import compress, islice
 
 from vaultkeeper.config import Provider, Settings
 from vaultkeeper.errors import ModelUnavailable
+from vaultkeeper.index.coverage import coverage_of
 from vaultkeeper.index.embedding import embed_notes, waiting_notes
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.unsaved_vectors import ReaderStore, Unsaved
-from vaultkeeper.index.vectors import Vector, VectorStore, VectorsUnreadable, dot, note_keys
+from vaultkeeper.index.vectors import Vector, VectorStore, VectorsUnreadable, dot
 from vaultkeeper.providers.embedder import Embedder
 from vaultkeeper.providers.embedders import embedder_for
 from vaultkeeper.reporting import Silent
@@ -56,13 +57,11 @@ class MemoryVectors:
 
     def _read_signs(self, snapshot: Snapshot, memories: list[LiveMemory]) -> None:
         """A note's passages are stored from the last to the first."""
-        keys, stored = note_keys(snapshot), self._store.signs(snapshot.vault)
-        width = (len(self._store.calibration.probe) + 7) // 8
+        coverage = coverage_of(snapshot, self._store)
         for memory in memories:
-            key = keys.get(memory.doc, "")
-            if signs := stored.get(key):
-                self._keys[memory] = key
-                self._opening_signs[memory] = int.from_bytes(signs[-width:])
+            if memory.doc in coverage.numbers:
+                self._keys[memory] = coverage.keys[memory.doc]
+                self._opening_signs[memory] = coverage.signs.last_signs(coverage.numbers[memory.doc])
 
     def _passages_of(self, memory: LiveMemory) -> list[Vector]:
         """Return the vectors of a memory's first passages, in order."""

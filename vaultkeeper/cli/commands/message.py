@@ -30,7 +30,7 @@ def command() -> None:
     "--to",
     required=True,
     metavar="AGENT",
-    help='An agent, a person, "bob\'s codex", the id of a claim or message, or all.',
+    help='An agent, a person, "bob\'s AGENT", the id of a claim or message, or all.',
 )
 @agent_option
 @click.pass_obj

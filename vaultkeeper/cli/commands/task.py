@@ -33,7 +33,7 @@ _fields = together(
     ),
     click.option("--status", metavar="STATUS", help="open, in_progress, review, blocked, completed or cancelled."),
     click.option("--priority", metavar="N", help="0 (first) to 4. Default: 2."),
-    click.option("--assignee", metavar="AGENT", help='Whose it is: a person, your agent, or "bob\'s codex".'),
+    click.option("--assignee", metavar="AGENT", help='Whose it is: a person, your agent, or "bob\'s AGENT".'),
     click.option("--parent", metavar="TASK", help="The task that it is part of."),
     click.option("--blocked-by", multiple=True, metavar="TASK", help="A task that must close first. Repeatable."),
     click.option("--tag", "tags", multiple=True, metavar="TAG", help="Repeatable."),
