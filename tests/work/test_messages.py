@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from tests.support import continuum
-from tests.work.desk import as_user, backdate
+from tests.support import continuum, git
+from tests.work.desk import as_user, backdate, told
+from vaultkeeper import Continuum
 from vaultkeeper.errors import NotFound
 
 
@@ -80,3 +81,23 @@ def test_what_was_read_under_the_first_release_stays_read(memory, home):
     (marks,) = home.glob("state/read/*/*.json")
     marks.write_text(json.dumps([posted.id]))
     assert unread(memory, "codex") == []
+
+
+def test_a_reply_reaches_only_the_workspace_that_asked(memory, project, tmp_path):
+    git(project, "init")
+    git(project, "commit", "--allow-empty", "-m", "Start")
+    git(project, "worktree", "add", tmp_path / "other")
+    question = memory.messages.post("May I edit a.py?", to="gemini", agent="codex")
+    memory.messages.post("Yes", to=question.id, agent="gemini")
+    assert unread(memory, "codex") == ["Yes"]
+    assert unread(Continuum.open(tmp_path / "other"), "codex") == []
+
+
+def test_a_message_that_is_heard_in_another_project_stays_unread_in_its_own(memory, tmp_path):
+    (garden := tmp_path / "garden").mkdir()
+    Continuum.open(garden).env.bind("billing")
+    told("session-start", "codex", cwd=str(garden))
+    memory.messages.post("Do not run the migration", to="codex")
+    assert "migration" in told("post-tool", "codex", cwd=str(garden), tool_name="Read")
+    assert unread(Continuum.open(garden), "codex") == []
+    assert unread(memory, "codex") == ["Do not run the migration"]

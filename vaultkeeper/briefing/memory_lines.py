@@ -65,7 +65,8 @@ class MemoryLines:
         if newer := perhaps_replaced.get(note.id):
             parts.append(f"[perhaps replaced by {quoting.mark(newer)}]")
         parts.append(quoting.title(quoting.short_line(said, size)))
-        attribution = quoting.attribution(quoting.day(indexed.said_at), other_user(indexed.owner, self._settings))
+        day = quoting.day(indexed.said_at(self._settings))
+        attribution = quoting.attribution(day, other_user(indexed.owner, self._settings))
         parts.append(f"({', '.join(attribution)})")
         return " ".join(parts)
 

@@ -17,6 +17,7 @@ from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import RECORD_KINDS, NoteType
+from vaultkeeper.vault.projects import belongs
 from vaultkeeper.vault.text import content_hash
 from vaultkeeper.work.messages import recent_messages
 from vaultkeeper.work.read_marks import key_of, mark_read, read_marks, reader_name
@@ -28,12 +29,16 @@ _MESSAGE_BYTES = 1200
 
 @dataclass(frozen=True)
 class _Waiting:
-    """Messages by their keys: those that the hook lists anyway, and lines for the next few. `more` are behind those."""
+    """Messages by their keys: those that the hook lists anyway, and lines for the next few. `more` are behind those.
+
+    `projects` has the project of each that was left in another.
+    """
 
     vault: Vault
     listed: list[str]
     lines: dict[str, str]
     more: bool
+    projects: dict[str, str | None]
 
 
 def deliver(session: Session, folder: str, said: str, room: int) -> str:
@@ -57,7 +62,9 @@ def deliver(session: Session, folder: str, said: str, room: int) -> str:
         return ""
     if not session.subagent:
         with suppress(ContinuumError):  # at worst, a later briefing lists them
-            mark_read(settings, waiting.vault, told, reader_name(settings) or os.path.basename(session.folder))
+            reader = reader_name(settings) or os.path.basename(session.folder)
+            for key in told:
+                mark_read(settings, waiting.vault, [key], reader, unread_in=waiting.projects.get(key))
     return "\n".join([_HEADING, *(waiting.lines[key] for key in reversed(told))])
 
 
@@ -70,12 +77,13 @@ def _waiting(store: Store, settings: Settings, session: Session, said: str) -> _
             others.append(record)
     project = store.place.project
     lines = {key_of(each): message_line(each, settings, project, _MESSAGE_BYTES) for each in others[:_MOST_AT_ONCE]}
-    return _Waiting(store.vault, listed, lines, len(others) > _MOST_AT_ONCE)
+    projects = {key_of(each): each.note.project for each in others if not belongs(each.note.project, project)}
+    return _Waiting(store.vault, listed, lines, len(others) > _MOST_AT_ONCE, projects)
 
 
 def _untold(store: Store, settings: Settings, session: Session) -> list[Record]:
     """Return the messages that are unread, or that only another session has read while this one ran."""
-    marks = read_marks(settings, store.vault)
+    marks = read_marks(settings, store.vault, store.place.project)
     began = session.read("start")["time"]
     caller = Actor.calling(settings, store.place)
     found = []

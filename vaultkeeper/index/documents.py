@@ -56,6 +56,8 @@ _BOOKKEEPING = _NOT_CONTENT | {
     "kept",
     "lost",
     "version",
+    "reply_to",
+    "to_holder_of",
     AUTO_TITLE,
 }
 _MOST_STYLING = 50

@@ -47,15 +47,19 @@ class Cache:
             with ExitStack() as stack:
                 opened = (self.snapshot(vault, own_only, reporter, rebuild, unsaved) for vault in vaults)
                 snapshots = [stack.enter_context(closing(snapshot)) for snapshot in opened]
-                for note_id in (note_id for snapshot in snapshots for note_id in snapshot.rewritten):
-                    from vaultkeeper.vault.uses import record_use
-
-                    record_use(self._settings, note_id)
+                for snapshot in snapshots:
+                    self._record_edits(snapshot)
                 return question(snapshots)
         except (CacheDamaged, sqlite3.DatabaseError):
             if rebuild:
                 raise
         return self.ask(vaults, question, reporter, own_only=own_only, rebuild=True)
+
+    def _record_edits(self, snapshot: Snapshot) -> None:
+        for edit in snapshot.edits:
+            from vaultkeeper.index.memory_edits import record_edit
+
+            record_edit(self._settings, snapshot.vault, edit)
 
     def snapshot(self, vault: Vault, own_only: bool, reporter: Reporter, rebuild: bool, unsaved: int) -> Snapshot:
         """Return a snapshot that agrees with the files of the vault or its environment folder, found by a scan."""

@@ -88,6 +88,10 @@ class Signature(NamedTuple):
         swapped = denied.isdisjoint(their_denied) and denied & other.words and their_denied & self.words
         return bool(denied) != bool(their_denied) or bool(swapped)
 
+    def denies(self) -> bool:
+        """Tell whether it has a negation."""
+        return _NOT in self.stems
+
     def contains(self, other: "Signature") -> bool:
         """Tell whether it has all the other's stems, in their order."""
         rest = iter(self.stems)

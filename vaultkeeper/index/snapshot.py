@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from vaultkeeper.config import Settings
 from vaultkeeper.index import sidecar
 from vaultkeeper.index.fields import Field, Postings
 from vaultkeeper.index.state import CacheDamaged, IndexState, load_state
@@ -14,9 +15,11 @@ from vaultkeeper.vault.audience import Audience, widest_audience
 from vaultkeeper.vault.dates import moment
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType, Problem, Scope
+from vaultkeeper.vault.text_times import text_time
 
 if TYPE_CHECKING:
     from vaultkeeper.index.conflicts import Recorded
+    from vaultkeeper.index.memory_edits import MemoryEdit
 
 _NOTE_COLUMNS = """doc, header_lines, modified, masked_hash IS NOT NULL, owner, revised,
     id, title, type, path, hash, tags, category, scope, project, status, created, conflict"""
@@ -66,10 +69,12 @@ class IndexedNote(NamedTuple):
         """The date that the note states."""
         return self.note.created
 
-    @property
-    def said_at(self) -> float:
-        """When what it says was written: when its text was replaced, else its date."""
-        return self.revised or moment(self.note.created, self.modified)
+    def said_at(self, settings: Settings | None) -> float:
+        """Return when what it says was written: as this machine saw, else when it was revised, else its date."""
+        seen = None
+        if settings and self.note.type is NoteType.KNOWLEDGE:
+            seen = text_time(settings, self.vault, self.note.id)
+        return seen or self.revised or moment(self.note.created, self.modified)
 
 
 class Snapshot:
@@ -86,8 +91,8 @@ class Snapshot:
         self.failures: dict[str, Problem] = {}
         """Paths that the scan could not look at, and why."""
         self._folders = cache(vault.root.joinpath)  # joining paths is most of the cost of a long list
-        self.rewritten: list[str] = []
-        """The memories whose text was found to have changed. A file's time cannot tell that from a clone or a copy."""
+        self.edits: list[MemoryEdit] = []
+        """The memories that were found to have been saved or removed."""
         self.is_narrowed = False
         """Whether it answers for a reader who sees less than the user's agents do."""
         self.saved = True

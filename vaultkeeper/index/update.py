@@ -1,13 +1,12 @@
 """Applying changes to a snapshot's sidecar, state and segments."""
 
-import json
-from collections.abc import Iterable
 from pathlib import Path
 
 from vaultkeeper.index import rows, sidecar
 from vaultkeeper.index.audiences import keys_of, keys_to_seek, paths_that_mention, record_audiences, settle
 from vaultkeeper.index.changes import Changes
 from vaultkeeper.index.fields import Field
+from vaultkeeper.index.memory_edits import MemoryEdit, memories_at
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.successions import follow_successions
 from vaultkeeper.index.unindexed import restamp_folders
@@ -25,19 +24,22 @@ def apply_changes(
     Without a ledger, only what a note says of itself hides it. That is for texts that were checked already.
     """
     db = snapshot.db
+    saved = [*changes.changed, *(path for path, _, _ in changes.restamped)]
+    before = memories_at(db, [*saved, *changes.removed])
     for path, stamp, modified in changes.restamped:
         db.execute("UPDATE files SET stamp = ? WHERE path = ?", (stamp, path))
         db.execute("UPDATE notes SET modified = ? WHERE path = ?", (modified, path))
-    if not changes.changed and not changes.removed and not changes.watched:
+    if changes.changed or changes.removed or changes.watched:
+        changed_keys = _index(snapshot, changes.changed, changes.removed, folder, reporter)
+        while ledger and (outdated := _follow_audiences(snapshot, ledger, changed_keys)):
+            changed_keys = _index(snapshot, outdated, [], folder, reporter)
+        follow_successions(snapshot)
+    else:
         restamp_folders(snapshot)
-        return
-    texts = _texts_of_memories(snapshot, [*changes.changed, *changes.removed])
-    changed_keys = _index(snapshot, changes.changed, changes.removed, folder, reporter)
-    while ledger and (outdated := _follow_audiences(snapshot, ledger, changed_keys)):
-        changed_keys = _index(snapshot, outdated, [], folder, reporter)
-    follow_successions(snapshot)
-    now = _texts_of_memories(snapshot, changes.changed) if texts else {}
-    snapshot.rewritten = [note_id for note_id, text in now.items() if texts.get(note_id, text) != text]
+    if before:
+        after = memories_at(db, saved)
+        edits = (MemoryEdit(note_id, state, after.get(note_id)) for note_id, state in before.items())
+        snapshot.edits = [edit for edit in edits if edit.after != edit.before]
 
 
 def _index(
@@ -84,13 +86,6 @@ def _follow_audiences(snapshot: Snapshot, ledger: Ledger, changed_keys: set[str]
         if (doc := rows.remove_note(snapshot.db, path)) is not None:
             snapshot.state.delete(doc)
     return sorted({*now_visible, *paths_that_mention(snapshot, masked_so_far ^ snapshot.hidden_keys)})
-
-
-def _texts_of_memories(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, str]:
-    statement = (
-        "SELECT id, fingerprint FROM notes WHERE path IN (SELECT value FROM json_each(?)) AND signature NOT NULL"
-    )
-    return dict(snapshot.db.execute(statement, (json.dumps(list(paths)),)))
 
 
 def _dissolve_segments(snapshot: Snapshot, incoming: int) -> list[str]:

@@ -7,8 +7,8 @@ from datetime import datetime
 from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.memory.code_refs import code_ref_properties, renewed_code_refs, typed_code_refs
-from vaultkeeper.memory.neighbour_reads import ask_neighbours
-from vaultkeeper.memory.neighbours import HOLDS_WITH, Neighbours
+from vaultkeeper.memory.neighbour_reads import perhaps_replacing
+from vaultkeeper.memory.neighbours import HOLDS_WITH
 from vaultkeeper.memory.superseding import (
     Replacement,
     corrector_properties,
@@ -20,7 +20,6 @@ from vaultkeeper.memory.superseding import (
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.memories import memory_named
 from vaultkeeper.store.records import Record
-from vaultkeeper.store.store import Store
 from vaultkeeper.store.writing import edit_record, one_line, writing
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.note import Note
@@ -73,7 +72,7 @@ def confirm(context: Context, reference: str, files: Sequence[str], expect: str 
 
     It holds beside the newer memories that had perhaps replaced it, too.
     """
-    newer = _perhaps_replacing(context, memory_named(context, reference).note)
+    newer = perhaps_replacing(context, memory_named(context, reference).note)
     with writing(context, set_up=False):
         record, place = memory_named(context, reference), context.place()
         changes: dict[str, NewValue] = {"confirmed": datetime.now().astimezone().replace(microsecond=0)}
@@ -112,16 +111,6 @@ def supersede(context: Context, reference: str, by: str, expect: str | None) -> 
         note = edit_record(context, new, None, changes)
         replacement.carry_out(context, note, dated=True)
         return note
-
-
-def _perhaps_replacing(context: Context, note: Note) -> list[Note]:
-    def find(_: Store, neighbours: Neighbours) -> list[Note]:
-        memory = neighbours.with_id(note.id, note.path)
-        if not memory:
-            return []
-        return [newer.record().note for newer in neighbours.newer_than(memory)]
-
-    return ask_neighbours(context, context.place().project, find)
 
 
 def refuse_if_retired(record: Record) -> None:

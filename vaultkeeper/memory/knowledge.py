@@ -7,7 +7,7 @@ from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.memory.cues import cue_changes
 from vaultkeeper.memory.drafting import Draft, as_key
 from vaultkeeper.memory.matching import Plan, plan_for, scope_said_in
-from vaultkeeper.memory.neighbour_reads import Similar, similar_memories
+from vaultkeeper.memory.neighbour_reads import Similar, perhaps_replacing, similar_memories
 from vaultkeeper.memory.separate_facts import correction_of
 from vaultkeeper.memory.superseding import (
     corrector_properties,
@@ -18,6 +18,7 @@ from vaultkeeper.memory.superseding import (
 )
 from vaultkeeper.memory.vouches import refuse_new_secrets, vouch_property
 from vaultkeeper.store.context import Context
+from vaultkeeper.store.memories import memory_named
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.writing import edit_record
 from vaultkeeper.vault import names, quoting
@@ -89,7 +90,17 @@ def remember(context: Context, draft: Draft) -> Remembered:
             code_refs = code_refs or _renewed_code_refs(context, named)
         plan = plan_for(context, draft, named)
         note = _carry_out(context, draft, plan, code_refs)
-    return _report(context, plan, note)
+    is_news = not plan.is_known
+    if plan.is_known and not plan.replacements and not draft.when and perhaps_replacing(context, note):
+        note, is_news = _said_again(context, note), True
+    return _report(context, plan, note, is_news=is_news)
+
+
+def _said_again(context: Context, note: Note) -> Note:
+    """Make a memory the latest word on its matter, as when a fact has been changed back."""
+    with context.writer.locked():
+        record = memory_named(context, note.id)
+        return edit_record(context, record, None, {"revised": datetime.now().astimezone()})
 
 
 def _carry_out(context: Context, draft: Draft, plan: Plan, code_refs: _CodeRefs) -> Note:
@@ -167,10 +178,10 @@ def _keep_known(context: Context, draft: Draft, plan: Plan, record: Record, code
     return note
 
 
-def _report(context: Context, plan: Plan, note: Note) -> Remembered:
+def _report(context: Context, plan: Plan, note: Note, *, is_news: bool) -> Remembered:
     """Return the outcome, and warn of each other note that the new text may have outdated."""
     similar = []
-    if not plan.is_known:
+    if is_news:
         similar = similar_memories(context, note, plan.destination.project)
     for other in similar:
         warning = f"{other.id} is close: {quoting.in_quotes(other.text)}. If this replaces it, repeat this with "

@@ -64,6 +64,18 @@ def similar_memories(context: Context, note: Note, project: str | None) -> list[
         return []
 
 
+def perhaps_replacing(context: Context, note: Note) -> list[Note]:
+    """Return the newer memories that have perhaps replaced one."""
+
+    def find(_: Store, neighbours: Neighbours) -> list[Note]:
+        memory = neighbours.with_id(note.id, note.path)
+        if not memory:
+            return []
+        return [newer.record().note for newer in neighbours.newer_than(memory)]
+
+    return ask_neighbours(context, context.place().project, find)
+
+
 def opening_of(record: Record) -> str:
     """Return the start of what a memory says, on one line."""
     said = statement_in(record.body().whole(), record.note.path) or record.note.title

@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from vaultkeeper.config import Settings
+from vaultkeeper.index.signatures import Signature
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.memory.ownership import teammate_described, was_said_elsewhere
 from vaultkeeper.store.live_memories import LiveMemory, live_memories
@@ -54,11 +55,13 @@ class Neighbour(NamedTuple):
 
     memory: LiveMemory
     closeness: float
+    is_parallel: bool
+    """Whether the two say the like of different things, and so can both hold."""
 
     @property
     def is_very_close(self) -> bool:
         """Whether the older of the two is marked when it is told."""
-        return self.closeness >= 1
+        return self.closeness >= 1 and not self.is_parallel
 
 
 class Neighbours:
@@ -74,7 +77,7 @@ class Neighbours:
     @cached_property
     def memories(self) -> list[LiveMemory]:
         """All of them."""
-        return live_memories(self._store, self._project)
+        return live_memories(self._settings, self._store, self._project)
 
     def at(self, snapshot: Snapshot, doc: int) -> LiveMemory | None:
         """Return the one that is a document of a snapshot."""
@@ -132,7 +135,7 @@ class Neighbours:
         return teammate_described(self._settings, memory.category, memory.scope, memory.properties)
 
     def _casts_doubt(self, new: LiveMemory, old: LiveMemory) -> bool:
-        if new.said <= old.said or both_hold(old, new):
+        if not new.is_newer_than(old) or both_hold(old, new):
             return False
         return self._is_from_elsewhere(old) or not self._is_from_elsewhere(new)
 
@@ -151,7 +154,7 @@ class Neighbours:
             return None
         if score < bar.close:
             return None
-        return Neighbour(neighbour, score / bar.very_close)
+        return Neighbour(neighbour, score / bar.very_close, _are_parallel(new, old))
 
     def _overlap(self, one: LiveMemory, other: LiveMemory) -> float:
         """Return the cosine of two memories' words, in which a rare word counts for more."""
@@ -226,6 +229,12 @@ def _by_word(memories: list[LiveMemory]) -> _ByWord:
         for word in memory.words:
             holders[word].append(memory)
     return holders
+
+
+def _are_parallel(new: LiveMemory, old: LiveMemory) -> bool:
+    from vaultkeeper.memory.wording import Difference
+
+    return Difference.between(Signature.read(new.signature or ""), Signature.read(old.signature or "")).is_parallel()
 
 
 def _links(memory: LiveMemory, key: str, other: LiveMemory) -> bool:

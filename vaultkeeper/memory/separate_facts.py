@@ -17,7 +17,10 @@ _LEAST_LIKENESS_OF_A_LATER_ONE = 0.5
 _LINE_START = lazy_pattern(r"[ \t>]*(?P<bullet>(?:[-*+]|\d+[.)])\s+(?:\[.\]\s+)?)?")
 _NO_FACT = lazy_pattern(r"#{1,6}\s|\[![\w-]+\]|(?:#[^\s#]+\s*)+$|\W*$")  # a heading, a callout's title, tags, a rule
 _COMMENT = lazy_pattern(r"(?s)%%.*?(?:%%|\Z)")
-_BETWEEN_SENTENCES = lazy_pattern(r"(?<=[.!?])(?<!\b\w\.\w\.)\s+(?=[^\sa-z])|(?<=[。！？])(?=\S)")
+_SENTENCE_GAP = r"(?<=[.!?])(?<!\b\w\.\w\.)\s+(?=[^\sa-z])|(?<=\w{4}[.!?])\s+(?=\S)|(?<=[。！？])(?=\S)"
+_BETWEEN_SENTENCES = lazy_pattern(_SENTENCE_GAP)
+_BETWEEN_CLAUSES = lazy_pattern(rf"{_SENTENCE_GAP}|(?<=;)\s+(?=\S)")
+_SHORTEST_WRAPPED_LINE = 50
 _GOES_ON = lazy_pattern(r"(?i)(?:it|its|this|that|these|they|so|because|otherwise|but|then|why|reason)\b")
 
 
@@ -46,6 +49,8 @@ class Correction(NamedTuple):
             return text
         first, *others = self.replaced
         body = _without(self.body, others)
+        if first.text.endswith(";"):
+            text = f"{text.rstrip('.;')};"
         return body[: first.start] + text + body[first.end :]
 
     def remainder(self) -> str:
@@ -60,7 +65,7 @@ def correction_of(record: Record, body: str, text: str, *, force: bool) -> Corre
     """
     is_by_agent = "user" in record.properties
     is_by_hand = "author" not in record.properties
-    facts = facts_in(body, by_sentence=not is_by_agent)
+    facts = facts_in(body, by_sentence=not is_by_agent, by_clause=is_by_hand)
     is_rewritten = not is_by_hand and len(facts_in(text, by_sentence=False)) > 1
     replaced = facts
     if len(facts) > 1 and not is_rewritten:
@@ -82,11 +87,15 @@ def correction_of(record: Record, body: str, text: str, *, force: bool) -> Corre
     return Correction(body, replaced, kept, _unmentioned(replaced, text))
 
 
-def facts_in(body: str, *, by_sentence: bool) -> list[Fact]:
-    """Return a text's list items and lines or, `by_sentence`, their sentences. Headings and comments are no facts."""
+def facts_in(body: str, *, by_sentence: bool, by_clause: bool = False) -> list[Fact]:
+    """Return a text's list items and lines or, `by_sentence`, their sentences. Headings and comments are no facts.
+
+    With `by_clause`, a semicolon ends a sentence too.
+    """
     spans = _blocks(body)
     if by_sentence:
-        spans = [sentence for start, end in spans for sentence in _sentences(body, start, end)]
+        gaps = _BETWEEN_CLAUSES if by_clause else _BETWEEN_SENTENCES
+        spans = [sentence for start, end in spans for sentence in _sentences(body, start, end, gaps)]
     return [Fact(start, end, body[start:end]) for start, end in spans]
 
 
@@ -97,7 +106,7 @@ def _blocks(body: str) -> list[tuple[int, int]]:
         seen = _COMMENT.sub(lambda comment: re.sub(r".", " ", comment[0]), body)
     blocks: list[tuple[int, int]] = []
     position = 0
-    is_open = False
+    is_open = runs_on = False
     for line, prose in zip(seen.split("\n"), scan_blocks(seen).prose.split("\n"), strict=True):
         opening = _LINE_START.match(line)
         assert opening
@@ -108,18 +117,19 @@ def _blocks(body: str) -> list[tuple[int, int]]:
         if not is_code and _NO_FACT.match(words):
             is_open = False
             continue
-        is_wrapped = is_open and not opening["bullet"] and (line[0].isspace() or words[0].islower())
+        is_wrapped = is_open and not opening["bullet"] and (line[0].isspace() or (runs_on and words[0].islower()))
         if blocks and (is_code or is_wrapped):
             start = blocks.pop()[0]
         blocks.append((start, position - 1 - len(line) + len(line.rstrip())))
         is_open = True
+        runs_on = len(line) >= _SHORTEST_WRAPPED_LINE or words.endswith(",")
     return [(start, end) for start, end in blocks if not body[start:end].endswith(":")]
 
 
-def _sentences(body: str, start: int, end: int) -> list[tuple[int, int]]:
+def _sentences(body: str, start: int, end: int, gaps: re.Pattern[str]) -> list[tuple[int, int]]:
     """A sentence that goes on from the one before, as with "It" or "Because", is part of that."""
     spans = []
-    for gap in _BETWEEN_SENTENCES.finditer(body, start, end):
+    for gap in gaps.finditer(body, start, end):
         is_in_code = body.count("`", start, gap.start()) % 2
         if not is_in_code and not _GOES_ON.match(body, gap.end()):
             spans.append((start, gap.start()))
@@ -142,10 +152,10 @@ def _about(facts: list[Fact], text: str) -> list[Fact]:
 
 def _unmentioned(replaced: list[Fact], text: str) -> list[Fact]:
     """Return the sentences among several that the new text says nothing of."""
-    sentences = [each for fact in replaced for each in facts_in(fact.text, by_sentence=True)]
+    sentences = [each for fact in replaced for each in facts_in(fact.text, by_sentence=True, by_clause=True)]
     if len(sentences) < 2:
         return []
-    said = [each.text for each in facts_in(text, by_sentence=True)]
+    said = [each.text for each in facts_in(text, by_sentence=True, by_clause=True)]
     return [old for old in sentences if all(_likeness(new, old.text) < _LEAST_LIKENESS for new in said)]
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vaultkeeper.errors import NoteChanged
 from vaultkeeper.memory.drafting import Draft
 from vaultkeeper.memory.neighbours import CORRECTS
-from vaultkeeper.memory.ownership import teammate_described
+from vaultkeeper.memory.ownership import ABOUT_A_PERSON, teammate_described
 from vaultkeeper.memory.separate_facts import Correction, Fact, correction_of
 from vaultkeeper.reporting import counted, some_of
 from vaultkeeper.store.context import Context
@@ -42,7 +42,9 @@ def inheriting(context: Context, draft: Draft, old: Record) -> Draft:
     if not category and old.note.category in tuple(Category):
         category = Category(old.note.category)
     scope = draft.scope
-    if not scope and not teammate_described(context.settings, old.note.category, old.note.scope, old.properties):
+    turns_personal = draft.category in ABOUT_A_PERSON and old.note.category not in ABOUT_A_PERSON
+    is_a_teammates = teammate_described(context.settings, old.note.category, old.note.scope, old.properties)
+    if not scope and not turns_personal and not is_a_teammates:
         scope = old.note.scope
     return replace(
         draft,

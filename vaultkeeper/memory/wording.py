@@ -4,6 +4,7 @@ A sentence model cannot tell that alone: to it, "on Mondays" is closer to "on Fr
 """
 
 from collections.abc import Iterable, Set
+from difflib import SequenceMatcher
 from functools import cache
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ REPEAT = 0.7
 """The share of words in common from which two texts that do not differ otherwise say the same."""
 _REPEAT_WITH_MORE = 0.5
 _LEAST_ABBREVIATION = 3
+_LEAST_WORD_IN_FULL = 7  # vitest is no long form of vite
+_MOST_WORDS_SWAPPED = 2
 # Words of which one may stand for another. An abbreviation that is the start of its word needs no entry.
 _SYNONYMS = (
     "database db",
@@ -63,6 +66,8 @@ _ALTERNATIVES = (
     "monday tuesday wednesday thursday friday saturday sunday",
 )
 _WORDS_THAT_SAY_LITTLE = "use go make get take always every please"
+_WORDS_THAT_ORDER = "before after above below over under instead"
+_PARALLEL_SUBJECTS = "production staging development frontend backend client server android ios linux windows macos"
 _WORDS_THAT_NARROW = "only except unless"
 
 
@@ -106,7 +111,24 @@ class Difference(NamedTuple):
             _are_alternatives(self.old.words, self.added)
             or self._has_a_word_in_the_place_of_another()
             or self._swaps_two_words()
+            or self._turns_around()
         )
+
+    def is_parallel(self) -> bool:
+        """Tell whether they say the like of two things: "Alice owns billing" and "Bob owns search".
+
+        A changed fact differs in one place. These differ in two, or open with two of a kind, as staging and production.
+        """
+        if self.new.denies() != self.old.denies():
+            return False
+        steps = SequenceMatcher(None, self.old.stems, self.new.stems, autojunk=False).get_opcodes()
+        changes = [(self.old.stems[a:b], self.new.stems[c:d]) for step, a, b, c, d in steps if step != "equal"]
+        swaps = [(old, new) for old, new in changes if old and new]
+        if not swaps or any(len(stems) > _MOST_WORDS_SWAPPED for change in changes for stems in change):
+            return False
+        subjects = _listed_words(_PARALLEL_SUBJECTS)
+        opens_with_another = steps[0][0] == "replace" and {self.old.stems[0], self.new.stems[0]} <= subjects
+        return len(swaps) == 2 or opens_with_another
 
     def _has_a_word_in_the_place_of_another(self) -> bool:
         shared = self.new.words & self.old.words
@@ -117,7 +139,16 @@ class Difference(NamedTuple):
         if sorted(self.new.stems) != sorted(self.old.stems):
             return False
         moved = [at for at, stem in enumerate(self.new.stems) if stem != self.old.stems[at]]
-        return len(moved) == 2 and moved[1] - moved[0] > 1
+        return len(moved) == 2 and len(self.new.stems) > 2
+
+    def _turns_around(self) -> bool:
+        """As in "migrate before deploying" and "deploy before migrating"."""
+        for pivot in _listed_words(_WORDS_THAT_ORDER) & self.new.words & self.old.words:
+            old_left, old_right = _sides(self.old, pivot)
+            new_left, new_right = _sides(self.new, pivot)
+            if old_left & new_right and old_right & new_left:
+                return True
+        return False
 
 
 def telling_words(text: str) -> frozenset[str]:
@@ -126,6 +157,11 @@ def telling_words(text: str) -> frozenset[str]:
 
 
 _listed_words = cache(telling_words)
+
+
+def _sides(signature: Signature, pivot: str) -> tuple[set[str], set[str]]:
+    at = signature.stems.index(pivot)
+    return set(signature.stems[:at]), set(signature.stems[at + 1 :])
 
 
 def _only_in(one: Signature, other: Signature) -> frozenset[str]:
@@ -155,7 +191,8 @@ def _abbreviations(ours: Iterable[str], theirs: frozenset[str]) -> dict[str, str
     for one in sorted(filter(str.isalpha, ours)):
         for other in sorted(word for word in theirs if word.isalpha() and word[0] == one[0]):
             short, long = sorted((one, other), key=len)
-            if len(short) >= _LEAST_ABBREVIATION and long.startswith(short) and not _are_alternatives({short}, {long}):
+            is_cut_short = len(short) >= _LEAST_ABBREVIATION and len(long) >= _LEAST_WORD_IN_FULL
+            if is_cut_short and long.startswith(short) and not _are_alternatives({short}, {long}):
                 in_full[short] = long
     return in_full
 

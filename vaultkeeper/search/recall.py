@@ -132,7 +132,7 @@ def _hit(
         uri=obsidian_uri(indexed.note),
         explanation=explanation,
         weak=weak,
-        date=quoting.day(indexed.said_at),
+        date=quoting.day(indexed.said_at(request.reader)),
         owner=other_user(indexed.owner, request.reader) if request.reader else None,
     )
 

@@ -21,15 +21,23 @@ _SIGNED_TYPES = (NoteType.CLAIM, NoteType.HANDOFF, NoteType.MESSAGE)
 
 @dataclass(frozen=True)
 class Address:
-    """`to` names agents or people. With `users`, only their agents are meant; with a `claim`, only its holder."""
+    """`to` names agents or people. With `users`, only their agents are meant; with a `claim`, only its holder; and with
+    `reply_to`, only the session that wrote that message.
+    """
 
     to: str
     users: tuple[str, ...] = ()
     claim: str | None = None
+    reply_to: str | None = None
 
     def properties(self) -> dict[str, str | list[str] | None]:
         """Return it as a message stores it."""
-        return {"to": self.to, "to_user": list(self.users) or None, "to_holder_of": self.claim}
+        return {
+            "to": self.to,
+            "to_user": list(self.users) or None,
+            "to_holder_of": self.claim,
+            "reply_to": self.reply_to,
+        }
 
 
 def read_address(store: Store, settings: Settings, typed: str) -> Address:
@@ -54,6 +62,8 @@ def address_of(record: Record) -> Address:
     users = tuple(filter(None, [record.first("user")]))
     if record.note.type is NoteType.CLAIM and actor.agent:
         return Address(actor.agent, users, link_to(record.note))
+    if record.note.type is NoteType.MESSAGE and actor.agent and users:
+        return Address(actor.agent, users, reply_to=f"[[{record.note.id}]]")
     return Address(actor.agent or "all", users)
 
 
@@ -92,8 +102,12 @@ def is_for_caller(store: Store, settings: Settings, message: Record) -> bool:
     """Tell whether a message is the caller's to read."""
     if claims := store.desk.linked(message, "to_holder_of", NoteType.CLAIM):
         return may_edit_under(claims[0], settings, store.place)
-    names = set(map(caseless, recipients(message)))
     sender, caller = Actor.named_in(message.properties), Actor.calling(settings, store.place)
+    if asked := store.desk.linked(message, "reply_to", NoteType.MESSAGE):
+        asker = Actor.named_in(asked[0].properties)
+        is_there = asker.is_same_agent(caller) and asker.is_same_place(caller)
+        return is_there and not is_of_another_live_session(asked[0], settings)
+    names = set(map(caseless, recipients(message)))
     if caseless(settings.user) in names and not (settings.agent and sender.is_same_user(caller)):
         return True  # what a teammate tells a person, that person's agents hear too
     if caseless(settings.acting) in names:

@@ -71,7 +71,7 @@ def list_messages(
     settings = context.settings
 
     def find(store: Store) -> tuple[Vault, list[Message], list[str]]:
-        marks = read_marks(settings, store.vault)
+        marks = read_marks(settings, store.vault, store.place.project)
         chosen = store.desk.records(NoteType.MESSAGE)[::-1]
         if unread:
             chosen = [record for record in chosen if _is_unread(record, marks)]
@@ -99,7 +99,7 @@ def recent_messages(store: Store, settings: Settings) -> list[Record]:
 
 def unread_messages(store: Store, settings: Settings) -> list[Record]:
     """Return the caller's unread messages, newest first, without marking them."""
-    marks = read_marks(settings, store.vault)
+    marks = read_marks(settings, store.vault, store.place.project)
     return [record for record in recent_messages(store, settings) if key_of(record) not in marks]
 
 

@@ -19,10 +19,14 @@ _PATIENCE_SECONDS = 2
 
 
 class ReadMark(NamedTuple):
-    """When a message was read, and by which session if that is known."""
+    """When a message was read, and by which session if that is known.
+
+    One that was only heard outside its own project is still `unread_in` that.
+    """
 
     when: float = 0
     reader: str | None = None
+    unread_in: str | None = None
 
 
 def key_of(message: Record) -> str:
@@ -44,15 +48,17 @@ def reader_name(settings: Settings) -> str | None:
     return session
 
 
-def read_marks(settings: Settings, vault: Vault) -> dict[str, ReadMark]:
-    """Return the caller's marks by their keys. A subagent has its parent's too."""
+def read_marks(settings: Settings, vault: Vault, project: str | None) -> dict[str, ReadMark]:
+    """Return the caller's marks in a project, by their keys. A subagent has its parent's too."""
     marks = _load(_file(settings, vault, None))
     if settings.subagent:
         marks |= _load(_file(settings, vault, settings.subagent))
-    return marks
+    return {key: mark for key, mark in marks.items() if not mark.unread_in or mark.unread_in != project}
 
 
-def mark_read(settings: Settings, vault: Vault, keys: Iterable[str], reader: str | None) -> None:
+def mark_read(
+    settings: Settings, vault: Vault, keys: Iterable[str], reader: str | None, unread_in: str | None = None
+) -> None:
     """Mark messages as read. A subagent's marks are not its parent's. Raises CannotWrite and Busy.
 
     The marks have a lock of their own, since a hook cannot wait for a long write to the vault.
@@ -63,7 +69,10 @@ def mark_read(settings: Settings, vault: Vault, keys: Iterable[str], reader: str
     with writing_to(settings.state):
         make_private_folders(settings.home, settings.state, file.parent)
         with locked(file.with_name("marks.lock"), patience=_PATIENCE_SECONDS):
-            marks = dict.fromkeys(keys, ReadMark(time.time(), reader)) | _load(file)
+            marks = _load(file)
+            for key in keys:
+                if key not in marks or marks[key].unread_in:
+                    marks[key] = ReadMark(time.time(), reader, unread_in)
             write_atomically(file, json.dumps(marks, sort_keys=True).encode())
 
 
