@@ -30,8 +30,8 @@ def on_a_terminal(*arguments, **environment):
 def test_remember_then_recall(memory):
     note = data("remember", "Staging Postgres listens on 6543", "--tag", "db")
     assert continuum("search", "which", "port", "does", "staging", "use?").stdout == (
-        f"Staging Postgres listens on 6543  {note['id']} · fact · billing\n"
-        f"{note['path']}:10\n  Staging Postgres listens on 6543\n"
+        f"Staging Postgres listens on 6543  {note['id']} · fact · billing · {note['created'][:10]}\n"
+        f"{note['path']}:11\n  Staging Postgres listens on 6543\n"
     )
 
 

@@ -19,7 +19,8 @@ def remember(memory, vault):
 
 def correct(memory, vault):
     old = memory.remember("The otter sleeps at noon")
-    return lambda: memory.show(old.id).status or memory.remember("The otter sleeps at night", supersedes=old.id)
+    new = "The otter sleeps at night"
+    return lambda: "superseded" in old.file.read_text() or memory.remember(new, supersedes=old.id)
 
 
 def edit_task(memory, vault):

@@ -142,7 +142,7 @@ def test_adding_then_removing_a_member_gives_the_same_text(settings, indent, tai
 def test_doctor_starts_the_server_and_gives_a_fix_for_each_finding(memory, project, vault, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(COMMAND).parent}{os.pathsep}{os.environ['PATH']}")
     memory.connect("claude")
-    assert (data("doctor")["healthy"], "starts and offers 13 tools" in continuum("doctor").stdout) == (True, True)
+    assert (data("doctor")["healthy"], "starts and offers 14 tools" in continuum("doctor").stdout) == (True, True)
     note = memory.remember("Text")
     for name in ("Copy.md", "x.sync-conflict-20300101-010101-AAAAAAA.md"):
         shutil.copy(note.file, note.file.with_name(name))

@@ -1,6 +1,7 @@
 """The real agent CLIs, from `make test-hosts`, with an empty environment, a scratch HOME and a mock model."""
 
 import json
+import os
 import shlex
 import subprocess
 import threading
@@ -54,6 +55,7 @@ def environment(memory, project, home, model):
     )
     return {
         "HOME": str(user),
+        "LOGNAME": os.environ["LOGNAME"],
         "PATH": f"{PROGRAMS}:{Path(COMMAND).parent}:/usr/bin:/bin",
         "LANG": "C.UTF-8",
         **NO_MODEL,

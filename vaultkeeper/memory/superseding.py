@@ -19,6 +19,7 @@ from vaultkeeper.vault import quoting
 from vaultkeeper.vault.body import Body
 from vaultkeeper.vault.masks import unmasked_only
 from vaultkeeper.vault.note import Category, Note, Scope
+from vaultkeeper.vault.reinstating import status_of
 from vaultkeeper.vault.splice import NewValue
 
 _QUOTED_BYTES = 160
@@ -29,7 +30,8 @@ def note_to_supersede(context: Context, reference: str) -> Record:
     """Find the note that a draft names. Raises NotFound, Ambiguous, and NoteChanged if it has a successor already."""
     old = memory_named(context, reference)
     successor = old.link_text("superseded_by")
-    if successor and old.note.status == "superseded":
+    # One that only a successor's link retires may be left from a call that was cut short, and is now repeated.
+    if successor and old.note.status == "superseded" == status_of(old.note.file.read_bytes()):
         raise NoteChanged(f"{old.note.id} has been superseded already.", f"Read {successor}, and supersede that.")
     return old
 
