@@ -96,3 +96,9 @@ def test_the_guard_lets_an_opposite_through(memory, retracted, opposite):
     with pytest.raises(Retracted):
         memory.remember(retracted)
     assert not memory.remember(opposite).existing
+
+
+def test_a_fact_that_is_taken_out_of_a_pinned_note_stays_pinned(memory, vault):
+    typed(vault, "Servers", "---\npinned: true\n---\n- Staging listens on 5432\n- Backups run at night\n", 1)
+    new = memory.remember("Staging listens on 6543", supersedes="Servers")
+    assert memory.show(new.id).properties["pinned"] == "true"

@@ -64,10 +64,7 @@ def successor_properties(
     if not superseded:
         return {}
     links = [*earlier_links, *(link_from_scope(old.note, scope) for old in superseded)]
-    properties: dict[str, NewValue] = {"supersedes": list(dict.fromkeys(links))}
-    if any(old.flag("pinned") for old in superseded):
-        properties["pinned"] = True
-    return properties
+    return {"supersedes": list(dict.fromkeys(links)), **_pin_of(superseded)}
 
 
 def mark_superseded(context: Context, old: Record, new: Note, *, dated: bool) -> None:
@@ -123,13 +120,19 @@ class Replacement(NamedTuple):
 def corrector_properties(
     corrected: Sequence[Record], scope: Scope | None, successor: Record | None
 ) -> dict[str, NewValue]:
-    """Return what a note of some scope gains by taking over one fact from each of some others: links to them."""
+    """Return what a note of some scope gains by taking over one fact from each of some others: links, and any pin."""
     if not corrected:
         return {}
     links = [link_from_scope(old.note, scope) for old in corrected]
     if successor:
         links = [*successor.properties.get(CORRECTS, ()), *links]
-    return {CORRECTS: links}
+    return {CORRECTS: links, **_pin_of(corrected)}
+
+
+def _pin_of(replaced: Sequence[Record]) -> dict[str, NewValue]:
+    if any(old.flag("pinned") for old in replaced):
+        return {"pinned": True}
+    return {}
 
 
 def has_corrected(successor: Record | None, old: Record) -> bool:

@@ -2,7 +2,7 @@ import { call, change, get, send } from "../api.js";
 import { dialog, field } from "../dialogs.js";
 import { ago, attempt, button, card, empty, h, heading, noteAddress, noteLink, region, rows, tag, toast, trusted, words } from "../dom.js";
 
-const BOOKKEEPING = /^(created|id|type|title|anchors|kept|lost|version|machine|workspace|session|pinned|category)$/i;
+const BOOKKEEPING = /^(created|id|type|title|auto_title|anchors|kept|lost|version|machine|workspace|session|pinned|category)$/i;
 
 function actions(note, stale) {
   const [at, expect] = [`memories/${note.id}`, note.hash];
@@ -45,7 +45,7 @@ function prose(note) {
 function draw({ data: note, warnings }) {
   document.title = `${note.title} · Continuum`;
   const fields = Object.entries(note.fields).filter(([key]) => !BOOKKEEPING.test(key));
-  const marks = [tag(note.category ?? note.type), tag(note.status && words(note.status), note.type === "knowledge" ? "bad" : ""), note.pinned && tag("pinned", "good"),
+  const marks = [tag(note.category ?? note.type), tag(note.status && words(note.status), note.live ? "" : "bad"), note.pinned && tag("pinned", "good"),
     note.conflict && tag("in conflict", "bad"), h("span.small", {}, note.path), h("span.small", {}, ago(note.created))];
   return [
     heading(note.title, h("span.line", {}, marks), actions(note, warnings.some((text) => text.includes(" is stale"))), h("a.button", { href: note.uri }, "Open in Obsidian")),
