@@ -165,9 +165,11 @@ class Vault(RuleBasedStateMachine):
 
     @invariant()
     def equals_a_fresh_rebuild(self):
+        # Read first: noticing a hand edit records its time in the state, which both sides must have.
+        kept_up = contents(self.memory)
         shutil.rmtree(self.root / "fresh", ignore_errors=True)
         shutil.copytree(self.root / "home/state", self.root / "fresh/state")
-        assert contents(self.memory) == contents(self.open("fresh"))
+        assert kept_up == contents(self.open("fresh"))
 
 
 class WatchedVault(Vault):
