@@ -38,13 +38,17 @@ def report(hub, sets, scratch):
 
         return job
 
-    def edit(path):
-        return timed(COMMAND, "hook", "pre-tool", tool_name="Edit", tool_input={"file_path": path})
+    def edit(path, session_id="working"):
+        tool = {"tool_name": "Edit", "tool_input": {"file_path": path}}
+        return timed(COMMAND, "hook", "pre-tool", session_id=session_id, **tool)
 
     light = {"hud": timed(COMMAND, "hud"), "pre-tool": edit("held0/a.py"), "pre-tool, denying": edit("held1/a.py")}
     light["post-tool"] = timed(COMMAND, "hook", "post-tool", tool_name="Read")
     heavy = {event: timed(COMMAND, "hook", event) for event in ("session-start", "prompt", "stop", "session-end")}
+    # Session "one" starts again in every round, and so has no fences yet.
+    heavy["pre-tool, a session's first"] = edit("held0/a.py", session_id="one")
     heavy["session-start"]("warm")
+    light["pre-tool"]("warm")
     bases = {"python -c pass": timed(sys.executable, "-c", "pass")}
     bases["recall"] = lambda query: bench.seconds(COMMAND, "recall", query, cwd=project)
     times = bench.medians(bases | light | heavy)
