@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import continuum, data, paths, python, write
 from vaultkeeper.errors import Ambiguous, CannotWrite, InvalidInput, NotFound
+from vaultkeeper.work.checklist import show_checklist
 
 PATH = "Continuum/Projects/billing/Checklist.md"
 
@@ -150,3 +151,15 @@ def test_items_are_not_swept_into_a_hidden_archive(memory, vault, path, content)
     with pytest.raises(CannotWrite, match=r"private|excluded"):
         memory.checklist.sweep()
     assert len(memory.checklist.show().items) == 1
+
+
+def test_the_hash_is_that_of_the_items_shown_though_the_file_is_saved_during_the_read(memory, vault):
+    write(vault, PATH, "")
+
+    def save_then_show(store):
+        write(vault, PATH, "- [ ] Feed the walrus\n")
+        return show_checklist(store)
+
+    shown = memory._context.read(save_then_show)
+    assert [item.text for item in shown.items] == ["Feed the walrus"]
+    assert memory.checklist.mark(1, "done", expect=shown.hash).items[0].state == "done"

@@ -70,12 +70,18 @@ class Record(NamedTuple):
 
     def body(self, known: Sequence[str] = ()) -> "Body":
         """Read the body as it is now. Raises NotFound if the note has just gone."""
+        _, body = self.note_and_body(known)
+        return body
+
+    def note_and_body(self, known: Sequence[str] = ()) -> tuple[Note, "Body"]:
+        """Read the body as it is now, with the note whose hash is of that very version."""
         from vaultkeeper.search.note_text import read_note_text
         from vaultkeeper.vault.body import Body
 
         if not (read := read_note_text(self.indexed)):
             raise NotFound(f"{self.note.path} has just been moved or hidden.", "Look it up again.")
-        return Body(read[1].encode(), read[0].header_lines, known)
+        indexed, text = read
+        return indexed.note, Body(text.encode(), indexed.header_lines, known)
 
 
 def read_records(snapshot: Snapshot, condition: str, *parameters: object) -> list[Record]:

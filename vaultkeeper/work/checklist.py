@@ -45,7 +45,8 @@ class Checklist(Note):
 def read_checklist(store: Store) -> Checklist:
     """Return the project's checklist."""
     if record := find_checklist(store):
-        return Checklist(**vars(record.note), topic=record.first("topic"), items=record.body().items())
+        note, body = record.note_and_body()
+        return Checklist(**vars(note), topic=record.first("topic"), items=body.items())
     path = checklist_path(store)
     note_id = derived_id("N", store.vault.within_own(path) or path)
     return Checklist(
