@@ -129,7 +129,12 @@ def _serves_again(context: Context, place: Place, found: Overlap, task: Note | N
         return False
     if task is None or claim.task == task.id:
         return True
-    return claim.task is None and set(claim.paths) <= set(found.covered)
+    return claim.task is None and _is_claimed_whole(found)
+
+
+def _is_claimed_whole(found: Overlap) -> bool:
+    """Tell whether the wanted paths cover every path of a claim."""
+    return set(found.claim.paths) <= set(found.covered)
 
 
 def _renew(
@@ -141,7 +146,7 @@ def _renew(
     if claim.exceptions:
         wanted = tuple(caseless(f"{path}/") for path in found.held)
         changes["except"] = [path for path in claim.exceptions if not caseless(f"{path}/").startswith(wanted)] or None
-    is_whole = set(claim.paths) <= set(found.covered)
+    is_whole = _is_claimed_whole(found)
     if expires and (is_whole or expires.timestamp() > expiry(claim.expires)):  # a part does not cut the rest short
         changes["expires"] = expires
     if task and claim.task is None:
