@@ -8,7 +8,7 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.vault.audience import Audience, audience_of_bytes, can_state_audience
 from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.listing import PERSONAL_PREFIX
-from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.location import Vault, has_dot_name
 
 
 def hidden_notes(snapshot: Snapshot, *, is_whole: bool) -> set[Path]:
@@ -34,7 +34,7 @@ def hidden_notes(snapshot: Snapshot, *, is_whole: bool) -> set[Path]:
         exclusions = Exclusions(vault)
         ours = (path for path in unindexed if not path.startswith(PERSONAL_PREFIX) and not is_in_bin(path))
         if vault.source:  # its dot-folders hold its tools' files
-            ours = (path for path in ours if "/." not in f"/{path}")
+            ours = (path for path in ours if not has_dot_name(path))
         hidden.update(vault.root / path for path in ours if exclusions.cover(path))
     return hidden
 
@@ -43,7 +43,7 @@ def hidden_among(vault: Vault, files: Iterable[Path]) -> list[Path]:
     """Return those of a few files that are hidden notes of a vault or a source, going by the disk alone."""
     exclusions = Exclusions(vault)
     paths = {file: file.relative_to(vault.root).as_posix() for file in files if file.is_relative_to(vault.root)}
-    in_reach = [file for file, path in paths.items() if "/." not in f"/{path}" and not _is_under(file, vault.skip)]
+    in_reach = [file for file, path in paths.items() if not has_dot_name(path) and not _is_under(file, vault.skip)]
     return [file for file in in_reach if exclusions.cover(paths[file]) or _is_private(file)]
 
 

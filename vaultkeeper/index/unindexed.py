@@ -15,7 +15,7 @@ from vaultkeeper.system.placeholders import has_stub
 from vaultkeeper.vault.choices import choices_file
 from vaultkeeper.vault.exclusions import files_that_rule_a_copy
 from vaultkeeper.vault.listing import Listing, beyond_links, files_in_reach, list_with_links, may_hold_notes, tops_of
-from vaultkeeper.vault.location import MARKER
+from vaultkeeper.vault.location import MARKER, has_dot_name
 from vaultkeeper.vault.scan import settled_stamp_of
 from vaultkeeper.vault.written_rules import IGNORE_FILE, exclusion_files
 
@@ -127,7 +127,7 @@ def _look_at(snapshot: Snapshot, folder: _Folder) -> tuple[int | None, Listing]:
     if stamp is None:
         return None, _list(snapshot, folder)
     listing = list_with_links(snapshot.vault, *folder, without=snapshot.scanned)  # a kept one is older than the stamp
-    if listing.links and "/." not in f"/{folder.prefix}":  # what a link leads to may come and go, as a drive does
+    if listing.links and not has_dot_name(folder.prefix):  # what a link leads to may come and go, as a drive does
         return None, listing
     return stamp, listing
 

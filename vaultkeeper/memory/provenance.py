@@ -18,6 +18,7 @@ from vaultkeeper.store.context import Context
 from vaultkeeper.store.sources import searched_sources
 from vaultkeeper.vault import ids
 from vaultkeeper.vault.ledger import Ledger
+from vaultkeeper.vault.location import has_dot_name
 from vaultkeeper.vault.references import id_key
 from vaultkeeper.vault.text import storable
 
@@ -137,7 +138,7 @@ class _ClueFinder:
     def _is_note(self, file: Path) -> bool:
         """A file in a dot-folder never was one."""
         paths = (file.relative_to(root).as_posix() for root in self._roots if file.is_relative_to(root))
-        return any("/." not in f"/{path}" for path in paths)
+        return any(not has_dot_name(path) for path in paths)
 
 
 def _paths_that_end(line: str) -> Iterator[str]:

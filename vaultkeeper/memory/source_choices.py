@@ -19,7 +19,7 @@ from vaultkeeper.store.sources import PROJECT, project_choices, project_key
 from vaultkeeper.vault.choices import ProjectChoices, VaultChoices, read_choices, save_choices
 from vaultkeeper.vault.file_kinds import OPTIONAL_KINDS
 from vaultkeeper.vault.listing import namesake_in
-from vaultkeeper.vault.location import HISTORY, MEMORY
+from vaultkeeper.vault.location import HISTORY, MEMORY, has_dot_name
 from vaultkeeper.vault.marker import read_marker
 from vaultkeeper.vault.names import free_name
 from vaultkeeper.vault.note import Scope
@@ -183,7 +183,7 @@ def _folder_of_vault(
     folder = Path(real_path(root / os.path.expanduser(typed.replace("\\", "/"))))
     if not folder.is_relative_to(root):
         folder = Path(real_path(context.start / typed))
-    if not folder.is_relative_to(root) or "/." in f"/{_in_vault(root, folder)}":
+    if not folder.is_relative_to(root) or has_dot_name(_in_vault(root, folder)):
         raise InvalidInput(f"{typed} is no folder of the vault {root}.")
     path = _in_vault(root, folder)
     is_known = may_be_new and (or_among is None or path in or_among)

@@ -8,7 +8,7 @@ from vaultkeeper.environments import places
 from vaultkeeper.environments.registry import load_registry
 from vaultkeeper.errors import VaultOffline
 from vaultkeeper.vault.listing import PERSONAL_PREFIX, all_files
-from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.location import Vault, has_dot_name
 
 
 class LinkingFiles:
@@ -54,4 +54,4 @@ class LinkingFiles:
         if self._vault.root not in folder.parents:
             return None
         prefix = f"{folder.relative_to(self._vault.root).as_posix()}/"
-        return None if "/." in f"/{prefix}" else prefix
+        return None if has_dot_name(prefix) else prefix

@@ -11,7 +11,7 @@ from vaultkeeper.vault import names
 from vaultkeeper.vault.file_kinds import NOTE_ENDINGS
 from vaultkeeper.vault.hidden_paths import refuse_hidden_path
 from vaultkeeper.vault.listing import namesake_in
-from vaultkeeper.vault.location import MARKER, Vault
+from vaultkeeper.vault.location import MARKER, Vault, has_dot_name
 from vaultkeeper.vault.scan import is_another_environment
 from vaultkeeper.vault.text import caseless, storable
 
@@ -70,7 +70,7 @@ def _from_root(vault: Vault, typed: str) -> str:
     parts = [part for part in path.split("/") if part not in ("", ".")]
     if ".." in parts or os.path.splitdrive(path)[0]:
         raise InvalidInput(f"{typed} leads out of the vault.", f"Give a path from {vault.root}, with no `..`.")
-    if any(part.startswith(".") for part in parts):
+    if has_dot_name("/".join(parts)):
         raise InvalidInput(f"{typed} would be hidden, since a name in it starts with a dot.")
     return "/".join(parts)
 

@@ -8,7 +8,7 @@ from vaultkeeper.index.kept_answers import kept_answer
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.tasks import Card
-from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.location import Vault, has_dot_name
 from vaultkeeper.vault.note import RECORD_KINDS, NoteType
 from vaultkeeper.vault.scan import Unreadable, read_file
 from vaultkeeper.vault.task_header import read_task_header
@@ -60,4 +60,4 @@ def _excluded_paths(snapshot: Snapshot) -> list[str]:
     for file in map(Path, snapshot.column("SELECT file FROM watched WHERE standing IS NOT NULL")):
         if file.is_relative_to(vault.folder):
             paths.add(file.relative_to(vault.root).as_posix())
-    return sorted(path for path in paths if path.lower().endswith(".md") and "/." not in f"/{path}")
+    return sorted(path for path in paths if path.lower().endswith(".md") and not has_dot_name(path))

@@ -20,7 +20,7 @@ from vaultkeeper.system.locks import locked
 from vaultkeeper.system.placeholders import has_stub
 from vaultkeeper.system.repository import Author, Repository, blob_id, without_credentials
 from vaultkeeper.vault.git_renames import SEEN
-from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.location import Vault, has_dot_name
 from vaultkeeper.vault.scan import WAITING_FOR_NOTES
 from vaultkeeper.vault.sync_state import state_folder
 
@@ -163,7 +163,7 @@ class Clone:
         changes, problems = {}, {}
         for path in sorted(paths):
             if not is_safe(path):
-                if "/." not in f"/{path}" and os.path.lexists(self.vault.folder / path):
+                if not has_dot_name(path) and os.path.lexists(self.vault.folder / path):
                     problems[path.encode(errors="replace").decode()] = "its name cannot be shared"
                 continue
             try:

@@ -10,7 +10,7 @@ from vaultkeeper.vault import limits
 from vaultkeeper.vault.audience import Audience, audience_of_bytes
 from vaultkeeper.vault.choices import VaultChoices, read_choices
 from vaultkeeper.vault.file_kinds import tracked_in
-from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.location import Vault, has_dot_name
 from vaultkeeper.vault.marker import read_marker
 from vaultkeeper.vault.written_rules import IGNORE_FILE, Rule, exclusion_files, gitignore_rule, matches, written_rules
 
@@ -90,7 +90,7 @@ def git_rules_in(root: Path, prefix: str) -> list[Rule]:
 
 def is_excluded(path: str, rules: list[Rule]) -> bool:
     """Tell whether a path, or a folder above it, is hidden or excluded."""
-    return "/." in f"/{path}" or matches(path, rules)
+    return has_dot_name(path) or matches(path, rules)
 
 
 class Exclusions:

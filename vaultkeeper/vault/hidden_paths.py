@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from vaultkeeper.errors import CannotWrite
 from vaultkeeper.vault.choices import VaultChoices, read_choices
 from vaultkeeper.vault.exclusions import Exclusions
-from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.location import Vault, has_dot_name
 from vaultkeeper.vault.written_rules import WrittenRules
 
 
@@ -23,7 +23,7 @@ def refuse_hidden_path(vault: Vault, path: str, *, series: str | None = None) ->
         return
     folder = (vault.root / path).parent
     cause = WrittenRules().excluding_file(vault.root / path)
-    if "/." in f"/{path}":
+    if has_dot_name(path):
         cause = "a name that starts with a dot"
     chosen = read_choices(vault.state).of_vault(vault.root)
     if not cause and not chosen.searches(path):

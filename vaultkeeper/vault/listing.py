@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vaultkeeper.real_paths import is_link, real_path
 from vaultkeeper.system.placeholders import has_stub, name_behind
 from vaultkeeper.vault.file_kinds import NOTE_ENDINGS, tracked_in
-from vaultkeeper.vault.location import MARKER, Vault
+from vaultkeeper.vault.location import MARKER, Vault, has_dot_name
 from vaultkeeper.vault.scan import is_another_environment
 from vaultkeeper.vault.text import caseless, storable
 
@@ -58,7 +58,7 @@ def list_with_links(vault: Vault, prefix: str, folder: str, without: Container[s
         return _as_in_a_source(vault, prefix, listing)
     for name in listing.links:
         path, link = prefix + name, Path(folder, name)
-        if vault.within_own(path) is not None or "/." in f"/{path}" or not _leads_somewhere_new(vault, link):
+        if vault.within_own(path) is not None or has_dot_name(path) or not _leads_somewhere_new(vault, link):
             continue
         if os.path.isdir(link):
             listing.folders.append(name)

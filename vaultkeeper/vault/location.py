@@ -17,6 +17,11 @@ def first_folder(vault: Path) -> Path:
     return vault / name_on_disk(vault, OWN_FOLDER)
 
 
+def has_dot_name(path: str) -> bool:
+    """Tell whether a relative path, or a folder on the way to it, has a name that starts with a dot, which hides it."""
+    return "/." in f"/{path}"
+
+
 class Source(NamedTuple):
     """What makes a folder a source of the vault at `vault_root`: it is read in place, and never written to.
 

@@ -23,7 +23,7 @@ from vaultkeeper.vault.exclusions import (
     rules_in,
 )
 from vaultkeeper.vault.file_kinds import NOTE_ENDINGS, Tracked, endings_of, git_index_of, tracked_in
-from vaultkeeper.vault.location import MARKER, Vault
+from vaultkeeper.vault.location import MARKER, Vault, has_dot_name
 from vaultkeeper.vault.marker import require_marker
 from vaultkeeper.vault.note import Problem, ProblemKind
 from vaultkeeper.vault.text import WIPED_HEADER, has_wiped_header, is_text, storable
@@ -213,7 +213,7 @@ class _Walk:
                     has_marker = MARKER in entries or _STUB_OF_MARKER in entries
                     if has_marker and is_another_environment(self._vault, folder):
                         continue
-                    has_dotted_name = "/." in "/".join(["", *entries])
+                    has_dotted_name = has_dot_name("/".join(entries))
                     if folder and (has_dotted_name or not self._marks_of_vaults.isdisjoint(entries)):
                         for file in exclusion_files(self._root + folder):
                             self._before_reading(file.removeprefix(self._root))

@@ -9,6 +9,7 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.orchestration.teams.runners import state_of
 from vaultkeeper.system import git, work_tree
 from vaultkeeper.system.files import write_atomically
+from vaultkeeper.vault.location import has_dot_name
 
 _MOST_FILES = 100
 _FILE_BYTES = 20_000
@@ -51,7 +52,7 @@ class Attempts:
         for path in paths[:_MOST_FILES]:
             parts.append(git.difference(self._checkout, self._start, path))
             is_new = not parts[-1] and not git.content_at(self._checkout, self._start or "HEAD", path)
-            if is_new and "/." not in f"/{path}" and not (file := self._checkout / path).is_symlink():
+            if is_new and not has_dot_name(path) and not (file := self._checkout / path).is_symlink():
                 with suppress(OSError), file.open("rb") as stream:
                     parts.append(f"{path} now holds:\n{stream.read(_FILE_BYTES).decode(errors='replace')}\n")
         if len(paths) > _MOST_FILES:

@@ -18,6 +18,7 @@ from vaultkeeper.store.context import Context
 from vaultkeeper.system import git, work_tree
 from vaultkeeper.system.children import POLL_SECONDS
 from vaultkeeper.vault.audience import Audience, audience_of_file, audience_of_model
+from vaultkeeper.vault.location import has_dot_name
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.stray_nuls import disguises_secret
 from vaultkeeper.vault.text import decode, decode_with_nuls, is_text
@@ -109,7 +110,7 @@ def _files(context: Context, shown: list[str], reader: Audience) -> str:
         file = root / path
         if audience_of_file(file, context.settings.state) < reader:  # the vault may lie in the project
             continue
-        readable = file.is_file() and not file.is_symlink() and "/." not in f"/{path}" and file.stat().st_size <= room
+        readable = file.is_file() and not file.is_symlink() and not has_dot_name(path) and file.stat().st_size <= room
         if readable and _is_fit_to_show(data := file.read_bytes()):
             room -= len(data) + len(path) + 20
             blocks.append(f"\n\n## File {path}\n````\n{decode(data)}\n````")
