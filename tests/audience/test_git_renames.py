@@ -361,3 +361,61 @@ def test_a_fresh_clone_follows_a_file_and_a_whole_folder_but_not_what_was_filed_
         rename(origin, old, new)
     git(tmp_path, "clone", origin, "clone")
     assert sorted(found(Continuum.open(vault=tmp_path / "clone"))) == ["A.md", "B.md"]
+
+
+@pytest.fixture
+def moved_on_a_branch(memory, vault, teammate):
+    """The user's own move is on the branch `tidy`, and has been seen. `main` is checked out, with a newer commit."""
+    git(vault, "checkout", "-b", "tidy")
+    rename(vault, "Pay.md", "Wages.md")
+    assert found(memory) == ["Wages.md"]
+    git(vault, "checkout", "main")
+    write(vault, "Plan.md", "Another plan.\n")
+    commit(vault)
+
+
+@pytest.mark.parametrize("is_seen_between", [True, False])
+@pytest.mark.parametrize(
+    "way", ["merge tidy", "merge --no-commit tidy", "merge --squash tidy", "reset --hard tidy~0", "rebase tidy"]
+)
+def test_the_users_own_move_shows_it_when_git_brings_it_back(memory, vault, moved_on_a_branch, way, is_seen_between):
+    if is_seen_between:
+        assert found(memory) == []
+    git(vault, *way.split())
+    assert found(memory) == ["Wages.md"]
+
+
+@pytest.mark.parametrize(("path", "shown"), [("Wages.md", ["Salaries.md"]), ("Diary/Wages.md", [])])
+def test_a_teammates_rename_after_the_users_own_changes_nothing(memory, vault, teammate, path, shown):
+    git(vault, "checkout", "-b", "tidy")
+    rename(vault, "Pay.md", path)
+    found(memory)
+    git(teammate, "pull", "origin", "tidy")
+    rename(teammate, path, "Salaries.md")
+    git(vault, "checkout", "main")
+    rename(vault, "Plan.md", "Aims.md")
+    pull(vault)
+    assert found(memory) == shown
+
+
+def test_the_users_own_move_shows_it_after_a_rebase_onto_an_address(memory, vault, teammate):
+    rename(vault, "Pay.md", "Wages.md")
+    rename(teammate, "Plan.md", "Aims.md")
+    git(vault, "pull", "--rebase", teammate.as_uri(), "main")
+    assert found(memory) == ["Wages.md"]
+
+
+@pytest.mark.parametrize("first", ["the user moved it out and back", "the teammate renamed it"])
+def test_an_earlier_rename_does_not_account_for_one_that_took_two_commits(memory, vault, teammate, first):
+    if first == "the teammate renamed it":
+        rename(teammate, "Pay.md", "Salaries.md")
+        git(teammate, "rm", "Salaries.md")
+    else:
+        rename(vault, "Pay.md", "Wages.md")
+        rename(vault, "Wages.md", "Pay.md")
+        git(teammate, "rm", "Pay.md")
+    commit(teammate)
+    write(teammate, "Wages.md", PAY)
+    commit(teammate)
+    pull(vault)
+    assert found(memory) == []

@@ -1,6 +1,7 @@
 """What git has renamed or changed in a checkout. Every method raises GitFailed rather than give half an answer."""
 
 import re
+from contextlib import suppress
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
@@ -14,20 +15,29 @@ _RENAMES = ("-l5000", "--diff-filter=R", "--name-status", "--no-ext-diff", "--no
 _OF_A_MERGE_UNDER_WAY = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "SQUASH_MSG")
 # What the reflog says of a step.
 _OWN_COMMIT = r"(?:commit|commit \((?:amend|initial)\)|revert):"
-_COPY = r"[^:]*\((?:pick|reword|edit|squash|fixup|continue)\):"
-_STAGE_OF_A_REBASE = r"[^:]*\((start|finish|abort)\):"
+_DOER = r"(?:[^:]|:\S)*"  # a pull gives its arguments, and an address has colons
+_COPY = _DOER + r"\((?:pick|reword|edit|squash|fixup|continue)\):"
+_STAGE_OF_A_REBASE = _DOER + r"\((start|finish|abort)\):"
 _COMMIT_OR_CHANGE = r"\x01([^\0]*)\0|R\d+\0([^\0]+)\0([^\0]+)\0|D\0([^\0]+)\0|[AMT]\0([^\0]+)\0"
 
 Change: TypeAlias = tuple[str, str]
 """The path that a file has left, or "", and the path that has new content, or ""."""
 
 
+class _Span(NamedTuple):
+    """A commit, and those whose files git has put in the place of its own."""
+
+    before: str
+    after: tuple[str, ...]
+
+
 class Rename(NamedTuple):
-    """Two paths from the top of a checkout, and the commit, if it is one commit's doing."""
+    """Two paths from the top of a checkout, with the commit that did it, or else the `span` that was compared."""
 
     old: str
     new: str
     commit: str | None = None
+    span: _Span | None = None
 
 
 class _Step(NamedTuple):
@@ -50,6 +60,7 @@ class History:
     def __init__(self, checkout: Path) -> None:
         self._checkout = checkout
         self._made: dict[str, set[str]] = {}
+        self._spanned: dict[_Span, list[Rename]] = {}
 
     def commit_at(self, name: str | None) -> str | None:
         """Return the commit that a name or a hash stands for, if the repository has it."""
@@ -78,8 +89,24 @@ class History:
         """
         earlier = self._commits(earlier_head) if earlier_head else []
         renames = self._log(self._commits("HEAD", "MERGE_HEAD"), earlier)
-        accounted_for = {rename.old for rename in renames}
-        return renames + [rename for rename in self._compared(earlier) if rename.old not in accounted_for]
+        of_others = [rename for rename in renames if not self.is_own(rename)]
+        left, taken = {rename.old for rename in of_others}, {rename.new for rename in of_others}
+        return renames + [each for each in self._compared(earlier) if each.old not in left or each.new not in taken]
+
+    def steps_of(self, rename: Rename) -> list[Rename]:
+        """Return the commits' renames that add up to one that a comparison shows. Failing that, it is the one step."""
+        if not rename.span:
+            return [rename]
+        if rename.span not in self._spanned:
+            self._spanned[rename.span] = self._log(list(rename.span.after), [rename.span.before])
+        path, steps = rename.old, []
+        for step in self._spanned[rename.span]:
+            if step.old == path:
+                path = step.new
+                steps.append(step)
+        if path != rename.new:
+            return [rename]
+        return steps
 
     def renames_up_to(self, commit: str | None) -> list[Rename]:
         """Return the renames in a commit and those before it, oldest first."""
@@ -156,13 +183,25 @@ class History:
     def _compared(self, earlier: list[str]) -> list[Rename]:
         """Compare what was checked out before and after each of git's own moves, such as a pull, since a commit."""
         pairs = "".join(f"{after} {before}\n" for before, after in self._moves_since(earlier)[-_MOST_MOVES_COMPARED:])
-        listed = ""
+        renames = []
         if pairs:
-            listed = self._git("diff-tree", "--stdin", "--no-commit-id", "-r", "--find-renames", *_RENAMES, given=pairs)
+            options = ("--stdin", "--format=%x01%H %P", "-r", "--find-renames", *_RENAMES)
+            for rename in _read(self._git("diff-tree", *options, given=pairs)):
+                after, before = str(rename.commit).split()
+                renames.append(Rename(rename.old, rename.new, span=_Span(before, (after,))))
         if any((git_folder(self._checkout) / name).exists() for name in _OF_A_MERGE_UNDER_WAY):
+            merged = tuple(self._commits("HEAD", "MERGE_HEAD", *self._squashed()))
             for commit in self._commits("HEAD", "ORIG_HEAD"):  # it has renamed files, and made no commit yet
-                listed += self._git("diff", "--find-renames", *_RENAMES, commit, "--")
-        return _read(listed)
+                listed = self._git("diff", "--find-renames", *_RENAMES, commit, "--")
+                renames += [rename._replace(span=_Span(commit, merged)) for rename in _read(listed)]
+        return renames
+
+    def _squashed(self) -> list[str]:
+        """Return the newest commit of a `git merge --squash` that is under way."""
+        with suppress(OSError):
+            message = (git_folder(self._checkout) / "SQUASH_MSG").read_text(encoding="utf-8", errors="replace")
+            return re.findall(r"(?m)^commit ([0-9a-f]{40,})", message)[:1]
+        return []
 
     def _moves_since(self, earlier: list[str]) -> list[tuple[str, str]]:
         """Return where each stretch between the user's own commits starts and ends, oldest first."""

@@ -161,10 +161,15 @@ class _Look:
         """Add to the `known` origins what some renames, oldest first, have done to excluded files."""
         moved_folders = _moves_of_ruled_folders(renames)
         found = dict(known)
-        for rename in renames:
-            origin = self._origin_of(rename, moved_folders) or found.get(rename.old)
-            if origin and not (unless_own and self._history.is_own(rename)):
-                found[rename.new] = origin._replace(left_in=None)
+
+        def origin_of(rename: Rename) -> Origin | None:
+            return self._origin_of(rename, moved_folders) or found.get(rename.old)
+
+        for rename in filter(origin_of, renames):
+            for step in self._history.steps_of(rename):
+                origin = origin_of(step)
+                if origin and not (unless_own and self._history.is_own(step)):
+                    found[step.new] = origin._replace(left_in=None)
         return found
 
     def _origin_of(self, rename: Rename, moved_folders: Collection[tuple[str, str]]) -> Origin | None:
