@@ -19,7 +19,7 @@ from vaultkeeper.vault.kept_dates import date_of
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Problem, ProblemKind
 from vaultkeeper.vault.parsing import ParsedNote, parse_note
-from vaultkeeper.vault.readable import readable_note
+from vaultkeeper.vault.readable import readable_note, secrets_to_mask
 from vaultkeeper.vault.renderings import read_as_note
 from vaultkeeper.vault.scan import Unreadable
 
@@ -108,14 +108,14 @@ def _read_note(vault: Vault, path: str, hidden: Set[str], part: Part) -> None:
     if standing.audience is Audience.NOBODY:
         part.rows.add_file(path, stamp, parsed.note.hash, _why_hidden(parsed))
         return
-    shown = readable_note(vault, parsed, hidden)
+    secrets = secrets_to_mask(parsed.text)
+    shown = readable_note(vault, parsed, hidden, secrets)
     document = to_document(shown)
     part.rows.add_file(path, stamp, parsed.note.hash, parsed.problem or _why_partial(document))
     doc = part.batch.add(path, document)
     own = vault.within_own(path) is not None
-    part.rows.add_note(
-        doc, shown, date_of(vault, parsed.note.hash, content.modified), own=own, has_masks=shown is not parsed
-    )
+    modified = date_of(vault, parsed.note.hash, content.modified)
+    part.rows.add_note(doc, shown, modified, secrets, own=own, has_masks=shown is not parsed)
     part.languages.append(document.language)
 
 

@@ -60,13 +60,15 @@ class Rows:
             keys += [(place, Role.MENTION, key) for key in mentioned_keys(parsed.text, parsed.header.properties)]
             keys += [(place, Role.MENTION, key) for key in answer_keys(parsed.text)]
 
-    def add_note(self, doc: int, parsed: ParsedNote, modified: float, *, own: bool, has_masks: bool) -> None:
+    def add_note(
+        self, doc: int, parsed: ParsedNote, modified: float, secrets: bytes, *, own: bool, has_masks: bool
+    ) -> None:
         """Record a note with its properties, tags, titles and links. It is `own` if it is in the environment folder."""
         masked_hash = None
         if has_masks:
             masked_hash = content_hash(parsed.text.encode())
         note, tables = parsed.note, self._tables
-        tables["notes"].append((*_note_row(doc, parsed, modified, own=own), masked_hash))
+        tables["notes"].append((*_note_row(doc, parsed, modified, own=own), masked_hash, secrets))
         for key, texts in parsed.header.properties.texts.items():
             tables["properties"] += [(doc, key, value_form(key, text)) for text in texts]
         if note.type is NoteType.TASK:
@@ -101,7 +103,7 @@ class Rows:
 
 
 def _note_row(doc: int, parsed: ParsedNote, modified: float, *, own: bool) -> tuple[object, ...]:
-    """Return a note's row of the table `notes`, in the order of its columns, but for the last."""
+    """Return a note's row of the table `notes`, in the order of its columns, but for the last two."""
     note = parsed.note
     body_fingerprint = signature = tells_of_change = title_mark = own_properties = owner = revised = None
     if note.type is NoteType.KNOWLEDGE:

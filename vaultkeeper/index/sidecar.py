@@ -10,7 +10,7 @@ from vaultkeeper.index.connections import open_file
 from vaultkeeper.system.files import remove
 
 # Raise this with any change to the tables, or to what is parsed, indexed or masked. Older caches then rebuild.
-VERSION = 26
+VERSION = 27
 FILE = "sidecar.sqlite"
 WHOOSH_FOLDER = "whoosh"
 _MOST_UNSAVED_KIB = 1 << 20
@@ -24,12 +24,12 @@ _TABLES = {
     # `owner` is the user whose record it is, and `revised` when its text was last replaced.
     # `title_mark` is what a memory's `auto_title` would be, if it has none and its title is its opening.
     # `modified` is the time of its file, or the one that it had before an edit by Continuum.
-    # `masked_hash` is that of the text as it is read out, if that has masks.
+    # `masked_hash` is that of the text as it is read out, if that has masks. `secrets` says where its secrets are.
     "notes": """(doc INTEGER PRIMARY KEY, path TEXT UNIQUE, id TEXT COLLATE NOCASE, title TEXT, type TEXT,
         hash TEXT, tags TEXT, category TEXT, scope TEXT, project TEXT, status TEXT, created TEXT,
         conflict INTEGER, copy_of TEXT, modified REAL, header_lines INTEGER, scaffold INTEGER, live INTEGER,
         name TEXT, fingerprint TEXT, signature TEXT, tells_of_change INTEGER, title_mark TEXT,
-        own_properties TEXT, owner TEXT, revised REAL, masked_hash TEXT)""",
+        own_properties TEXT, owner TEXT, revised REAL, masked_hash TEXT, secrets BLOB)""",
     # What a memory states itself, if `notes` says that it is superseded only because of another's link.
     "overruled": "(doc INTEGER PRIMARY KEY, status TEXT, own_properties TEXT)",
     # The `supersedes` links that lead to no memory of this vault, and so may lead into another.

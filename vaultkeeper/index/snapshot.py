@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from vaultkeeper.index.kept_listings import KeptListings
     from vaultkeeper.index.memory_edits import MemoryEdit
 
-_NOTE_COLUMNS = """doc, header_lines, modified, masked_hash IS NOT NULL, owner, revised,
+_NOTE_COLUMNS = """doc, header_lines, modified, secrets, owner, revised,
     id, title, type, path, hash, tags, category, scope, project, status, created, conflict"""
 _FIRST_FIELD = 6
 """Where, among those, the fields of a Note start."""
@@ -42,7 +42,7 @@ class PostingsSource(Protocol):
 class IndexedNote(NamedTuple):
     """An indexed note, the vault it lies in, and the keys that are masked when it is read.
 
-    Unless it `had_masks` when it was indexed, its text held no secret. A record may have an `owner`, and the time at
+    `secrets` are the places of those in the text that was indexed. A record may have an `owner`, and the time at
     which its text was `revised`.
     """
 
@@ -50,7 +50,7 @@ class IndexedNote(NamedTuple):
     doc: int
     header_lines: int
     modified: float
-    had_masks: bool
+    secrets: bytes
     owner: str | None
     revised: float | None
     note: Note

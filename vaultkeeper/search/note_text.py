@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from vaultkeeper.index.snapshot import IndexedNote
 from vaultkeeper.vault.audience import Audience, own_audience
-from vaultkeeper.vault.readable import readable_note, readable_text, without_hidden
+from vaultkeeper.vault.readable import readable_note, readable_text
 from vaultkeeper.vault.renderings import read_as_note
 from vaultkeeper.vault.scan import Unreadable
 from vaultkeeper.vault.text import content_hash, decode
@@ -28,7 +28,7 @@ def read_note_text(indexed: IndexedNote) -> tuple[IndexedNote, str] | None:
     parsed = _parse(indexed, data)
     if parsed is None:
         return None
-    parsed = readable_note(indexed.vault, parsed, indexed.hidden_keys)
+    parsed = with_masks(indexed, parsed)
     return indexed._replace(note=parsed.note, header_lines=parsed.header.lines), parsed.text
 
 
@@ -40,19 +40,25 @@ def read_unmasked(indexed: IndexedNote) -> "ParsedNote | None":
     return _parse(indexed, data)
 
 
+def with_masks(indexed: IndexedNote, parsed: "ParsedNote") -> "ParsedNote":
+    """Return a note as it is read out. Its secrets are searched for only if it has changed since it was indexed."""
+    secrets = None
+    if parsed.note.hash == indexed.note.hash:
+        secrets = indexed.secrets
+    return readable_note(indexed.vault, parsed, indexed.hidden_keys, secrets)
+
+
 def _masked_text(indexed: IndexedNote, data: bytes) -> str:
     """Long notes are candidates for many questions, so a process keeps what it made of the same bytes."""
     if len(data) >= _HUGE_BYTES:
-        return _last_huge_text(data, indexed.hidden_keys, indexed.had_masks)
+        return _last_huge_text(data, indexed.hidden_keys, indexed.secrets)
     if len(data) >= _LONG_BYTES:
-        return _kept_text(data, indexed.hidden_keys, indexed.had_masks)
-    return _readable(data, indexed.hidden_keys, indexed.had_masks)
+        return _kept_text(data, indexed.hidden_keys, indexed.secrets)
+    return _readable(data, indexed.hidden_keys, indexed.secrets)
 
 
-def _readable(data: bytes, hidden: frozenset[str], may_have_secrets: bool) -> str:
-    if may_have_secrets:
-        return readable_text(decode(data), hidden)
-    return without_hidden(decode(data), hidden)
+def _readable(data: bytes, hidden: frozenset[str], secrets: bytes) -> str:
+    return readable_text(decode(data), hidden, secrets)
 
 
 _kept_text = lru_cache(maxsize=_MOST_TEXTS_KEPT)(_readable)

@@ -4,11 +4,10 @@ from dataclasses import dataclass, field, replace
 
 from vaultkeeper.errors import NotFound
 from vaultkeeper.search.lookup import Named
-from vaultkeeper.search.note_text import read_unmasked
+from vaultkeeper.search.note_text import read_unmasked, with_masks
 from vaultkeeper.vault import quoting
 from vaultkeeper.vault.note import Note, Value
 from vaultkeeper.vault.properties import texts_in
-from vaultkeeper.vault.readable import readable_note
 from vaultkeeper.vault.sections import section_lines
 
 
@@ -57,7 +56,7 @@ def show(named: Named, *, reveal: bool = False) -> ShownNote:
     if parsed is None:
         raise NotFound(f"{named.indexed.note.id} has just been moved or hidden.", "Look the note up again.")
     if not reveal:
-        parsed = readable_note(named.indexed.vault, parsed, named.indexed.hidden_keys)
+        parsed = with_masks(named.indexed, parsed)
     body, first = parsed.body, parsed.header.lines + 1
     if named.fragment:
         lines = parsed.text.split("\n")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.masks import HIDDEN_LINK
+from vaultkeeper.vault.plugin_data import without_plugin_data
 from vaultkeeper.vault.text import decode
 
 if TYPE_CHECKING:
@@ -19,19 +20,33 @@ _HIDDEN_FILE = "hidden note.md"
 _LINE = lazy_pattern(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
 
 
-def readable_text(text: str, hidden: Set[str]) -> str:
-    """Return a note's text for a reader from whom the keys `hidden` are kept. Every line stays where it was."""
-    from vaultkeeper.vault.plugin_data import without_plugin_data
-    from vaultkeeper.vault.secrets import masked
+def secrets_to_mask(text: str) -> bytes:
+    """Return the places of a note's secrets. The index keeps them, so that a read need not search for them again."""
+    from vaultkeeper.vault.secrets import places_of_secrets
 
-    return without_hidden(masked(without_plugin_data(text)), hidden)
+    return places_of_secrets(without_plugin_data(text))
 
 
-def readable_note(vault: Vault, parsed: "ParsedNote", hidden: Set[str]) -> "ParsedNote":
+def readable_text(text: str, hidden: Set[str], secrets: bytes | None = None) -> str:
+    """Return a note's text for a reader from whom the keys `hidden` are kept. Every line stays where it was.
+
+    `secrets` are the `secrets_to_mask` of the very same text, if they are known.
+    """
+    if secrets is None:
+        secrets = secrets_to_mask(text)
+    text = without_plugin_data(text)
+    if secrets:
+        from vaultkeeper.vault.secrets import masked_at
+
+        text = masked_at(text, secrets)
+    return without_hidden(text, hidden)
+
+
+def readable_note(vault: Vault, parsed: "ParsedNote", hidden: Set[str], secrets: bytes | None = None) -> "ParsedNote":
     """Return a parsed note with the same masks. Its hash and its problem are still the file's."""
     from vaultkeeper.vault.parsing import parse_note
 
-    text = readable_text(parsed.text, hidden)
+    text = readable_text(parsed.text, hidden, secrets)
     if text == parsed.text:
         return parsed
     shown = parse_note(vault, parsed.note.path, text.encode())

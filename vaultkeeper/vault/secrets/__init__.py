@@ -1,5 +1,6 @@
 """Credentials in text: keeping new ones out of notes, and masking those that are there."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterable
 
@@ -13,7 +14,9 @@ __all__ = [
     "find_secrets",
     "first_new_secret",
     "masked",
+    "masked_at",
     "new_secrets",
+    "places_of_secrets",
     "redacted",
     "secrets_in_note",
 ]
@@ -57,25 +60,39 @@ def first_new_secret(text: str, before: str) -> tuple[str, int] | None:
 
 def masked(text: str) -> str:
     """Return a note's whole text as it is read out: with a mask for each secret, and its lines where they were."""
-    return _replaced(text, secrets_in_note(text), MASK)
+    return masked_at(text, places_of_secrets(text))
+
+
+def places_of_secrets(text: str) -> bytes:
+    """Return where each secret in a note's whole text starts and ends, packed. It is empty if there are none."""
+    places = array("I")
+    for secret in secrets_in_note(text):
+        places.extend((secret.start, secret.end))
+    return places.tobytes()
+
+
+def masked_at(text: str, places: bytes) -> str:
+    """Return what `masked` does, given the `places_of_secrets` of the very same text, which are slow to find."""
+    positions = array("I", places)
+    return _replaced(text, zip(positions[::2], positions[1::2], strict=True))
 
 
 def redacted(text: str) -> str:
     """Return any text fit to be stored or sent: with plain words for secrets and masks, and its lines in place."""
-    text = _replaced(text, find_secrets(text), MASK)
+    text = _replaced(text, [(secret.start, secret.end) for secret in find_secrets(text)])
     for mask in (MASK, HIDDEN_LINK):
         text = text.replace(mask, PLAIN_STAND_INS[mask])
     return text
 
 
-def _replaced(text: str, secrets: Iterable[Secret], stand_in: str) -> str:
+def _replaced(text: str, spans: Iterable[tuple[int, int]]) -> str:
     pieces = []
     position = 0
-    for secret in secrets:
-        pieces.append(text[position : secret.start])
-        pieces.append(stand_in)
-        pieces.append(_frame_of(secret.value))
-        position = secret.end
+    for start, end in spans:
+        pieces.append(text[position:start])
+        pieces.append(MASK)
+        pieces.append(_frame_of(text[start:end]))
+        position = end
     pieces.append(text[position:])
     return "".join(pieces)
 
