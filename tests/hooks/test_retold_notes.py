@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 
@@ -11,7 +12,7 @@ from tests.disks.test_placeholders import leave_stub
 from tests.hooks.test_capturing import Talk, make_private
 from tests.support import continuum, write
 from vaultkeeper.errors import NeedsConfirmation
-from vaultkeeper.importers import conversation_notes
+from vaultkeeper.importers import conversation_notes, expiry
 
 FACT = "Dana is on leave for surgery until June"
 RETOLD = "A colleague is away at the hospital."
@@ -166,6 +167,105 @@ def test_a_retelling_of_a_retelling_follows_too_but_a_later_session_does_not(mem
     talk("third").hook("session-start")
     talk("third").turn("And now?", "The stoat is next.")
     assert len(memory.recall("stoat")) == 1
+
+
+def pass_along(memory, talk, note, animals):
+    """Have each session be shown only the last answer of the one before it, the first of which saw the note."""
+    shown = note.id
+    for animal in animals:
+        look_up(talk(animal), shown, f"The {animal} is at the hospital.")
+        (conversation,) = memory.recall(animal)
+        shown = conversation.path
+
+
+@pytest.mark.parametrize("how", ["private", "purged"])
+def test_a_retelling_is_followed_through_any_number_of_hands(memory, talk, home, how):
+    note = memory.remember(FACT)
+    talk("apart").turn("Hello", "The heron is here.")
+    pass_along(memory, talk, note, ["badger", "marten", "weasel", "ferret"])
+    if how == "private":
+        make_private(note.file)
+    else:
+        assert "in 4 conversations" in continuum("forget", note.id, "--purge").stderr
+        assert holders(home) == []
+    assert memory.recall("hospital") == []
+    assert len(memory.recall("heron")) == 1
+
+
+def test_a_retelling_is_followed_once_the_conversations_before_it_have_expired(memory, talk, monkeypatch):
+    note = memory.remember(FACT)
+    pass_along(memory, talk, note, ["badger", "marten", "weasel"])
+    monkeypatch.setattr(
+        expiry, "_last_turn", lambda each: datetime(2099 if each.id == "weasel" else 2000, 1, 1, tzinfo=UTC)
+    )
+    talk("later").hook("session-start")
+    assert len(memory.recall("hospital")) == 1
+    make_private(note.file)
+    assert memory.recall("hospital") == []
+
+
+def test_a_note_that_a_conversation_saw_later_does_not_reach_those_who_had_read_it(memory, talk):
+    note = memory.remember(FACT)
+    talk().turn("Hello", "The heron is here.")
+    look_up(talk("reader"), memory.recall("heron")[0].path, "The stoat is next.")
+    talk().log("user", [{"type": "tool_result", "content": note.id}], timestamp=datetime.now(UTC).isoformat())
+    talk().turn("Who feeds the otter?", RETOLD)
+    make_private(note.file)
+    assert memory.recall("hospital") == []
+    assert len(memory.recall("stoat")) == 1
+
+
+def test_a_chain_is_followed_when_its_record_is_made_anew_from_transcripts(memory, talk, home):
+    note = memory.remember(FACT)
+    pass_along(memory, talk, note, ["badger", "marten", "weasel"])
+    talk("apart").turn("Hello", "The heron is here.")
+    (home / "state/shown.sqlite").unlink()
+    make_private(note.file)
+    assert memory.recall("hospital") == []
+    assert len(memory.recall("heron")) == 1
+
+
+@pytest.fixture
+def without_transcript(memory, talk, home):
+    """A memory, and a conversation of which nothing says any more that it was shown that memory."""
+    note = memory.remember(FACT)
+    look_up(talk(), note.id)
+    talk().file.rename(home / "transcript")
+    (home / "state/shown.sqlite").unlink()
+    return note
+
+
+@pytest.mark.parametrize("how", ["private", "excluded", "purged"])
+def test_answers_with_no_record_and_no_transcript_are_hidden_while_any_note_is(memory, without_transcript, how):
+    assert len(memory.recall("hospital")) == 1
+    if how == "private":
+        make_private(without_transcript.file)
+    elif how == "excluded":
+        write(without_transcript.file.parent, ".continuumignore", "*.md")
+    else:
+        memory.forget(without_transcript.id, purge=True)
+    assert "hospital" not in told(memory)
+    assert "Who feeds the otter?" in told(memory)
+
+
+def test_only_a_person_can_trust_answers_that_have_no_transcript(memory, without_transcript, vault):
+    write(vault, "Diary.md", "private:: true")
+    assert "continuum import trust" in continuum("doctor").stdout
+    refused = continuum("import", "trust", env=os.environ | {"CONTINUUM_AGENT": "codex"}, status=1)
+    assert "Only a person" in refused.stderr
+    assert memory.recall("hospital") == []
+    assert "trusted" in continuum("import", "trust").stdout
+    assert len(memory.recall("hospital")) == 1
+
+
+def test_a_transcript_that_turns_up_ends_the_doubt(memory, talk, without_transcript, vault, home):
+    write(vault, "Diary.md", "private:: true")
+    assert memory.recall("hospital") == []
+    (home / "transcript").rename(talk().file)
+    memory.imports.history("claude")
+    assert len(memory.recall("hospital")) == 1
+    make_private(without_transcript.file)
+    assert memory.recall("hospital") == []
 
 
 @pytest.mark.parametrize("how", ["private", "purged"])

@@ -333,3 +333,37 @@ def test_the_words_of_a_run_that_purges_a_note_are_hidden_until_a_person_erases_
     assert "with 4821" not in str([as_agent.runs.list(), as_agent.runs.log("last")])
     memory.forget(note.id, purge=True)
     assert [file for file in home.glob("state/runs/*/*.*") if "with 4821" in file.read_text()] == []
+
+
+def logs_for_an_agent():
+    return continuum("logs", "last", env={**os.environ, "CONTINUUM_AGENT": "codex"}).stdout
+
+
+@pytest.mark.parametrize("how", ["private", "purged"])
+def test_a_run_that_ends_while_the_record_is_unusable_still_follows_what_it_printed(memory, agent, home, how):
+    record, aside = home / "state/shown.sqlite", home / "state/aside"
+    note = memory.remember("Dana is on leave")
+    text = note.file.read_text()
+    note.file.unlink()  # so that it is in no briefing
+    agent.will(
+        f"os.rename({str(record)!r}, {str(aside)!r}); os.mkdir({str(record)!r}); print('{note.id}: at a hospital')"
+    )
+    memory.runs.start("otter")
+    record.rmdir()
+    aside.rename(record)
+    note.file.write_text(text)
+    if how == "private":
+        memory.set_properties(note.id, {"private": True})
+    else:
+        memory.forget(note.id, purge=True)
+    assert "hospital" not in logs_for_an_agent()
+    assert ("hospital" in continuum("logs", "last").stdout) is (how == "private")
+
+
+def test_a_run_with_no_record_is_kept_from_agents_while_any_note_is_hidden(memory, agent, home, vault):
+    agent.will("print('At a hospital')")
+    memory.runs.start("otter")
+    (home / "state/shown.sqlite").unlink()
+    assert "hospital" in logs_for_an_agent()
+    write(vault, "Dana.md", "private:: true")
+    assert "hospital" not in logs_for_an_agent()

@@ -85,7 +85,7 @@ class Continuum:
         settings = settings or load_settings(os.environ)
         start = existing_folder(vault if vault is not None else project or ".")
         reporter = Reporter() if reporter is None else reporter
-        context = Context(settings, start, vault is not None, reporter, cache or Cache(settings))
+        context = Context(settings, start, vault is not None, reporter, cache or Cache(settings), _record_conversations)
         if journal_of(settings).exists():
             from vaultkeeper.notes.moving import finish_move
 
@@ -515,3 +515,9 @@ class Continuum:
 
     def _named(self, note: str) -> Named:
         return self._context.read_named(lambda store: store.look_up(note))
+
+
+def _record_conversations(context: Context) -> None:
+    from vaultkeeper.importers.unrecorded import record_conversations
+
+    record_conversations(context)

@@ -5,6 +5,7 @@ from datetime import date
 
 from vaultkeeper.importers.conversation_import import Selection, import_history
 from vaultkeeper.importers.hidden_files import visible_imports
+from vaultkeeper.importers.unrecorded import trust_conversations
 from vaultkeeper.memory.inventory import Imported
 from vaultkeeper.store.context import Context
 
@@ -39,3 +40,7 @@ class Imports:
     def status(self) -> list[Imported]:
         """Return all that has been imported, and is not hidden."""
         return visible_imports(self._context)
+
+    def trust(self) -> list[Imported]:
+        """Have the conversations searched of which no transcript says what the agent was shown. Only for a person."""
+        return trust_conversations(self._context)

@@ -14,8 +14,8 @@ from vaultkeeper.environments.registry import Environment
 from vaultkeeper.environments.sharing import remotes_of, surrounding_repository
 from vaultkeeper.environments.vault_folders import outdated_views
 from vaultkeeper.errors import CannotWrite, ContinuumError, ModelUnavailable
+from vaultkeeper.importers.unrecorded import record_conversations, unknown_notice
 from vaultkeeper.index.health import Finding
-from vaultkeeper.index.shown_notes import has_shown_notes, shown_notes
 from vaultkeeper.memory.default_model import why_missing
 from vaultkeeper.providers.embedder import QUERY_SECONDS
 from vaultkeeper.reporting import counted
@@ -82,7 +82,7 @@ def _memory(context: Context, place: Place) -> Iterator[Check]:
     yield _vault(place.environment)
     yield from _views(place.environment)
     yield _index(found)
-    yield from _record_of_shown_notes(context.settings)
+    yield from _record_of_shown_notes(context)
     yield from _hidden_notes_in_git(context, place.environment.folder)
     yield from _renamed_exclusions(context, place.environment)
     for overlap in standing_overlaps(context):
@@ -114,12 +114,11 @@ def _index(found: Status) -> Check:
     return Check("index", True, f"{current}.")
 
 
-def _record_of_shown_notes(settings: Settings) -> Iterator[Check]:
-    if not has_shown_notes(settings.state):
-        return
+def _record_of_shown_notes(context: Context) -> Iterator[Check]:
     try:
-        with shown_notes(settings.state) as shown:
-            shown.known_talks()
+        record_conversations(context)
+        if (notice := unknown_notice(context)) and not context.settings.agent:
+            yield Check("conversations", True, notice)
     except CannotWrite as error:
         yield Check("conversations", False, error.message, error.remedy)
 

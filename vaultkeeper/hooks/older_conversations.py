@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from vaultkeeper.errors import Busy
 from vaultkeeper.hooks.context import context_for
-from vaultkeeper.importers.unrecorded import record_from_transcripts, unrecorded_conversations
+from vaultkeeper.importers.unrecorded import record_conversations, unrecorded_conversations
 from vaultkeeper.store.context import Context
 
 
@@ -22,7 +22,7 @@ def _record(host: str, folder: str) -> None:
 
     context = context_for(host, folder)
     with suppress(Busy), locked(context.settings.state / "older-conversations.lock", patience=0, longest=0):
-        record_from_transcripts(context)
+        record_conversations(context)
 
 
 if __name__ == "__main__":

@@ -119,8 +119,8 @@ def capture(context: Context, news: News, *, seconds: float) -> bool:
         kept = earlier or Imported(news.host, news.session, "", "", 0, "added", captured=True)
         kept = replace(kept, title=heading.title)
         if notes.keys() - stored.keys():  # a note that is in no record would escape purges and never expire
-            record(context, vault, [replace(kept, marks=list(stored | notes))])
             record_showings(context, heading.talk, [], aliases=ids_of(notes))
+            record(context, vault, [replace(kept, marks=list(stored | notes))])
         _write(vault, stored, notes)
         kept = replace(kept, source=str(file or kept.source), items=len(turns))
         kept = replace(kept, stamp=_Position(offset, text.ahead, text.size).stamp(), marks=list(notes))

@@ -15,9 +15,9 @@ from vaultkeeper.importers import histories
 from vaultkeeper.importers.conversation_notes import Heading, ids_of, notes_of, title_from
 from vaultkeeper.importers.conversations import Turn, read_conversation, with_answers_erased, without_purged
 from vaultkeeper.importers.hidden_files import refuse_if_hidden
-from vaultkeeper.importers.unrecorded import record_late
+from vaultkeeper.importers.unrecorded import record_conversations, record_late
 from vaultkeeper.memory.inventory import Imported, imports_vault, is_hidden_import, read_inventory, record
-from vaultkeeper.memory.provenance import erased_from, not_on_record, record_showings
+from vaultkeeper.memory.provenance import drop_unknown, erased_from, record_showings, unknown_talks
 from vaultkeeper.memory.purge import is_purged
 from vaultkeeper.memory.purged_words import PurgedWords
 from vaultkeeper.real_paths import real_path
@@ -52,6 +52,8 @@ def import_history(context: Context, host: str, selection: Selection, *, dry_run
     """
     chosen = project_conversations(context, host, selection)
     vault = imports_vault(context, set_up=bool(chosen) and not dry_run)
+    if not dry_run:
+        record_conversations(context)
     known, results = read_inventory(vault), []
     reasons: list[str | Advice] = []
     try:
@@ -155,7 +157,7 @@ def _import(
         raise WouldBeHidden("Its note is private or excluded, and stays as it is.")
     talk = talk_of(conversation.host, conversation.id)
     if vault and earlier and earlier.stamp == conversation.stamp:
-        if not dry_run and not_on_record(context, [talk]):
+        if not dry_run and talk in unknown_talks(context):
             record_late(context, earlier, conversation)
         return replace(earlier, change="unchanged")
     refuse_if_hidden(context, conversation.source, Audience.OWN_AGENTS)
@@ -179,6 +181,7 @@ def _import(
             record_showings(context, talk, [], aliases=ids_of(notes))
             for path in stored | notes:
                 context.writer.receive(vault, path, stored.get(path), notes.get(path))
+            drop_unknown(context, [talk])
     change, versions = _change_since(earlier, is_same=stored == notes)
     return Imported(
         conversation.host,

@@ -1,41 +1,40 @@
 """Conversations that were kept with no record of what the agent was shown, as version 0.2.0 imported them."""
 
-import os
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from vaultkeeper.errors import InvalidInput, NotFound
+from vaultkeeper.errors import InvalidInput, NotFound, OnlyForPeople
 from vaultkeeper.hosts.registry import HOST_NAMES
-from vaultkeeper.hosts.transcripts import Conversation
+from vaultkeeper.memory import provenance
 from vaultkeeper.memory.inventory import Imported, imports_vault, read_inventory
-from vaultkeeper.memory.provenance import erased_from, not_on_record, record_showings
+from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
 from vaultkeeper.vault.answers import talk_of
 
+if TYPE_CHECKING:
+    from vaultkeeper.hosts.transcripts import Conversation
+
 
 def unrecorded_conversations(context: Context) -> list[Imported]:
-    """Return those of the project that the host still has a transcript of. Raises CannotWrite and OSError."""
-    inventory = read_inventory(imports_vault(context, set_up=False))
-    kept = {talk_of(each.kind, each.id): each for each in inventory.values() if each.kind in HOST_NAMES and each.marks}
-    return [kept[talk] for talk in not_on_record(context, kept) if os.path.exists(kept[talk].source)]
+    """Return those of the project. Raises CannotWrite and OSError."""
+    kept = _by_talk(context)
+    return [kept[talk] for talk in provenance.not_on_record(context, kept)]
 
 
-def record_from_transcripts(context: Context) -> None:
-    """Record what each was shown. One that cannot be read waits for the next time."""
+def record_conversations(context: Context) -> None:
+    """Put each on record: by its transcript or, with none to read, as shown any note. Raises CannotWrite, OSError."""
     by_source = defaultdict(list)
     for each in unrecorded_conversations(context):
         by_source[each.kind, each.source].append(each)
-    for (host, source), kept in by_source.items():
-        with suppress(OSError, InvalidInput, NotFound):
-            _record_from(context, host, Path(source), kept)
+    for number, ((host, source), kept) in enumerate(by_source.items(), 1):
+        _record_from(context, host, source, kept)
+        context.reporter.progress("Reading transcripts", number, len(by_source))
 
 
-def record_late(context: Context, kept: Imported, conversation: Conversation | None) -> None:
-    """Record what one was shown, and erase the answers that a purge meanwhile could not know of.
-
-    One that the host no longer has is recorded as shown nothing, so that it is not looked for again.
-    """
+def record_late(context: Context, kept: Imported, conversation: "Conversation") -> None:
+    """Record what one was shown, and erase the answers that a purge meanwhile could not know of."""
     from vaultkeeper.importers.conversation_notes import ids_of
     from vaultkeeper.importers.conversations import read_conversation
     from vaultkeeper.index.erasure import erase_from_cache
@@ -43,19 +42,54 @@ def record_late(context: Context, kept: Imported, conversation: Conversation | N
     from vaultkeeper.memory.purged_words import PurgedWords
 
     talk = talk_of(kept.kind, kept.id)
-    if conversation:
-        _, showings = read_conversation(conversation)
-        record_showings(context, talk, showings)
-    if (spared := erased_from(context, talk)) is not None:
+    _, showings = read_conversation(conversation)
+    provenance.record_showings(context, talk, showings)
+    provenance.record_as_unknown(context, talk, ids_of(kept.marks))  # until the erasure is done
+    erased = provenance.erased_talks(context)
+    if talk in erased:
         with context.writer.locked():
-            changed = erase_from_conversations(context, PurgedWords(context.settings), {talk: spared})
+            changed = erase_from_conversations(context, PurgedWords(context.settings), erased)
             erase_from_cache(context.settings.cache, changed, set())
-    record_showings(context, talk, [], aliases=ids_of(kept.marks))  # last, since this puts it on record
+    provenance.drop_unknown(context, [talk])
 
 
-def _record_from(context: Context, host: str, source: Path, kept: list[Imported]) -> None:
+def unknown_notice(context: Context) -> str | None:
+    """Return what a person should know of the conversations that count as shown any note, if there are any."""
+    unknown = provenance.unknown_talks(context) & _by_talk(context).keys()
+    if not unknown:
+        return None
+    return (
+        f"No transcript says which notes the agent was shown in {counted(len(unknown), 'earlier conversation')}, "
+        "so the answers there are hidden while any note is. To have them searched: continuum import trust"
+    )
+
+
+def trust_conversations(context: Context) -> list[Imported]:
+    """Have those that count as shown any note be hidden only with a note that they repeat. Returns them."""
+    if context.settings.agent:
+        raise OnlyForPeople("Only a person can trust a conversation.", "Ask the user to run: continuum import trust")
+    record_conversations(context)
+    talks = provenance.unknown_talks(context)
+    if talks:
+        provenance.drop_unknown(context, talks)
+    return [each for talk, each in _by_talk(context).items() if talk in talks]
+
+
+def _by_talk(context: Context) -> dict[str, Imported]:
+    inventory = read_inventory(imports_vault(context, set_up=False))
+    return {talk_of(each.kind, each.id): each for each in inventory.values() if each.kind in HOST_NAMES and each.marks}
+
+
+def _record_from(context: Context, host: str, source: str, kept: list[Imported]) -> None:
     from vaultkeeper.importers import histories
+    from vaultkeeper.importers.conversation_notes import ids_of
 
-    found = {each.id: each for each in histories.conversations(host, source, context.reporter)}
-    for each in kept:
-        record_late(context, each, found.get(each.id))
+    unread = {each.id: each for each in kept}
+    if source and host in histories.HOSTS:
+        with suppress(OSError, InvalidInput, NotFound):  # an import of it can make up for this
+            for conversation in histories.conversations(host, Path(source), context.reporter):
+                if conversation.id in unread:
+                    record_late(context, unread[conversation.id], conversation)
+                    del unread[conversation.id]
+    for each in unread.values():
+        provenance.record_as_unknown(context, talk_of(each.kind, each.id), ids_of(each.marks))

@@ -58,6 +58,10 @@ class HiddenWords:
             repeating = [(file,) for file, stems in rows if not added.isdisjoint(_keys_said(array("I", stems)))]
             self._db.executemany("UPDATE conversations SET repeats = 1 WHERE file = ?", repeating)
 
+    def has_notes(self) -> bool:
+        """Tell whether any note is hidden, or was when it went."""
+        return bool(self._db.execute("SELECT 1 FROM notes LIMIT 1").fetchone())
+
     def are_in(self, text: str) -> bool:
         """Tell whether a text repeats a hidden note."""
         return self._has_any(_hashed_stems(text))

@@ -1,6 +1,7 @@
 """This machine's record of the notes that an agent was shown in each talk, which is a conversation or a run.
 
-What the agent said afterwards may retell them, in any words. The record is not part of the cache: only it says so.
+What the agent said afterwards may retell them, in any words, and so may any talk that was shown those answers.
+The record is not part of the cache: only it says so.
 """
 
 import json
@@ -15,12 +16,18 @@ from typing import Any, NamedTuple
 from vaultkeeper.errors import CannotWrite
 from vaultkeeper.system.files import make_private_folders
 
-# `spared` counts a talk's answers from before it was shown a note. In `withheld`, it counts those that are in view.
+ANY_NOTE = "any note"
+"""The key of what a talk was shown, where that is not known."""
+
+# In `shown`, `spared` counts a talk's answers from before it was shown a key, which was between `since` and `until`.
+# Where the key is an alias of another talk, `seen` counts the answers of that one which were then in view.
+# In `withheld`, `spared` counts the answers that are in view.
 # `unconfirmed` has the keys of notes that no person here has purged, each with the keys of the ids that were purged.
 _TABLES = """
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS shown (project TEXT, key TEXT, talk TEXT, moved_from TEXT, spared INTEGER,
-    secondhand INTEGER, PRIMARY KEY (project, key, talk, moved_from)) WITHOUT ROWID;
+    since REAL, until REAL, seen INTEGER, PRIMARY KEY (project, key, talk, moved_from)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS shown_by_key ON shown (key);
 CREATE INDEX IF NOT EXISTS shown_by_talk ON shown (talk);
 CREATE TABLE IF NOT EXISTS aliases (key TEXT PRIMARY KEY, talk TEXT);
 CREATE INDEX IF NOT EXISTS aliases_by_talk ON aliases (talk);
@@ -28,8 +35,9 @@ CREATE TABLE IF NOT EXISTS withheld (project TEXT, talk TEXT, spared INTEGER, si
 CREATE TABLE IF NOT EXISTS purged (key TEXT PRIMARY KEY, since REAL);
 CREATE TABLE IF NOT EXISTS unconfirmed (key TEXT, purge TEXT, PRIMARY KEY (key, purge)) WITHOUT ROWID;
 """
-_ERASING = "shown JOIN purged USING (key) WHERE key NOT IN (SELECT key FROM unconfirmed)"
-_KEEP_EARLIEST = "ON CONFLICT DO UPDATE SET spared = min(spared, excluded.spared), secondhand = min(secondhand, ?6)"
+_WIDEN = """ON CONFLICT DO UPDATE SET spared = min(spared, excluded.spared), since = min(since, excluded.since),
+    until = max(until, excluded.until), seen = max(seen, excluded.seen)"""
+_ALL_ANSWERS = 1 << 40
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _FILE = "shown.sqlite"
 _WAIT_SECONDS = 2  # a hook has other work to do within its deadline
@@ -40,6 +48,14 @@ class Clue(NamedTuple):
 
     key: str
     moved_from: str = ""
+
+
+class _Exposure(NamedTuple):
+    """A talk came to know of a note after its first `spared` answers, and no earlier than `since`."""
+
+    talk: str
+    spared: int
+    since: float
 
 
 class Purge(NamedTuple):
@@ -57,17 +73,17 @@ class ShownNotes:
         self._db = db
         db.executescript(_TABLES)
 
-    def add(self, project: str, talk: str, clues: Collection[Clue], spared: int, at: float) -> None:
-        """Record what a talk was shown `at` some time. To be shown another talk is to be shown what that one was."""
+    def add(self, project: str, talk: str, clues: Collection[Clue], spared: int, at: float, now: float) -> None:
+        """Record what a talk was shown `at` some time, which is 0 if it is not known."""
         keys = json.dumps([clue.key for clue in clues])
         purged = set(self._column(f"SELECT key FROM purged WHERE key {_AMONG} AND since < ?", keys, at))
-        rows = [(clue, False) for clue in clues if clue.key not in purged]
-        for other in self._column(f"SELECT DISTINCT talk FROM aliases WHERE key {_AMONG} AND talk != ?", keys, talk):
-            rows += [(clue, True) for clue in self._behind_answers_in_view(project, other, at)]
-        self._db.executemany(
-            f"INSERT INTO shown VALUES (?1, ?2, ?3, ?4, ?5, ?6) {_KEEP_EARLIEST}",
-            ((project, key, talk, moved_from, spared, secondhand) for (key, moved_from), secondhand in rows),
-        )
+        seen = self._answers_in_view(keys, at)
+        rows = [
+            (project, key, talk, moved_from, spared, at, now, seen.get(key, _ALL_ANSWERS))
+            for key, moved_from in clues
+            if key not in purged
+        ]
+        self._db.executemany(f"INSERT INTO shown VALUES (?, ?, ?, ?, ?, ?, ?, ?) {_WIDEN}", rows)
 
     def add_aliases(self, talk: str, keys: Iterable[str]) -> None:
         """Record the keys of the ids under which a talk's words are given out."""
@@ -86,22 +102,29 @@ class ShownNotes:
         """Return the talks whose words were kept together with what they were shown. Version 0.2.0 kept only words."""
         return set(self._column("SELECT DISTINCT talk FROM aliases"))
 
+    def unknown_talks(self, project: str) -> set[str]:
+        """Return the talks of a project that count as shown any note."""
+        return set(self._column("SELECT talk FROM shown WHERE project = ? AND key = ?", project, ANY_NOTE))
+
+    def drop_unknown(self, talks: Collection[str]) -> None:
+        """Have some talks no longer count as shown any note."""
+        self._db.execute(f"DELETE FROM shown WHERE key = ? AND talk {_AMONG}", (ANY_NOTE, json.dumps(list(talks))))
+
     def retelling(self, project: str, keys: Collection[str]) -> dict[str, int]:
-        """Return the talks that were shown a note with one of the keys, each with how many answers came before."""
-        statement = f"SELECT talk, moved_from, spared FROM shown WHERE project = ? AND key {_AMONG}"
-        found: dict[str, int] = {}
-        for talk, moved_from, spared in self._db.execute(statement, (project, json.dumps(list(keys)))):
-            if not os.path.exists(moved_from):
-                found[talk] = min(spared, found.get(talk, spared))
-        return found
+        """Return the talks that may retell a note with one of the keys, each with how many answers came before."""
+        statement = f"SELECT moved_from, talk, spared, since FROM shown WHERE project = ? AND key {_AMONG}"
+        rows = self._db.execute(statement, (project, json.dumps(list(keys))))
+        return self._with_followers(_Exposure(*row) for moved_from, *row in rows if not os.path.exists(moved_from))
 
     def note_withheld(self, project: str, withheld: Mapping[str, int], now: float) -> None:
         """Record which answers are out of sight, so that whoever is shown the rest is not taken to know them."""
         before = dict(self._db.execute("SELECT talk, spared FROM withheld WHERE project = ?", (project,)))
         for talk in before.keys() - withheld.keys():
             self._db.execute("DELETE FROM withheld WHERE project = ? AND talk = ?", (project, talk))
+        statement = """INSERT INTO withheld VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
+            SET spared = excluded.spared, since = iif(excluded.spared < spared, excluded.since, since)"""
         for talk, spared in withheld.items() - before.items():
-            self._db.execute("INSERT OR REPLACE INTO withheld VALUES (?, ?, ?, ?)", (project, talk, spared, now))
+            self._db.execute(statement, (project, talk, spared, now))
 
     def note_purge(self, purge: Purge, now: float, *, is_confirmed: bool) -> None:
         """Record a purge, and forget the names of its files. Until it is confirmed, it erases no answer."""
@@ -120,38 +143,60 @@ class ShownNotes:
 
     def at_stake(self, purge: Purge) -> list[str]:
         """Return the talks of every project that would lose more answers by a confirmed purge than they have."""
-        statement = f"SELECT talk, min(spared) FROM shown WHERE key {_AMONG} GROUP BY talk"
-        rows = self._db.execute(statement, (json.dumps(list(self._keys_of(purge))),)).fetchall()
-        erased = self.erased()
-        return [talk for talk, spared in rows if talk not in erased or spared < erased[talk]]
+        retelling, erased = self._retelling_anywhere(self._keys_of(purge)), self.erased()
+        return [talk for talk, spared in retelling.items() if spared < erased.get(talk, _ALL_ANSWERS)]
 
     def erased(self) -> dict[str, int]:
         """Return the talks of every project that lose answers to a purge, each with how many answers came before."""
-        return dict(self._db.execute(f"SELECT talk, min(spared) FROM {_ERASING} GROUP BY talk"))
-
-    def erased_from(self, talk: str) -> int | None:
-        """Return the same number for one talk, or None if it is not among them."""
-        spared: int | None = self._column(f"SELECT min(spared) FROM {_ERASING} AND talk = ?", talk)[0]
-        return spared
+        return self._retelling_anywhere(self._column("SELECT key FROM purged EXCEPT SELECT key FROM unconfirmed"))
 
     def forget(self, talks: Collection[str]) -> None:
-        """Drop what is known of talks whose words are no longer kept."""
-        for table in ("shown", "aliases", "withheld"):
-            self._db.execute(f"DELETE FROM {table} WHERE talk {_AMONG}", (json.dumps(list(talks)),))
+        """Drop what is known of talks whose words are no longer kept. Their followers take over what they knew."""
+        pass_on = f"""INSERT INTO shown
+            SELECT follower.project, known.key, follower.talk, known.moved_from, follower.spared, follower.since,
+                known.until, known.seen
+            FROM aliases JOIN shown AS follower USING (key) JOIN shown AS known ON known.talk = aliases.talk
+            WHERE aliases.talk = ?1 AND follower.talk != ?1
+                AND follower.seen > known.spared AND follower.until >= known.since {_WIDEN}"""
+        for talk in talks:
+            self._db.execute(pass_on, (talk,))
+            for table in ("shown", "aliases", "withheld"):
+                self._db.execute(f"DELETE FROM {table} WHERE talk = ?", (talk,))
 
     def _keys_of(self, purge: Purge) -> set[str]:
         """To purge a tombstone is to repeat the purge that left it."""
         earlier = self._column(f"SELECT key FROM unconfirmed WHERE purge {_AMONG}", json.dumps(list(purge.id_keys)))
         return purge.id_keys.union(purge.file_keys, earlier)
 
-    def _behind_answers_in_view(self, project: str, talk: str, at: float) -> list[Clue]:
-        """What the talk itself had only secondhand is left out, or every talk would descend from all before it."""
-        statement = """SELECT key, moved_from FROM shown WHERE project = ?1 AND talk = ?2 AND NOT secondhand
-            AND NOT EXISTS (SELECT 1 FROM withheld
-                WHERE project = ?1 AND talk = ?2 AND since < ?3 AND withheld.spared <= shown.spared)
-            AND NOT EXISTS (SELECT 1 FROM shown AS other JOIN purged USING (key)
-                WHERE other.talk = ?2 AND since < ?3 AND other.spared <= shown.spared)"""
-        return [Clue(*row) for row in self._db.execute(statement, (project, talk, at))]
+    def _retelling_anywhere(self, keys: Collection[str]) -> dict[str, int]:
+        rows = self._db.execute(f"SELECT talk, spared, since FROM shown WHERE key {_AMONG}", (json.dumps(list(keys)),))
+        return self._with_followers(_Exposure(*row) for row in rows)
+
+    def _with_followers(self, exposures: Iterable[_Exposure]) -> dict[str, int]:
+        """Add each talk that was shown one of the later answers, and so on, however many hands they went through."""
+        followers = """SELECT shown.talk, spared, since FROM aliases JOIN shown USING (key)
+            WHERE aliases.talk = ?1 AND shown.talk != ?1 AND seen > ?2 AND until >= ?3"""
+        earliest: dict[str, _Exposure] = {}
+        pending = list(exposures)
+        while pending:
+            exposure = pending.pop()
+            known = earliest.get(exposure.talk)
+            if known:
+                exposure = _Exposure(known.talk, min(known.spared, exposure.spared), min(known.since, exposure.since))
+            if exposure != known:
+                earliest[exposure.talk] = exposure
+                pending += (_Exposure(*row) for row in self._db.execute(followers, exposure))
+        return {talk: exposure.spared for talk, exposure in earliest.items()}
+
+    def _answers_in_view(self, keys: str, at: float) -> dict[str, int]:
+        """Return, for those of some keys that are aliases of talks, how many answers were in view at a time."""
+        talks = dict(self._db.execute(f"SELECT key, talk FROM aliases WHERE key {_AMONG}", (keys,)))
+        if not talks:
+            return {}
+        in_view = self._retelling_anywhere(self._column("SELECT key FROM purged WHERE since < ?", at))
+        for talk, spared in self._db.execute("SELECT talk, spared FROM withheld WHERE since < ?", (at,)):
+            in_view[talk] = min(spared, in_view.get(talk, spared))
+        return {key: in_view.get(talk, _ALL_ANSWERS) for key, talk in talks.items()}
 
     def _column(self, statement: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self._db.execute(statement, parameters)]
@@ -172,6 +217,6 @@ def shown_notes(state: Path) -> Iterator[ShownNotes]:
     except sqlite3.Error as error:
         raise CannotWrite(
             f"{state / _FILE} cannot be used: {error}.",
-            "Until it can, no conversation is kept. Try again, or restore it. If you delete it, an earlier answer "
-            "follows a note that you hide only where the host still has the transcript.",
+            "Until it can, no conversation is kept. Try again, or restore it. If you delete it, it is made anew from "
+            "the hosts' transcripts, and a conversation that has none counts as shown every note.",
         ) from error

@@ -31,7 +31,7 @@ def announce_erasure(context: Context, purge: Purge, *, ask_first: bool) -> None
     if not talks:
         return
     message = (
-        f"An agent was shown this in {_described(talks)}. "
+        f"This reached an agent in {_described(talks)}, itself or through an earlier answer. "
         "The purge also erases all that the agent said there afterwards. Your prompts stay."
     )
     if ask_first:
@@ -49,7 +49,7 @@ def record_purge(context: Context, purge: Purge, note_id: str, *, is_confirmed: 
         hidden, erased = shown.at_stake(purge), shown.erased()
     if hidden:
         context.reporter.warn(
-            f"An agent was shown a purged note in {_described(hidden)}, so what it said there afterwards is hidden. "
+            f"A purged note reached an agent in {_described(hidden)}, so what it said there afterwards is hidden. "
             f"A person can erase that too: continuum forget {note_id} --purge"
         )
     return erased

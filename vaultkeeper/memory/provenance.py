@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -12,7 +13,7 @@ from vaultkeeper.environments.places import history_vault, online_vault, persona
 from vaultkeeper.errors import VaultOffline
 from vaultkeeper.hosts.named_notes import CHECKLIST
 from vaultkeeper.index.clues import files_with_ids, likely_keys, sure_keys
-from vaultkeeper.index.shown_notes import Clue, has_shown_notes, shown_notes
+from vaultkeeper.index.shown_notes import ANY_NOTE, Clue, has_shown_notes, shown_notes
 from vaultkeeper.real_paths import real_path
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.sources import searched_sources
@@ -44,19 +45,47 @@ def record_showings(context: Context, talk: str, showings: Collection[Showing], 
     with shown_notes(context.settings.state) as shown:
         shown.add_aliases(storable(talk), map(id_key, aliases))
         for clues, showing in found:
-            shown.add(history.identity, storable(talk), clues, showing.spared, showing.at)
+            shown.add(history.identity, storable(talk), clues, showing.spared, showing.at, time.time())
+
+
+def record_as_unknown(context: Context, talk: str, aliases: Iterable[str]) -> None:
+    """Have a talk count as shown any note, since what it was shown cannot be told. Raises CannotWrite, OSError."""
+    if history := history_vault(context.settings, context.place()):
+        with shown_notes(context.settings.state) as shown:
+            shown.add_aliases(storable(talk), map(id_key, aliases))
+            shown.add(history.identity, storable(talk), [Clue(ANY_NOTE)], spared=0, at=0, now=0)
+
+
+def unknown_talks(context: Context) -> set[str]:
+    """Return the project's talks that count as shown any note."""
+    history = history_vault(context.settings, context.place())
+    if not history or not has_shown_notes(context.settings.state):
+        return set()
+    with shown_notes(context.settings.state) as shown:
+        return shown.unknown_talks(history.identity)
+
+
+def drop_unknown(context: Context, talks: Collection[str]) -> None:
+    """Have some talks follow only the notes that they are known to have been shown."""
+    with shown_notes(context.settings.state) as shown:
+        shown.drop_unknown(list(map(storable, talks)))
+
+
+def erased_talks(context: Context) -> dict[str, int]:
+    """Return the talks that may retell a purged note, each with how many answers it had before."""
+    if not has_shown_notes(context.settings.state):
+        return {}
+    with shown_notes(context.settings.state) as shown:
+        return shown.erased()
 
 
 def erased_from(context: Context, talk: str) -> int | None:
-    """Return how many answers a talk had when it was shown a note that is purged, or None if it was shown none."""
-    if not has_shown_notes(context.settings.state):
-        return None
-    with shown_notes(context.settings.state) as shown:
-        return shown.erased_from(storable(talk))
+    """Return that number for one talk, or None if it is not among them."""
+    return erased_talks(context).get(storable(talk))
 
 
 def not_on_record(context: Context, talks: Collection[str]) -> set[str]:
-    """Return those of some talks of which it is not known what they were shown."""
+    """Return those of some talks that were kept with no record of what they were shown."""
     if not talks or not has_shown_notes(context.settings.state):
         return set(talks)
     with shown_notes(context.settings.state) as shown:

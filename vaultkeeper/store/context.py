@@ -15,6 +15,7 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.environments.registry import load_registry
 from vaultkeeper.errors import (
     Ambiguous,
+    Busy,
     CannotWrite,
     ContinuumError,
     InvalidInput,
@@ -27,7 +28,7 @@ from vaultkeeper.index.reconcile import Answer, Cache, Part
 from vaultkeeper.index.skipped import skipped_warning, unavailable_warning
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.reporting import Reporter
-from vaultkeeper.store.repeats import ConversationsOutdated, hide_repeating_conversations
+from vaultkeeper.store.repeats import ConversationsOutdated, hide_repeating_conversations, left_out_warning
 from vaultkeeper.store.store import Store
 from vaultkeeper.system.files import make_private_folders, writing_to
 from vaultkeeper.vault.exclusions import is_excluded, is_file_excluded
@@ -68,6 +69,8 @@ class Context:
     folder_only: bool
     reporter: Reporter
     cache: Cache
+    record_conversations: "Callable[[Context], None] | None" = None
+    """Puts on record what older conversations were shown. Without it, no conversation is read."""
 
     def place(self) -> Place:
         """Return the project and its environment as they are now."""
@@ -120,7 +123,7 @@ class Context:
                 )
             except ConversationsOutdated as outdated:
                 if not outdated.recorded:
-                    self.reporter.warn(outdated.warning)
+                    self.reporter.warn(left_out_warning(outdated.__cause__))
                     vaults = [each for each in vaults if not each.history]
 
     def expect_to_read(self, extent: Extent) -> None:
@@ -160,10 +163,20 @@ class Context:
         if extent is Extent.DESK:
             return []
         vaults = self.vaults(place)
-        imported = places.history_vault(self.settings, place)
-        if extent is Extent.HISTORY and imported and imported.root.is_dir():
-            vaults.append(imported)
+        if extent is Extent.HISTORY:
+            vaults += self._recorded_history(place)
         return vaults
+
+    def _recorded_history(self, place: Place) -> list[Vault]:
+        history = places.history_vault(self.settings, place)
+        if not history or not history.root.is_dir() or not self.record_conversations:
+            return []
+        try:
+            self.record_conversations(self)
+        except (CannotWrite, Busy, OSError) as error:
+            self.reporter.warn(left_out_warning(error))
+            return []
+        return [history]
 
     def look_before_moving(self) -> None:
         """See which notes are hidden now. Excluded ones stay behind in a move, and their copies must stay hidden."""

@@ -14,7 +14,7 @@ from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import history_vault
 from vaultkeeper.errors import Busy, CannotWrite
 from vaultkeeper.index.hidden_notes import hidden_among, hidden_notes
-from vaultkeeper.index.shown_notes import has_shown_notes, shown_notes
+from vaultkeeper.index.shown_notes import ANY_NOTE, has_shown_notes, shown_notes
 from vaultkeeper.index.skipped import unread_paths
 from vaultkeeper.store.store import Store
 from vaultkeeper.system.files import make_private_folders
@@ -40,13 +40,13 @@ class ConversationsOutdated(Exception):
     def __init__(self, *, recorded: bool) -> None:
         self.recorded = recorded
 
-    @property
-    def warning(self) -> str:
-        """What to say when they are left out."""
-        warning = "Conversations are left out: they could not be checked against hidden notes."
-        if isinstance(self.__cause__, CannotWrite):
-            return f"{warning} {self.__cause__.in_full}"
-        return warning
+
+def left_out_warning(cause: BaseException | None) -> str:
+    """Return what to say when conversations are left out."""
+    warning = "Conversations are left out: they could not be checked against hidden notes."
+    if isinstance(cause, CannotWrite):
+        return f"{warning} {cause.in_full}"
+    return warning
 
 
 def hide_repeating_conversations(settings: Settings, store: Store, history: Vault) -> None:
@@ -114,6 +114,8 @@ def _withheld(settings: Settings, store: Store, history: Vault, words: "HiddenWo
         if words:
             hidden |= words.clues_among(shown.keys(history.identity))
         hidden |= _keys_hidden_otherwise(settings, store, shown.files(history.identity))
+        if hidden or purged or (words and words.has_notes()):
+            hidden.add(ANY_NOTE)
         withheld = shown.retelling(history.identity, hidden)
         shown.note_withheld(history.identity, withheld, time.time())
     return withheld

@@ -84,6 +84,24 @@ def status(console: Console) -> None:
         console.hint("Nothing has been imported.")
 
 
+@command.command("trust")
+@click.pass_obj
+def trust(console: Console) -> None:
+    """Search the answers of conversations that have no transcript left.
+
+    Nothing says which notes the agent was shown in one that version 0.2.0 imported, once its transcript is gone.
+    So its answers are hidden while any note is. After this, it is hidden only with a note whose words it repeats.
+
+    \b
+    Example:
+      continuum import trust
+    """
+    found = console.open().imports.trust()
+    console.result(found, lambda: (_line(console, "trusted", each) for each in found))
+    if not found:
+        console.hint("No conversation here lacks that record.")
+
+
 def _print(console: Console, results: "list[Imported]", dry_run: bool) -> None:
     counts = Counter(each.change for each in results)
     totals = ", ".join(f"{count:,} {change}" for change, count in counts.items()) or "Nothing to import"

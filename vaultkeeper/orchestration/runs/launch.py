@@ -13,17 +13,12 @@ from vaultkeeper.briefing.summary import BriefingOptions, brief
 from vaultkeeper.errors import CannotBind, ContinuumError, InvalidInput
 from vaultkeeper.hosts.adapters import PROMPT_FILE, Adapter, Start, installed_adapter
 from vaultkeeper.hosts.detection import without_host_variables
-from vaultkeeper.hosts.named_notes import names_in
 from vaultkeeper.memory.handoff_conversations import pass_origin
-from vaultkeeper.memory.provenance import Showing, erased_from, record_showings
-from vaultkeeper.memory.purged_words import PurgedWords
-from vaultkeeper.memory.run_purge import erase_from_run
-from vaultkeeper.orchestration.runs import records
+from vaultkeeper.orchestration.runs import records, showings
 from vaultkeeper.orchestration.runs.output_log import OutputLog, hiding
 from vaultkeeper.orchestration.runs.records import Run
 from vaultkeeper.store.context import Context
 from vaultkeeper.system.children import Child, never, run_in_terminal, run_piped
-from vaultkeeper.system.local_time import timestamp_of
 from vaultkeeper.system.sessions import name_of
 from vaultkeeper.vault import quoting
 from vaultkeeper.vault.ids import new_id
@@ -71,9 +66,8 @@ def run_agent(context: Context, launch: Launch, listener: Listener | None = None
     run = new_run(context, launch)
     began = time.time()
     briefing = _briefing(context, launch)
-    folder = records.folder_of(context.settings, records.save(context.settings, run).id)
+    folder = store_started(context, run, f"{briefing}\n{launch.request}")
     records.drop_old_runs(context)
-    note_prompt(context, run, f"{briefing}\n{launch.request}")
     try:
         start = _start(context, adapter, launch, briefing, folder)
     except ContinuumError:
@@ -141,9 +135,12 @@ def new_run(context: Context, launch: Launch) -> Run:
     )
 
 
-def note_prompt(context: Context, run: Run, prompt: str) -> None:
-    """Record the notes that a run's agent is given."""
-    record_showings(context, run.id, [Showing(names_in(prompt), _start_time(run))], aliases=[run.id])
+def store_started(context: Context, run: Run, prompt: str) -> Path:
+    """Store a new run, with the notes that its agent is given. Returns its folder."""
+    folder = records.folder_of(context.settings, run.id)
+    showings.note_prompt(context, folder, prompt, run.start_time)
+    records.save(context.settings, run)
+    return folder
 
 
 def finish_run(context: Context, run: Run, status: int, answer: str, *, stopped: bool) -> Run:
@@ -152,24 +149,15 @@ def finish_run(context: Context, run: Run, status: int, answer: str, *, stopped:
     if status:
         state = "stopped" if stopped else "failed"
     ended = replace(run, state=state, ended=_now(), exit_status=status, answer=answer.strip())
-    printed = names_in(records.output_of(context.settings, run))  # its tools' results may be among that
-    with suppress(ContinuumError, OSError):
-        record_showings(context, run.id, [Showing(printed, _start_time(run))])
     return _store_ended(context, ended)
 
 
 def _store_ended(context: Context, run: Run) -> Run:
-    """A note may have been purged while the agent had it before its eyes."""
+    showings.mark_unrecorded(context, records.folder_of(context.settings, run.id))
     records.save(context.settings, run)
-    with suppress(ContinuumError, OSError):  # the next purge tries again
-        is_retelling = erased_from(context, run.id) is not None
-        folder = records.folder_of(context.settings, run.id)
-        erase_from_run(folder, PurgedWords(context.settings), is_retelling=is_retelling)
+    with suppress(ContinuumError, OSError):  # it stays marked, so whoever reads it tries again first
+        records.settle_output(context, run)
     return run
-
-
-def _start_time(run: Run) -> float:
-    return timestamp_of(datetime.fromisoformat(run.started))
 
 
 def _start(context: Context, adapter: Adapter, launch: Launch, briefing: str, folder: Path) -> Start:

@@ -3,18 +3,23 @@
 import json
 import os
 import shutil
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 
 from vaultkeeper.config import Settings
-from vaultkeeper.errors import Ambiguous, NotFound
-from vaultkeeper.memory.provenance import forget_talks
-from vaultkeeper.memory.run_purge import RECORD
+from vaultkeeper.errors import Ambiguous, Busy, CannotWrite, NotFound
+from vaultkeeper.memory.provenance import erased_from, forget_talks
+from vaultkeeper.memory.purged_words import PurgedWords
+from vaultkeeper.memory.run_purge import RECORD, erase_from_run
+from vaultkeeper.orchestration.runs import showings
 from vaultkeeper.orchestration.runs.hidden_lines import withheld_runs, without_hidden_lines
-from vaultkeeper.orchestration.runs.output_log import DROPPED
+from vaultkeeper.orchestration.runs.output_log import DROPPED, kept_output
 from vaultkeeper.store.context import Context
 from vaultkeeper.system.files import make_private_folders, write_atomically, writing_to
+from vaultkeeper.system.local_time import timestamp_of
 from vaultkeeper.system.sessions import is_running
 from vaultkeeper.vault.answers import HIDDEN
 from vaultkeeper.vault.secrets import redacted
@@ -53,6 +58,11 @@ class Run:
     approval_times: list[str] = field(default_factory=list)
     reviewed: str | None = None
     """The task whose step it was asked to review."""
+
+    @property
+    def start_time(self) -> float:
+        """When it `started`, in seconds."""
+        return timestamp_of(datetime.fromisoformat(self.started))
 
 
 @dataclass(frozen=True)
@@ -129,7 +139,7 @@ def last_words(context: Context, run: Run) -> str:
 
 def as_shown(context: Context, runs: list[Run]) -> list[Run]:
     """Return runs with their texts as the caller may see them."""
-    withheld = withheld_runs(context, [run.id for run in runs])
+    withheld = _withheld(context, runs)
     runs = [_without_words(run) if run.id in withheld else run for run in runs]
     texts = [text for run in runs for text in (run.request or "", run.answer, *run.approvals)]
     shown = dict(zip(texts, _for_caller(context, texts), strict=True))
@@ -156,19 +166,36 @@ def _for_caller(context: Context, texts: list[str]) -> list[str]:
 
 
 def _output_for_caller(context: Context, run: Run) -> str:
-    output = output_of(context.settings, run)
-    if output and withheld_runs(context, [run.id]):
+    output = kept_output(folder_of(context.settings, run.id))
+    if output and _withheld(context, [run]):
         return HIDDEN
     return output
 
 
-def output_of(settings: Settings, run: Run) -> str:
-    """Return all that is kept of a run's output, as it is stored."""
-    parts = []
-    for file in sorted(folder_of(settings, run.id).glob("output*.log")):
-        with suppress(FileNotFoundError):  # a running agent's log may be turning over
-            parts.append(file.read_text("utf-8", "replace"))
-    return "".join(parts)
+def _withheld(context: Context, runs: list[Run]) -> Collection[str]:
+    """Return the ids of the runs whose words the caller may not see. In doubt, an agent sees none."""
+    run_ids = [run.id for run in runs]
+    unrecorded = [run for run in runs if showings.has_unrecorded_output(folder_of(context.settings, run.id))]
+    try:
+        showings.note_unknown_runs(context, run_ids)
+        purged = [run.id for run in unrecorded if settle_output(context, run)]
+    except (CannotWrite, Busy, OSError):
+        return run_ids if context.settings.agent else ()
+    return {*purged, *withheld_runs(context, run_ids)}
+
+
+def settle_output(context: Context, run: Run) -> bool:
+    """Record what a run has printed and, once it has ended, erase what may retell a note that was purged meanwhile.
+
+    Returns whether it had such words. Raises CannotWrite and OSError, and the next reader then tries again.
+    """
+    folder = folder_of(context.settings, run.id)
+    showings.note_output(context, folder, run.start_time)
+    is_retelling = erased_from(context, run.id) is not None
+    if run.state != "running":
+        erase_from_run(folder, PurgedWords(context.settings), is_retelling=is_retelling)
+        showings.mark_recorded(folder)
+    return is_retelling
 
 
 def drop_old_runs(context: Context) -> None:

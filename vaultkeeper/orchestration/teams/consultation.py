@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vaultkeeper.briefing.summary import BriefingOptions, brief
 from vaultkeeper.errors import ModelUnavailable
-from vaultkeeper.orchestration.runs import launch, records
+from vaultkeeper.orchestration.runs import launch
 from vaultkeeper.orchestration.runs.launch import Launch
 from vaultkeeper.orchestration.runs.output_log import OutputLog
 from vaultkeeper.orchestration.runs.records import Run
@@ -60,8 +60,8 @@ def _ask(context: Context, asked: Launch, shown: list[str], schema: object) -> R
     briefing = brief(context, BriefingOptions(asked.mode, task=asked.task, tasks=False, reader=reader)).text
     instruction = redacted(f"{_INSTRUCTION}\n\n{briefing}")
     request = redacted(asked.request + _files(context, shown, reader))
-    run = records.save(context.settings, launch.new_run(context, asked))
-    launch.note_prompt(context, run, f"{briefing}\n{request}")
+    run = launch.new_run(context, asked)
+    folder = launch.store_started(context, run, f"{briefing}\n{request}")
 
     def answer() -> tuple[str, int]:
         try:
@@ -73,7 +73,7 @@ def _ask(context: Context, asked: Launch, shown: list[str], schema: object) -> R
         return reply.text, 0
 
     said, status = _unless_unwanted(answer, asked.is_unwanted) or ("", 1)
-    log = OutputLog(records.folder_of(context.settings, run.id), {}, lambda _: None)
+    log = OutputLog(folder, {}, lambda _: None)
     log.take(said.encode(), False)
     log.close()
     return launch.finish_run(context, run, status, log.answer, stopped=asked.is_unwanted())
