@@ -148,10 +148,12 @@ def test_a_template_is_filled_in_though_its_folder_is_excluded_and_the_text_is_n
     assert note.file.read_bytes() == expected.encode()
 
 
-@pytest.mark.parametrize("name", ["Secret", "../Diary/Today", "Diary/Today"])
+@pytest.mark.parametrize("name", ["Secret", "../Diary/Today", "Diary/Today", "Will", "Mine/Will"])
 def test_a_hidden_note_is_no_template(memory, vault, name):
     write(vault, ".obsidian/templates.json", '{"folder": "T"}')
-    write(vault, ".continuumignore", "Diary/\n")
+    write(vault, ".continuumignore", "Diary/\nT/Will.md\nT/Mine/\n")
+    write(vault, "T/Will.md", "Otter")
+    write(vault, "T/Mine/Will.md", "Otter")
     write(vault, "T/Secret.md", "---\nprivate: true\n---\nOtter")
     write(vault, "Diary/Today.md", "Otter")
     assert refusal(memory.notes.create, "Copy", template=name).code == "not_found"

@@ -8,7 +8,7 @@ from pathlib import Path
 from vaultkeeper.errors import InvalidInput, NotFound
 from vaultkeeper.store.context import Context
 from vaultkeeper.vault.audience import Audience, audience_of_bytes
-from vaultkeeper.vault.exclusions import is_excluded
+from vaultkeeper.vault.exclusions import Exclusions, is_excluded
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.moment_formats import formatted
 from vaultkeeper.vault.obsidian_settings import templates
@@ -25,7 +25,10 @@ def template_named(context: Context, vault: Vault, name: str) -> bytes:
     """
     for folder in templates(vault.root).folders:
         for path in (f"{folder}/{name}", name):
-            if path.startswith(f"{folder}/") and (data := template_at(vault, path)) is not None:
+            data = None
+            if path.startswith(f"{folder}/"):
+                data = template_at(vault, path)
+            if data is not None and not _is_singled_out(vault, folder, path):
                 return data
     indexed = context.read_named(lambda store: store.look_up(name)).indexed
     data = None
@@ -34,6 +37,12 @@ def template_named(context: Context, vault: Vault, name: str) -> bytes:
     if data is None:
         raise NotFound(f"No template is called {name!r}.")
     return data
+
+
+def _is_singled_out(vault: Vault, folder: str, path: str) -> bool:
+    """Tell whether a template is excluded although others in the folder of templates are not."""
+    exclusions = Exclusions(vault)
+    return exclusions.cover(f"{path.removesuffix('.md')}.md") and not exclusions.cover(f"{folder}/Any other.md")
 
 
 def template_at(vault: Vault, path: str) -> bytes | None:
