@@ -31,3 +31,29 @@ def test_a_log_that_holds_a_secret_is_read_without_it(memory, agent, home):
     (log,) = home.rglob("output*.log")
     log.write_text(f"Logged in with {TOKEN}\n")
     assert "Logged in with [secret]" in continuum("logs", "last").stdout
+
+
+def test_a_lanes_difference_leaves_out_hidden_files(memory, agent, project):
+    write(project, ".continuumignore", "src/diary*\n")
+    write(project, "src/pay.md", "heron\n")
+    git(project, "add", ".")
+    git(project, "commit", "-m", "Add documents")
+    lane = memory.worktrees.create(memory.tasks.create("Tidy").id, paths=["src"])
+    write(project, "src/pay.md", "private:: true\nheron\n")
+    write(lane.worktree, "src/pay.md", "heron\nmore\n")
+    write(lane.worktree, "src/diary.md", "heron\n")
+    write(lane.worktree, "src/new.md", "private:: true\nheron\n")
+    write(lane.worktree, "src/api.py", "capped\n")
+    git(lane.worktree, "add", ".")
+    git(lane.worktree, "commit", "-m", "Tidy")
+    write(lane.worktree, "src/diary 2.md", "heron\n")
+
+    shown = memory.worktrees.diff(lane.id)
+    assert "+capped" in shown.diff
+    assert "heron" not in shown.diff
+    assert shown.untracked == []
+
+    git(project, "worktree", "remove", "--force", str(lane.worktree))
+    without_worktree = continuum("worktree", "diff", lane.id)
+    assert "heron" not in without_worktree.stdout
+    assert "3 private or excluded files" in without_worktree.stderr

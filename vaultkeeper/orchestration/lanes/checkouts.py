@@ -28,6 +28,10 @@ class Checkouts:
             raise GitFailed(f"git {arguments[0]} failed: {(done.stderr or done.stdout).strip()[:600]}")
         return done.stdout
 
+    def paths(self, *arguments: str, folder: Path | None = None) -> list[str]:
+        """Return the paths that a command with `-z` lists."""
+        return self.run(*arguments, folder=folder).split("\0")[:-1]
+
     def attempt(self, *arguments: str, folder: Path | None = None) -> "subprocess.CompletedProcess[str]":
         """Run a command that may say no."""
         environ = own_environment()

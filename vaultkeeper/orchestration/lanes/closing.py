@@ -11,9 +11,12 @@ from vaultkeeper.orchestration.lanes.opening import create_lane, move_claims
 from vaultkeeper.orchestration.runs.launch import Launch, Listener, run_agent
 from vaultkeeper.orchestration.runs.records import Run, project_runs
 from vaultkeeper.orchestration.teams.workflows import Mode, list_workflows, note_event, task_to_change
+from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.writing import edit_record, one_line, writing
+from vaultkeeper.system import git
 from vaultkeeper.vault import quoting
+from vaultkeeper.vault.audience import Audience, audience_of_bytes, audience_of_file, can_state_audience
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.splice import NewValue
 from vaultkeeper.work.board import CLOSED, TaskStatus
@@ -41,16 +44,35 @@ def diff(context: Context, reference: str) -> LaneDiff:
     if not checkouts.tip(lane.base):
         raise NotFound(f"The branch {lane.base}, which {lane.id} started from, is gone.", "Name another as its `base`.")
     fork = checkouts.run("merge-base", f"refs/heads/{lane.base}", f"refs/heads/{lane.branch}").strip()
-    text = checkouts.run(
-        "diff", "--no-color", "--no-ext-diff", fork, *[] if lane.worktree else [lane.branch], "--", folder=lane.worktree
-    )
-    text = redacted(text)
+    compare = ["diff", "--no-color", "--no-ext-diff", fork]
+    untracked = []
+    if lane.worktree:
+        untracked = checkouts.paths("ls-files", "-z", "--others", "--exclude-standard", folder=lane.worktree)
+    else:
+        compare.append(lane.branch)
+    changed = checkouts.paths(*compare, "-z", "--name-only", "--no-renames", "--", folder=lane.worktree)
+    hidden = {path for path in (*changed, *untracked) if _is_hidden(context, checkouts, lane, path)}
+    if hidden:
+        context.reporter.warn(f"Left out: {counted(len(hidden), 'private or excluded file')}.")
+    left_out = [f":(exclude,literal){path}" for path in hidden.intersection(changed)]
+    text = redacted(checkouts.run(*compare, "--", *left_out, folder=lane.worktree))
     if len(text) > _DIFF_CHARACTERS:
         context.reporter.warn("The rest of the difference is left out.")
-    others = (
-        checkouts.run("ls-files", "-z", "--others", "--exclude-standard", folder=lane.worktree) if lane.worktree else ""
-    )
-    return LaneDiff(**vars(lane), diff=text[:_DIFF_CHARACTERS], untracked=others.split("\0")[:-1])
+    untracked = [path for path in untracked if path not in hidden]
+    return LaneDiff(**vars(lane), diff=text[:_DIFF_CHARACTERS], untracked=untracked)
+
+
+def _is_hidden(context: Context, checkouts: Checkouts, lane: Lane, path: str) -> bool:
+    """Tell whether a file is hidden in the project's checkout or in the lane."""
+    state = context.settings.state
+    if audience_of_file(checkouts.root / path, state) is Audience.NOBODY:
+        return True
+    if lane.worktree:
+        return audience_of_file(lane.worktree / path, state) is Audience.NOBODY
+    if not can_state_audience(path):
+        return False
+    committed = git.content_at(checkouts.root, lane.branch, path) or ""
+    return audience_of_bytes(committed.encode(errors="replace")) is Audience.NOBODY
 
 
 def resume_in_lane(context: Context, reference: str, launch: Launch, listener: Listener | None) -> Run:
