@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultkeeper.errors import Busy
-from vaultkeeper.index.rows import Role
+from vaultkeeper.index.sidecar import Role
 from vaultkeeper.index.skipped import unread_paths
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.unindexed import record_unindexed, rule_files, unindexed_files

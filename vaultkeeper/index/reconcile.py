@@ -9,7 +9,7 @@ from typing import TypeVar
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import Busy
 from vaultkeeper.index.changes import Changes, Comparison, compare_all
-from vaultkeeper.index.sidecar import is_damage
+from vaultkeeper.index.sidecar import Role, is_damage
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.state import CacheDamaged
 from vaultkeeper.index.watched_files import has_watched_changed
@@ -19,6 +19,9 @@ from vaultkeeper.vault.scan import scan
 
 Answer = TypeVar("Answer")
 _UNSAVED_BEFORE_A_WRITE = 30
+_NAMES_LINKED_OUTWARD = f"""SELECT key FROM keys WHERE key GLOB 'n*' AND role = {Role.MENTION}
+    EXCEPT SELECT key FROM keys WHERE key GLOB 'n*' AND role = {Role.NAME}"""
+"""The keys of the names, and not the ids, that a vault's notes link to and that none of them has."""
 
 
 class Part(IntEnum):
@@ -62,12 +65,14 @@ class Cache:
                 snapshots = [stack.enter_context(closing(snapshot)) for snapshot in opened]
                 for snapshot in snapshots:
                     self._record_edits(snapshot)
-                _follow_links_between(snapshots)
-                return question(snapshots)
+                if not self._outdates_personal_masks(snapshots):
+                    _follow_links_between(snapshots)
+                    return question(snapshots)
         except (CacheDamaged, sqlite3.DatabaseError):
             if rebuild:
                 raise
-        return self.ask(vaults, question, reporter, part=part, rebuild=True)
+            rebuild = True
+        return self.ask(vaults, question, reporter, part=part, rebuild=rebuild)
 
     def expect(self, vault: Vault, part: Part) -> None:
         """Take notice that a part of a vault is about to be read. This cache has nothing to start."""
@@ -79,6 +84,16 @@ class Cache:
     def index_being_checked(self) -> Snapshot | None:
         """Open the index that such a scan is being compared with. It may be outdated, so answer nothing from it."""
         return None
+
+    def _outdates_personal_masks(self, snapshots: list[Snapshot]) -> bool:
+        """Look at what the personal notes link to in the environment's vault, which comes first."""
+        personal = next((snapshot for snapshot in snapshots[1:] if snapshot.vault.personal), None)
+        if not personal or not (linked := set(personal.column(_NAMES_LINKED_OUTWARD))):
+            return False
+        from vaultkeeper.index.outward_links import record_hidden_targets
+        from vaultkeeper.vault.ledger import Ledger
+
+        return record_hidden_targets(Ledger(self._settings), personal, snapshots[0], linked)
 
     def _record_edits(self, snapshot: Snapshot) -> None:
         for edit in snapshot.edits:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from vaultkeeper.environments.actor import owner_in
-from vaultkeeper.index.sidecar import NOTE_TABLES
+from vaultkeeper.index.sidecar import NOTE_TABLES, Role
 from vaultkeeper.index.signatures import signature_of, tells_of_a_change
 from vaultkeeper.index.words import title_form, unaccented, words
 from vaultkeeper.vault import names
@@ -23,15 +23,6 @@ from vaultkeeper.vault.task_header import read_task_header
 from vaultkeeper.vault.text import caseless, content_hash
 
 _IN_COLUMNS = ("id", "type", "title", "status", "project", "created")
-
-
-class Role:
-    """What a key is to the note that has it in the table `keys`."""
-
-    NAME = 0
-    IDENTITY = 1
-    SOURCE = 2
-    MENTION = 3
 
 
 class Rows:

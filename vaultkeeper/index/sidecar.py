@@ -46,7 +46,7 @@ _TABLES = {
     # `purged` is the id that a tombstone stands for.
     "standings": """(path TEXT PRIMARY KEY, place TEXT UNIQUE, own INTEGER, restricted INTEGER, purged TEXT,
         standing TEXT, audience INTEGER) WITHOUT ROWID""",
-    # The keys that each file has or refers to. `role` is a `rows.Role`.
+    # The keys that each file has or refers to. `role` is a `Role`.
     "keys": "(place TEXT, role INTEGER, key TEXT, PRIMARY KEY (place, role, key)) WITHOUT ROWID",
     "hidden_keys": "(key TEXT PRIMARY KEY, audience INTEGER) WITHOUT ROWID",
     # The keys whose notes the last decision of audiences looked at.
@@ -85,6 +85,15 @@ _INDEXES = (
     "words_by_length ON words (length(plain))",
 )
 NOTE_TABLES = ("notes", "overruled", "tasks", "properties", "tags", "titles", "links", "link_words")
+
+
+class Role:
+    """What a key is to the note that has it in the table `keys`."""
+
+    NAME = 0
+    IDENTITY = 1
+    SOURCE = 2
+    MENTION = 3
 
 
 def connect(file: Path | None, *, create: bool = False) -> sqlite3.Connection:

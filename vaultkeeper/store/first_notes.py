@@ -10,7 +10,7 @@ from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import Place
 from vaultkeeper.index.changes import Changes
 from vaultkeeper.index.reconcile import Cache, Part
-from vaultkeeper.index.rows import Role
+from vaultkeeper.index.sidecar import Role
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.update import apply_changes
 from vaultkeeper.real_paths import relative_path

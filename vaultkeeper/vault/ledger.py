@@ -83,14 +83,21 @@ def _sections_in(data: bytes) -> Mapping[str, frozenset[Standing]]:
     return {section: frozenset(map(Standing.from_row, rows)) for section, rows in json.loads(data).items()}
 
 
+def links_section(linking: str, target: str = "") -> str:
+    """Return the section for the names that one vault's notes link to and another hides. Both go by their identity."""
+    return f"{linking} links to {target}"
+
+
 def hidden_in_other_vaults(sections: dict[str, frozenset[Standing]], section: str) -> set[Standing]:
-    """Return the ids that are hidden from everyone elsewhere. A personal note can link to a shared one by its id."""
+    """Return what is hidden from everyone elsewhere: every id, and the names that this vault's notes link to."""
     from vaultkeeper.vault.references import is_id_key
 
-    found = set()
+    found: set[Standing] = set()
     for name, notes in sections.items():
         if name == section or name.endswith(SYNC_SECTION):
             continue
+        if name.startswith(links_section(section)):
+            found.update(notes)
         for note in notes:
             if note.audience is Audience.NOBODY and is_id_key(note.identity):
                 found.add(Standing(f"{name} {note.place}", "", Audience.NOBODY, names=frozenset({note.identity})))

@@ -1,0 +1,60 @@
+"""A personal note's links lead into the environment's vault, and follow what is hidden there."""
+
+import shutil
+
+import pytest
+
+from tests.support import write
+
+PRIVATE = "---\nprivate: true\n---\n"
+WAYS = {
+    "private": lambda vault: write(vault, "Health/Therapy.md", PRIVATE),
+    "excluded": lambda vault: write(vault, ".continuumignore", "Health/\n"),
+    "moved to a dot-folder": lambda vault: (vault / "Health").rename(vault / ".health"),
+}
+
+
+@pytest.fixture
+def mine(memory, vault):
+    write(vault, "Health/Therapy.md", "Tuesdays")
+    write(vault, "Garden.md", "Leeks")
+    note = memory.remember("No calls during [[Therapy]] or [[Garden]] or [[Nothing yet]]", scope="personal")
+    assert "[[Therapy]]" in memory.summary().text
+    return note
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_personal_notes_link_to_a_hidden_note_is_masked(memory, vault, mine, way):
+    WAYS[way](vault)
+    assert "Therapy" not in memory.summary().text
+    assert memory.show(mine.id).body == "No calls during [[hidden note]] or [[Garden]] or [[Nothing yet]]\n"
+    assert "Therapy" not in repr(memory.links(mine.id))
+    assert memory.recall("therapy") == []
+
+
+def test_the_link_comes_back_with_its_note(memory, vault, mine):
+    WAYS["private"](vault)
+    memory.summary()
+    write(vault, "Health/Therapy.md", "Tuesdays again")
+    assert "[[Therapy]]" in memory.summary().text
+
+
+def test_the_link_stays_masked_once_its_note_and_the_cache_are_deleted(memory, vault, home, mine):
+    WAYS["excluded"](vault)
+    memory.summary()
+    shutil.rmtree(vault / "Health")
+    shutil.rmtree(home / "cache")
+    assert "Therapy" not in memory.summary().text
+
+
+def test_the_link_is_not_masked_while_a_visible_note_has_that_name(memory, vault, mine):
+    write(vault, "Diary/Therapy.md", PRIVATE + "Mondays")
+    assert "[[Therapy]]" in memory.show(mine.id).body
+
+
+def test_a_personal_import_is_as_hidden_as_its_file(memory, vault, home):
+    write(vault, "Health/Therapy.md", "I see Dana on Tuesdays")
+    write(home, "personal/Knowledge/Dana.md", '---\nimported_from: "[[Therapy]]"\n---\nI see Dana on Tuesdays')
+    assert "Dana" in memory.summary().text
+    WAYS["private"](vault)
+    assert "Dana" not in memory.summary().text
