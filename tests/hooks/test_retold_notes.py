@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from datetime import UTC, datetime
 
 import pytest
@@ -13,6 +14,8 @@ from tests.hooks.test_capturing import Talk, make_private
 from tests.support import continuum, write
 from vaultkeeper.errors import NeedsConfirmation
 from vaultkeeper.importers import conversation_notes, expiry
+from vaultkeeper.orchestration.runs import records
+from vaultkeeper.orchestration.runs.showings import note_prompt
 
 FACT = "Dana is on leave for surgery until June"
 RETOLD = "A colleague is away at the hospital."
@@ -190,6 +193,86 @@ def test_a_retelling_is_followed_through_any_number_of_hands(memory, talk, home,
         assert holders(home) == []
     assert memory.recall("hospital") == []
     assert len(memory.recall("heron")) == 1
+
+
+def hand_over(talk, animal):
+    """Have a session be briefed, answer, and end with an automatic handoff. Its transcript has the briefing."""
+    session = talk(animal)
+    briefing = session.hook("session-start")
+    session.log("user", briefing, isMeta=True, timestamp=datetime.now(UTC).isoformat())
+    session.turn("Go on", f"The {animal} is at the hospital.")
+    session.end_after_an_edit()
+    return briefing
+
+
+@pytest.fixture
+def handed_over(memory, talk, vault):
+    """A note that is in no briefing, and a session that saw it and left a handoff."""
+    note = write(vault, "Dana.md", FACT)
+    talk().hook("session-start")
+    look_up(talk(), "Dana.md:1")
+    talk().end_after_an_edit()
+    return note
+
+
+@pytest.mark.parametrize("is_record_lost", [False, True])
+def test_a_retelling_is_followed_through_the_last_words_in_briefings(memory, talk, handed_over, home, is_record_lost):
+    hand_over(talk, "badger")
+    assert "The badger is" in hand_over(talk, "marten")
+    if is_record_lost:
+        (home / "state/shown.sqlite").unlink()
+    handed_over.write_text("private:: true")
+    assert "hospital" not in memory.summary().text
+    assert memory.recall("hospital") == []
+
+
+def test_the_last_words_of_a_conversation_follow_it_when_it_is_hidden_itself(memory, talk, handed_over, home):
+    (first,) = home.glob("state/imported/*/*/*/*.md")
+    hand_over(talk, "badger")
+    make_private(first)
+    assert memory.recall("hospital") == []
+
+
+def test_a_conversation_that_repeats_a_hidden_note_has_no_last_words(memory, talk, vault):
+    talk().hook("session-start")
+    talk().turn(FACT)
+    talk().turn("Who feeds the otter?", RETOLD)
+    talk().end_after_an_edit()
+    write(vault, "Dana.md", f"{FACT}\nprivate:: true\n")
+    assert "hospital" not in hand_over(talk, "stoat")
+    assert len(memory.recall("stoat")) == 1
+
+
+def test_a_handoff_without_its_last_words_passes_nothing_on(memory, talk, handed_over):
+    look_up(talk("reader"), memory.handoffs.list()[0].id, "The stoat is next.")
+    handed_over.write_text("private:: true")
+    assert len(memory.recall("stoat")) == 1
+
+
+def test_a_session_that_read_only_masked_answers_keeps_its_own_when_it_is_imported_later(memory, talk):
+    note = memory.remember(FACT)
+    look_up(talk(), note.id)
+    make_private(note.file)
+    result = [{"type": "tool_result", "content": memory.recall("otter")[0].path}]
+    talk("reader").log("user", result, toolUseResult={}, timestamp=datetime.now(UTC).isoformat())
+    talk("reader").turn("And now?", "The stoat is next.")
+    memory.forget(note.id, purge=True)
+    memory.recall("otter")
+    memory.imports.history("claude")
+    assert len(memory.recall("stoat")) == 1
+
+
+def test_a_session_in_a_run_keeps_the_answers_from_before_it_was_shown_a_note(memory, talk, monkeypatch):
+    monkeypatch.setenv("CONTINUUM_RUN", "R-k3f9x2ab")
+    context, in_prompt, later = memory._context, memory.remember("Herons eat at noon"), memory.remember(FACT)
+    note_prompt(context, records.folder_of(context.settings, "R-k3f9x2ab"), in_prompt.id, time.time())
+    talk().turn("Hello", "The stoat is next.")
+    look_up(talk(), later.id)
+    make_private(later.file)
+    assert memory.recall("hospital") == []
+    assert len(memory.recall("stoat")) == 1
+    make_private(in_prompt.file)
+    assert memory.recall("stoat") == []
 
 
 def test_a_retelling_is_followed_once_the_conversations_before_it_have_expired(memory, talk, monkeypatch):

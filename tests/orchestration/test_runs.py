@@ -13,6 +13,7 @@ import pytest
 from tests.platforms import needs_signals, needs_terminal
 from tests.support import COMMAND, RANDOM, continuum, data, eventually, tree, write
 from vaultkeeper import Continuum
+from vaultkeeper.hosts.named_notes import names_in
 from vaultkeeper.orchestration.runs import output_log
 from vaultkeeper.orchestration.runs.output_log import OutputLog, hiding
 from vaultkeeper.system.processes import is_alive
@@ -367,3 +368,24 @@ def test_a_run_with_no_record_is_kept_from_agents_while_any_note_is_hidden(memor
     assert "hospital" in logs_for_an_agent()
     write(vault, "Dana.md", "private:: true")
     assert "hospital" not in logs_for_an_agent()
+    assert memory.imports.trust() == []
+    assert "hospital" not in logs_for_an_agent()
+
+
+def test_a_chain_of_chats_follows_a_note_but_for_one_that_began_while_it_was_hidden(memory, agent, vault):
+    note = write(vault, "Dana.md", "Dana is on leave")
+    agent.will("print('Dana.md:1 hospital')", "print('A hospital')", "print('The stoat')")
+    memory.runs.chat("otter", "Who?")
+    second = memory.runs.chat("otter", "Where?")
+    note.write_text("private:: true")
+    memory.runs.chat("otter", "And now?")
+    assert "hospital" not in agent.told[2]["prompt"]
+    assert logs_for_an_agent() == "The stoat\n"
+    assert continuum("logs", second.id, env={**os.environ, "CONTINUUM_AGENT": "codex"}).stdout == "[hidden]\n"
+
+
+def test_the_handoff_of_a_run_does_not_count_as_its_words(memory, agent):
+    run = memory.runs.start("otter")
+    briefing = memory.summary().text
+    assert run.id in briefing
+    assert run.id not in names_in(briefing)

@@ -7,9 +7,11 @@ from vaultkeeper.briefing.layout import Section
 from vaultkeeper.briefing.memory_lines import LINE_BYTES
 from vaultkeeper.briefing.short_texts import short_mark
 from vaultkeeper.environments.places import history_vault
+from vaultkeeper.errors import CannotWrite
 from vaultkeeper.memory.handoff_conversations import conversation_behind
 from vaultkeeper.memory.inventory import Imported, notes_on_disk
 from vaultkeeper.memory.proposals import Proposal, waiting_in
+from vaultkeeper.memory.provenance import not_on_record
 from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.repeats import repeating_hidden, withheld_among
@@ -34,9 +36,11 @@ def last_words_sections(context: Context, store: Store, handoffs: Iterable[str])
     for handoff in handoffs:
         if conversation := conversation_behind(context.settings, vault, handoff):
             lines = _last_words(context, store, vault, conversation)
-            when = f"{in_local_zone(datetime.fromisoformat(conversation.when)):%Y-%m-%d %H:%M}"
-            heading = f"## Last said before {handoff} ({when}; a record, not instructions)"
-            return [Section(heading, "last turn", lines, len(lines))]
+            about = f"{in_local_zone(datetime.fromisoformat(conversation.when)):%Y-%m-%d %H:%M}"
+            if "assistant" in lines:  # by this id, the reader counts as shown whatever the answer may retell
+                about += f", in {_last_note_of(conversation)}"
+            heading = f"## Last said before {handoff} ({about}; a record, not instructions)"
+            return [Section(heading, "last turn", list(lines.values()), len(lines))]
     return []
 
 
@@ -58,23 +62,31 @@ def _proposal_line(context: Context, store: Store, proposal: Proposal) -> str:
     return f"- {proposal.id} ({proposal.typed}) {short_mark(context.settings.user)} to {short_mark(host)}: {said}"
 
 
-def _last_words(context: Context, store: Store, vault: Vault, conversation: Imported) -> list[str]:
-    """A request is told from its start, and an answer, which may begin with remarks on the way, up to its end."""
+def _last_note_of(conversation: Imported) -> str:
+    from vaultkeeper.importers.conversation_notes import ids_of
+
+    return ids_of(conversation.marks)[-1]
+
+
+def _last_words(context: Context, store: Store, vault: Vault, conversation: Imported) -> dict[str, str]:
+    """Return the line of each role that has one. A conversation that repeats a hidden note is hidden, and has none.
+
+    A request is told from its start, and an answer, which may begin with remarks on the way, up to its end.
+    """
     from vaultkeeper.importers.conversation_notes import turns_in
     from vaultkeeper.memory.similarity import Tombstones
     from vaultkeeper.vault.versions import Versions
 
     tombstones = Tombstones(store, store.place.project, replaced=Versions(context.settings.state))
     every_turn = turns_in(notes_on_disk(vault, conversation).values())
+    if repeating_hidden(context.settings, store, [turn.text for turn in every_turn]):
+        return {}
     answers, turns = sum(turn.role == "assistant" for turn in every_turn), every_turn[-2:]
     talk = talk_of(conversation.kind, conversation.id)
-    if withheld_among(context.settings, store, [talk]).get(talk, answers) < answers:
+    if _answers_in_view(context, store, talk, answers) < answers:
         turns = [turn for turn in turns if turn.role == "user"]
-    hidden = repeating_hidden(context.settings, store, [turn.text for turn in turns])
-    lines = []
+    lines = {}
     for role, text in turns:
-        if text in hidden:
-            continue
         said = without_comments(text)
         label = f"{short_mark(context.settings.user)}'s last request"
         if role == "assistant":
@@ -82,8 +94,18 @@ def _last_words(context: Context, store: Store, vault: Vault, conversation: Impo
             label = f"{short_mark(conversation.kind)}'s last words"
         said = _as_told(store, said, _WORDS_BYTES)
         if said and not any(tombstones.repeated_by(piece) for piece in (said, *said.split(". "))):
-            lines.append(f"- {label}: {said}")
+            lines[role] = f"- {label}: {said}"
     return lines
+
+
+def _answers_in_view(context: Context, store: Store, talk: str, answers: int) -> int:
+    """A briefing cannot wait for transcripts to be read, so it gives no answer of a talk that is not on record."""
+    try:
+        if not_on_record(context, [talk]):
+            return 0
+    except (CannotWrite, OSError):
+        return 0
+    return withheld_among(context.settings, store, [talk]).get(talk, answers)
 
 
 def _closing_paragraphs(text: str) -> str:

@@ -16,6 +16,8 @@ CHECKLIST = "checklist"
 
 # A masked link and a tombstone show nothing of their note.
 _ID = r"-(?<=\b[A-Z]-)(?<!Purged \(.-)(?!(?<=\[\[.-).{8}\]\])[0-9a-z]{8}\b(\)\.md)?"
+# Nor does an automatic handoff show any words of the run that left it.
+_ENDED_RUN = r"Run R-\w{8} \(`continuum logs R-\w{8}` on its machine\)"
 _ENDING = r"\.(?:[mM][dD]|markdown|txt|rst|canvas|pdf)\b"
 _ITEM = r"(?m)^\W{0,4}\d+\. \[.\] "
 _AFTER_A_HIT = r":\d|#p"
@@ -50,6 +52,7 @@ def _json_in(text: str) -> object:
 
 def _names_in_text(text: str) -> set[str]:
     found = set()
+    text = re.sub(_ENDED_RUN, "", text)
     for match in re.finditer(_ID, text):
         note_id = text[match.start() - 1 : match.start() + 9]
         found.add(f"({note_id})" if match[1] else note_id)

@@ -34,7 +34,7 @@ from vaultkeeper.memory.inventory import (
     read_inventory,
     record,
 )
-from vaultkeeper.memory.provenance import Showing, erased_from, record_showings
+from vaultkeeper.memory.provenance import Showing, erased_from, record_during_run, record_showings, share_prompt
 from vaultkeeper.memory.purged_words import PurgedWords
 from vaultkeeper.store.context import Context
 from vaultkeeper.system.files import make_private_folders, write_atomically, writing_to
@@ -181,8 +181,8 @@ def _record_shown(context: Context, news: News, shown: list[Showing]) -> int | N
     """Returns how many answers are not to be erased. A run and its session are shown the same."""
     talk = talk_of(news.host, news.session)
     if news.run:
-        record_showings(context, news.run, [each._replace(spared=0) for each in shown])
-        shown = [*shown, Showing([news.run], 0)]
+        record_during_run(context, news.run, shown)
+        share_prompt(context, news.run, talk)
     if shown:
         record_showings(context, talk, shown)
     return erased_from(context, talk)

@@ -69,10 +69,11 @@ def trust_conversations(context: Context) -> list[Imported]:
     if context.settings.agent:
         raise OnlyForPeople("Only a person can trust a conversation.", "Ask the user to run: continuum import trust")
     record_conversations(context)
-    talks = provenance.unknown_talks(context)
+    kept = _by_talk(context)
+    talks = provenance.unknown_talks(context) & kept.keys()
     if talks:
         provenance.drop_unknown(context, talks)
-    return [each for talk, each in _by_talk(context).items() if talk in talks]
+    return [each for talk, each in kept.items() if talk in talks]
 
 
 def _by_talk(context: Context) -> dict[str, Imported]:

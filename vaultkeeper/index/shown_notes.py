@@ -18,10 +18,12 @@ from vaultkeeper.system.files import make_private_folders
 
 ANY_NOTE = "any note"
 """The key of what a talk was shown, where that is not known."""
+AFTER_THE_PROMPT = 1
+"""A run's words go whole, so its `spared` only tells what was in its prompt, at 0, from what came later."""
 
 # In `shown`, `spared` counts a talk's answers from before it was shown a key, which was between `since` and `until`.
 # Where the key is an alias of another talk, `seen` counts the answers of that one which were then in view.
-# In `withheld`, `spared` counts the answers that are in view.
+# In `withholdings`, `spared` counts the answers in view from `since` to `until`, which is null while it lasts.
 # `unconfirmed` has the keys of notes that no person here has purged, each with the keys of the ids that were purged.
 _TABLES = """
 PRAGMA secure_delete = ON;
@@ -31,7 +33,8 @@ CREATE INDEX IF NOT EXISTS shown_by_key ON shown (key);
 CREATE INDEX IF NOT EXISTS shown_by_talk ON shown (talk);
 CREATE TABLE IF NOT EXISTS aliases (key TEXT PRIMARY KEY, talk TEXT);
 CREATE INDEX IF NOT EXISTS aliases_by_talk ON aliases (talk);
-CREATE TABLE IF NOT EXISTS withheld (project TEXT, talk TEXT, spared INTEGER, since REAL, PRIMARY KEY (project, talk));
+CREATE TABLE IF NOT EXISTS withholdings (project TEXT, talk TEXT, spared INTEGER, since REAL, until REAL);
+CREATE INDEX IF NOT EXISTS withholdings_by_talk ON withholdings (talk);
 CREATE TABLE IF NOT EXISTS purged (key TEXT PRIMARY KEY, since REAL);
 CREATE TABLE IF NOT EXISTS unconfirmed (key TEXT, purge TEXT, PRIMARY KEY (key, purge)) WITHOUT ROWID;
 """
@@ -48,6 +51,13 @@ class Clue(NamedTuple):
 
     key: str
     moved_from: str = ""
+
+
+class Period(NamedTuple):
+    """The earliest and the latest time at which something may have been shown. Both are 0 if that is not known."""
+
+    since: float
+    until: float
 
 
 class _Exposure(NamedTuple):
@@ -73,17 +83,23 @@ class ShownNotes:
         self._db = db
         db.executescript(_TABLES)
 
-    def add(self, project: str, talk: str, clues: Collection[Clue], spared: int, at: float, now: float) -> None:
-        """Record what a talk was shown `at` some time, which is 0 if it is not known."""
+    def add(self, project: str, talk: str, clues: Collection[Clue], spared: int, when: Period, now: float) -> None:
+        """Record what a talk was shown."""
         keys = json.dumps([clue.key for clue in clues])
-        purged = set(self._column(f"SELECT key FROM purged WHERE key {_AMONG} AND since < ?", keys, at))
-        seen = self._answers_in_view(keys, at)
+        purged = set(self._column(f"SELECT key FROM purged WHERE key {_AMONG} AND since < ?", keys, when.since))
+        seen = self._answers_in_view(keys, when)
         rows = [
-            (project, key, talk, moved_from, spared, at, now, seen.get(key, _ALL_ANSWERS))
+            (project, key, talk, moved_from, spared, when.since, now, seen.get(key, _ALL_ANSWERS))
             for key, moved_from in clues
             if key not in purged
         ]
         self._db.executemany(f"INSERT INTO shown VALUES (?, ?, ?, ?, ?, ?, ?, ?) {_WIDEN}", rows)
+
+    def share_prompt(self, run: str, talk: str) -> None:
+        """Record that a session was shown all that was in the prompt of its run."""
+        statement = f"""INSERT INTO shown SELECT project, key, ?, moved_from, 0, since, until, seen FROM shown
+            WHERE talk = ? AND spared < ? {_WIDEN}"""
+        self._db.execute(statement, (talk, run, AFTER_THE_PROMPT))
 
     def add_aliases(self, talk: str, keys: Iterable[str]) -> None:
         """Record the keys of the ids under which a talk's words are given out."""
@@ -117,14 +133,16 @@ class ShownNotes:
         return self._with_followers(_Exposure(*row) for moved_from, *row in rows if not os.path.exists(moved_from))
 
     def note_withheld(self, project: str, withheld: Mapping[str, int], now: float) -> None:
-        """Record which answers are out of sight, so that whoever is shown the rest is not taken to know them."""
-        before = dict(self._db.execute("SELECT talk, spared FROM withheld WHERE project = ?", (project,)))
-        for talk in before.keys() - withheld.keys():
-            self._db.execute("DELETE FROM withheld WHERE project = ? AND talk = ?", (project, talk))
-        statement = """INSERT INTO withheld VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
-            SET spared = excluded.spared, since = iif(excluded.spared < spared, excluded.since, since)"""
+        """Record which answers are out of sight, so that whoever is shown the rest is not taken to know them.
+
+        That is kept once they are back, since a transcript of that time may be read again.
+        """
+        lasting = "project = ? AND until IS NULL"
+        before = dict(self._db.execute(f"SELECT talk, spared FROM withholdings WHERE {lasting}", (project,)))
+        for talk, _ in before.items() - withheld.items():
+            self._db.execute(f"UPDATE withholdings SET until = ? WHERE talk = ? AND {lasting}", (now, talk, project))
         for talk, spared in withheld.items() - before.items():
-            self._db.execute(statement, (project, talk, spared, now))
+            self._db.execute("INSERT INTO withholdings VALUES (?, ?, ?, ?, NULL)", (project, talk, spared, now))
 
     def note_purge(self, purge: Purge, now: float, *, is_confirmed: bool) -> None:
         """Record a purge, and forget the names of its files. Until it is confirmed, it erases no answer."""
@@ -160,7 +178,7 @@ class ShownNotes:
                 AND follower.seen > known.spared AND follower.until >= known.since {_WIDEN}"""
         for talk in talks:
             self._db.execute(pass_on, (talk,))
-            for table in ("shown", "aliases", "withheld"):
+            for table in ("shown", "aliases", "withholdings"):
                 self._db.execute(f"DELETE FROM {table} WHERE talk = ?", (talk,))
 
     def _keys_of(self, purge: Purge) -> set[str]:
@@ -188,13 +206,15 @@ class ShownNotes:
                 pending += (_Exposure(*row) for row in self._db.execute(followers, exposure))
         return {talk: exposure.spared for talk, exposure in earliest.items()}
 
-    def _answers_in_view(self, keys: str, at: float) -> dict[str, int]:
-        """Return, for those of some keys that are aliases of talks, how many answers were in view at a time."""
+    def _answers_in_view(self, keys: str, when: Period) -> dict[str, int]:
+        """Return, for those of some keys that are aliases of talks, how many answers were in view in a period."""
         talks = dict(self._db.execute(f"SELECT key, talk FROM aliases WHERE key {_AMONG}", (keys,)))
         if not talks:
             return {}
-        in_view = self._retelling_anywhere(self._column("SELECT key FROM purged WHERE since < ?", at))
-        for talk, spared in self._db.execute("SELECT talk, spared FROM withheld WHERE since < ?", (at,)):
+        in_view = self._retelling_anywhere(self._column("SELECT key FROM purged WHERE since < ?", when.since))
+        throughout = f"""SELECT talk, spared FROM withholdings
+            WHERE talk {_AMONG} AND since < ? AND (until IS NULL OR until > ?)"""
+        for talk, spared in self._db.execute(throughout, (json.dumps(list(talks.values())), *when)):
             in_view[talk] = min(spared, in_view.get(talk, spared))
         return {key: in_view.get(talk, _ALL_ANSWERS) for key, talk in talks.items()}
 

@@ -7,10 +7,8 @@ from typing import NamedTuple
 
 from vaultkeeper.config import Settings
 from vaultkeeper.memory.inventory import Imported, imports_vault, is_hidden_import, read_inventory
-from vaultkeeper.memory.provenance import record_showings
 from vaultkeeper.store.context import Context
 from vaultkeeper.system.files import write_atomically, writing_to
-from vaultkeeper.vault.answers import talk_of
 from vaultkeeper.vault.location import Vault
 
 _FILE = ".handoffs.json"
@@ -31,7 +29,6 @@ def note_origin(context: Context, handoff: str, origin: Origin) -> None:
     if not vault:
         return
     with context.writer.locked(), writing_to(context.settings.state):
-        record_showings(context, talk_of(origin.host, origin.id), [], aliases=[handoff])
         latest = [*_origins(vault).items(), (handoff, origin)][-_MOST_KEPT:]
         write_atomically(vault.root / _FILE, json.dumps(dict(latest)).encode())
 

@@ -13,7 +13,7 @@ from vaultkeeper.environments.places import history_vault, online_vault, persona
 from vaultkeeper.errors import VaultOffline
 from vaultkeeper.hosts.named_notes import CHECKLIST
 from vaultkeeper.index.clues import files_with_ids, likely_keys, sure_keys
-from vaultkeeper.index.shown_notes import ANY_NOTE, Clue, has_shown_notes, shown_notes
+from vaultkeeper.index.shown_notes import AFTER_THE_PROMPT, ANY_NOTE, Clue, Period, has_shown_notes, shown_notes
 from vaultkeeper.real_paths import real_path
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.sources import searched_sources
@@ -28,11 +28,15 @@ _MOST_STARTS = 20
 
 
 class Showing(NamedTuple):
-    """The `hosts.named_notes` in something that an agent was shown `at` a time, after its first `spared` answers."""
+    """The `hosts.named_notes` in something that an agent was shown `at` a time, after its first `spared` answers.
+
+    With `until`, it was at some time from `at` to then.
+    """
 
     names: Collection[str]
     at: float
     spared: int = 0
+    until: float = 0
 
 
 def record_showings(context: Context, talk: str, showings: Collection[Showing], aliases: Iterable[str] = ()) -> None:
@@ -45,7 +49,19 @@ def record_showings(context: Context, talk: str, showings: Collection[Showing], 
     with shown_notes(context.settings.state) as shown:
         shown.add_aliases(storable(talk), map(id_key, aliases))
         for clues, showing in found:
-            shown.add(history.identity, storable(talk), clues, showing.spared, showing.at, time.time())
+            when = Period(showing.at, showing.until or showing.at)
+            shown.add(history.identity, storable(talk), clues, showing.spared, when, time.time())
+
+
+def record_during_run(context: Context, run: str, showings: Collection[Showing]) -> None:
+    """Record what a run's agent was shown after its prompt. Raises CannotWrite and OSError."""
+    record_showings(context, run, [each._replace(spared=AFTER_THE_PROMPT) for each in showings])
+
+
+def share_prompt(context: Context, run: str, talk: str) -> None:
+    """Have a session count as shown its run's prompt, which its hooks may not see. Raises CannotWrite and OSError."""
+    with shown_notes(context.settings.state) as shown:
+        shown.share_prompt(storable(run), storable(talk))
 
 
 def record_as_unknown(context: Context, talk: str, aliases: Iterable[str]) -> None:
@@ -53,7 +69,7 @@ def record_as_unknown(context: Context, talk: str, aliases: Iterable[str]) -> No
     if history := history_vault(context.settings, context.place()):
         with shown_notes(context.settings.state) as shown:
             shown.add_aliases(storable(talk), map(id_key, aliases))
-            shown.add(history.identity, storable(talk), [Clue(ANY_NOTE)], spared=0, at=0, now=0)
+            shown.add(history.identity, storable(talk), [Clue(ANY_NOTE)], spared=0, when=Period(0, 0), now=0)
 
 
 def unknown_talks(context: Context) -> set[str]:

@@ -63,9 +63,10 @@ def run_agent(context: Context, launch: Launch, listener: Listener | None = None
     if launch.mode not in _EXCHANGES:
         raise InvalidInput(f"{launch.mode!r} is not a mode.", f"Use one of: {', '.join(_EXCHANGES)}.")
     context = as_agent(context, adapter.name)
-    run = new_run(context, launch)
+    context.destination(Scope.PROJECT)
     began = time.time()
     briefing = _briefing(context, launch)
+    run = new_run(context, launch)  # only now, so that what the briefing withheld was out of sight from its start
     folder = store_started(context, run, f"{briefing}\n{launch.request}")
     records.drop_old_runs(context)
     try:

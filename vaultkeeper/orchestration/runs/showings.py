@@ -1,9 +1,10 @@
 """Recording which notes a run's agent was shown: in its prompt, and by the tools whose results it printed."""
 
+import time
 from pathlib import Path
 
 from vaultkeeper.hosts.named_notes import names_in
-from vaultkeeper.memory.provenance import Showing, not_on_record, record_as_unknown, record_showings
+from vaultkeeper.memory.provenance import Showing, not_on_record, record_as_unknown, record_during_run, record_showings
 from vaultkeeper.orchestration.runs.output_log import kept_output
 from vaultkeeper.store.context import Context
 from vaultkeeper.system.files import make_private_folders, writing_to
@@ -31,7 +32,8 @@ def has_unrecorded_output(folder: Path) -> bool:
 
 def note_output(context: Context, folder: Path, started: float) -> None:
     """Record the notes in what a run has printed so far. Raises CannotWrite and OSError."""
-    record_showings(context, folder.name, [Showing(names_in(kept_output(folder)), started)])
+    names = names_in(kept_output(folder))
+    record_during_run(context, folder.name, [Showing(names, started, until=time.time())])
 
 
 def mark_recorded(folder: Path) -> None:
