@@ -27,6 +27,11 @@ PASSWORD_LAYOUTS = [
     "> [!info] Password\n> §",
     "password: |\n  §\nport: 1",
     "db:\n  password: >-\n    §",
+    "---\npassword:\n  - §\ntags:\n  - rack12b\n---",
+    "Passwords:\n- §\n- an older one\n- `§`\n\n- rack12b",
+    "- **Password:**\n    - §\n- rack12b",
+    "passwords: [§, '§']",
+    "Password: <code>§</code>",
     "Password - §",
     "Password → §",
     "pw: §",
@@ -42,6 +47,7 @@ PASSWORD_LAYOUTS = [
     "machine api.acme.io\n  login bob\n  password §\n",
 ]
 TOKEN_LAYOUTS = ["| Service | Token |\n|---|---|\n| Pump | § |", "## API key\n\n§", "token:: §", "API\\_KEY: §"]
+TOKEN_LAYOUTS += ["api_key:\n  - §", '"api_keys": [\n  "§",\n  "§"\n]', 'API_TOKENS = ["§"]']
 
 
 def assert_masked_and_forceable(layout, value):
@@ -96,6 +102,11 @@ def test_a_docker_login_is_certain_unless_it_is_a_sample(password, is_secret):
         "use password::argon2_hash;",
         "fields = ['password', 'address1']",
         "## Password\n\nUse 12 characters.",
+        "Passwords:\n- bcrypt-hashed\n- 12+chars\n- PROJ-123\n- [[Vault2]]\n- at least 12 long",
+        "secrets:\n  - db_password_v2",
+        "Passwords: [Vault2x](https://acme.io) and password: [[Logins2]]",
+        "- Password:\n- rack12b",
+        "passwords = [first_1, second_2]",
         "## Password\n\n![[login2.png]]",
         "password:\n  oauth2x:\n    on: true",
         "Password:\n```\nvault read db1\n```",

@@ -20,6 +20,7 @@ _NAMED_PAIR_CUES = (b"credentials:", b"--password-stdin")
 _PHRASE_NAME = re.compile(rb"pass(?:word|[ _-]?phrase)(?=[^\n:=]{0,50}?(?:[:=]| is ))")
 _NETRC_ENTRY = re.compile(rb"machine \S{1,260}+\s{1,40}+(?:login|password) ")
 _PGPASS_PORT = re.compile(rb":[\d*](?:\d{3,4}+|(?<=\*)):")
+_LIST_START = re.compile(rb"[^\n:=]{2,60}+[:=][*`]{0,2}[> \t\r\n]{0,80}+(?:\[|[-*+] )")
 _LABEL_END = re.compile(rb"[a-z]{2,11}+(?: \([^()\n]{1,30}\)| for [\w .-]{1,40})?[:*` \t\r]{0,80}+[\n|]")
 
 
@@ -114,6 +115,11 @@ def _values_of_names(text: str, data: bytes, lower: bytes, name_cues: list[int])
         from vaultkeeper.vault.secrets.labelled_values import find_labelled_values
 
         yield from find_labelled_values(text, labels)
+
+    if lists := [position for position in name_cues if _LIST_START.match(lower, position)]:
+        from vaultkeeper.vault.secrets.listed_values import find_listed_values
+
+        yield from find_listed_values(text, lists)
 
     if phrases := [match.end() for cue in name_cues if (match := _PHRASE_NAME.match(lower, cue))]:
         from vaultkeeper.vault.secrets.passphrases import find_passphrases
