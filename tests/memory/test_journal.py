@@ -91,6 +91,17 @@ def test_the_profile_names_its_sources_and_a_model_is_asked_only_after_a_change(
     assert "tiny" not in memory.summary().text
 
 
+def test_the_profiles_summary_goes_when_a_note_that_it_may_name_is_hidden(memory, vault, endpoint):
+    (vault / "Therapy.md").write_text("Tuesdays")
+    memory.remember("No calls during [[Therapy]]", scope="personal")
+    memory.config.set("models.profile", "mock")
+    endpoint.answers = [said("Takes no calls during therapy")]
+    memory.memory.profile()
+    assert "during therapy" in memory.summary().text
+    (vault / "Therapy.md").write_text("private:: true")
+    assert "therapy" not in memory.summary().text.lower()
+
+
 def test_the_journal_does_not_pass_off_what_no_longer_holds_and_an_entry_can_be_purged(memory, vault, home):
     entry = memory.memory.append("user", "The Quinceacre cache lasts 300 seconds")
     memory.memory.append("user", "Something else")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vaultkeeper.advice import Advice
 from vaultkeeper.config import Settings
-from vaultkeeper.errors import CannotWrite, ModelUnavailable
+from vaultkeeper.errors import CannotWrite, ModelUnavailable, NotFound
 from vaultkeeper.memory.ownership import ABOUT_A_PERSON
 from vaultkeeper.memory.similarity import Tombstones
 from vaultkeeper.store.context import Context, Extent
@@ -70,7 +70,7 @@ def profile_sources(store: Store) -> list[Record]:
 
 def kept_summary(settings: Settings, sources: list[Record]) -> str | None:
     """Return the model's last summary, unless any of its sources has changed since."""
-    with suppress(OSError, ValueError, TypeError):
+    with suppress(OSError, ValueError, TypeError, NotFound):
         mark, summary = json.loads(_file(settings).read_bytes())
         return str(summary) if mark == _mark(settings, sources) else None
     return None
@@ -107,7 +107,9 @@ def _line(record: Record) -> str:
 
 
 def _mark(settings: Settings, sources: list[Record]) -> str:
-    return content_hash(ascii((settings.model_for("profile"), sorted(each.note.hash for each in sources))).encode())
+    """A line also changes when a note that it links to is hidden."""
+    read = sorted((each.note.hash, _line(each)) for each in sources)
+    return content_hash(ascii((settings.model_for("profile"), read)).encode())
 
 
 def _file(settings: Settings) -> Path:
