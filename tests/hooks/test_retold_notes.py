@@ -14,8 +14,8 @@ from tests.hooks.test_capturing import Talk, make_private
 from tests.support import continuum, write
 from vaultkeeper.errors import NeedsConfirmation
 from vaultkeeper.importers import conversation_notes, expiry
+from vaultkeeper.memory.run_showings import note_prompt
 from vaultkeeper.orchestration.runs import records
-from vaultkeeper.orchestration.runs.showings import note_prompt
 
 FACT = "Dana is on leave for surgery until June"
 RETOLD = "A colleague is away at the hospital."

@@ -3,7 +3,7 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from http.client import HTTPConnection
 
 import pexpect
@@ -389,3 +389,21 @@ def test_the_handoff_of_a_run_does_not_count_as_its_words(memory, agent):
     briefing = memory.summary().text
     assert run.id in briefing
     assert run.id not in names_in(briefing)
+
+
+@needs_signals
+def test_a_purge_counts_and_erases_a_killed_run_that_nobody_has_read(memory, agent, home):
+    note = memory.remember("Dana is on leave")
+    text = note.file.read_text()
+    note.file.unlink()  # so that it is in no briefing
+    agent.will(f"print('{note.id}: at a hospital', flush=True); time.sleep(30)")
+    with subprocess.Popen([COMMAND, "run", "otter"], stdout=subprocess.PIPE) as run:
+        run.stdout.readline()
+        children = psutil.Process(run.pid).children(recursive=True)
+        run.kill()
+        for child in children:
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+    note.file.write_text(text)
+    assert "in 1 run" in continuum("forget", note.id, "--purge").stderr
+    assert [file for file in home.glob("state/runs/*/*.*") if "hospital" in file.read_text()] == []

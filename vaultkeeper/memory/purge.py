@@ -26,6 +26,7 @@ from vaultkeeper.memory.proposals import drop_proposals_from, drop_proposals_lik
 from vaultkeeper.memory.purged_words import PurgedWords
 from vaultkeeper.memory.remains import remains_of, telling_line
 from vaultkeeper.memory.run_purge import erase_from_runs
+from vaultkeeper.memory.run_showings import note_unrecorded_runs
 from vaultkeeper.search.links import links_of
 from vaultkeeper.store.claim_table import drop_table
 from vaultkeeper.store.context import Context, Extent
@@ -81,6 +82,7 @@ def purge_note(
     copies = [each for each in others if _is_whole_copy(context, each, target, wordings)]
     others = [each for each in others if each not in copies]
     notes = [note, *(each.parsed.note for each in copies)]
+    note_unrecorded_runs(context)
     is_by_person = not context.settings.agent
     if is_by_person:
         announce_erasure(context, purge_of(context, vault, notes), ask_first=ask_first)

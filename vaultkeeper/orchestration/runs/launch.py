@@ -13,8 +13,9 @@ from vaultkeeper.briefing.summary import BriefingOptions, brief
 from vaultkeeper.errors import CannotBind, ContinuumError, InvalidInput
 from vaultkeeper.hosts.adapters import PROMPT_FILE, Adapter, Start, installed_adapter
 from vaultkeeper.hosts.detection import without_host_variables
+from vaultkeeper.memory import run_showings
 from vaultkeeper.memory.handoff_conversations import pass_origin
-from vaultkeeper.orchestration.runs import records, showings
+from vaultkeeper.orchestration.runs import records
 from vaultkeeper.orchestration.runs.output_log import OutputLog, hiding
 from vaultkeeper.orchestration.runs.records import Run
 from vaultkeeper.store.context import Context
@@ -139,7 +140,7 @@ def new_run(context: Context, launch: Launch) -> Run:
 def store_started(context: Context, run: Run, prompt: str) -> Path:
     """Store a new run, with the notes that its agent is given. Returns its folder."""
     folder = records.folder_of(context.settings, run.id)
-    showings.note_prompt(context, folder, prompt, run.start_time)
+    run_showings.note_prompt(context, folder, prompt, run.start_time)
     records.save(context.settings, run)
     return folder
 
@@ -154,7 +155,7 @@ def finish_run(context: Context, run: Run, status: int, answer: str, *, stopped:
 
 
 def _store_ended(context: Context, run: Run) -> Run:
-    showings.mark_unrecorded(context, records.folder_of(context.settings, run.id))
+    run_showings.mark_unrecorded(context, records.folder_of(context.settings, run.id))
     records.save(context.settings, run)
     with suppress(ContinuumError, OSError):  # it stays marked, so whoever reads it tries again first
         records.settle_output(context, run)

@@ -106,12 +106,3 @@ def hiding(environ: Mapping[str, str]) -> Callable[[str], str]:
 
 def _plain(text: str) -> str:
     return _ESCAPE.sub("", _MOVE_AWAY.sub("\n", _MOVE_RIGHT.sub(" ", text)))
-
-
-def kept_output(folder: Path) -> str:
-    """Return all that is kept of a run's output, as it is stored."""
-    parts = []
-    for file in sorted(folder.glob("output*.log")):
-        with suppress(FileNotFoundError):  # a running agent's log may be turning over
-            parts.append(file.read_text("utf-8", "replace"))
-    return "".join(parts)

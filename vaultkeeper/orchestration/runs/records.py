@@ -11,12 +11,12 @@ from pathlib import Path
 
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import Ambiguous, Busy, CannotWrite, NotFound
+from vaultkeeper.memory import run_showings
 from vaultkeeper.memory.provenance import erased_from, forget_talks
 from vaultkeeper.memory.purged_words import PurgedWords
 from vaultkeeper.memory.run_purge import RECORD, erase_from_run
-from vaultkeeper.orchestration.runs import showings
 from vaultkeeper.orchestration.runs.hidden_lines import withheld_runs, without_hidden_lines
-from vaultkeeper.orchestration.runs.output_log import DROPPED, kept_output
+from vaultkeeper.orchestration.runs.output_log import DROPPED
 from vaultkeeper.store.context import Context
 from vaultkeeper.system.files import make_private_folders, write_atomically, writing_to
 from vaultkeeper.system.local_time import timestamp_of
@@ -166,7 +166,7 @@ def _for_caller(context: Context, texts: list[str]) -> list[str]:
 
 
 def _output_for_caller(context: Context, run: Run) -> str:
-    output = kept_output(folder_of(context.settings, run.id))
+    output = run_showings.kept_output(folder_of(context.settings, run.id))
     if output and _withheld(context, [run]):
         return HIDDEN
     return output
@@ -175,9 +175,9 @@ def _output_for_caller(context: Context, run: Run) -> str:
 def _withheld(context: Context, runs: list[Run]) -> Collection[str]:
     """Return the ids of the runs whose words the caller may not see. In doubt, an agent sees none."""
     run_ids = [run.id for run in runs]
-    unrecorded = [run for run in runs if showings.has_unrecorded_output(folder_of(context.settings, run.id))]
+    unrecorded = [run for run in runs if run_showings.has_unrecorded_output(folder_of(context.settings, run.id))]
     try:
-        showings.note_unknown_runs(context, run_ids)
+        run_showings.note_unknown_runs(context, run_ids)
         purged = [run.id for run in unrecorded if settle_output(context, run)]
     except (CannotWrite, Busy, OSError):
         return run_ids if context.settings.agent else ()
@@ -190,11 +190,11 @@ def settle_output(context: Context, run: Run) -> bool:
     Returns whether it had such words. Raises CannotWrite and OSError, and the next reader then tries again.
     """
     folder = folder_of(context.settings, run.id)
-    showings.note_output(context, folder, run.start_time)
+    run_showings.note_output(context, folder, run.start_time)
     is_retelling = erased_from(context, run.id) is not None
     if run.state != "running":
         erase_from_run(folder, PurgedWords(context.settings), is_retelling=is_retelling)
-        showings.mark_recorded(folder)
+        run_showings.mark_recorded(folder)
     return is_retelling
 
 
