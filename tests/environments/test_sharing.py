@@ -184,3 +184,20 @@ def test_a_dry_run_lists_everything(work, vault):
         write(vault, f"Continuum/Knowledge/Fact {number}.md", f"Fact {number}")
     assert continuum("sync", "--dry-run").stdout.count("Knowledge/Fact") == 30
     assert "and 10 more" in continuum("sync", "status").stdout
+
+
+@pytest.mark.parametrize("named", ["the environment", "each project"])
+def test_a_move_into_a_repository_with_a_remote_takes_no_other_project_unasked(vault, new_project, tmp_path, named):
+    shop, garden = new_project("shop"), new_project("garden")
+    shop.init()
+    garden.init(name="shop")
+    garden.remember("The hose leaks")
+    git(vault, "init")
+    git(vault, "remote", "add", "wiki", WITH_PASSWORD)
+    with pytest.raises(CannotBind, match="also move the notes of garden"):
+        shop.init(vault=vault)
+    assert not (vault / "Continuum").exists()
+    options = ["--name", "shop"]
+    if named == "each project":
+        options = ["--project", ".", "--project", garden.env.resolve().root]
+    assert SHOWN in continuum("init", "--vault", vault, *options, cwd=shop.env.resolve().root).stdout

@@ -25,8 +25,8 @@ from vaultkeeper.environments.registry import (
     save_registry,
 )
 from vaultkeeper.environments.relocation import copy_files, remove_originals
-from vaultkeeper.environments.sharing import check_joining, check_merging, remotes_of
-from vaultkeeper.environments.vault_folders import environments_in, find_again, renew_views
+from vaultkeeper.environments.sharing import check_joining, check_merging, check_moving, remotes_of
+from vaultkeeper.environments.vault_folders import environments_in, find_again, is_in_place, renew_views
 from vaultkeeper.errors import CannotBind
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.system.files import writing_to
@@ -158,11 +158,13 @@ def _check_sharing(
     projects: dict[Path, Binding | None],
     name: str | None,
 ) -> None:
-    """Refuse a merge or a join that would share notes with readers whom the user has not chosen."""
+    """Refuse a merge, a join or a move that would share notes with readers whom the user has not chosen."""
     if current.id != target.id:
         check_merging(settings, registry, current, target, list(projects))
-    else:
-        check_joining(current, _unbound(projects), name)
+        return
+    check_joining(current, _unbound(projects), name)
+    if current.folder != target.folder and is_in_place(current):
+        check_moving(settings, registry, current, target.folder, list(projects), name)
 
 
 def _unbound(projects: dict[Path, Binding | None]) -> list[Path]:

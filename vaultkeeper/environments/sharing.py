@@ -84,11 +84,7 @@ def check_merging(
     remotes = remotes_of(target.folder)
     if not remotes:
         return
-    bindings = registry.projects_of(source)
-    chosen = {caseless(binding.project) for binding in bindings if binding.root in roots}
-    projects = {binding.project for binding in bindings} | projects_named_in(online_vault(settings, source))
-    others = sorted(project for project in projects if caseless(project) not in chosen)
-    if others:
+    if others := _other_projects(settings, registry, source, roots):
         raise CannotBind(
             f"That would also move the notes of {', '.join(others)} from the environment {source.name!r} "
             f"into {target.name!r}. {who_will_see(remotes)}",
@@ -98,6 +94,35 @@ def check_merging(
                 ". To join without the notes, run `continuum env unbind` first.",
             ),
         )
+
+
+def check_moving(
+    settings: Settings, registry: Registry, source: Environment, folder: Path, roots: list[Path], name: str | None
+) -> None:
+    """Raise CannotBind if moving `source` to `folder` would give new readers to projects besides those at `roots`.
+
+    A `name` for the environment stands for all of its projects.
+    """
+    if name is not None:
+        return
+    remotes = sorted(set(remotes_of(folder)) - set(remotes_of(source.folder)))
+    if remotes and (others := _other_projects(settings, registry, source, roots)):
+        raise CannotBind(
+            f"That would also move the notes of {', '.join(others)} into {folder}. {who_will_see(remotes)}",
+            Advice(
+                "To move them all, say ",
+                Argument("name", f"{shlex.quote(source.name)}"),
+                ". To start afresh without the notes, run `continuum env unbind` first.",
+            ),
+        )
+
+
+def _other_projects(settings: Settings, registry: Registry, environment: Environment, roots: list[Path]) -> list[str]:
+    """Name the projects that are bound to an environment or have notes there, but for those at `roots`."""
+    bindings = registry.projects_of(environment)
+    chosen = {caseless(binding.project) for binding in bindings if binding.root in roots}
+    projects = {binding.project for binding in bindings} | projects_named_in(online_vault(settings, environment))
+    return sorted(project for project in projects if caseless(project) not in chosen)
 
 
 def check_writing(place: Place, start: Path) -> None:
