@@ -1,6 +1,7 @@
 """A disk like a Mac's, through FUSE: it keeps each name's spelling, ignores letter case and accent form.
 
-It has no hard links, like exFAT. It can refuse a file as Windows does one that is open elsewhere.
+Like exFAT, it has no hard links and takes no `|` in a name.
+It can refuse a file as Windows does one that is open elsewhere.
 Run as a program, this serves the folder STORE at MOUNT_POINT, with CACHE_SECONDS.
 """
 
@@ -70,6 +71,11 @@ def _key(name):
     return unicodedata.normalize("NFD", name.casefold())
 
 
+def _check_name(path):
+    if "|" in path:
+        raise OSError(errno.EINVAL, "not allowed in a name")
+
+
 class MacDisk:
     """The operations that fusepy calls. Those that are missing, `link` among them, are not supported."""
 
@@ -105,6 +111,7 @@ class MacDisk:
         return [".", "..", *((name, self.getattr(os.path.join(path, name)), 0) for name in os.listdir(folder))]
 
     def rename(self, path, new_path):
+        _check_name(new_path)
         source, target = self._stored(path), self._stored(new_path)
         self._refuse_if_held(source)
         self._refuse_if_held(target)
@@ -137,6 +144,7 @@ class MacDisk:
             raise OSError(hold["error"], "held open")
 
     def create(self, path, mode):
+        _check_name(path)
         return os.open(self._stored(path), os.O_CREAT | os.O_RDWR, mode)
 
     def open(self, path, flags):
@@ -162,6 +170,7 @@ class MacDisk:
         os.unlink(file)
 
     def mkdir(self, path, mode):
+        _check_name(path)
         os.mkdir(self._stored(path), mode)
 
     def rmdir(self, path):

@@ -130,3 +130,67 @@ def test_a_purge_hides_a_note_whose_file_waits(ada, bob):
     file.chmod(0o644)
     assert bob.sync().held == []
     assert bob.holding("Kim") == []
+
+
+def test_a_name_that_the_disk_refuses_waits_until_it_is_changed(team, ada, mac):
+    name = "In|Out/Note.md"
+    ada.write(name, "odd")
+    ada.write("Theirs.md", "theirs")
+    ada.sync()
+    mac.write("Ours.md", "ours")
+    assert "this disk does not allow its name" in mac.run("sync").stderr
+    assert mac.holding("theirs") == ["Theirs.md"]
+    mac.sync()
+    assert {name, "Ours.md"} <= set(team.shared())
+    ada.move(name, "Even.md")
+    ada.sync()
+    assert mac.sync().held == []
+    assert mac.holding("odd") == ["Even.md"]
+
+
+def test_a_note_that_is_renamed_to_such_a_name_keeps_its_old_one_and_its_edits(team, ada, mac):
+    text = TEXT + "\nA note with no id is followed by its words, so this one needs to have enough of them.\n"
+    ada.write(PLAN, text)
+    ada.sync()
+    mac.sync()
+    ada.move(PLAN, "In|Out.md")
+    ada.sync()
+    mac.write(PLAN, text.replace("two", "TWO"))
+    mac.sync()
+    mac.write(PLAN, text.replace("two", "TWO").replace("three", "THREE"))
+    mac.sync()
+    ada.sync()
+    ada.move("In|Out.md", "Even.md")
+    for machine in (ada, mac, mac, ada):  # one sync to merge the waiting edit, and one to send it
+        machine.sync()
+    assert (ada.folder / "Even.md").read_text() == text.replace("two", "TWO").replace("three", "THREE")
+    assert mac.holding("THREE") == ["Even.md"]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+@pytest.mark.parametrize(("pipe", "arriving"), [("New.md", "New.md"), ("New", "New/Note.md"), (PLAN, PLAN)])
+def test_a_pipe_in_the_way_does_not_stop_the_sync(team, ada, bob, pipe, arriving):
+    bob.write(arriving, "theirs")
+    bob.write("Rest.md", "the rest")
+    bob.sync()
+    (ada.folder / pipe).unlink(missing_ok=True)
+    os.mkfifo(ada.folder / pipe)
+    ada.sync()
+    assert (ada.folder / "Rest.md").exists()
+    assert arriving in team.shared()
+
+
+def test_a_sync_that_is_cut_short_after_it_has_made_a_conflict_is_finished(team, ada, bob, monkeypatch):
+    (bob.folder / PLAN).unlink()
+    bob.sync()
+    ada.write(PLAN, f"{TEXT}<<<<<<< ours\nheld back\n=======\nstill\n>>>>>>> theirs\n")
+
+    def cut_short(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("vaultkeeper.sync.incoming.save_waiting", cut_short)
+        with pytest.raises(KeyboardInterrupt):
+            ada.sync()
+    assert len(ada.sync().conflicts) == 1
+    assert ada.holding("held back") == [PLAN]

@@ -15,7 +15,7 @@ from vaultkeeper.sync.masked_links import Masks, lacks_links, masks_between, unm
 from vaultkeeper.sync.merge_folders import merge_folders
 from vaultkeeper.sync.name_clashes import renames_for_clashes, without_clashes
 from vaultkeeper.sync.notices import give_notice, lost_link
-from vaultkeeper.sync.obstacles import obstacles_at, with_other_names
+from vaultkeeper.sync.obstacles import NAME_REFUSED, is_name_refused, obstacles_at, with_other_names
 from vaultkeeper.sync.purges import is_tombstone
 from vaultkeeper.sync.relinking import relink_unshared
 from vaultkeeper.sync.room import Room
@@ -98,6 +98,7 @@ def _bring_folder_to(
     """Apply the changes from `start` to `new`, and return those that have to wait."""
     room = Room(context, clone, start, new)
     added = {path: data for path, (before, data) in incoming.items() if before is None and data is not None}
+    refused: set[str] = set()
     for _ in range(_ATTEMPTS):
         done = set(_journal_lines(clone)[2:])
         room.move_strangers_aside({path: data for path, data in added.items() if path not in done})
@@ -106,10 +107,11 @@ def _bring_folder_to(
             incoming = clone.changes(base, new)
         to_do = {path: change for path, change in incoming.items() if path not in done}
         local = _local_changes(clone, base, head, to_do, done)
-        obstacles = obstacles_at(clone, with_other_names(to_do.keys(), local))
+        obstacles = obstacles_at(clone, with_other_names(to_do.keys(), local)) | dict.fromkeys(refused, NAME_REFUSED)
         blocked = with_other_names(obstacles.keys(), to_do, local)
         writes = _planned_writes(context, clone, _without(local, blocked), _without(to_do, blocked))
-        if _write(context, clone, room, writes, local.keys()):
+        writes = _without(writes, {path for path in done if path.startswith(FOLDER)})  # conflicts that are on record
+        if _write(context, clone, room, writes, local, to_do, refused):
             return Waiting(_shared_blobs(clone, head, base, new, blocked), obstacles)
     raise NoteChanged("Some notes keep changing, so the sync is not finished.", "Sync again.")
 
@@ -198,11 +200,19 @@ def _conflicts_with_links(incoming: Changes, path: str, note: bytes, masks: Mask
     return found
 
 
-def _write(context: Context, clone: Clone, room: Room, writes: Changes, unshared: Collection[str]) -> bool:
-    """Write each file and put it in the journal. Returns False if a save got in between."""
+def _write(
+    context: Context, clone: Clone, room: Room, writes: Changes, local: Changes, incoming: Changes, refused: set[str]
+) -> bool:
+    """Write each file and put it in the journal. The names that the disk does not allow are added to `refused`.
+
+    Returns False if the writes have to be planned again: for such a name, or because a save got in between.
+    """
+    skipped: set[str] = set()
     with (clone.state / _JOURNAL).open("ab", buffering=0) as journal:
         for number, path in enumerate(_in_order(clone.disk, writes), 1):
             old, new = writes[path]
+            if path in skipped:
+                continue
             try:
                 if old is None:
                     room.clear_way_for(path)
@@ -210,7 +220,11 @@ def _write(context: Context, clone: Clone, room: Room, writes: Changes, unshared
             except NoteChanged:
                 return False
             except CannotWrite as error:
-                if path not in unshared:
+                if old is None and path in incoming and is_name_refused(error):
+                    refused.add(path)
+                    skipped |= with_other_names({path}, incoming, local)
+                    continue
+                if path not in local:
                     raise
                 raise _without_its_name(clone, error) from error
             journal.write(f"{path}\n".encode())
@@ -218,7 +232,7 @@ def _write(context: Context, clone: Clone, room: Room, writes: Changes, unshared
     for path, change in writes.items():
         if change.new is None:
             _remove_empty_folders(clone, path)
-    return True
+    return not skipped
 
 
 def _without_its_name(clone: Clone, error: CannotWrite) -> CannotWrite:

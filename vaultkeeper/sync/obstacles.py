@@ -1,12 +1,16 @@
 """What keeps sync from changing a file."""
 
+import errno
 import os
 from collections.abc import Iterable, Set
 
+from vaultkeeper.errors import CannotWrite
 from vaultkeeper.sync.changes import Changes, Side
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.disk import Spellings
 from vaultkeeper.system.files import is_read_only
+
+NAME_REFUSED = "this disk does not allow its name, so it has to be renamed on another machine"
 
 
 def obstacles_at(clone: Clone, paths: Iterable[str]) -> dict[str, str]:
@@ -29,6 +33,12 @@ def is_in_read_only_folder(clone: Clone, path: str) -> bool:
     """Tell whether the nearest folder above a path that exists can take no new name."""
     folder = next(filter(os.path.isdir, (clone.vault.folder / path).parents))
     return is_read_only(folder)
+
+
+def is_name_refused(error: CannotWrite) -> bool:
+    """Tell whether a file could not be made because of its name. Only the attempt shows what a disk allows."""
+    cause = error.__cause__
+    return isinstance(cause, OSError) and cause.errno in (errno.EINVAL, errno.EILSEQ, errno.ENAMETOOLONG)
 
 
 def with_other_names(paths: Set[str], *sides: Changes) -> set[str]:

@@ -55,7 +55,7 @@ class Room:
             file = self._disk.folder / name
             if is_link(file):
                 in_the_way = self._disk.key(name) not in known
-            elif name in arriving and self._disk.key(name) not in known_files and file.is_file():
+            elif name in arriving and self._disk.key(name) not in known_files and os.path.isfile(file):
                 in_the_way = not self._is_same_file(name, arriving[name])
             else:
                 in_the_way = False
@@ -85,16 +85,17 @@ class Room:
         return self._clone.commit(self._old, renames, scratch=True)
 
     def clear_way_for(self, path: str) -> None:
-        """Rename a file that stands where a new file needs a folder, or a folder that stands in its place."""
+        """Rename a file that stands where a new file needs a folder, or a folder or pipe in its own place."""
         for folder in folders_of(path):
-            if (self._disk.folder / folder).is_file():
+            above = self._disk.folder / folder
+            if above.exists() and not above.is_dir():
                 self._move_aside(Spellings(self._disk).of(folder))
         place = self._disk.folder / path
         if place.is_dir():
             for inner, _, _ in os.walk(place, topdown=False):
                 with suppress(OSError):
                     os.rmdir(inner)
-        if place.is_dir():
+        if place.exists() and not place.is_file():
             self._move_aside(Spellings(self._disk).of(path))
 
     def _is_same_file(self, path: str, arriving: bytes) -> bool:
