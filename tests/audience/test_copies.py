@@ -285,3 +285,9 @@ def test_sync_does_not_tell_an_agent_the_name_of_a_hidden_note(tmp_path):
     for command in ("sync status", "sync", "status", "doctor", "summary", "sync --withdraw"):
         done = ada.run("--json", *command.split())
         assert "Layoffs" not in done.stdout + done.stderr
+
+
+def test_a_note_with_dataviews_private_field_is_not_reported_as_damaged(memory, vault):
+    write(vault, "Salary.md", "Ask for a raise.\nprivate:: true\n")
+    assert memory.recall("raise") == []
+    assert memory.status().problems == []

@@ -47,6 +47,8 @@ def read_header(text: str) -> Header:
         return header
     if not mark.private:
         return header._replace(personal=True)
+    if mark.is_field:
+        return header._replace(private=True)
     problem = header.problem or Problem(
         ProblemKind.HEADER, "`private` is not among the properties of a sound header", mark.line
     )

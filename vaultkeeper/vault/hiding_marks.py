@@ -41,10 +41,14 @@ _MOST_HEADER_LINES = 500
 
 
 class Mark(NamedTuple):
-    """A line, counted from 1, that says that its note is private, or else that it is personal."""
+    """A line, counted from 1, that says that its note is private, or else that it is personal.
+
+    It `is_field` if it is Dataview's, whose proper place is the body.
+    """
 
     private: bool
     line: int
+    is_field: bool = False
 
 
 def find_mark(text: str, header_size: int) -> Mark | None:
@@ -56,7 +60,7 @@ def find_mark(text: str, header_size: int) -> Mark | None:
     if not header_size and (damaged := re.match(_DAMAGED_HEADER, text[:_MOST_DAMAGED_CHARACTERS])):
         marks += _marks(_MARK_IN_DAMAGE, damaged[0])
     marks += _displaced_marks(text, header_size)
-    return max(marks, key=lambda mark: mark.private, default=None)
+    return max(marks, key=lambda mark: (mark.private, not mark.is_field), default=None)
 
 
 def is_misspelt_private(key: str) -> bool:
@@ -71,7 +75,7 @@ def _displaced_marks(text: str, header_size: int) -> list[Mark]:
         return []
     prose = scan_blocks(body).prose
     lines = prose.split("\n")
-    found = _marks(_DATAVIEW_FIELD, prose)
+    found = [mark._replace(is_field=True) for mark in _marks(_DATAVIEW_FIELD, prose)]
     for mark in _marks(_MARK_LINE, prose):
         above, below = _around(lines, mark)
         if lines[mark.line - 1].lstrip().startswith(("- ", "* ")):  # an item of an ordinary list
@@ -83,7 +87,7 @@ def _displaced_marks(text: str, header_size: int) -> list[Mark]:
         if all(map(_leads_to_rule, _around(lines, mark))):
             found.append(mark)
     header_lines = text.count("\n", 0, header_size)
-    return [Mark(mark.private, header_lines + mark.line) for mark in found]
+    return [mark._replace(line=header_lines + mark.line) for mark in found]
 
 
 def _around(lines: list[str], mark: Mark) -> tuple[list[str], list[str]]:
