@@ -289,5 +289,6 @@ def test_sync_does_not_tell_an_agent_the_name_of_a_hidden_note(tmp_path):
 
 def test_a_note_with_dataviews_private_field_is_not_reported_as_damaged(memory, vault):
     write(vault, "Salary.md", "Ask for a raise.\nprivate:: true\n")
+    write(vault, "Bonus.md", "private:: true\nAsk for a raise.\n")
     assert memory.recall("raise") == []
     assert memory.status().problems == []

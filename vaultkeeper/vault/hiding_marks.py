@@ -80,6 +80,8 @@ def _displaced_marks(text: str, header_size: int) -> list[Mark]:
         above, below = _around(lines, mark)
         if lines[mark.line - 1].lstrip().startswith(("- ", "* ")):  # an item of an ordinary list
             continue
+        if mark._replace(is_field=True) in found:
+            continue
         opens_the_text = all(_is_header_line(line) and line[:1] not in ("", "#", "-") for line in above)
         if opens_the_text or _leads_to_rule(above) or _leads_to_rule(below):
             found.append(mark)
