@@ -14,6 +14,7 @@ from tests.hooks.test_capturing import Talk, make_private
 from tests.support import continuum, write
 from vaultkeeper.errors import NeedsConfirmation
 from vaultkeeper.importers import conversation_notes, expiry
+from vaultkeeper.index import shown_notes
 from vaultkeeper.memory.run_showings import note_prompt
 from vaultkeeper.orchestration.runs import records
 
@@ -230,6 +231,7 @@ def test_the_last_words_of_a_conversation_follow_it_when_it_is_hidden_itself(mem
     (first,) = home.glob("state/imported/*/*/*/*.md")
     hand_over(talk, "badger")
     make_private(first)
+    assert "hospital" not in memory.summary().text
     assert memory.recall("hospital") == []
 
 
@@ -275,7 +277,9 @@ def test_a_session_in_a_run_keeps_the_answers_from_before_it_was_shown_a_note(me
     assert memory.recall("stoat") == []
 
 
-def test_a_retelling_is_followed_once_the_conversations_before_it_have_expired(memory, talk, monkeypatch):
+@pytest.mark.parametrize("kept_seconds", [-1, 1000])
+def test_a_retelling_is_followed_once_the_conversations_before_it_have_expired(memory, talk, monkeypatch, kept_seconds):
+    monkeypatch.setattr(shown_notes, "_KEPT_AFTER_EXPIRY_SECONDS", kept_seconds)
     note = memory.remember(FACT)
     pass_along(memory, talk, note, ["badger", "marten", "weasel"])
     monkeypatch.setattr(
@@ -283,6 +287,18 @@ def test_a_retelling_is_followed_once_the_conversations_before_it_have_expired(m
     )
     talk("later").hook("session-start")
     assert len(memory.recall("hospital")) == 1
+    make_private(note.file)
+    assert memory.recall("hospital") == []
+
+
+def test_a_conversation_that_expires_while_a_session_reads_it_is_still_followed(memory, talk, monkeypatch):
+    note = memory.remember(FACT)
+    look_up(talk(), note.id)
+    (conversation,) = memory.recall("hospital")
+    with monkeypatch.context() as patch:
+        patch.setattr(expiry, "CAPTURE_DAYS", -1)
+        talk("other").hook("session-start")
+    look_up(talk("reader"), conversation.path)
     make_private(note.file)
     assert memory.recall("hospital") == []
 

@@ -380,7 +380,7 @@ def test_a_chain_of_chats_follows_a_note_but_for_one_that_began_while_it_was_hid
     note.write_text("private:: true")
     memory.runs.chat("otter", "And now?")
     assert "hospital" not in agent.told[2]["prompt"]
-    assert logs_for_an_agent() == "The stoat\n"
+    assert logs_for_an_agent().startswith("The stoat\n")
     assert continuum("logs", second.id, env={**os.environ, "CONTINUUM_AGENT": "codex"}).stdout == "[hidden]\n"
 
 
@@ -407,3 +407,11 @@ def test_a_purge_counts_and_erases_a_killed_run_that_nobody_has_read(memory, age
     note.file.write_text(text)
     assert "in 1 run" in continuum("forget", note.id, "--purge").stderr
     assert [file for file in home.glob("state/runs/*/*.*") if "hospital" in file.read_text()] == []
+
+
+def test_an_agent_that_reads_a_runs_words_is_told_the_run_on_standard_output(memory, agent):
+    agent.will("print('At a hospital')")
+    said = continuum("--quiet", "chat", "otter", "Where?", env={**os.environ, "CONTINUUM_AGENT": "codex"}).stdout
+    (run,) = memory.runs.list()
+    assert run.id in said
+    assert run.id in logs_for_an_agent()

@@ -14,7 +14,7 @@ from vaultkeeper.memory.proposals import Proposal, waiting_in
 from vaultkeeper.memory.provenance import not_on_record
 from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
-from vaultkeeper.store.repeats import repeating_hidden, withheld_among
+from vaultkeeper.store.repeats import any_repeats_hidden, withheld_among
 from vaultkeeper.store.store import Store
 from vaultkeeper.system.local_time import in_local_zone
 from vaultkeeper.vault import quoting
@@ -78,9 +78,9 @@ def _last_words(context: Context, store: Store, vault: Vault, conversation: Impo
     from vaultkeeper.vault.versions import Versions
 
     tombstones = Tombstones(store, store.place.project, replaced=Versions(context.settings.state))
-    every_turn = turns_in(notes_on_disk(vault, conversation).values())
-    if repeating_hidden(context.settings, store, [turn.text for turn in every_turn]):
+    if any_repeats_hidden(context.settings, store, vault, conversation.marks):
         return {}
+    every_turn = turns_in(notes_on_disk(vault, conversation).values())
     answers, turns = sum(turn.role == "assistant" for turn in every_turn), every_turn[-2:]
     talk = talk_of(conversation.kind, conversation.id)
     if _answers_in_view(context, store, talk, answers) < answers:

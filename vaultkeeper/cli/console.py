@@ -132,6 +132,13 @@ class Console(Reporter):
             self.out.flush()  # so that it follows the result where both go to one pipe
             self.err.write(f"{quoting.one_line(message)}\n")
 
+    def name_run(self, message: str) -> None:
+        """Say which run's words were printed. To an agent that is part of the result: its answers follow that run."""
+        if self.settings().agent and not self.json:
+            self.out.write(f"{quoting.one_line(message)}\n")
+        else:
+            self.hint(message)
+
     def fail(self, error: ContinuumError) -> int:
         """Print an error and return its exit status."""
         if self.json:

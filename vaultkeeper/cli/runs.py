@@ -44,7 +44,7 @@ def show_run(console: Console, start: "Callable[[Listener | None], Run]", *, int
     run = start(None if console.json else echo)
     console.result(run, list)
     asked = f" It asked for approval {len(run.approvals)} time(s)." if run.approvals and interactive else ""
-    console.hint(
+    console.name_run(
         f"Run {run.id} of {run.agent} ended with status "
         f"{run.exit_status}.{asked}{f' Handoff: {run.handoff}.' if run.handoff else ''}"
     )

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from vaultkeeper.config import CAPTURE_DAYS, CAPTURE_MEGABYTES
 from vaultkeeper.memory.inventory import Imported, drop_records, imports_vault, is_hidden_import, read_inventory
-from vaultkeeper.memory.provenance import forget_talks
+from vaultkeeper.memory.provenance import expire_talks
 from vaultkeeper.store.context import Context
 from vaultkeeper.vault.answers import talk_of
 from vaultkeeper.vault.location import Vault
@@ -27,7 +27,7 @@ def drop_old_conversations(context: Context) -> None:
             for path in conversation.marks:
                 (vault.root / path).unlink(missing_ok=True)
         drop_records(context, vault, old)
-        forget_talks(context, [talk_of(each.kind, each.id) for each in old])
+        expire_talks(context, [talk_of(each.kind, each.id) for each in old])
 
 
 def _beyond_bounds(vault: Vault) -> list[Imported]:

@@ -35,12 +35,14 @@ CREATE TABLE IF NOT EXISTS aliases (key TEXT PRIMARY KEY, talk TEXT);
 CREATE INDEX IF NOT EXISTS aliases_by_talk ON aliases (talk);
 CREATE TABLE IF NOT EXISTS withholdings (project TEXT, talk TEXT, spared INTEGER, since REAL, until REAL);
 CREATE INDEX IF NOT EXISTS withholdings_by_talk ON withholdings (talk);
+CREATE TABLE IF NOT EXISTS expired (talk TEXT PRIMARY KEY, since REAL);
 CREATE TABLE IF NOT EXISTS purged (key TEXT PRIMARY KEY, since REAL);
 CREATE TABLE IF NOT EXISTS unconfirmed (key TEXT, purge TEXT, PRIMARY KEY (key, purge)) WITHOUT ROWID;
 """
 _WIDEN = """ON CONFLICT DO UPDATE SET spared = min(spared, excluded.spared), since = min(since, excluded.since),
     until = max(until, excluded.until), seen = max(seen, excluded.seen)"""
 _ALL_ANSWERS = 1 << 40
+_KEPT_AFTER_EXPIRY_SECONDS = 30 * 86400  # for as long as Claude Code keeps a transcript that may be read late
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _FILE = "shown.sqlite"
 _WAIT_SECONDS = 2  # a hook has other work to do within its deadline
@@ -101,8 +103,10 @@ class ShownNotes:
             WHERE talk = ? AND spared < ? {_WIDEN}"""
         self._db.execute(statement, (talk, run, AFTER_THE_PROMPT))
 
-    def add_aliases(self, talk: str, keys: Iterable[str]) -> None:
+    def add_aliases(self, talk: str, keys: Collection[str]) -> None:
         """Record the keys of the ids under which a talk's words are given out."""
+        if keys:
+            self._db.execute("DELETE FROM expired WHERE talk = ?", (talk,))
         self._db.executemany("INSERT OR IGNORE INTO aliases VALUES (?, ?)", ((key, talk) for key in keys))
 
     def keys(self, project: str) -> list[str]:
@@ -162,14 +166,20 @@ class ShownNotes:
     def at_stake(self, purge: Purge) -> list[str]:
         """Return the talks of every project that would lose more answers by a confirmed purge than they have."""
         retelling, erased = self._retelling_anywhere(self._keys_of(purge)), self.erased()
-        return [talk for talk, spared in retelling.items() if spared < erased.get(talk, _ALL_ANSWERS)]
+        kept = retelling.keys() - self._column("SELECT talk FROM expired")
+        return [talk for talk in kept if retelling[talk] < erased.get(talk, _ALL_ANSWERS)]
 
     def erased(self) -> dict[str, int]:
         """Return the talks of every project that lose answers to a purge, each with how many answers came before."""
         return self._retelling_anywhere(self._column("SELECT key FROM purged EXCEPT SELECT key FROM unconfirmed"))
 
-    def forget(self, talks: Collection[str]) -> None:
-        """Drop what is known of talks whose words are no longer kept. Their followers take over what they knew."""
+    def expire(self, talks: Collection[str], now: float) -> None:
+        """Record that some talks' words are no longer kept. That a session was shown them may be recorded later."""
+        self._db.executemany("INSERT OR REPLACE INTO expired VALUES (?, ?)", ((talk, now) for talk in talks))
+        self._forget(self._column("SELECT talk FROM expired WHERE since < ?", now - _KEPT_AFTER_EXPIRY_SECONDS))
+
+    def _forget(self, talks: Collection[str]) -> None:
+        """Their followers take over what they knew."""
         pass_on = f"""INSERT INTO shown
             SELECT follower.project, known.key, follower.talk, known.moved_from, follower.spared, follower.since,
                 known.until, known.seen
@@ -178,7 +188,7 @@ class ShownNotes:
                 AND follower.seen > known.spared AND follower.until >= known.since {_WIDEN}"""
         for talk in talks:
             self._db.execute(pass_on, (talk,))
-            for table in ("shown", "aliases", "withholdings"):
+            for table in ("shown", "aliases", "withholdings", "expired"):
                 self._db.execute(f"DELETE FROM {table} WHERE talk = ?", (talk,))
 
     def _keys_of(self, purge: Purge) -> set[str]:

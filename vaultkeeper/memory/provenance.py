@@ -47,7 +47,7 @@ def record_showings(context: Context, talk: str, showings: Collection[Showing], 
     finder = _ClueFinder(context, {name for showing in showings for name in showing.names})
     found = [(finder.clues_in(showing), showing) for showing in showings]
     with shown_notes(context.settings.state) as shown:
-        shown.add_aliases(storable(talk), map(id_key, aliases))
+        shown.add_aliases(storable(talk), list(map(id_key, aliases)))
         for clues, showing in found:
             when = Period(showing.at, showing.until or showing.at)
             shown.add(history.identity, storable(talk), clues, showing.spared, when, time.time())
@@ -68,7 +68,7 @@ def record_as_unknown(context: Context, talk: str, aliases: Iterable[str]) -> No
     """Have a talk count as shown any note, since what it was shown cannot be told. Raises CannotWrite, OSError."""
     if history := history_vault(context.settings, context.place()):
         with shown_notes(context.settings.state) as shown:
-            shown.add_aliases(storable(talk), map(id_key, aliases))
+            shown.add_aliases(storable(talk), list(map(id_key, aliases)))
             shown.add(history.identity, storable(talk), [Clue(ANY_NOTE)], spared=0, when=Period(0, 0), now=0)
 
 
@@ -109,11 +109,11 @@ def not_on_record(context: Context, talks: Collection[str]) -> set[str]:
     return {talk for talk in talks if storable(talk) not in known}
 
 
-def forget_talks(context: Context, talks: Collection[str]) -> None:
-    """Drop the record of talks whose words have been deleted."""
+def expire_talks(context: Context, talks: Collection[str]) -> None:
+    """Record that some talks' words have been deleted."""
     if talks and has_shown_notes(context.settings.state):
         with shown_notes(context.settings.state) as shown:
-            shown.forget(talks)
+            shown.expire(talks, time.time())
 
 
 class _ClueFinder:

@@ -16,6 +16,7 @@ from vaultkeeper.errors import Busy, CannotWrite
 from vaultkeeper.index.hidden_notes import hidden_among, hidden_notes
 from vaultkeeper.index.shown_notes import ANY_NOTE, has_shown_notes, shown_notes
 from vaultkeeper.index.skipped import unread_paths
+from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.store.store import Store
 from vaultkeeper.system.files import make_private_folders
 from vaultkeeper.vault import ids, names
@@ -55,7 +56,7 @@ def hide_repeating_conversations(settings: Settings, store: Store, history: Vaul
         paths = store.snapshot_of(history).column("SELECT path FROM files")
         with _hidden_words(settings, store, is_whole=True) as words:
             repeating = words.repeating([history.root / path for path in paths]) if words else []
-            withheld = _withheld(settings, store, history, words)
+            withheld = _withheld(settings, store, history, words, repeating)
         from vaultkeeper.vault.ledger import Ledger
 
         ledger = Ledger(settings)
@@ -90,16 +91,48 @@ def withheld_among(settings: Settings, store: Store, talks: Collection[str]) -> 
         return {}
     try:
         with _hidden_words(settings, store, is_whole=False) as words:
-            withheld = _withheld(settings, store, history, words)
+            withheld = _withheld(settings, store, history, words, _hidden_conversations(settings, history, words))
     except (sqlite3.Error, OSError, CannotWrite):
         return dict.fromkeys(talks, 0)
     return {talk: withheld[talk] for talk in talks if talk in withheld}
 
 
-def _withheld(settings: Settings, store: Store, history: Vault, words: "HiddenWords | None") -> dict[str, int]:
-    """The answers after a purged note are among them only until a person has them erased."""
+def any_repeats_hidden(settings: Settings, store: Store, history: Vault, paths: Collection[str]) -> bool:
+    """Tell whether any of a conversation's notes repeats a hidden note, or that cannot be told."""
+    try:
+        with _hidden_words(settings, store, is_whole=False) as words:
+            repeating = words.repeating(_conversation_files(history)) if words else []
+    except (sqlite3.Error, OSError):
+        return True
+    return any(history.root / path in repeating for path in paths)
+
+
+def _hidden_conversations(settings: Settings, history: Vault, words: "HiddenWords | None") -> set[Path]:
+    """Return the notes of those that are hidden now, for a read that does not bring their index up to date."""
+    if not history.root.is_dir():
+        return set()
+    folder = settings.cache / history.cache_name
+    with closing(Snapshot.open(history, folder) or Snapshot.empty(history, folder)) as snapshot:
+        hidden = hidden_notes(snapshot, is_whole=False)
+    if words:
+        hidden.update(words.repeating(_conversation_files(history)))
+    return hidden
+
+
+def _conversation_files(history: Vault) -> list[Path]:
+    return list(history.root.glob("*/*.md"))
+
+
+def _withheld(
+    settings: Settings, store: Store, history: Vault, words: "HiddenWords | None", conversations: Collection[Path]
+) -> dict[str, int]:
+    """The `conversations` are hidden, though the ledger may not say so yet.
+
+    The answers after a purged note are among the withheld only until a person has them erased.
+    """
     if not has_shown_notes(settings.state):
         return {}
+    from vaultkeeper.index.clues import sure_keys
     from vaultkeeper.vault.ledger import Ledger
 
     ledger = Ledger(settings)
@@ -108,6 +141,7 @@ def _withheld(settings: Settings, store: Store, history: Vault, words: "HiddenWo
     for each in store.snapshots:
         if not each.vault.history:  # to delete a note is not to hide it, whatever that does to its copies
             hidden |= each.hidden_keys - names_of_orphans(remembered.get(each.vault.identity, ()), each.hidden_keys)
+    hidden |= {key for file in conversations for key in sure_keys(file)}
     hidden -= purged
     with shown_notes(settings.state) as shown:
         hidden |= shown.unconfirmed()

@@ -64,7 +64,7 @@ def shown_handoff(store: Store, settings: Settings, reference: str | None) -> Ha
     if not (record := ranking.first_usable(ranking.all_best_first())):
         raise NotFound(
             "There is no handoff to carry on from.",
-            "Write one: continuum handoff --task TEXT --next-step TEXT\n"
+            "Write one with `continuum handoff --task TEXT --next-step TEXT`. "
             "`continuum handoff list` shows those of other projects too.",
         )
     return as_handoff(store, record)

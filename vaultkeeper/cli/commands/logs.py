@@ -31,7 +31,7 @@ def command(console: Console, run: str | None, lines: int, follow: bool) -> None
             hint += f" {log.left_out:,} earlier lines: add --lines."
         if log.start_dropped:
             hint += " It printed so much that its first lines are no longer kept."
-        console.hint(hint)
+        console.name_run(hint)
         return
     if follow and console.json:
         click.get_current_context().fail("--follow cannot be printed as one JSON object.")

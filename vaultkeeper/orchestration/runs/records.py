@@ -12,7 +12,7 @@ from pathlib import Path
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import Ambiguous, Busy, CannotWrite, NotFound
 from vaultkeeper.memory import run_showings
-from vaultkeeper.memory.provenance import erased_from, forget_talks
+from vaultkeeper.memory.provenance import erased_from, expire_talks
 from vaultkeeper.memory.purged_words import PurgedWords
 from vaultkeeper.memory.run_purge import RECORD, erase_from_run
 from vaultkeeper.orchestration.runs.hidden_lines import withheld_runs, without_hidden_lines
@@ -205,4 +205,4 @@ def drop_old_runs(context: Context) -> None:
         for run in all_runs(settings)[_KEPT:]:
             if run.state != "running":
                 shutil.rmtree(folder_of(settings, run.id), ignore_errors=True)
-                forget_talks(context, [run.id])
+                expire_talks(context, [run.id])
