@@ -53,8 +53,9 @@ def test_the_link_is_not_masked_while_a_visible_note_has_that_name(memory, vault
 
 
 def test_a_personal_import_is_as_hidden_as_its_file(memory, vault, home):
-    write(vault, "Health/Therapy.md", "I see Dana on Tuesdays")
-    write(home, "personal/Knowledge/Dana.md", '---\nimported_from: "[[Therapy]]"\n---\nI see Dana on Tuesdays')
+    source = write(vault, "Health/Therapy.md", "---\nname: Tuesdays\ntype: feedback\n---\nI see Dana on Tuesdays")
+    memory.imports.markdown(source)
+    assert len(list(home.glob("personal/Knowledge/*.md"))) == 1
     assert "Dana" in memory.summary().text
     WAYS["private"](vault)
     assert "Dana" not in memory.summary().text

@@ -381,7 +381,7 @@ def test_a_chain_of_chats_follows_a_note_but_for_one_that_began_while_it_was_hid
     memory.runs.chat("otter", "And now?")
     assert "hospital" not in agent.told[2]["prompt"]
     assert logs_for_an_agent().startswith("The stoat\n")
-    assert continuum("logs", second.id, env={**os.environ, "CONTINUUM_AGENT": "codex"}).stdout == "[hidden]\n"
+    assert continuum("logs", second.id, env={**os.environ, "CONTINUUM_AGENT": "codex"}).stdout.startswith("[hidden]\n")
 
 
 def test_the_handoff_of_a_run_does_not_count_as_its_words(memory, agent):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from vaultkeeper.advice import Advice
-from vaultkeeper.environments.places import online_vault
+from vaultkeeper.environments.places import online_vault, personal_vault
 from vaultkeeper.errors import InvalidInput, NoteChanged, NotFound, Retracted
 from vaultkeeper.importers.folder_files import FolderFiles, Reason
 from vaultkeeper.importers.hidden_files import refuse_if_hidden
@@ -24,7 +24,7 @@ from vaultkeeper.vault.body import State
 from vaultkeeper.vault.exclusions import is_excluded
 from vaultkeeper.vault.hidden_paths import WouldBeHidden
 from vaultkeeper.vault.location import Vault
-from vaultkeeper.vault.note import Note
+from vaultkeeper.vault.note import Note, Scope
 from vaultkeeper.vault.references import IMPORTED_FROM
 from vaultkeeper.vault.scan import Unreadable, read_file
 from vaultkeeper.vault.secrets import redacted
@@ -203,7 +203,9 @@ def _link_to_source(context: Context, note: Note, file: Path) -> None:
         return
     vault = online_vault(context.settings, place.environment)
     source = file.relative_to(vault.root).as_posix()
-    if note.file.is_relative_to(vault.folder) and not is_excluded(source, []):
+    if note.scope is Scope.PERSONAL:
+        vault = personal_vault(context.settings)
+    if not is_excluded(source, []):
         context.writer.set(vault, note.path, {IMPORTED_FROM: f"[[{source.removesuffix('.md')}]]"})
 
 
