@@ -108,3 +108,9 @@ def test_masking_ordinary_text_loads_no_table_of_forms():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "vaultkeeper.vault.secrets.token_formats" not in loaded
     assert "vaultkeeper.vault.secrets.judging" not in loaded
+
+
+def test_a_password_in_a_url_is_masked_across_a_continued_line():
+    text = masked('db: "postgres://app:' + 'Xk29fj\\\n  Qm81z@db.example.com/x"')
+    assert "Xk29fj" not in text
+    assert "Qm81z" not in text

@@ -13,6 +13,7 @@ from vaultkeeper.vault.secrets.secret import Secret
 _NAME_CUES = (b"key", b"pass", b"pw", b"secret", b"token", b"credential")
 _HEADER_CUES = (b"authorization", b"bearer ", b"cookie:")
 _LOGIN_OPTION = re.compile(rb"-(?<= -)(?:[pPuaw]|-user)")
+_ONE_WORD = re.compile(rb"(?:\\\r?\n[ \t]*+|\S)++")  # a backslash continues a line
 _STORED_LOGIN_CUES = (b"identified ", b'"auth"')
 _PAIR_CUES = (b"login:", b"auth=(")
 _NAMED_PAIR_CUES = (b"credentials:", b"--password-stdin")
@@ -158,7 +159,7 @@ def _marks_before(data: bytes, mark: bytes, at_signs: list[int]) -> list[int]:
     previous = 0
     for at_sign in at_signs:
         position = data.rfind(mark, previous, at_sign)
-        if position >= 0 and len(data[position : at_sign + 1].split(maxsplit=1)) == 1:
+        if position >= 0 and _ONE_WORD.fullmatch(data, position, at_sign):
             positions.append(position)
         previous = at_sign
     return positions

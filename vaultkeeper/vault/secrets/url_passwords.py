@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from vaultkeeper.vault.secrets.secret import Secret
 
 # People leave `@` and `/` unescaped in passwords, so the host follows the last `@` before the path.
+# A backslash at the end of a line continues a password, as it does in YAML and in a shell.
 _LOGIN = re.compile(
     r"://(?:(?P<user>[^\s/:\[\]<>()\"]{0,200}+):(?!\d+[/?#,)\]])"
-    r"(?P<password>[^\s@]{1,2000}+(?:@[^\s@/?,;\"'`<>()\[\]|]{0,100}+(?=@)){0,5})|(?P<token>[A-Za-z0-9]{32,200}+))"
+    r"(?P<password>(?:\\\r?\n[ \t]{0,40}|[^\s@]){1,2000}+"
+    r"(?:@[^\s@/?,;\"'`<>()\[\]|]{0,100}+(?=@)){0,5})|(?P<token>[A-Za-z0-9]{32,200}+))"
     r"@(?!sha256:)(?P<host>\[[0-9a-f:]+\]|[\w$<{/][\w.-]{0,200})"
 )
 _DRIVER_LOGINS = (
