@@ -1,4 +1,4 @@
-"""The `continuum` command's entry point: hooks, the status line and what the daemon answers need no Click."""
+"""The `continuum` command's entry point: hooks, the gauge, a plain recall and the daemon's answers need no Click."""
 
 import os
 import sys
@@ -67,7 +67,10 @@ def _run(name: str, arguments: list[str]) -> int:
         from vaultkeeper.store.early_start import cache_for_working_folder
 
         cache = cache_for_working_folder(os.environ, name)
-    from vaultkeeper.cli.main import main as run
+    if _is_plain_recall(name, arguments):
+        from vaultkeeper.cli.plain_recall import main as run
+    else:
+        from vaultkeeper.cli.main import main as run
 
     if name in _LONG_LIVED:
         from vaultkeeper.index.connections import keep_connections
@@ -78,6 +81,14 @@ def _run(name: str, arguments: list[str]) -> int:
         gc.set_threshold(300_000)
     gc.enable()
     return run(arguments, cache)
+
+
+def _is_plain_recall(name: str, arguments: list[str]) -> bool:
+    if not client.is_recall(arguments) or arguments[0] != name:
+        return False
+    from vaultkeeper.cli.plain_recall import is_plain
+
+    return is_plain(arguments)
 
 
 def _run_for_host(name: str, arguments: list[str]) -> None:

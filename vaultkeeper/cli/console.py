@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TextIO
 from vaultkeeper.envelope import as_json
 from vaultkeeper.errors import ContinuumError, InvalidInput
 from vaultkeeper.reporting import Reporter
+from vaultkeeper.system.availability import Unavailable
 from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault import quoting
 
@@ -138,6 +139,19 @@ class Console(Reporter):
             self.out.write(f"{quoting.one_line(message)}\n")
         else:
             self.hint(message)
+
+    def attempt(self, command: Callable[[], int]) -> int:
+        """Run a command and return its exit status. This is the one place where errors become messages."""
+        try:
+            return command()
+        except ContinuumError as error:
+            return self.fail(error)
+        except BrokenPipeError:
+            raise
+        except Unavailable as error:
+            return self.fail(ContinuumError(str(error), error.remedy))
+        except OSError as error:
+            return self.fail(ContinuumError(str(error), "Check that the path exists and that you may use it."))
 
     def fail(self, error: ContinuumError) -> int:
         """Print an error and return its exit status."""

@@ -1,4 +1,4 @@
-"""The command tree, and the one place where errors become messages."""
+"""The command tree."""
 
 import os
 import sys
@@ -12,8 +12,7 @@ import click
 from vaultkeeper import __version__
 from vaultkeeper.cli.console import Console
 from vaultkeeper.cli.options import COMPLETION_VARIABLE, global_options
-from vaultkeeper.errors import ContinuumError, InvalidInput
-from vaultkeeper.system.availability import Unavailable
+from vaultkeeper.errors import InvalidInput
 
 if TYPE_CHECKING:
     from vaultkeeper.index.reconcile import Cache
@@ -109,6 +108,10 @@ def run(arguments: Sequence[str], console: Console) -> int:
     console.json = "--json" in takewhile(lambda argument: argument != "--", arguments)
     if not arguments or arguments[0] == "help":
         arguments = [*arguments[1:], "--help"]
+    return console.attempt(lambda: _invoke(arguments, console))
+
+
+def _invoke(arguments: Sequence[str], console: Console) -> int:
     try:
         with continuum.make_context("continuum", list(arguments), obj=console) as context:
             continuum.invoke(context)
@@ -117,12 +120,4 @@ def run(arguments: Sequence[str], console: Console) -> int:
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "continuum"
         return console.fail(InvalidInput(error.format_message(), f"Try: {command} --help"))
-    except ContinuumError as error:
-        return console.fail(error)
-    except BrokenPipeError:
-        raise
-    except Unavailable as error:
-        return console.fail(ContinuumError(str(error), error.remedy))
-    except OSError as error:
-        return console.fail(ContinuumError(str(error), "Check that the path exists and that you may use it."))
     return 0

@@ -8,6 +8,7 @@ import click
 
 from vaultkeeper.cli.console import Console
 from vaultkeeper.cli.options import complete_category, text_from, together, vault_option
+from vaultkeeper.cli.plain_recall import query_of
 from vaultkeeper.search.options import OPTIONS, Group, Mode, Option
 
 Decorator = Callable[[Any], Any]
@@ -50,7 +51,7 @@ def query_from(console: Console, arguments: tuple[str, ...]) -> str:
             name = argument.partition("=")[0]
             _refuse_slip(name)
             console.warn(f"{name} is not an option of recall, so it was searched for.")
-    return " ".join(map(_requoted, arguments))
+    return query_of(arguments)
 
 
 def _refuse_slip(name: str) -> None:
@@ -60,13 +61,6 @@ def _refuse_slip(name: str) -> None:
     known = [spelling for parameter in context.command.params for spelling in parameter.opts if spelling[0] == "-"]
     if name not in known and get_close_matches(name[2:], [each[2:] for each in known], cutoff=_LIKE_A_SLIP):
         raise click.NoSuchOption(name, possibilities=known, ctx=context)
-
-
-def _requoted(argument: str) -> str:
-    """Put back the quotation marks that the shell took from path:"Daily notes" or -"red kiln"."""
-    if " " not in argument:
-        return argument
-    return re.sub(r'^(-?(?:path|file):|-(?=\w\w))([^\s"(:]+ [^":]+)$', r'\1"\2"', argument)
 
 
 def _click_option(name: str, option: Option) -> Decorator:
