@@ -13,6 +13,10 @@ FOR_WRITING = {"yaml", "frontmatter", "ruamel", "portalocker", "whoosh", "subpro
 FOR_OTHER_COMMANDS = {"rapidfuzz", "mistune", "watchfiles", "numpy", "mcp", "vaultkeeper.index.health"}
 FOR_SEARCHING = {"pickle", "Stemmer", "vaultkeeper.search.ranking"}
 FOR_ANY_COMMAND = {"click", "dataclasses", "typing", "pathlib", "sqlite3"}
+NOT_FOR_A_PLAIN_RECALL = {
+    *("click", "hashlib", "threading", "shlex", "shutil", "logging", "ctypes"),
+    *("vaultkeeper.environments.actor", "vaultkeeper.hosts.files", "vaultkeeper.store.repeats"),
+}
 
 
 def loaded_by(*arguments, **options):
@@ -33,6 +37,29 @@ def test_reading_an_unchanged_vault_loads_only_what_it_uses(desk):
     assert loaded_by("recall", "retries") & unused == set()
     assert loaded_by("summary") & (unused | FOR_SEARCHING) == set()
     assert loaded_by("task", "list", "--ready") & (unused | FOR_SEARCHING | {"vaultkeeper.vault.secrets"}) == set()
+
+
+@pytest.mark.skipif(WINDOWS, reason="there the lock's library loads some of them")
+def test_a_recall_of_only_words_and_flags_loads_still_less(desk):
+    assert loaded_by("recall", "--keyword", "cap", "retries", "--json") & NOT_FOR_A_PLAIN_RECALL == set()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("retries",),
+        ("cap", "path:Continuum/Tasks", "--keyword"),
+        ("--json", "retries", "path:Daily notes"),
+        ("--quiet", "heron"),
+        ("",),
+    ],
+)
+def test_a_recall_says_the_same_with_and_without_click(memory, arguments):
+    memory.tasks.create("Cap the retries")
+    plain = continuum("recall", *arguments)
+    parsed = continuum("recall", "--limit", "10", *arguments)
+    assert plain.stdout == parsed.stdout
+    assert plain.stderr == parsed.stderr
 
 
 @pytest.mark.skipif(WINDOWS, reason="there the lock takes its library")

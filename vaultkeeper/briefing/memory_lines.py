@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from vaultkeeper.config import Settings
-from vaultkeeper.environments.actor import other_user
+from vaultkeeper.environments.owners import other_user
 from vaultkeeper.environments.places import Place
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
 from vaultkeeper.search.note_text import read_note_text

@@ -7,7 +7,8 @@ from vaultkeeper.briefing.memory_lines import LINE_BYTES
 from vaultkeeper.briefing.message_lines import message_line
 from vaultkeeper.briefing.short_texts import path_list, short_lines, short_mark, short_title
 from vaultkeeper.config import Settings
-from vaultkeeper.environments.actor import Actor, other_user, owner_in
+from vaultkeeper.environments.actor import Actor
+from vaultkeeper.environments.owners import other_user, owner_in
 from vaultkeeper.environments.places import Place
 from vaultkeeper.store.checklists import find_checklist
 from vaultkeeper.store.records import Record

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from vaultkeeper.config import Settings
+from vaultkeeper.environments.owners import owner_in
 from vaultkeeper.environments.places import Place
 from vaultkeeper.system import caller
 from vaultkeeper.system.patterns import lazy_pattern
@@ -118,18 +119,6 @@ def running_session(host: str | None) -> str | None:
 
         known[host] = session_of(host)
     return known[host]
-
-
-def owner_in(properties: Mapping[str, list[str]]) -> str | None:
-    """Return the user whose record this is: the one for whom an agent wrote it, or else its author."""
-    return next(iter(properties.get("user") or properties.get("author") or ()), None)
-
-
-def other_user(owner: str | None, settings: Settings) -> str | None:
-    """Return an owner who is not this user. A record that names nobody is taken for this user's."""
-    if owner and caseless(owner) != caseless(settings.user):
-        return owner
-    return None
 
 
 def _agree(one: str | None, other: str | None) -> bool:

@@ -1,7 +1,6 @@
 """From a working folder to its project, its environment and the vaults that it may search."""
 
 import os
-import shlex
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -161,6 +160,8 @@ def _refuse_if_moved(registry: Registry, folders: list[Path], start: Path, names
         for binding in gone:
             if not _has_marks(folder, binding) and not (folder == namesake and folder.name == binding.root.name):
                 continue
+            import shlex
+
             environment = registry.environments[binding.environment]
             words = ["continuum", "env", "bind", "--env", environment.name, "--as", binding.project]
             if folder != repository_root(registry, start):

@@ -29,7 +29,7 @@ _STYLE = r"\x1b\[[\d;:]*m"
 
 class _History(History):
     def usual_place(self, environ: Mapping[str, str]) -> Path:
-        from vaultkeeper.hosts.files import user_folder
+        from vaultkeeper.hosts.user_folders import user_folder
 
         return user_folder(environ, _FOLDER_VARIABLE, ".claude") / "projects"
 
@@ -160,7 +160,8 @@ class Claude(Host):
     call_id_key = "claudecode/toolUseId"
 
     def files(self, project: Path | None, environ: Mapping[str, str]) -> HostFiles:
-        from vaultkeeper.hosts.files import HostFiles, user_folder
+        from vaultkeeper.hosts.files import HostFiles
+        from vaultkeeper.hosts.user_folders import user_folder
 
         if project is None:
             folder = user_folder(environ, _FOLDER_VARIABLE, ".claude")
@@ -187,7 +188,7 @@ class Claude(Host):
         """Its auto-memory is the main checkout's. A committed file, which anyone may have written, cannot move it."""
         from pathlib import Path
 
-        from vaultkeeper.hosts.files import user_folder
+        from vaultkeeper.hosts.user_folders import user_folder
 
         users = user_folder(environ, _FOLDER_VARIABLE, ".claude")
         chosen = _settings_in(users / "settings.json") | _settings_in(checkout / ".claude" / "settings.local.json")

@@ -47,7 +47,7 @@ class ClaudeDesktop(Host):
 def _own_folder(environ: Mapping[str, str]) -> Path:
     from pathlib import Path
 
-    from vaultkeeper.hosts.files import user_folder
+    from vaultkeeper.hosts.user_folders import user_folder
 
     if sys.platform == "darwin":
         return Path.home() / "Library" / "Application Support" / "Claude"

@@ -174,7 +174,7 @@ def _with_grace(text: str) -> str:
 
 
 def _own_folder(environ: Mapping[str, str]) -> Path:
-    from vaultkeeper.hosts.files import user_folder
+    from vaultkeeper.hosts.user_folders import user_folder
 
     return user_folder(environ, "CODEX_HOME", ".codex")
 

@@ -1,7 +1,6 @@
 """The files of a host that `connect` changes."""
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,11 +41,6 @@ class Target:
 
     program: str
     project: Path | None
-
-
-def user_folder(environ: Mapping[str, str], variable: str, usual: str) -> Path:
-    """Return the folder that a variable names, or else the usual one under the user's home."""
-    return Path(environ.get(variable) or Path.home() / usual)
 
 
 def first_existing(*files: Path) -> Path:

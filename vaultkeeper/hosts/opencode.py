@@ -41,7 +41,7 @@ class _History(History):
     has_transcripts = False
 
     def usual_place(self, environ: Mapping[str, str]) -> Path:
-        from vaultkeeper.hosts.files import user_folder
+        from vaultkeeper.hosts.user_folders import user_folder
 
         return user_folder(environ, "XDG_DATA_HOME", ".local/share") / "opencode/opencode.db"
 
@@ -93,7 +93,8 @@ class OpenCode(Host):
     def files(self, project: Path | None, environ: Mapping[str, str]) -> HostFiles:
         from pathlib import Path
 
-        from vaultkeeper.hosts.files import AGENTS, HostFiles, first_existing, user_folder
+        from vaultkeeper.hosts.files import AGENTS, HostFiles, first_existing
+        from vaultkeeper.hosts.user_folders import user_folder
 
         users = user_folder(environ, "XDG_CONFIG_HOME", ".config") / "opencode"
         folder = project or users

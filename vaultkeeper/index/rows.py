@@ -5,7 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 
-from vaultkeeper.environments.actor import owner_in
+from vaultkeeper.environments.owners import owner_in
 from vaultkeeper.index.sidecar import NOTE_TABLES, Role
 from vaultkeeper.index.signatures import signature_of, tells_of_a_change
 from vaultkeeper.index.words import title_form, unaccented, words

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from vaultkeeper.environments.actor import owner_in
+from vaultkeeper.environments.owners import owner_in
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.records import Record

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from vaultkeeper.config import Settings
-from vaultkeeper.environments.actor import other_user, owner_in
+from vaultkeeper.environments.owners import other_user, owner_in
 from vaultkeeper.vault.note import Category, Scope
 from vaultkeeper.vault.projects import belongs
 

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from vaultkeeper.config import Settings
-from vaultkeeper.environments.actor import other_user
+from vaultkeeper.environments.owners import other_user
 from vaultkeeper.index.kept_answers import kept_answer
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
 from vaultkeeper.reporting import Reporter

@@ -28,7 +28,7 @@ from vaultkeeper.index.reconcile import Answer, Cache, Part
 from vaultkeeper.index.skipped import skipped_warning, unavailable_warning
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.reporting import Reporter
-from vaultkeeper.store.repeats import ConversationsOutdated, hide_repeating_conversations, left_out_warning
+from vaultkeeper.store.outdated_conversations import ConversationsOutdated, left_out_warning
 from vaultkeeper.store.store import Store
 from vaultkeeper.system.files import make_private_folders, writing_to
 from vaultkeeper.vault.exclusions import is_excluded, is_file_excluded
@@ -109,6 +109,8 @@ class Context:
             if warning := warning_about(snapshots, for_agent=bool(self.settings.agent)):
                 self.reporter.warn(warning)
             if history := next((each for each in vaults if each.history and not vault), None):
+                from vaultkeeper.store.repeats import hide_repeating_conversations
+
                 hide_repeating_conversations(self.settings, Store(place, snapshots, snapshots[0]), history)
             if has_desk:
                 return question(Store(place, snapshots, snapshots[0]))

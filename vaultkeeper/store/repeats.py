@@ -17,6 +17,7 @@ from vaultkeeper.index.hidden_notes import hidden_among, hidden_notes
 from vaultkeeper.index.shown_notes import ANY_NOTE, has_shown_notes, shown_notes
 from vaultkeeper.index.skipped import unread_paths
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.store.outdated_conversations import ConversationsOutdated
 from vaultkeeper.store.store import Store
 from vaultkeeper.system.files import make_private_folders
 from vaultkeeper.vault import ids, names
@@ -33,21 +34,6 @@ from vaultkeeper.vault.text import decode
 
 if TYPE_CHECKING:
     from vaultkeeper.index.hidden_words import HiddenWords
-
-
-class ConversationsOutdated(Exception):
-    """The index of conversations must be opened again or, if the new audiences were not `recorded`, left out."""
-
-    def __init__(self, *, recorded: bool) -> None:
-        self.recorded = recorded
-
-
-def left_out_warning(cause: BaseException | None) -> str:
-    """Return what to say when conversations are left out."""
-    warning = "Conversations are left out: they could not be checked against hidden notes."
-    if isinstance(cause, CannotWrite):
-        return f"{warning} {cause.in_full}"
-    return warning
 
 
 def hide_repeating_conversations(settings: Settings, store: Store, history: Vault) -> None:

@@ -8,7 +8,6 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from vaultkeeper.system import caller, git_layout
-from vaultkeeper.system.head_start import HeadStart
 
 _SECONDS = 20
 _OF_A_REPOSITORY = r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|QUARANTINE_PATH|\w*OBJECT_\w+)"
@@ -68,6 +67,8 @@ def start_status(folder: Path) -> None:
     """Within `one_status`, have git find what has changed in a folder while the caller does something else."""
     known = _statuses.get(None)
     if known is not None and folder not in known:
+        from vaultkeeper.system.head_start import HeadStart
+
         known[folder] = HeadStart(caller.on_another_thread(lambda: _ask_status(folder))).result
 
 

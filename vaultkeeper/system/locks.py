@@ -3,16 +3,18 @@
 import math
 import os
 import sys
-import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from vaultkeeper.errors import Busy
 from vaultkeeper.system import caller
+
+if TYPE_CHECKING:
+    import threading
 
 _BEAT_SECONDS = 0.25
 _POLL_SECONDS = 0.004
@@ -53,6 +55,8 @@ def locked(file: Path, *, patience: float, longest: float = math.inf) -> Iterato
     The holder touches the file several times a second. Raises Busy after `patience` seconds without a
     touch, which means that the holder is suspended, and after the `longest` wait in any case.
     """
+    import threading  # not above: a command that only reads loads this module, for `times_locked`
+
     with file.open("ab") as stream:
         _acquire(stream, file, patience, time.monotonic() + longest)
         released = threading.Event()
@@ -99,7 +103,7 @@ def _acquire(stream: BinaryIO, file: Path, patience: float, latest: float) -> No
         time.sleep(_POLL_SECONDS)
 
 
-def _beat(file: Path, released: threading.Event) -> None:
+def _beat(file: Path, released: "threading.Event") -> None:
     while not released.wait(_BEAT_SECONDS):
         _touch(file)
 

@@ -79,9 +79,10 @@ _LIKE_MARKS = lazy_pattern(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_SIGNS_OF_OWN_LINE = tuple("#>*`[\u200b\u200c\u200d\u200e\u200f\u2060\ufeff")  # slow to compile as a pattern
 _LIKE_OWN_LINE = lazy_pattern(
     r"""
-    [#>*`\[\u200b-\u200f\u2060\ufeff] | -\s | \d+\.\s\[ | [A-Z]-\w{8}\s
+    -\s | \d+\.\s\[ | [A-Z]-\w{8}\s
     | (?:note|error|try|stale|perhaps\sreplaced|left\sout|topic|task|next\sstep|blocked\sby|intent|properties)\s*:
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -193,9 +194,13 @@ def note_marks(note: Note) -> list[str]:
 def line_start(text: str) -> str:
     """Return a value that starts a line, in quotation marks if it starts as one of Continuum's own lines does."""
     line = one_line(text).strip()
-    if _LIKE_OWN_LINE.match(line):
+    if _starts_like_own_line(line):
         return in_quotes(line)
     return line
+
+
+def _starts_like_own_line(line: str) -> bool:
+    return line.startswith(_SIGNS_OF_OWN_LINE) or bool(_LIKE_OWN_LINE.match(line))
 
 
 def quoted_lines(text: str) -> list[str]:
@@ -212,7 +217,7 @@ def quoted_lines(text: str) -> list[str]:
 def passage_lines(text: str) -> list[str]:
     """Return the lines of a passage that its place already sets apart, quoted too if one starts as ours do."""
     lines = inert(text).splitlines()
-    if any(_LIKE_OWN_LINE.match(line.lstrip()) for line in lines):
+    if any(_starts_like_own_line(line.lstrip()) for line in lines):
         return quoted_lines(text)
     return lines
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from vaultkeeper.config import Settings
-from vaultkeeper.environments.actor import Actor, other_user, read_users_agent
+from vaultkeeper.environments.actor import Actor, read_users_agent
+from vaultkeeper.environments.owners import other_user
 from vaultkeeper.errors import NotFound
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store

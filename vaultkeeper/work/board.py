@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from vaultkeeper.environments.actor import Actor, owner_in, read_users_agent
+from vaultkeeper.environments.actor import Actor, read_users_agent
+from vaultkeeper.environments.owners import owner_in
 from vaultkeeper.index import link_resolver
 from vaultkeeper.store.hidden_tasks import cards_on_disk, hidden_cards
 from vaultkeeper.store.records import Record

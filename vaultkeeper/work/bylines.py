@@ -1,7 +1,7 @@
 """Naming whoever wrote or holds a record, so that a teammate's agent cannot pass for the reader's own."""
 
 from vaultkeeper.config import Settings
-from vaultkeeper.environments.actor import other_user
+from vaultkeeper.environments.owners import other_user
 from vaultkeeper.hosts.registry import HOST_NAMES
 from vaultkeeper.vault import quoting
 from vaultkeeper.vault.text import caseless

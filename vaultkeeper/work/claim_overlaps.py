@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.config import Settings
-from vaultkeeper.environments.actor import other_user
+from vaultkeeper.environments.owners import other_user
 from vaultkeeper.environments.places import Place, online_vault
 from vaultkeeper.environments.registry import Environment, Registry, load_registry
 from vaultkeeper.errors import Claimed, ContinuumError, InvalidInput, InvalidSettings, VaultOffline

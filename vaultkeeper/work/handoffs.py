@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vaultkeeper.environments.actor import owner_in
+from vaultkeeper.environments.owners import owner_in
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record

@@ -5,7 +5,8 @@ from collections.abc import Container
 from dataclasses import dataclass
 
 from vaultkeeper.config import Settings
-from vaultkeeper.environments.actor import Actor, owner_in
+from vaultkeeper.environments.actor import Actor
+from vaultkeeper.environments.owners import owner_in
 from vaultkeeper.errors import Busy, CannotWrite, InvalidInput
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
