@@ -2,7 +2,11 @@
 
 import mmap
 import os
+import subprocess
 import sys
+import threading
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -10,12 +14,58 @@ import pytest
 from tests.support import paths, write
 from vaultkeeper import Continuum
 from vaultkeeper.hosts.detection import load_settings
-from vaultkeeper.index import live_scan
+from vaultkeeper.index import live_scan, quiet_writes, watched_cache
 from vaultkeeper.index.watched_cache import WatchedCache
 from vaultkeeper.system import inotify
+from vaultkeeper.system.survey import FILE_CLOCK_LAG
 from vaultkeeper.vault import scan
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere every question scans")
+
+
+MAPPER = """
+import ctypes, os, sys
+descriptor = os.open(sys.argv[1], os.O_RDWR)
+libc = ctypes.CDLL(None)
+libc.mmap.restype = ctypes.c_void_p
+def map_it():
+    return libc.mmap(None, 6, 3, 1, descriptor, ctypes.c_long(0))
+if sys.argv[2] == "mapped":
+    address = map_it()
+    os.close(descriptor)
+print(flush=True)
+input()
+ctypes.memmove(address if sys.argv[2] == "mapped" else map_it(), b"falcon", 6)
+print(flush=True)
+sys.stdin.read()
+"""
+
+
+@contextmanager
+def held(file, how="mapped"):
+    """Another program holds a file. Yields a function that has it write "falcon" through mmap."""
+    command = [sys.executable, "-c", MAPPER, file, how]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        process.stdout.readline()
+
+        def write_through_mmap():
+            time.sleep(2 * FILE_CLOCK_LAG)  # the checks on young files are off
+            process.stdin.write(b"\n")
+            process.stdout.readline()
+
+        yield write_through_mmap
+
+
+@pytest.fixture
+def no_doubt(monkeypatch):
+    """Each answer clears every note that no program holds."""
+    monkeypatch.setattr(quiet_writes, "_MOST_IN_DOUBT", 0)
+    monkeypatch.setattr(quiet_writes, "_MOST_IN_DOUBT_AFTER_A_SCAN", 0)
+
+
+@pytest.fixture
+def no_watches(monkeypatch):
+    monkeypatch.setattr(watched_cache, "most_watches", lambda: 0)
 
 
 @pytest.fixture
@@ -107,6 +157,67 @@ def test_a_write_through_mmap_is_found_while_the_file_is_open(found, vault, name
         mapped[:] = b"falcon"
         mapped.flush()
         assert found("falcon") == [name]
+
+
+def test_an_edit_through_a_new_hard_link_is_found_past_the_share_of_watches(no_watches, found, vault, tmp_path):
+    os.link(vault / "a/old.md", tmp_path / "other name")
+    (tmp_path / "other name").write_text("falcons")
+    assert found("falcons") == ["a/old.md"]
+
+
+def test_a_processs_vaults_share_its_watches_and_give_them_back(tmp_path):
+    spare = threading.Semaphore(3)
+    followers = []
+    for name in "ab":
+        for number in range(2):
+            write(tmp_path, f"{name}/{number}.md", "")
+        followers.append(quiet_writes.QuietWrites(tmp_path / name, (".md",), spare))
+        followers[-1].watch_folder("")
+    assert not spare.acquire(blocking=False)
+    for follower in followers:
+        follower.close()
+    assert [spare.acquire(blocking=False) for _ in range(4)] == [True, True, True, False]
+
+
+@pytest.mark.parametrize("how", ["mapped", "open"])
+def test_a_write_through_mmap_is_found_though_the_file_was_opened_before_the_watch(no_doubt, found, vault, how):
+    with held(write(vault, "new/note.md", "herons"), how) as write_through_mmap:
+        assert found("herons") == found("herons") == ["new/note.md"]
+        write_through_mmap()
+        assert found("falcon") == ["new/note.md"]
+
+
+def test_a_write_through_mmap_is_found_though_the_file_was_renamed_while_open(no_doubt, found, vault):
+    with held(write(vault, "a/new.tmp", "herons")) as write_through_mmap:
+        (vault / "a/new.tmp").rename(vault / "a/new.md")
+        assert found("herons") == found("herons") == ["a/new.md"]
+        write_through_mmap()
+        assert found("falcon") == ["a/new.md"]
+
+
+def test_a_write_through_mmap_is_found_though_its_opening_was_lost_in_an_overflow(no_doubt, found, vault):
+    other = write(vault, "a/other.txt", "")
+    found("walrus")
+    for _ in range(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())):
+        os.close(os.open(other, os.O_RDONLY))
+    with held(vault / "a/old.md") as write_through_mmap:
+        assert found("walrus") == found("walrus") == ["a/old.md"]
+        write_through_mmap()
+        assert found("falcon") == ["a/old.md"]
+
+
+def test_a_write_through_mmap_is_found_though_openings_were_miscounted(no_doubt, found, vault, monkeypatch):
+    monkeypatch.setattr(quiet_writes.QuietWrites, "_count", lambda *_: None)  # as when the kernel merges two
+    with held(vault / "a/old.md") as write_through_mmap:
+        assert found("walrus") == found("walrus") == ["a/old.md"]
+        write_through_mmap()
+        assert found("falcon") == ["a/old.md"]
+
+
+def test_an_answer_does_not_look_at_the_running_programs(found, vault, monkeypatch):
+    monkeypatch.setattr(quiet_writes, "open_file_names", None)
+    write(vault, "a/new.tmp", "falcon").rename(vault / "a/old.md")
+    assert found("falcon") == found("falcon") == ["a/old.md"]
 
 
 def test_a_process_that_only_answers_scans_now_and_then(found, vault, monkeypatch):

@@ -3,7 +3,9 @@
 import os
 import stat
 import time
+from collections.abc import Iterable
 from contextlib import suppress
+from threading import Semaphore
 
 from vaultkeeper.index.kept_listings import KeptListings
 from vaultkeeper.index.quiet_writes import QuietWrites
@@ -27,7 +29,7 @@ class LiveScan:
     It is not safe for threads: its owner holds a lock around `catch_up` and the use of its results.
     """
 
-    def __init__(self, vault: Vault) -> None:
+    def __init__(self, vault: Vault, spare_watches: Semaphore) -> None:
         self.found = Scan()
         self.listings = KeptListings(vault.root, self.found)
         self.suspects: set[str] | None = None
@@ -35,6 +37,7 @@ class LiveScan:
         self.has_to_scan = False
         """Whether events turned out to prove nothing here, so that each `catch_up` is a scan."""
         self._vault = vault
+        self._spare_watches = spare_watches
         self._events: Inotify | None = None
         self._quiet_writes: QuietWrites | None = None
         self._scanned_at = 0.0
@@ -61,7 +64,7 @@ class LiveScan:
             self.listings.follow(touched)
 
     def is_due(self) -> bool:
-        """Tell whether it is time for a scan, which finds the few quiet writes that cannot be followed."""
+        """Tell whether it is time for a scan, which makes up for anything that the kernel has not told."""
         period = max(_RESCAN_SECONDS, len(self.found.stamps) / _NOTES_RESCANNED_A_SECOND)
         return time.monotonic() - self._scanned_at > period
 
@@ -80,11 +83,25 @@ class LiveScan:
     def _unreported(self) -> set[str] | None:
         """Return the notes that may have been written with no event in their folder, or None for all."""
         if not self._quiet_writes:
-            return self.found.hard_links
-        suspects = self._quiet_writes.suspects()
-        if suspects is None:
             return None
-        return self.found.hard_links.union(path for path in suspects if path in self.found.stamps)
+        relinked = self._quiet_writes.relinked()
+        if relinked is None:
+            self.close()
+            return None
+        rewritten = self._with_new_stamps(self._quiet_writes.suspects())
+        return self.found.hard_links.union(rewritten, (path for path in relinked if path in self.found.stamps))
+
+    def _with_new_stamps(self, paths: Iterable[str]) -> set[str]:
+        """Return those notes whose status is not as it was found. There may be thousands, so it makes few calls."""
+        root, stamps = f"{self._vault.root}/", self.found.stamps
+        changed = set()
+        for path in paths:
+            try:
+                if path in stamps and stamp_of(os.stat(root + path)) != stamps[path]:
+                    changed.add(path)
+            except OSError:
+                continue  # its folder tells when it goes
+        return changed
 
     def _scan(self) -> None:
         self._close_events()
@@ -92,8 +109,8 @@ class LiveScan:
         root, events = self._vault.root, None
         with suppress(Unwatchable):
             events = Inotify()
-            if not self.has_to_scan:
-                self._quiet_writes = self._quiet_writes or QuietWrites(root, endings_of(self._vault))
+            if not self.has_to_scan and not self._quiet_writes:
+                self._quiet_writes = QuietWrites(root, endings_of(self._vault), self._spare_watches)
         # What no watched folder reports: the root being replaced, and the exclusions, above it too.
         if events:
             self._sentinels = {file: _identity(file) for file in (str(root), *self._outer_exclusions())}
@@ -124,7 +141,7 @@ class LiveScan:
         if self.has_to_scan:
             self.close()
         elif self._quiet_writes:
-            self._quiet_writes.keep_only(self.found.stamps)
+            self._quiet_writes.finish_scan(self.found.stamps)
 
     def _outer_exclusions(self) -> list[str]:
         """Return where exclusions could be written. That differs with each dot-file in a folder above the vault."""

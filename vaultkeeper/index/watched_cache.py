@@ -13,8 +13,12 @@ from vaultkeeper.index.reconcile import Answer, Cache, Part, reconcile
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.system import caller
+from vaultkeeper.system.inotify import most_watches
 from vaultkeeper.vault.location import Vault
 
+DAEMONS_SHARE = 0.5
+"""Of the user's inotify watches. There is one daemon, but the user's editor needs some too, as does each server."""
+_SERVERS_SHARE = 0.125
 _MOST_LIVE_SCANS = 32  # each takes two of the user's inotify instances, often 128
 _PATIENCE_SECONDS = 1
 _MOST_OTHER_CHANGES = 100
@@ -57,10 +61,14 @@ class _Watch:
 
 
 class WatchedCache(Cache):
-    """Gives the same answers as Cache. Threads may share it."""
+    """Gives the same answers as Cache. Threads may share it.
 
-    def __init__(self, settings: Settings) -> None:
+    Its vaults' notes together take at most a `share` of the user's watches. Each answer checks the status of the rest.
+    """
+
+    def __init__(self, settings: Settings, share: float = _SERVERS_SHARE) -> None:
         super().__init__(settings)
+        self._spare_watches = threading.Semaphore(int(most_watches() * share))
         self._watches: dict[Vault, _Watch] = {}
         self._lock = threading.Lock()
 
@@ -122,7 +130,7 @@ class WatchedCache(Cache):
 
     def _watch(self, vault: Vault) -> _Watch:
         with self._lock:
-            watch = self._watches.pop(vault) if vault in self._watches else _Watch(LiveScan(vault))
+            watch = self._watches.pop(vault, None) or _Watch(LiveScan(vault, self._spare_watches))
             self._watches[vault] = watch  # now the last used
             idle = list(self._watches)[:-_MOST_LIVE_SCANS]
         for other in idle:

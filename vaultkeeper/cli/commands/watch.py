@@ -9,7 +9,7 @@ from vaultkeeper.cli.main import run
 from vaultkeeper.cli.mcp_over_http import load_endpoint
 from vaultkeeper.daemon.process import watch
 from vaultkeeper.daemon.server import Command
-from vaultkeeper.index.watched_cache import WatchedCache
+from vaultkeeper.index.watched_cache import DAEMONS_SHARE, WatchedCache
 
 
 @click.command("watch", short_help="Run the daemon in the foreground.")
@@ -25,7 +25,7 @@ def command(console: Console, home: str | None) -> None:
     if home:
         os.environ["CONTINUUM_HOME"] = home
     settings = console.settings()
-    cache = WatchedCache(settings)
+    cache = WatchedCache(settings, DAEMONS_SHARE)
 
     def run_for_client(given: Command) -> int:
         return run(given.arguments, Console(given.out, given.err, os.environ, folder=given.folder, cache=cache))
