@@ -18,7 +18,7 @@ from vaultkeeper.hooks.claim_guard import objection
 from vaultkeeper.hooks.claim_verdicts import Editor, Undecided, holdings
 from vaultkeeper.index import update
 from vaultkeeper.store.claim_hints import may_be_unended_claim, plain_paths
-from vaultkeeper.store.claim_table import current_table, stored_table, take_survey
+from vaultkeeper.store.claim_table import current_table, take_survey
 from vaultkeeper.system import survey
 from vaultkeeper.system.sessions import name_of
 from vaultkeeper.vault.header import read_header
@@ -115,37 +115,37 @@ def test_a_claim_that_is_widened_or_reactivated_in_place_holds_at_once(memory, c
     assert denial() == ""
 
 
-def test_a_claim_in_a_file_that_is_named_as_a_memory_is_followed_once_it_is_known(memory, claim, desk, denial):
+@pytest.mark.parametrize("folder", ["Claims", "claims/Old"])
+def test_a_memory_that_is_made_a_claim_holds_once_it_is_moved_among_the_claims(memory, claim, desk, denial, folder):
     file = write(desk, "Knowledge/Odd (K-aaaaaaaa).md", "---\ntype: claim\nagent: gemini\npaths: [lib]\n---\n")
-    memory.claims.release(claim.id, "Done", agent="codex")
+    assert denial("lib/a.py") == ""
+    assert [each.id for each in memory.claims.list()] == [claim.id]
+    (desk / folder).mkdir(parents=True, exist_ok=True)
+    file = file.rename(desk / folder / file.name)
+    assert "gemini" in denial("lib/a.py")
     change(file, "[lib]", "[docs]")
     assert "gemini" in denial("docs/a.md")
 
 
-def test_a_memory_that_is_made_a_claim_in_place_holds_at_once(memory, desk, home, project, monkeypatch):
-    file = write(desk, "Knowledge/Odd (K-aaaaaaaa).md", "---\ntype: knowledge\n---\n")
-    with monkeypatch.context() as settled:
-        settled.setattr(survey, "_TICK_NS", 0)
-        memory.claims.add(["docs"], "Write it up", agent="codex")
-    assert str(file) not in stored_table(str(home))["survey"]["marks"]
-    change(file, "type: knowledge", "type: claim\nagent: gemini\npaths: [lib]")
-    event = {"session_id": "one", "cwd": str(project), "tool_name": "Edit", "tool_input": {"file_path": "lib/a.py"}}
-    assert "claimed by gemini" in continuum("hook", "pre-tool", input=json.dumps(event)).stdout
-
-
-def test_among_very_many_memories_such_a_claim_holds_once_it_has_been_listed(memory, desk, denial, monkeypatch):
-    monkeypatch.setattr(survey, "_TICK_NS", 0)
-    monkeypatch.setattr(survey, "_MOST_MINOR_TO_FOLLOW", 0)
-    file = write(desk, "Knowledge/Odd (K-aaaaaaaa).md", "---\ntype: knowledge\n---\n")
-    memory.claims.add(["docs"], "Write it up", agent="codex")
-    change(file, "type: knowledge", "type: claim\nagent: gemini\npaths: [lib]")
-    memory.claims.list()
-    assert "gemini" in denial("lib/a.py")
-
-
-def test_a_new_claim_that_is_named_as_a_memory_holds_at_once(claim, desk, denial):
+@pytest.mark.parametrize("command", ["status", "doctor"])
+def test_a_memory_that_says_it_is_a_claim_is_reported(desk, command):
     write(desk, "Knowledge/Odd (K-aaaaaaaa).md", "---\ntype: claim\nagent: gemini\npaths: [lib]\n---\n")
-    assert "gemini" in denial("lib/a.py")
+    assert "move it to Claims/" in continuum(command).stdout
+
+
+def test_a_claim_that_is_named_as_a_message_is_still_as_hidden_as_its_task(memory, desk):
+    task = memory.tasks.create("Plan the merger")
+    write(desk, "Messages/Odd (M-aaaaaaaa).md", f'---\ntype: claim\ntask: "[[{task.file.stem}]]"\n---\nThe walrus\n')
+    hide(task.file)
+    assert list(memory.recall("walrus")) == []
+
+
+def test_a_claim_ends_at_once_with_a_task_that_is_named_as_a_memory(memory, desk, denial):
+    file = write(desk, "Knowledge/Odd (K-aaaaaaaa).md", "---\ntype: task\nstatus: open\n---\n")
+    memory.tasks.claim("Odd", ["lib"], agent="codex")
+    assert "codex" in denial("lib/a.py")
+    change(file, "in_progress", "completed")
+    assert denial("lib/a.py") == ""
 
 
 def test_a_memory_or_a_handoff_that_speaks_of_claims_leaves_the_table_current(memory, claim, by_table):

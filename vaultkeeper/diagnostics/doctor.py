@@ -45,6 +45,7 @@ _FIXES = {
     ProblemKind.SECRET_NAME: "Rename it.",
     ProblemKind.SOURCE_GONE: "Edit that property, or delete the digest.",
     ProblemKind.HEADER: "Correct that line. A value with a colon or a bracket in it needs quotes.",
+    ProblemKind.MISPLACED_CLAIM: "If it is not meant as a claim, correct its type.",
     ProblemKind.DATE: "Write the date like 2026-03-09.",
 }
 

@@ -6,8 +6,6 @@ Each test only rules things out, and only for a header in the plainest form. The
 from vaultkeeper.real_paths import caseless
 from vaultkeeper.system.patterns import lazy_pattern
 
-_IDS_OF_OTHER_RECORDS = ("(K-", "(J-", "(D-", "(H-", "(M-")
-_ID_AND_ENDING = len("(K-k3f9x2ab).md")
 # A value that ends on its line: one that starts with a letter or digit, or is in quotes.
 _VALUE = r"""(?:\w[^\n]*+|"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\n]++|'')*+')"""
 _ENDS_ITS_LINE = r"\n(?:[a-z_]+:|---\n)"
@@ -21,15 +19,6 @@ _PATHS = rf"paths:((?: \[{_ITEM}(?:, ?{_ITEM})*+\]\n)|\n(?: *- {_ITEM}\n)++)"
 _OTHER_KEYS = rf"(?:(?!paths:)[a-z_]++:(?: {_VALUE}\n|\n(?: *- {_VALUE}\n)*+))*+"
 _HEADER_WITH_PATHS = lazy_pattern(rf"---\n{_OTHER_KEYS}{_PATHS}{_OTHER_KEYS}---\n")
 _EACH_PATH = lazy_pattern(_PATH)
-
-
-def is_named_as_other_record(folder: str, name: str) -> bool:
-    """Tell whether a file is named as Continuum names a memory, a journal entry, a digest, a handoff or a message.
-
-    Those are most of an environment's notes. In the folder of claims, the name counts for nothing.
-    """
-    is_named_so = name.endswith(").md") and name.startswith(_IDS_OF_OTHER_RECORDS, -_ID_AND_ENDING)
-    return is_named_so and name[0] != "." and not folder.lower().endswith("claims")
 
 
 def may_be_unended_claim(path: str, text: str) -> bool:

@@ -4,6 +4,7 @@ Whoever has read the claims through the index leaves the table, with a survey of
 reader takes that survey again, and reads the notes that have changed:
 
 - Any note can end a claim, bring it back or hide it, but not widen it. It unsettles the claims that it names.
+- A note that is named as a memory or the like is not looked at, unless it is a claim's task.
 - A note that could be a claim puts its paths in doubt. If those are not plain to see, it outdates the table.
 - A change to what is excluded, to the bindings, or to how the disk spells a project's folder outdates the table.
 
@@ -14,16 +15,17 @@ import os
 import time
 
 from vaultkeeper.real_paths import caseless, real_path
-from vaultkeeper.store.claim_hints import is_named_as_other_record, may_be_unended_claim, plain_paths, plain_value
+from vaultkeeper.store.claim_hints import may_be_unended_claim, plain_paths, plain_value
 from vaultkeeper.system.cache_files import load_cached, save_cached
 from vaultkeeper.system.survey import Survey
+from vaultkeeper.vault.claim_names import is_never_a_claim
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 # Raise this with any change to what the table holds, or to how a claim is read or worded.
-_VERSION = 5
+_VERSION = 6
 _MOST_UNREAD = 100
 _OF_A_HOLDER = ("user", "agent", "machine", "workspace", "session", "subagent")
 _MARKER = "environment.md"
@@ -100,30 +102,17 @@ def current_table(home: str) -> ClaimTable | None:
 
 
 def take_survey(folders: list[str], files: list[str], earlier: "Any" = None) -> Survey:
-    """Survey some files, and the notes in the environments' folders. Those named as other records are seldom claims."""
-    survey = Survey(earlier, is_named_as_other_record)
+    """Survey some files, and the notes in the environments' folders but for those that are never claims."""
+    survey = Survey(earlier, is_never_a_claim)
     for folder in folders:
         survey.take_folder(folder)
     survey.take_files(files)
     return survey
 
 
-def note_active_claim(home: str, file: str) -> None:
-    """Outdate the table if a reader of the index has met a claim that its survey could miss."""
-    if not is_named_as_other_record(*os.path.split(file)):
-        return
-    stored = stored_table(home)
-    if stored and stored["is_whole"] and file not in stored["files"]:
-        _save(home, {**stored, "is_whole": False})
-
-
 def save_table(home: str, stored: "Any", survey: Survey) -> None:
     """Replace the table in one step, if that can be done. It is checked when it is read, so the last writer wins."""
-    _save(home, {**stored, "survey": survey.as_json()})
-
-
-def _save(home: str, stored: "Any") -> None:
-    save_cached(_file(home), (_VERSION, stored))
+    save_cached(_file(home), (_VERSION, {**stored, "survey": survey.as_json()}))
 
 
 def drop_table(home: str) -> None:

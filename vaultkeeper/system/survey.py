@@ -17,7 +17,6 @@ FILE_CLOCK_LAG = 0.01  # a file's time is that of the last tick of a coarser clo
 # A second change within one tick of the file system's clock leaves a file's times as they were. FAT's tick is 2 s.
 _TICK_NS = 2_000_000_000
 _MOST_BYTES = 1 << 16
-_MOST_MINOR_TO_FOLLOW = 1000  # in one folder. Each costs a hook some microseconds.
 _CAN_OPEN_FOLDERS = os.stat in os.supports_dir_fd
 _BINARY = getattr(os, "O_BINARY", 0)
 
@@ -26,36 +25,27 @@ class Survey:
     """Some files as they are now. Take it before reading them, so that a change meanwhile shows in the next one.
 
     Of a folder it takes in the notes and the dot-files, at any depth. `earlier` is what `as_json` gave for a survey of
-    the same files. Marks for thousands of notes are slow to keep, so a note that `is_minor`, by its folder's path and
-    its name, gets one only once it has changed since the first survey. Until then its deletion goes unnoticed.
-    Where a folder has very many of them, they are looked at only when its names change.
+    the same files. A note that `is_passed_over`, by its path from that folder, costs nothing: where there are such
+    notes, a folder is listed again only when its names change.
     """
 
-    def __init__(self, earlier: "Any" = None, is_minor: "Callable[[str, str], bool] | None" = None) -> None:
+    def __init__(self, earlier: "Any" = None, is_passed_over: "Callable[[str], bool] | None" = None) -> None:
         self.marks: dict[str, int] = {}
         """For each file that is there, a number that goes by its size, times and inode."""
         self.young: dict[str, int | None] = {}
         """A checksum of each file that could still change and keep its mark."""
-        self._is_first = earlier is None
-        self._earlier = earlier or {"marks": {}, "young": {}, "unmarked_until": {}, "listings": {}}
-        self._unmarked_until: dict[str, int] = dict(self._earlier["unmarked_until"])
-        """For a folder, the time of the last change to a minor note that has no mark, by its disk's own clock."""
-        self._listings: dict[str, list[Any]] = {}
-        self._is_minor = is_minor
+        self._earlier = earlier or {"marks": {}, "young": {}, "listings": {}}
+        self._listings: dict[tuple[str, str], list[Any]] = {}
+        self._is_passed_over = is_passed_over
         self._contents: dict[str, bytes | None] = {}
         self._now = time.time_ns()
 
     def as_json(self) -> "Any":
         """Return what a later survey needs of this one."""
-        return {
-            "marks": self.marks,
-            "young": self.young,
-            "unmarked_until": self._unmarked_until,
-            "listings": self._listings,
-        }
+        return {"marks": self.marks, "young": self.young, "listings": self._listings}
 
-    def take_folder(self, folder: str) -> None:
-        """Take in what is in a folder."""
+    def take_folder(self, folder: str, prefix: str = "") -> None:
+        """Take in what is in a folder. A subfolder's `prefix` is its path from the top one, with a final slash."""
         start = os.path.join(folder, "")
         try:
             # With the folder open, the system need not follow the whole path for each file.
@@ -63,7 +53,7 @@ class Survey:
         except OSError:
             return
         try:
-            subfolders, names = self._choose(folder, opened)
+            subfolders, names = self._choose(folder, prefix)
             self._take(start, names, opened)
         except OSError:
             return
@@ -71,7 +61,7 @@ class Survey:
             if opened is not None:
                 os.close(opened)
         for name in subfolders:
-            self.take_folder(start + name)
+            self.take_folder(start + name, f"{prefix}{name}/")
 
     def take_files(self, files: list[str]) -> None:
         """Take in those of some files that are there."""
@@ -103,35 +93,18 @@ class Survey:
                 self._contents[file] = None
         return self._contents[file]
 
-    def _choose(self, folder: str, opened: int | None) -> tuple[list[str], list[str]]:
+    def _choose(self, folder: str, prefix: str) -> tuple[list[str], list[str]]:
         """Name a folder's subfolders, and those of its files that need a mark."""
         status = status_of(folder)
         stamp = [status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
-        earlier = self._earlier["listings"].get(folder)
+        earlier = self._earlier["listings"].get((folder, prefix))
         if earlier and earlier[0] == stamp:
-            self._listings[folder] = earlier
+            self._listings[folder, prefix] = earlier
             return earlier[1], earlier[2]
-        subfolders, files, minor = self._list(folder)
-        files += self._changed_among(os.path.join(folder, ""), minor, opened)
-        if len(minor) > _MOST_MINOR_TO_FOLLOW and not self._is_young(status):
-            self._listings[folder] = [stamp, subfolders, files]
+        subfolders, files, has_passed_over = self._list(folder, prefix)
+        if has_passed_over and not self._is_young(status):
+            self._listings[folder, prefix] = [stamp, subfolders, files]
         return subfolders, files
-
-    def _changed_among(self, start: str, minor: list[str], opened: int | None) -> list[str]:
-        """Return the minor notes that need a mark. Like `_take`, it makes few calls."""
-        until = self._unmarked_until.get(start, 0)
-        later = {}
-        for name in minor:
-            try:
-                status = status_of(start + name) if opened is None else os.stat(name, dir_fd=opened)
-            except OSError:
-                continue
-            if status.st_ctime_ns > until or status.st_mtime_ns > until:
-                later[name] = max(status.st_ctime_ns, status.st_mtime_ns)
-        if self._is_first and later:
-            settled = (when for when in later.values() if when < self._now - _TICK_NS)
-            until = self._unmarked_until[start] = max(settled, default=0)
-        return [name for name, when in later.items() if when > until]
 
     def _take(self, start: str, names: list[str], opened: int | None) -> None:
         """Every hook runs this loop for thousands of notes, so it makes few calls."""
@@ -151,20 +124,22 @@ class Survey:
     def _is_young(self, status: os.stat_result) -> bool:
         return abs(self._now - status.st_ctime_ns) <= _TICK_NS or abs(self._now - status.st_mtime_ns) <= _TICK_NS
 
-    def _list(self, folder: str) -> tuple[list[str], list[str], list[str]]:
-        """Name a folder's subfolders, its files but for the minor notes, and those."""
-        subfolders, files, minor = [], [], []
+    def _list(self, folder: str, prefix: str) -> tuple[list[str], list[str], bool]:
+        """Name a folder's subfolders and files, and tell whether a note was passed over."""
+        subfolders, files, has_passed_over = [], [], False
         with os.scandir(folder) as entries:
             for entry in entries:
                 name = entry.name
                 if entry.is_dir(follow_symlinks=False):
                     if name[0] != ".":
                         subfolders.append(name)
-                elif self._is_minor and self._is_minor(folder, name):
-                    minor.append(name)
-                elif name[0] == "." or name[-3:].lower() == ".md":
+                elif name[0] == ".":
                     files.append(name)
-        return subfolders, files, minor
+                elif self._is_passed_over and self._is_passed_over(prefix + name):
+                    has_passed_over = True
+                elif name[-3:].lower() == ".md":
+                    files.append(name)
+        return subfolders, files, has_passed_over
 
 
 def _checksum(data: bytes | None) -> int | None:

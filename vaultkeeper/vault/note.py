@@ -151,6 +151,7 @@ class ProblemKind(StrEnum):
     ENCODING = "encoding"
     HEADER = "header"
     DATE = "date"
+    MISPLACED_CLAIM = "misplaced_claim"
     SECRET_NAME = "secret_name"
     CONFLICT_MARKERS = "conflict_markers"
     CONFLICT_COPY = "conflict_copy"

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from vaultkeeper.vault import ids, limits, names, statements
+from vaultkeeper.vault.claim_names import is_never_a_claim
 from vaultkeeper.vault.dates import AmbiguousDate, parse_date
 from vaultkeeper.vault.file_kinds import NOTE_ENDINGS
 from vaultkeeper.vault.header import Header, marked_in_any_reading, read_header
@@ -104,6 +105,7 @@ def parse_note(vault: Vault, path: str, data: bytes) -> ParsedNote:
         problem=_merge_problem(markup)
         or _header_problem(header, text)
         or _encoding_problem(text, data)
+        or _claim_problem(own_path, properties)
         or date_problem,
         scaffold=_is_scaffold(own_path, data),
         words_at_nuls=words_at_nuls(data),
@@ -119,9 +121,16 @@ def _record_type(own_path: str | None, properties: Properties) -> NoteType:
     if folder == "templates":
         return NoteType.NOTE
     stated = _form(properties, "type")
-    if stated and stated in RECORD_KINDS:
+    if stated and stated in RECORD_KINDS and not _claim_problem(own_path, properties):
         return NoteType(stated)
     return _TYPE_IN_FOLDER.get(folder, NoteType.NOTE)
+
+
+def _claim_problem(own_path: str | None, properties: Properties) -> Problem | None:
+    if own_path is None or not is_never_a_claim(own_path) or _form(properties, "type") != NoteType.CLAIM:
+        return None
+    message = "it says `type: claim`, but holds nothing while it has another kind of id in its name; move it to Claims/"
+    return Problem(ProblemKind.MISPLACED_CLAIM, message)
 
 
 def _stated_id(properties: Properties, type_: NoteType) -> str | None:

@@ -187,8 +187,9 @@ def sources_of(vault: Vault, parsed: "ParsedNote") -> set[str]:
     """Return the keys of the notes that a note is a copy of, in whole or in part."""
     note = parsed.note
     kind = note.type.value
-    if note.type is NoteType.NOTE:  # a record that has been moved out of the environment folder still says what it was
-        kind = caseless(parsed.header.properties.first("type") or "")
+    stated = caseless(parsed.header.properties.first("type") or "")
+    if note.type is NoteType.NOTE or stated == NoteType.CLAIM:  # a record that is out of place still says what it was
+        kind = stated
 
     keys = {_key("p", path) for path in _source_paths(vault, parsed, kind)}
     for link in _source_links(parsed, kind):

@@ -12,7 +12,6 @@ from vaultkeeper.environments.registry import Environment, Registry, load_regist
 from vaultkeeper.errors import ContinuumError, VaultOffline
 from vaultkeeper.real_paths import real_path
 from vaultkeeper.store.claim_grounds import Grounds, grounds_of, rests_only_on
-from vaultkeeper.store.claim_hints import is_named_as_other_record
 from vaultkeeper.store.claim_table import save_table, stored_table, take_survey
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
@@ -20,6 +19,7 @@ from vaultkeeper.store.relations import related_note
 from vaultkeeper.store.store import Store
 from vaultkeeper.system.file_status import status_of
 from vaultkeeper.system.survey import FILE_CLOCK_LAG
+from vaultkeeper.vault.claim_names import is_never_a_claim
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.text import caseless
 from vaultkeeper.work.claim_overlaps import FoundClaim, holding, read_environments
@@ -105,9 +105,8 @@ def _read(store: Store, settings: Settings) -> _Read:
         if rests_only_on(store, record, task, quoted):
             rests_on[claim.path] = [caseless(note.id) for note in (claim, task) if note]
         files[claim.path] = [str(note.file) for note in (claim, task) if note]
-        for note in filter(None, (claim, task)):
-            if is_named_as_other_record(str(note.file.parent), note.file.name):  # or its deletion would go unnoticed
-                grounds.files.append(str(note.file))
+        if task and is_never_a_claim(store.vault.within_own(task.path) or ""):  # so the survey passes over it
+            grounds.files.append(str(task.file))
     return _Read(claims, rests_on, files, grounds)
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.actor import Actor
 from vaultkeeper.reporting import counted
-from vaultkeeper.store.claim_table import note_active_claim
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.relations import related_note
@@ -73,8 +72,6 @@ def as_claim(store: Store, record: Record, settings: Settings) -> Claim:
     """Read a claim as the caller sees it."""
     task = related_note(store, record, "task", NoteType.TASK)
     status = _status(record, task)
-    if status == "active":
-        note_active_claim(str(settings.home), str(record.note.file))
     holder = Actor.named_in(record.properties)
     return Claim(
         **vars(replace(record.note, status=status)),
