@@ -272,3 +272,37 @@ def test_renewed_views_reach_it_and_its_edit_of_one_is_kept(ada, olga, cross):
     ada.memory.init()
     cross()
     assert olga.files()[VIEW] == edited
+
+
+@pytest.mark.parametrize("taking", ["task next", "task claim Feed codex pond", "task update Feed --status in_progress"])
+def test_a_task_for_my_codex_that_its_codex_takes_becomes_its_own(ada, olga, taking):
+    task = ada.memory.tasks.create("Feed", assignee="codex")
+    share(ada, olga)
+    olga.data(*taking.split())
+    ada.memory.tasks.update(task.id, priority=0)
+    share(olga, ada, olga)
+    assert "assignee_user: olga (for codex)" in text_of(olga, task)
+    assert "@olga's codex" in ada.run("task", "list").stdout
+
+
+def test_it_is_named_as_in_its_records_and_not_as_in_git(ada, olga):
+    olga.environ["GIT_COMMITTER_NAME"] = "Olga Smith"
+    olga.data("remember", "The otter sleeps at noon")
+    task = ada.memory.tasks.create("Feed")
+    share(ada, olga)
+    olga.data("task", "next")
+    share(olga, ada)
+    assert ada.memory.tasks.get(task.id).assignee_user == "olga"
+
+
+def test_a_task_that_it_only_edits_or_that_is_a_persons_or_was_assigned_anew_is_not_its_own(ada, olga):
+    assignees = {"Edited": "codex", "Personal": "flo", "Reassigned": "codex"}
+    tasks = [ada.memory.tasks.create(title, assignee=assignee) for title, assignee in assignees.items()]
+    share(ada, olga)
+    olga.data("task", "update", "Edited", "--priority", "0")
+    for title in ("Personal", "Reassigned"):
+        olga.data("task", "update", title, "--status", "in_progress")
+    ada.memory.tasks.update("Reassigned", assignee="bob's codex")
+    share(olga, ada)
+    mine = tasks[0].assignee_user
+    assert [ada.memory.tasks.get(task.id).assignee_user for task in tasks] == [mine, mine, "bob"]

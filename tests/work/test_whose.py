@@ -74,6 +74,20 @@ def test_a_task_that_names_no_user_is_its_makers_until_an_agent_has_claimed_for_
     assert ada.tasks.next().title == "Old"
 
 
+def test_a_task_is_the_teammates_whose_agent_has_claimed_for_it_until_it_is_assigned_anew(ada, vault):
+    task = ada.tasks.create("Rewrite billing", assignee="codex", status="in_progress")
+    write(vault, "Continuum/Claims/His.md", f'---\nagent: codex\nuser: bob\npaths: [src]\ntask: "[[{task.id}]]"\n---\n')
+    assert ada.tasks.get(task.id).assignee_user == "bob"
+    assert ada.tasks.update(task.id, assignee="codex").assignee_user == "ada"
+
+
+def test_a_task_that_was_taken_over_does_not_go_back_to_a_teammate_who_still_has_a_claim(ada, bob):
+    task = ada.tasks.create("Rewrite billing")
+    bob.tasks.claim(task.id, ["lib"])
+    ada.claims.release(ada.tasks.claim(task.id, ["src"], takeover="Bob is away").id, "Later")
+    assert ada.tasks.get(task.id).assignee_user == "ada"
+
+
 def test_a_task_whose_assignee_is_changed_in_its_file_is_no_longer_the_earlier_users(ada, bob):
     task = ada.tasks.create("Rewrite billing", assignee="claude")
     task.file.write_text(task.file.read_text().replace("assignee: claude", "assignee: codex"))

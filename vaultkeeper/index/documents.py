@@ -31,6 +31,7 @@ _BOOKKEEPING = _NOT_CONTENT | {
     "session",
     "subagent",
     "assignee_user",
+    "assigned_despite",
     "commit",
     "priority",
     "expires",

@@ -219,7 +219,7 @@ class Clone:
         if self.vault.personal:
             paragraphs.append(PERSONAL_TRAILER)
         message = "\n\n".join(paragraphs) + "\n"
-        made = self.git.commit(parent, changed, self._author, message)
+        made = self.git.commit(parent, changed, self.author, message)
         if not scratch and self._signs:
             made = self._signed_copy(made, parent, message)
         self._trees[made] = tree
@@ -244,7 +244,8 @@ class Clone:
                 self.git.run("update-index", "-z", "--skip-worktree", "--stdin", given=os.fsencode(left))
 
     @cached_property
-    def _author(self) -> Author:
+    def author(self) -> Author:
+        """Whom commits made here name."""
         name = os.environ.get("GIT_COMMITTER_NAME") or self.config.get("user.name") or self.settings.user
         email = os.environ.get("GIT_COMMITTER_EMAIL") or self.config.get("user.email") or "continuum@localhost"
         return Author(re.sub(r"[<>\n]", "", name), re.sub(r"[<>\n]", "", email))
@@ -258,7 +259,7 @@ class Clone:
         tree = self.git.text("rev-parse", f"{commit}^{{tree}}")
         content = f"{tree} {parent} {message}"
         if content not in self._signed:
-            self._signed[content] = self.git.signed_commit(tree, parent, self._author, message)
+            self._signed[content] = self.git.signed_commit(tree, parent, self.author, message)
         return self._signed[content]
 
     @cached_property

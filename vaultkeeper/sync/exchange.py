@@ -19,6 +19,7 @@ from vaultkeeper.sync.name_clashes import without_clashes
 from vaultkeeper.sync.notices import doubtful_retirement, give_notice
 from vaultkeeper.sync.older_merges import check_older_merges
 from vaultkeeper.sync.outgoing import Outgoing, choose, refuse_if_emptied
+from vaultkeeper.sync.taken_tasks import taken_tasks
 from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.location import MARKER
 from vaultkeeper.vault.marker import FORMAT, marker_in, read_marker
@@ -69,6 +70,8 @@ def plan(context: Context, clone: Clone, tip: str | None, consent: Consent, *, b
         repairs = check_older_merges(clone, base, tip, untouched)
         planned.merged |= repairs.files
         planned.doubtful = repairs.doubtful
+        arriving = {path: planned.merged.get(path) for path in incoming if path not in outgoing.hidden}
+        planned.merged |= taken_tasks(clone, base, tip, arriving)
         planned.merged |= conflicts_kept_open(clone, tip, outgoing.changes, planned.merged)
     return planned
 

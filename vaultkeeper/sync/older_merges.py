@@ -6,7 +6,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from vaultkeeper.sync.changes import Change, Changes
-from vaultkeeper.sync.clone import MERGE_TRAILER, Clone
+from vaultkeeper.sync.clone import Clone
+from vaultkeeper.sync.commit_log import Commit, commits_in, has_older_commit
 from vaultkeeper.sync.conflict_notes import Clash, conflict_files, lost_version
 from vaultkeeper.sync.merge_versions import is_retired_version, without_retirement
 from vaultkeeper.sync.purges import is_tombstone
@@ -20,16 +21,8 @@ from vaultkeeper.vault.text import decode
 _MOST_VERSIONS = 20
 
 
-class _Commit(NamedTuple):
-    id: str
-    author: str
-    time: int
-    is_older: bool
-    """Whether a sync of version 0.2.0 made it."""
-
-
 class _Edit(NamedTuple):
-    commit: _Commit
+    commit: Commit
     old: bytes
     new: bytes
 
@@ -56,12 +49,12 @@ def check_older_merges(clone: Clone, base: str, tip: str, untouched: Changes) ->
     retired = [path for path, change in notes.items() if _arrives_retired(change)]
     keyed = newly_keyed(notes, {path: change.new for path, change in notes.items()})
     repairs = Repairs()
-    if not (retired or keyed) or not _has_older_commit(clone, base, tip):
+    if not (retired or keyed) or not has_older_commit(clone, base, tip):
         return repairs
     for path in retired:
         _check_retirement(clone, base, tip, path, repairs)
     for (_, key), (path, _) in keyed.items():
-        if _has_older_commit(clone, base, tip, path):
+        if has_older_commit(clone, base, tip, path):
             _check_key(clone, base, tip, key, {path: notes[path]}, repairs)
     return repairs
 
@@ -73,10 +66,6 @@ def _arrives_retired(change: Change) -> bool:
     return is_retired_version(change.new) and not is_tombstone(change.new)
 
 
-def _has_older_commit(clone: Clone, base: str, tip: str, path: str | None = None) -> bool:
-    return any(commit.is_older for commit in _log(clone, f"{base}..{tip}", path))
-
-
 def _check_retirement(clone: Clone, base: str, tip: str, path: str, repairs: Repairs) -> None:
     """Take back a retirement that crossed a rewrite, as a merge on this machine would have."""
     edits = _last_edits(clone, tip, path)
@@ -85,7 +74,7 @@ def _check_retirement(clone: Clone, base: str, tip: str, path: str, repairs: Rep
     later, earlier = edits
     if not _may_have_crossed(clone, earlier, later):
         return
-    if later.commit not in _log(clone, f"{base}..{tip}", path):
+    if later.commit not in commits_in(clone, f"{base}..{tip}", path):
         return  # it was checked when it arrived
     if later.retires and not _retired_by(later.new, earlier.commit.time):
         repairs.doubtful.append(path)
@@ -105,7 +94,7 @@ def _may_have_crossed(clone: Clone, earlier: _Edit, later: _Edit) -> bool:
         return False
     if later.rewrites and later.retires:
         return False  # the verdict is on the teammate's own text
-    between = _log(clone, f"{earlier.commit.id}..{later.commit.id}^")
+    between = commits_in(clone, f"{earlier.commit.id}..{later.commit.id}^")
     had_synced = any(commit.is_older and commit.author == later.commit.author for commit in between)
     return not had_synced
 
@@ -113,7 +102,7 @@ def _may_have_crossed(clone: Clone, earlier: _Edit, later: _Edit) -> bool:
 def _last_edits(clone: Clone, tip: str, path: str) -> list[_Edit]:
     """Return the last two edits that rewrote or retired a note, newest first."""
     edits: list[_Edit] = []
-    for commit in _log(clone, tip, path)[:_MOST_VERSIONS]:
+    for commit in commits_in(clone, tip, path)[:_MOST_VERSIONS]:
         old = clone.contents(clone.git.commit_at(f"{commit.id}^"), [path]).get(path)
         new = clone.contents(commit.id, [path]).get(path)
         if old is None or new is None or len(edits) == 2:
@@ -143,15 +132,3 @@ def _check_key(clone: Clone, base: str, tip: str, key: str, rival: Changes, repa
     for clash in settle_rival_keys(holders, rival, result):
         repairs.files |= conflict_files(clash)
     repairs.files |= {path: data for path, data in result.items() if data != before[path]}
-
-
-def _log(clone: Clone, span: str, path: str | None = None) -> list[_Commit]:
-    """Return some commits, newest first: with a `path`, only those that changed it."""
-    paths = [f":(literal){path}"] if path else []
-    commits = []
-    for record in clone.git.text("log", "-z", "--format=%H%n%ae%n%ct%n%B", span, "--", *paths).split("\0"):
-        if record.count("\n") >= 3:
-            commit, author, time, message = record.split("\n", 3)
-            is_older = bool(re.match(r"Sync [\d,]+ file", message)) and MERGE_TRAILER not in message
-            commits.append(_Commit(commit, author, int(time), is_older))
-    return commits

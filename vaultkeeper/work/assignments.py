@@ -13,6 +13,8 @@ from vaultkeeper.vault.text import caseless
 if TYPE_CHECKING:
     from vaultkeeper.vault.splice import NewValue
 
+DESPITE = "assigned_despite"
+"""The property that lists the claims which were there when a task was assigned, and so do not say whose it is."""
 _USER_FOR_AGENT = lazy_pattern(r"(?P<user>.+?) \(for (?P<agent>.+)\)")
 
 
@@ -36,11 +38,16 @@ class StatedUser(NamedTuple):
 
 def assignment(assignee: str, user: str) -> "dict[str, NewValue]":
     """Return the properties that give a task to an agent of `user`, to one such as `bob's codex`, or to nobody."""
-    name = assignee.strip().lstrip("@")  # as lists show it
-    if not name:
+    named = named_agent(assignee, user)
+    if not named.agent:
         return {"assignee": None, "assignee_user": None}
-    named = read_users_agent(name) or UsersAgent(user, name)
     return {"assignee": named.agent, "assignee_user": f"{named.user} (for {named.agent})"}
+
+
+def named_agent(assignee: str, user: str) -> UsersAgent:
+    """Return whom `user` means by an assignee."""
+    name = assignee.strip().lstrip("@")  # as lists show it
+    return read_users_agent(name) or UsersAgent(user, name)
 
 
 def agent_in(assignee: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from vaultkeeper.environments.actor import Actor, read_users_agent
 from vaultkeeper.environments.owners import owner_in
@@ -20,7 +21,10 @@ from vaultkeeper.vault.note import CLOSED_STATUSES, Note, NoteType
 from vaultkeeper.vault.projects import belongs
 from vaultkeeper.vault.properties import link_name
 from vaultkeeper.vault.text import caseless
-from vaultkeeper.work.assignments import StatedUser, agent_in
+from vaultkeeper.work.assignments import DESPITE, StatedUser, agent_in, assignment, named_agent
+
+if TYPE_CHECKING:
+    from vaultkeeper.vault.splice import NewValue
 
 
 class TaskStatus(StrEnum):
@@ -87,19 +91,44 @@ class Board:
             return Actor(typed.user, typed.agent)
         value = task.first("assignee_user")
         if value and (stated := StatedUser.read(value)).is_for(agent):
-            return Actor(stated.user, agent)
-        claimant = self._claimants.get((task.note.id, caseless(agent)))
+            return Actor(self._taker(task, agent, stated.user) or stated.user, agent)
+        claimant = next(reversed(self._claimants(task, agent).values()), None)
         if value:  # someone has given it to another agent since, and that need not have been its maker
             return Actor(claimant, agent)
         return Actor(claimant or owner_in(task.properties), agent)
 
+    def _taker(self, task: Record, agent: str, user: str) -> str | None:
+        """Return who has claimed a task in a user's place, as version 0.2.0 does without saying so in the task."""
+        if task.note.status in (None, TaskStatus.OPEN, *CLOSED):
+            return None
+        earlier = task.properties.get(DESPITE, ())
+        users = [each for claim, each in self._claimants(task, agent).items() if claim not in earlier]
+        if not users or caseless(user) in map(caseless, users):
+            return None
+        return users[-1]
+
+    def assigning(self, card: Card | None, assignee: str, user: str) -> "dict[str, NewValue]":
+        """Return the `assignment` of a task, made to hold against the claims that other users' agents have for it."""
+        changes = assignment(assignee, user)
+        if card is None:
+            return changes
+        named = named_agent(assignee, user)
+        claimants = self._claimants(self.record(card), named.agent)
+        others = [claim for claim, each in claimants.items() if caseless(each) != caseless(named.user)]
+        return {**changes, DESPITE: others or None}
+
+    def _claimants(self, task: Record, agent: str) -> dict[str, str]:
+        """Return the user behind each unreleased claim that agents of one name have for a task, by the claim's id."""
+        return self._claims.get((task.note.id, caseless(agent)), {})
+
     @cached_property
-    def _claimants(self) -> dict[tuple[str | None, str], str | None]:
-        """The user behind each unreleased claim of a task, by the task's id and the agent's name."""
-        found = {}
+    def _claims(self) -> dict[tuple[str | None, str], dict[str, str]]:
+        found: dict[tuple[str | None, str], dict[str, str]] = {}
         for claim in self._store.desk.records_without_status(NoteType.CLAIM, ["released"]):
             holder = Actor.named_in(claim.properties)
-            found[related_id(self._store, claim, "task", NoteType.TASK), caseless(holder.agent or "")] = holder.user
+            if holder.user:
+                task_id = related_id(self._store, claim, "task", NoteType.TASK)
+                found.setdefault((task_id, caseless(holder.agent or "")), {})[claim.note.id] = holder.user
         return found
 
     def is_anothers(self, card: Card, actor: Actor) -> bool:

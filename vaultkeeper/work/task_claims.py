@@ -8,7 +8,7 @@ from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.writing import edit_record, writing
 from vaultkeeper.vault.secrets import redacted
-from vaultkeeper.work.assignments import assignment
+from vaultkeeper.vault.splice import NewValue
 from vaultkeeper.work.board import CLOSED, Board, TaskStatus
 from vaultkeeper.work.bylines import byline
 from vaultkeeper.work.claim_overlaps import TAKEOVER, Paths
@@ -21,10 +21,8 @@ def claim_for_task(
     context: Context, task: str, paths: Paths, *, ttl: str | None, takeover: str | None, expect: str | None
 ) -> Claim:
     """Claim paths for a task, which the caller thereby starts. Raises Claimed and Blocked."""
-    started = assignment(context.settings.acting, context.settings.user)
-    started["status"] = TaskStatus.IN_PROGRESS.value
 
-    def startable(store: Store) -> Record:
+    def startable(store: Store) -> tuple[Record, dict[str, NewValue]]:
         board = Board(store)
         card = board.find(task)
         if card.status in CLOSED:
@@ -39,10 +37,11 @@ def claim_for_task(
                 remedy = Advice("To take it over, add ", TAKEOVER, ".")
                 raise Claimed(f"{name} is already working on {card.id}.", remedy)
             context.reporter.warn(f"{card.id} was assigned to {name}.")
-        return board.record(card)
+        started = board.assigning(card, context.settings.acting, context.settings.user)
+        return board.record(card), {**started, "status": TaskStatus.IN_PROGRESS.value}
 
     with writing(context, set_up=False):
-        record = context.read(startable, before_write=True)
+        record, started = context.read(startable, before_write=True)
         edit_record(context, record, expect)
         claim = add_claim(context, paths, Terms(redacted(record.note.title), ttl, takeover, record.note))
         edit_record(context, record, None, started)

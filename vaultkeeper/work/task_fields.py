@@ -16,7 +16,6 @@ from vaultkeeper.vault.splice import NewValue
 from vaultkeeper.vault.tags import spellings
 from vaultkeeper.vault.task_header import priority_of
 from vaultkeeper.vault.text import caseless
-from vaultkeeper.work.assignments import assignment
 from vaultkeeper.work.board import A_HIDDEN_TASK, CLOSED, Board, TaskStatus
 from vaultkeeper.work.step_edits import StepEdit
 from vaultkeeper.work.task_lists import status_of
@@ -81,7 +80,7 @@ def property_changes(
     card = board.cards[task.indexed.doc] if task else None
     changes = _plain_changes(store, fields)
     if (assignee := fields.get("assignee")) is not None:
-        changes |= assignment(assignee, user)
+        changes |= board.assigning(card, assignee, user)
     if (parent := fields.get("parent")) is not None:
         changes["parent"] = _link(board, parent) if parent else None
     links = _blocking_links(board, card, fields)

@@ -1,0 +1,143 @@
+"""Writing down who has taken a task with version 0.2.0, which names the agent but not whose it is."""
+
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+
+from vaultkeeper.environments.actor import Actor, read_users_agent
+from vaultkeeper.errors import BrokenHeader
+from vaultkeeper.hosts.registry import HOST_NAMES
+from vaultkeeper.sync.clone import Clone
+from vaultkeeper.sync.commit_log import Commit, commits_in, has_older_commit
+from vaultkeeper.sync.conflict_notes import note_at
+from vaultkeeper.sync.shareable import is_note
+from vaultkeeper.vault.header import read_header
+from vaultkeeper.vault.link_targets import read_target
+from vaultkeeper.vault.note import NoteType
+from vaultkeeper.vault.properties import Properties, value_form
+from vaultkeeper.vault.splice import set_properties
+from vaultkeeper.vault.task_header import read_task_header
+from vaultkeeper.vault.text import caseless, decode
+from vaultkeeper.work.assignments import StatedUser, assignment
+from vaultkeeper.work.board import TaskStatus
+
+_WAITING = (TaskStatus.OPEN, TaskStatus.BLOCKED)
+_STARTED = (TaskStatus.IN_PROGRESS, TaskStatus.REVIEW)
+_MOST_COMMITS = 20
+_MOST_RECORDS = 50
+
+
+def taken_tasks(clone: Clone, base: str, tip: str, arriving: Mapping[str, bytes | None]) -> dict[str, bytes]:
+    """Return those of the `arriving` files that need another `assignee_user`, with that set."""
+    tasks = {path: data for path, data in arriving.items() if data and _is_assigned_task(path, data)}
+    if not tasks or not has_older_commit(clone, base, tip):
+        return {}
+    mended = {}
+    for path, data in tasks.items():
+        agent = _assignee(_properties(data))
+        user = _taker(clone, base, tip, path, data)
+        if user and caseless(user) != caseless(_stated_user(_properties(data)) or ""):
+            with suppress(BrokenHeader):
+                mended[path] = set_properties(
+                    data, {"assignee_user": assignment(agent, user)["assignee_user"]}, path=path
+                )
+    return mended
+
+
+def _is_assigned_task(path: str, data: bytes) -> bool:
+    if not is_note(path) or b"assignee" not in data.lower() or note_at(path, data).type is not NoteType.TASK:
+        return False
+    agent = _assignee(_properties(data))
+    return bool(agent) and not read_users_agent(agent)
+
+
+def _taker(clone: Clone, base: str, tip: str, path: str, data: bytes) -> str | None:
+    """Return the user who has taken a task with version 0.2.0 since `base`, unless it has been assigned anew since."""
+    now = _properties(data)
+    for commit in commits_in(clone, f"{base}..{tip}", path):
+        old = clone.contents(clone.git.commit_at(f"{commit.id}^"), [path]).get(path)
+        new = clone.contents(commit.id, [path]).get(path)
+        if old is None or new is None:
+            return None
+        before, after = _properties(old), _properties(new)
+        if _assignee(after) != _assignee(now) or before.first("assignee_user") != now.first("assignee_user"):
+            return None
+        if not commit.is_older:
+            continue
+        if user := _claimant(clone, commit, note_at(path, new).id, _assignee(now)):
+            return user
+        if _status(before) in _WAITING and _status(after) in _STARTED:
+            return _user_with_agent(clone, commit, _assignee(now))
+    return None
+
+
+def _claimant(clone: Clone, commit: Commit, task_id: str, agent: str) -> str | None:
+    """Return the user whose agent of that name has claimed files for a task in a commit."""
+    claims = [path for path in _added_by(clone, commit) if path.startswith("Claims/")]
+    for claim in map(_properties, clone.contents(commit.id, claims).values()):
+        holder = _actor_in(claim)
+        if read_target(claim.first("task") or "").id == task_id and caseless(holder.agent or "") == caseless(agent):
+            return holder.user
+    return None
+
+
+def _user_with_agent(clone: Clone, commit: Commit, agent: str) -> str | None:
+    """Return the user who made a commit. Returns None if `agent` is not known to be theirs: it may be a person."""
+    writers = _writers_of(clone, commit)
+    user = commit.name
+    if writers:
+        user = Counter(writer.user or "" for writer in writers).most_common(1)[0][0]
+    elif commit.author == clone.author:
+        user = clone.settings.user
+    agents = {*HOST_NAMES, caseless(user), *(caseless(writer.agent or "") for writer in writers)}
+    if caseless(agent) not in agents:
+        return None
+    return user
+
+
+def _writers_of(clone: Clone, commit: Commit) -> list[Actor]:
+    """Return who wrote the records that a commit's author has last sent. Git may call the user by another name."""
+    theirs = [each for each in commits_in(clone, commit.id) if each.is_older and each.author == commit.author]
+    for each in theirs[:_MOST_COMMITS]:
+        added = clone.contents(each.id, _added_by(clone, each)[:_MOST_RECORDS])
+        actors = (_actor_in(_properties(data)) for path, data in added.items() if _is_record(path, data))
+        if writers := [actor for actor in actors if actor.user]:
+            return writers
+    return []
+
+
+def _is_record(path: str, data: bytes) -> bool:
+    """In another note, `author` may be anybody."""
+    return note_at(path, data).type is not NoteType.NOTE and bool(_properties(data).first("id"))
+
+
+def _added_by(clone: Clone, commit: Commit) -> list[str]:
+    options = ("--root", "-r", "-z", "--no-commit-id", "--name-only", "--find-renames", "--diff-filter=A")
+    return list(filter(is_note, clone.git.text("diff-tree", *options, commit.id).split("\0")))
+
+
+def _stated_user(task: Properties) -> str | None:
+    """Return whose agent a task itself says that its assignee is."""
+    value = task.first("assignee_user")
+    if not value:
+        return _actor_in(task).user
+    stated = StatedUser.read(value)
+    if not stated.is_for(_assignee(task)):
+        return None
+    return stated.user
+
+
+def _actor_in(record: Properties) -> Actor:
+    return Actor.named_in({key: record.all(key) for key in ("user", "author", "agent")})
+
+
+def _assignee(task: Properties) -> str:
+    return read_task_header(task).assignee or ""
+
+
+def _status(task: Properties) -> str:
+    return value_form("status", task.first("status") or TaskStatus.OPEN)
+
+
+def _properties(data: bytes) -> Properties:
+    return read_header(decode(data)).properties
