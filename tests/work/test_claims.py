@@ -216,3 +216,13 @@ def test_taking_back_a_folder_makes_ones_claim_whole_again(claims):
     claims.add(["src/one.py"], "One", agent="codex", takeover="urgent")
     claims.add(["src"], "All", agent="claude", takeover="more urgent")
     assert [(claim.id, claim.exceptions) for claim in claims.list()] == [(first.id, [])]
+
+
+@pytest.mark.parametrize("unbinds_first", [False, True])
+def test_a_claim_still_holds_once_its_project_is_bound_under_another_name(memory, unbinds_first):
+    claim = memory.claims.add(["src"], "Split the store", agent="codex")
+    if unbinds_first:
+        continuum("env", "unbind")
+    continuum("env", "bind", "--env", "billing", "--as", "invoices")
+    assert claim.id in continuum("claim", "check", "src/a.py", "--agent", "claude", status=3).stderr
+    assert [each.paths for each in memory.claims.list()] == [["invoices/src"]]

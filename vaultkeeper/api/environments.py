@@ -40,8 +40,10 @@ class Environments:
     def bind(self, environment: str, *, project: str | None = None) -> Bound:
         """Bind this project to an existing environment, under its folder's name or `project`."""
         from vaultkeeper.environments.bindings import bind
+        from vaultkeeper.work.renamed_projects import claims_following
 
-        return bind(self._context.settings, self._context.writer, self._context.start, environment, project)
+        with claims_following(self._context):
+            return bind(self._context.settings, self._context.writer, self._context.start, environment, project)
 
     def unbind(self) -> Place:
         """Unbind this project and return what it belonged to. No note is touched."""
