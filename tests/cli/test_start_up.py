@@ -16,6 +16,7 @@ FOR_ANY_COMMAND = {"click", "dataclasses", "typing", "pathlib", "sqlite3"}
 NOT_FOR_A_PLAIN_RECALL = {
     *("click", "hashlib", "threading", "shlex", "shutil", "logging", "ctypes"),
     *("vaultkeeper.environments.actor", "vaultkeeper.hosts.files", "vaultkeeper.store.repeats"),
+    *("vaultkeeper.vault.tags", "vaultkeeper.vault.statements"),
 }
 
 

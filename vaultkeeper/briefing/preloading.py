@@ -1,7 +1,6 @@
 """Loading a briefing's code and memories while a large store is still being scanned on another core."""
 
-from importlib import import_module
-
+from vaultkeeper.memory.preloading import preload
 from vaultkeeper.memory.read_ahead import read_memories_ahead
 from vaultkeeper.store.context import Context
 
@@ -26,7 +25,5 @@ def load_while_scanning(context: Context) -> None:
     modules = list(_FOR_ANY_BRIEFING)
     if context.settings.embeddings:
         modules += _WITH_A_MODEL
-    for module in modules:
-        if context.cache.is_scanning():
-            import_module(f"vaultkeeper.{module}")
+    preload(context.cache, modules)
     read_memories_ahead(context)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, TextIO
 
-from vaultkeeper.envelope import as_json
 from vaultkeeper.errors import ContinuumError, InvalidInput
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.system.availability import Unavailable
@@ -186,6 +185,8 @@ class Console(Reporter):
             self.err.flush()
 
     def _envelope(self, outcome: object) -> None:
+        from vaultkeeper.envelope import as_json
+
         text = as_json(outcome, self.warnings)
         if not text.isprintable():
             text = _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)

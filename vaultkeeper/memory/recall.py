@@ -8,6 +8,7 @@ from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import InvalidInput, NotFound
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
 from vaultkeeper.memory.model_reads import explain_empty_answer, read_with_model
+from vaultkeeper.memory.preloading import FOR_A_SEARCH, preload
 from vaultkeeper.memory.questions import read_question
 from vaultkeeper.memory.replaced_hits import newer_first
 from vaultkeeper.memory.staleness import Staleness
@@ -131,6 +132,8 @@ class _Recall(NamedTuple):
             from vaultkeeper.memory.read_ahead import read_memories_ahead
 
             read_memories_ahead(self.context)
+        if mode is Mode.KEYWORD or not self.context.settings.embeddings:  # a model fills that time by itself
+            preload(self.context.cache, FOR_A_SEARCH)
         with git.one_status():
             hits = read_with_model(self.context, text, self._search, extent, mode, self.sources)
         if not hits and text:

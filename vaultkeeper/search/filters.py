@@ -11,7 +11,6 @@ from vaultkeeper.system.local_time import timestamp_of
 from vaultkeeper.vault.dates import moment, parse_bound
 from vaultkeeper.vault.note import RECORD_KINDS, NoteType
 from vaultkeeper.vault.properties import key_form, split_assignment, typed_tags, value_form
-from vaultkeeper.vault.tags import accepted_tag
 from vaultkeeper.vault.text import caseless, storable
 
 if TYPE_CHECKING:
@@ -96,6 +95,8 @@ def date_clauses(after: str | date | None, before: str | date | None) -> list[Cl
 
 def tag_clauses(tags: Iterable[str]) -> list[Clause]:
     """Return a clause for each tag, which the tags under it meet too, as typed or as Continuum writes it."""
+    from vaultkeeper.vault.tags import accepted_tag
+
     if not isinstance(tags, str):
         tags = ",".join(tags)
     condition = "doc IN (SELECT doc FROM tags WHERE instr(tag || '/', ?) = 1 OR instr(tag || '/', ?) = 1)"
@@ -141,6 +142,8 @@ def property_clause(key: str, value: str) -> Clause:
     if not value:
         return Clause("doc NOT IN (SELECT doc FROM properties WHERE key = ?)", (key,))
     if key == "tags":
+        from vaultkeeper.vault.tags import accepted_tag
+
         tag = value.lstrip("#")
         return Clause("doc IN (SELECT doc FROM tags WHERE tag IN (?, ?))", (tag, accepted_tag(tag)))
     if key == "type" and (value in RECORD_KINDS or value == NoteType.NOTE):

@@ -22,7 +22,6 @@ from vaultkeeper.search.terms import Term
 from vaultkeeper.vault import quoting
 from vaultkeeper.vault.file_kinds import PDF_ENDINGS
 from vaultkeeper.vault.note import NoteType
-from vaultkeeper.vault.statements import lines_before_statement
 
 if TYPE_CHECKING:
     from vaultkeeper.search.explanation import Explanation
@@ -105,6 +104,8 @@ def unranked(snapshots: list[Snapshot], query: Query, request: Request) -> list[
 
 def _lines_to_skip(indexed: IndexedNote, text: str) -> int:
     if indexed.note.type is NoteType.KNOWLEDGE:
+        from vaultkeeper.vault.statements import lines_before_statement
+
         return lines_before_statement(text, indexed.header_lines, indexed.path)
     return indexed.header_lines
 

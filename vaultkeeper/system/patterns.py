@@ -10,8 +10,12 @@ class LazyPattern:
         self._source = source
         self._flags = flags
 
+    def compiled(self) -> re.Pattern[str]:
+        """Compile it now. `re` keeps the result."""
+        return re.compile(self._source, self._flags)
+
     def __getattr__(self, name: str) -> object:
-        found = getattr(re.compile(self._source, self._flags), name)
+        found = getattr(self.compiled(), name)
         setattr(self, name, found)  # the next use finds it without coming here
         return found
 
