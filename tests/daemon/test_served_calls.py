@@ -128,3 +128,11 @@ def test_a_hook_keeps_its_deadline_while_the_daemon_is_suspended(daemon, project
     hurried = "from vaultkeeper.system import deadline; deadline.DEADLINE_SECONDS = 0.6"
     done = run("hook", "session-start", first=hurried, input=json.dumps({"session_id": "one", "cwd": str(project)}))
     assert "continuum summary" in done.stdout
+
+
+def test_after_answering_a_prompt_the_daemon_prepares_for_the_tool_calls_and_the_next_recall(daemon, home):
+    given = json.dumps({"session_id": "s1", "cwd": ".", "prompt": "Why is the pump loud?"})
+    assert run("hook", "prompt", "--host", "claude", input=given).stderr == ""
+    eventually((home / "state/sessions/claude-s1/tied").exists)
+    eventually(lambda: list(home.glob("cache/imported-*/whoosh/*")))
+    assert "failed" not in "".join(control.last_lines(read_settings(os.environ, None), 50))

@@ -13,6 +13,7 @@ from typing import NamedTuple, TextIO, TypeAlias
 
 import vaultkeeper
 from vaultkeeper.daemon import client
+from vaultkeeper.daemon.chores import Chores
 from vaultkeeper.daemon.variables import follow_callers
 from vaultkeeper.system import caller, deadline
 from vaultkeeper.system.confinement import equal_peer
@@ -21,6 +22,7 @@ _LOG = logging.getLogger("vaultkeeper.daemon")
 _CLIENT_SECONDS = 10
 _BEAT_SECONDS = 1
 _MOST_BEATS = 60
+_CHORES = Chores()
 # The daemon reads local time and `~` from its own environment, so it serves only clients that agree on them.
 _MUST_AGREE = ("TZ", "HOME")
 
@@ -79,9 +81,13 @@ def _serve(connection: socket.socket, home: Path, run: Runner, build: str) -> No
         if not _can_answer(request, pid) or not line.is_open():
             return
         environ = {**request.environ, "CONTINUUM_HOME": str(home)}
-        caller.work_for(caller.Client(pid, request.arguments, request.folder, environ, line.is_open))
+        served = caller.Client(pid, request.arguments, request.folder, environ, line.is_open)
+        caller.work_for(served)
         try:
-            line.send(client.DONE, _answer(request, line, run))
+            _CHORES.wait()
+            answer = _answer(request, line, run)
+            with _CHORES.done_afterwards(served):
+                line.send(client.DONE, answer)
         except caller.CallerLeft:
             return
         except Exception as error:  # its message could quote a prompt or a note

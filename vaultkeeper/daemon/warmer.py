@@ -115,7 +115,8 @@ class Warmer:
             self._on_change(vault.folder)
         if version != self._versions.get(vault):
             self._versions[vault] = version
-            self._to_embed.set()
+            if not vault.history:  # which changes with each prompt, and has no vectors
+                self._to_embed.set()
 
     def _embed_for_ever(self) -> None:
         while self._to_embed.wait():

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vaultkeeper.environments.agent_session import Session
+from vaultkeeper.environments.places import history_vault
 from vaultkeeper.errors import ContinuumError
 from vaultkeeper.hooks.showings import waiting_showings
 from vaultkeeper.hosts.registry import host_named
@@ -47,6 +48,13 @@ def keep_conversation(context: Context, session: Session, event: str, payload: M
         is_typed = event == "prompt" and _MARK_OF_A_RUN not in str(payload.get("prompt"))
         if is_typed and news.said and (rules := rules_to_propose(news.said[0].text)):
             propose(context, rules[:_MOST_RULES], talk_of(session.host, conversation), typed=True)
+
+
+def index_conversations(context: Context) -> None:
+    """Index what has just been kept, so that the agent's next recall need not."""
+    history = history_vault(context.settings, context.place())
+    if history and history.root.is_dir():
+        context.read(lambda _: None, vault=history)
 
 
 def _just_said(session: Session, event: str, payload: Mapping[str, object]) -> list[Turn]:

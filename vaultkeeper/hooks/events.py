@@ -12,6 +12,7 @@ from vaultkeeper.hooks.context import context_for, is_in_the_daemon, scanning_on
 from vaultkeeper.hosts.registry import host_named
 from vaultkeeper.hosts.subagents import drop_ended_sessions
 from vaultkeeper.store.context import Context, Extent
+from vaultkeeper.system.caller import when_answered
 from vaultkeeper.system.deadline import keep
 from vaultkeeper.vault import quoting
 
@@ -44,9 +45,11 @@ def handle(event: str, session: Session, folder: str, payload: Mapping[str, obje
 
 def _capture(context: Context, session: Session, event: str, payload: Mapping[str, object]) -> None:
     if context.settings.captures and not session.subagent:
-        from vaultkeeper.hooks.capturing import keep_conversation
+        from vaultkeeper.hooks.capturing import index_conversations, keep_conversation
 
         keep_conversation(context, session, event, payload)
+        if is_in_the_daemon(context):
+            when_answered(lambda: index_conversations(context))
 
 
 def _record_start(place: Place, session: Session) -> None:
@@ -70,7 +73,8 @@ def _at_any_start(context: Context, place: Place, session: Session, payload: Map
             _record_start(place, session)
         briefing = _at_start(context, session, payload)
     if "session-start" in host_named(session.host).events_with_context:
-        note_listed(context, session, said or keep(briefing))  # a briefing that was queued takes this one's place
+        told = said or keep(briefing)  # a briefing that was queued takes this one's place
+        when_answered(lambda: note_listed(context, session, told))
     return briefing
 
 
@@ -78,7 +82,7 @@ def _reset(session: Session, payload: Mapping[str, object]) -> None:
     """Drop the sessions that are long over, and what this one knew before its context was new."""
     from vaultkeeper.system.sessions import own_agent
 
-    drop_old_sessions(session.home)
+    when_answered(lambda: drop_old_sessions(session.home))
     drop_ended_sessions(session.home)
     if payload.get("source") != "compact":  # that can come in the middle of a turn
         session.write("busy", False)
@@ -130,7 +134,7 @@ def _at_prompt(context: Context, session: Session, folder: str, payload: Mapping
     start_scan(context, Extent.OWN)  # no sooner, since a write outdates it
     messages = keep(_messages(context, session, folder, said))
     reminders = keep(_reminders(context, session, prompt))
-    renew_outline(context, session, as_of)  # so that the tool hooks of this turn know which files matter
+    when_answered(lambda: renew_outline(context, session, as_of))  # it tells this turn's tool hooks which files matter
     return "\n\n".join(filter(None, [reminders, request, messages]))
 
 

@@ -23,7 +23,7 @@ class CallerLeft(BaseException):
 class Client:
     """A process that has handed over its command. `pid` is None if the daemon cannot see that process.
 
-    `sessions` keeps what has been found among its ancestors, by host.
+    `sessions` keeps what has been found among its ancestors, by host, and `chores` what can wait for its answer.
     """
 
     def __init__(
@@ -40,6 +40,7 @@ class Client:
         self.environ = environ
         self.is_waiting = is_waiting
         self.sessions: dict[str, str | None] = {}
+        self.chores: list[Callable[[], object]] = []
 
 
 _own = _thread._local()
@@ -91,3 +92,14 @@ def check_waiting() -> None:
     """Raise CallerLeft if a client has given up or ended. Ask after anything slow, before acting on it."""
     if (served := client()) and not served.is_waiting():
         raise CallerLeft
+
+
+def when_answered(chore: "Callable[[], object]") -> None:
+    """Do some work that the answer does not rest on: now, or in the daemon as soon as the client has its answer.
+
+    The client may have ended by then, so the work must not look at its process.
+    """
+    if served := client():
+        served.chores.append(chore)
+    else:
+        chore()
