@@ -6,11 +6,12 @@ from contextlib import closing
 
 import pytest
 
+from tests.hooks.test_capturing import Talk
 from tests.memory import test_embeddings
 from tests.support import paths, write
 from vaultkeeper.index.vectors import VectorStore
 from vaultkeeper.memory import earlier_wordings, semantic
-from vaultkeeper.store import live_memories
+from vaultkeeper.store import live_memories, live_wordings
 from vaultkeeper.vault import scan
 
 endpoint, enabled = test_embeddings.endpoint, test_embeddings.enabled
@@ -143,3 +144,15 @@ class TestEarlierWordings:
     def test_the_cache_has_none_of_their_words(self, home):
         (cached,) = home.glob("cache/*/earlier-wordings")
         assert b"blue" not in cached.read_bytes()
+
+
+def test_what_is_kept_of_the_memories_outlasts_a_new_conversation(memory, project, home, monkeypatch):
+    memory.remember("Staging Postgres listens on 5432")
+    memory.remember("Staging Postgres now listens on 6543")
+    talk = Talk(project, home.parent, "claude", "s1")
+    talk.turn("Hello")
+    first = [(hit.id, hit.perhaps_replaced_by) for hit in memory.recall("staging postgres")]
+    read = calls_to(monkeypatch, live_wordings.LiveWordings, "__init__")
+    talk.turn("And the otter?")
+    assert [(hit.id, hit.perhaps_replaced_by) for hit in memory.recall("staging postgres")] == first
+    assert read == []

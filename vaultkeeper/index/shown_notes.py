@@ -26,7 +26,7 @@ AFTER_THE_PROMPT = 1
 # In `withholdings`, `spared` counts the answers in view from `since` to `until`, which is null while it lasts.
 # `unconfirmed` has the keys of notes that no person here has purged, each with the keys of the ids that were purged.
 _TABLES = """
-PRAGMA secure_delete = ON;
+BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS shown (project TEXT, key TEXT, talk TEXT, moved_from TEXT, spared INTEGER,
     since REAL, until REAL, seen INTEGER, PRIMARY KEY (project, key, talk, moved_from)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS shown_by_key ON shown (key);
@@ -38,6 +38,8 @@ CREATE INDEX IF NOT EXISTS withholdings_by_talk ON withholdings (talk);
 CREATE TABLE IF NOT EXISTS expired (talk TEXT PRIMARY KEY, since REAL);
 CREATE TABLE IF NOT EXISTS purged (key TEXT PRIMARY KEY, since REAL);
 CREATE TABLE IF NOT EXISTS unconfirmed (key TEXT, purge TEXT, PRIMARY KEY (key, purge)) WITHOUT ROWID;
+PRAGMA user_version = 1;
+COMMIT;
 """
 _WIDEN = """ON CONFLICT DO UPDATE SET spared = min(spared, excluded.spared), since = min(since, excluded.since),
     until = max(until, excluded.until), seen = max(seen, excluded.seen)"""
@@ -83,7 +85,9 @@ class ShownNotes:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        db.executescript(_TABLES)
+        db.execute("PRAGMA secure_delete = ON")
+        if not self._column("PRAGMA user_version")[0]:
+            db.executescript(_TABLES)
 
     def add(self, project: str, talk: str, clues: Collection[Clue], spared: int, when: Period, now: float) -> None:
         """Record what a talk was shown."""

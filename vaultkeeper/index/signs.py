@@ -120,9 +120,25 @@ def cosines(query: Vector, vectors: Sequence[Vector]) -> list[float]:
         return [round(dot(query, vector), _DIGITS) for vector in vectors]
     import numpy
 
-    matrix = numpy.frombuffer(b"".join(map(packed, vectors)), numpy.float32).reshape(len(vectors), -1)
-    products = numpy.einsum("ij,j->i", matrix, numpy.asarray(query, dtype=numpy.float64))
+    products = numpy.einsum("ij,j->i", _as_matrix(vectors), numpy.asarray(query, dtype=numpy.float64))
     return [round(product, _DIGITS) for product in products.tolist()]
+
+
+def paired_cosines(pairs: Sequence[tuple[Vector, Vector]]) -> list[float]:
+    """Return the cosine of each two stored vectors."""
+    if not pairs or not _has_numpy():
+        return [round(dot(*pair), _DIGITS) for pair in pairs]
+    import numpy
+
+    firsts, seconds = zip(*pairs, strict=True)
+    products = numpy.einsum("ij,ij->i", _as_matrix(firsts), _as_matrix(seconds), dtype=numpy.float64)
+    return [round(product, _DIGITS) for product in products.tolist()]
+
+
+def _as_matrix(vectors: Sequence[Vector]) -> Any:
+    import numpy
+
+    return numpy.frombuffer(b"".join(map(packed, vectors)), numpy.float32).reshape(len(vectors), -1)
 
 
 def _differences(signs: int, others: Sequence[int]) -> list[int]:

@@ -34,9 +34,12 @@ def keep_log(db: sqlite3.Connection) -> None:
 
 def last_change(db: sqlite3.Connection) -> int | None:
     """Return the number of the latest entry, or None if there is no log."""
-    if not _has_log(db):
+    try:
+        return int(db.execute("SELECT max(number) FROM changes").fetchall()[0][0])
+    except sqlite3.OperationalError:
+        if _has_log(db):
+            raise
         return None
-    return int(db.execute("SELECT max(number) FROM changes").fetchall()[0][0])
 
 
 def entries_after(db: sqlite3.Connection, number: int) -> set[str] | None:

@@ -5,14 +5,14 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
-from itertools import filterfalse, repeat
+from itertools import chain, filterfalse, islice, product, repeat
 
 from vaultkeeper.config import Provider, Settings
 from vaultkeeper.errors import ModelUnavailable
 from vaultkeeper.index.coverage import Coverage
 from vaultkeeper.index.embedding import Among, embed_notes, waiting_notes
 from vaultkeeper.index.kept_answers import kept_answer
-from vaultkeeper.index.signs import SignList, cosines, expect_comparisons
+from vaultkeeper.index.signs import SignList, expect_comparisons, paired_cosines
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.unsaved_vectors import ReaderStore, Unsaved
 from vaultkeeper.index.vectors import Vector, VectorStore, VectorsUnreadable
@@ -81,13 +81,15 @@ class MemoryVectors:
         That is from 0 for unrelated texts to 1, or None if either has no vector.
         """
         self._read_passages([memory.spot for pair in pairs for memory in pair])
-        return [self._likeness(self._passages[newer.spot], self._passages[older.spot]) for newer, older in pairs]
+        compared = [list(product(self._passages[new.spot][:1], self._passages[old.spot])) for new, old in pairs]
+        found = iter(paired_cosines(list(chain.from_iterable(compared))))
+        return [self._likeness(list(islice(found, len(each)))) for each in compared]
 
-    def _likeness(self, said: list[Vector], passages: list[Vector]) -> float | None:
-        if not said or not passages:
+    def _likeness(self, cosines: list[float]) -> float | None:
+        if not cosines:
             return None
         floor = self._store.calibration.floor
-        return (max(cosines(said[0], passages)) - floor) / (1 - floor)
+        return (max(cosines) - floor) / (1 - floor)
 
     @cached_property
     def _coverages(self) -> list[Coverage]:
@@ -101,9 +103,9 @@ class MemoryVectors:
 
     def _read_passages(self, spots: Sequence[Spot]) -> None:
         """Read the vectors of each memory's first passages, in order."""
-        unread = [spot for spot in spots if spot not in self._passages]
+        unread = {spot for spot in spots if spot not in self._passages}
         self._passages |= {spot: [] for spot in unread}
-        embedded = [spot for spot in unread if spot not in self.unembedded]
+        embedded = unread - self.unembedded
         for number in {number for number, _ in embedded}:
             with self._trying():
                 keys = self._coverages[number].keys_of([doc for each, doc in embedded if each == number])

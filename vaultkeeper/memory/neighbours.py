@@ -38,7 +38,6 @@ _NEAREST = 12
 _ASKED_ABOUT_ONE_BY_ONE = 200
 """Who asks about more is going through them all, for which it is quicker to read everything at once."""
 _LONGEST_LINE = 12
-_UNSEEN_MEMORIES = 20  # or among a handful of memories, any word that two share would count as common
 _MOST_HOLDERS_OF_A_RARE_WORD = 100
 _MOST_PAIRS_KEPT = 2048
 _Pair = tuple[LiveMemory, LiveMemory]
@@ -66,7 +65,6 @@ class Neighbours:
         self._near: dict[LiveMemory, list[LiveMemory]] = {}
         self._comparisons: dict[_Pair, Comparison] = {}
         self._crowds: dict[LiveMemory, Crowd] = {}
-        self._word_weights: dict[str, float] = {}
         self._weights: dict[LiveMemory, float] = {}
 
     def prepare(self) -> None:
@@ -91,11 +89,15 @@ class Neighbours:
             if each.is_close_in(self._crowd_around(new)):
                 yield Neighbour(each.old, self._is_marked(each))
 
+    def expect(self, memories: Sequence[LiveMemory]) -> None:
+        """Compare some memories with their later neighbours all at once, which is quicker than as each is asked for."""
+        unjudged = [memory for memory in memories if memory.spot not in self._newer]
+        self._compared([pair for memory in unjudged for pair in self._with_later(memory)])
+
     def newer_than(self, old: LiveMemory) -> list[LiveMemory]:
         """Return the memories that have perhaps replaced one, the closest first."""
         if old.spot not in self._newer:
-            later = [other for other in self._near_to(old) if self._casts_doubt(other, old)]
-            found = self._close([(other, old) for other in later if self._could_conflict(old, other)])
+            found = self._close(self._with_later(old))
             marked = sorted(filter(self._is_marked, found), key=lambda each: (-self._rank(each), each.new.id))
             verdict = [each.new.spot for each in marked]
             if self._vectors and self._vectors.has_failed:  # this holds for no later question
@@ -120,6 +122,10 @@ class Neighbours:
             return {memory.id: newer.id}
         return {}
 
+    def _with_later(self, old: LiveMemory) -> list[_Pair]:
+        later = [other for other in self._near_to(old) if self._casts_doubt(other, old)]
+        return [(other, old) for other in later if self._could_conflict(old, other)]
+
     def _candidates(self, memory: LiveMemory) -> list[LiveMemory]:
         return [other for other in self._near_to(memory) if self._could_conflict(memory, other)]
 
@@ -129,7 +135,8 @@ class Neighbours:
                 self._prepare_all()
             if self._vectors and memory in self._vectors:
                 near = self._live.at(self._vectors.nearest(memory, _NEAREST))
-                near += self._sharing_rare_words(memory, self._unembedded_with)
+                if self._vectors.unembedded:
+                    near += self._sharing_rare_words(memory, self._unembedded_with)
             else:
                 near = self._sharing_rare_words(memory, self._live.wordings.holders)
             self._near[memory] = list(dict.fromkeys(near))
@@ -215,20 +222,14 @@ class Neighbours:
         return self._weights[memory]
 
     def _weight(self, words: frozenset[str]) -> float:
-        return math.fsum(map(self._weight_of_word, words))
-
-    def _weight_of_word(self, word: str) -> float:
-        if word not in self._word_weights:
-            count, uses = self._live.wordings.count, self._live.wordings.uses_of(word)
-            self._word_weights[word] = math.log((count + _UNSEEN_MEMORIES) / min(count, uses)) ** 2
-        return self._word_weights[word]
+        return math.fsum(map(self._live.wordings.weight_of, words))
 
     def _sharing_rare_words(self, memory: LiveMemory, holders_of: Callable[[str], Sequence[Spot]]) -> list[LiveMemory]:
         shared: defaultdict[Spot, float] = defaultdict(float)
         for word in sorted(memory.words):
             holders = holders_of(word)
             if 0 < len(holders) <= _MOST_HOLDERS_OF_A_RARE_WORD:
-                weight = self._weight_of_word(word)
+                weight = self._live.wordings.weight_of(word)
                 for spot in holders:
                     shared[spot] += weight
         least = min(heapq.nlargest(_NEAREST, shared.values()), default=0)
@@ -286,9 +287,11 @@ def neighbours_in(settings: Settings, store: Store, vectors: "VectorStore | None
 
 def both_hold(old: LiveMemory, new: LiveMemory) -> bool:
     """Tell whether the older was confirmed in spite of the newer, which has not been updated since."""
+    if not _links(old, HOLDS_WITH, new):
+        return False
     confirmed = stated_time(old.properties, "confirmed")
     is_updated = bool(confirmed) and int(new.revised or 0) > confirmed
-    return _links(old, HOLDS_WITH, new) and not is_updated
+    return not is_updated
 
 
 @lru_cache(maxsize=_MOST_PAIRS_KEPT)
@@ -299,7 +302,7 @@ def _are_parallel(new_signature: str, old_signature: str) -> bool:
 
 
 def _links(memory: LiveMemory, key: str, other: LiveMemory) -> bool:
-    return any(other.id in link for link in memory.properties.get(key, ()))
+    return key in memory.properties and any(other.id in link for link in memory.properties[key])
 
 
 def _newer_first(one: LiveMemory, other: LiveMemory) -> _Pair:

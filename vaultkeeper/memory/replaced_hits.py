@@ -21,8 +21,9 @@ def newer_first(settings: Settings, store: Store, vectors: "VectorStore | None",
     waiting = {(hit.id, hit.path): hit for hit in hits}
     ordered = []
     with neighbours_in(settings, store, vectors) as neighbours:
-        for hit in hits:
-            memory = neighbours.with_id(hit.id, hit.path)
+        memories = [neighbours.with_id(hit.id, hit.path) if hit.type is NoteType.KNOWLEDGE else None for hit in hits]
+        neighbours.expect(list(filter(None, memories)))
+        for hit, memory in zip(hits, memories, strict=True):
             if not memory:
                 ordered.append(hit)
                 continue

@@ -36,8 +36,9 @@ class Ranker:
         self._number = number
         self._terms = terms
         notes = sum(each.size for each in snapshots) or 1
-        self._average = sum(each.total_length for each in snapshots) / notes or 1
-        self._average_name = sum(each.total_name_length for each in snapshots) / notes or 1
+        words, words_in_names = zip(*map(_total_lengths, snapshots), strict=True)
+        self._average = sum(words) / notes or 1
+        self._average_name = sum(words_in_names) / notes or 1
         self._links = [set(_linked_with(snapshot, term)) - snapshot.passed_over for term in terms]
         self.called = _called(snapshot, query, terms)
         """What a document gains because the query is its very title, alias or id."""
@@ -106,6 +107,10 @@ class Ranker:
         if among is not None:
             linked = linked.intersection(among)
         return dict.fromkeys(linked, _LINK_WEIGHT * self._terms[at].weight)
+
+
+def _total_lengths(snapshot: Snapshot) -> tuple[int, int]:
+    return kept_answer([snapshot], "total lengths", lambda: (snapshot.total_length, snapshot.total_name_length))
 
 
 def _add(scores: dict[int, float], more: dict[int, float]) -> None:

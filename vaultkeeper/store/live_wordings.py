@@ -1,5 +1,6 @@
 """What all live memories say, as their signatures, and which of them have a word. A process keeps most of it."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
@@ -14,6 +15,7 @@ from vaultkeeper.vault.projects import is_for_project
 Spot: TypeAlias = tuple[int, int]
 """The number of one of a store's snapshots, and a document of it."""
 _WORDS_WORTH_AN_INDEX = 100
+_UNSEEN_MEMORIES = 20  # or among a handful of memories, any word that two share would count as common
 
 
 class _Signatures:
@@ -73,6 +75,7 @@ class LiveWordings:
         self._left_out: list[str] = []
         self._holders: dict[str, list[Spot]] = {}
         self._uses: dict[str, int] = {}
+        self._weights: dict[str, float] = {}
         for number, snapshot in enumerate(store.snapshots):
             signatures: dict[int, str] = {}
             for knowledge in _KNOWLEDGE.of(snapshot):
@@ -106,6 +109,13 @@ class LiveWordings:
         if word not in self._uses:
             self._uses[word] = sum(part.uses[word] for _, part in self._parts) - self._uses_left_out[word]
         return self._uses[word]
+
+    def weight_of(self, word: str) -> float:
+        """Return how much it tells that two memories share a stem which one of them has."""
+        if word not in self._weights:
+            uses = min(self.count, self.uses_of(word))
+            self._weights[word] = math.log((self.count + _UNSEEN_MEMORIES) / uses) ** 2
+        return self._weights[word]
 
     def holders(self, word: str) -> list[Spot]:
         """Return those that have a stem, in order."""

@@ -35,6 +35,12 @@ class Store:
         """The environment alone, without the personal notes. An unbound project's is empty."""
         return Store(self.place, [self._desk], self._desk)
 
+    @cached_property
+    def with_records(self) -> "Store":
+        """Without conversations and sources, which hold no record. What is kept of it outlasts their changes."""
+        snapshots = [each for each in self.snapshots if not each.vault.history and not each.vault.source]
+        return Store(self.place, snapshots, self._desk)
+
     @property
     def vault(self) -> Vault:
         """The environment's vault."""
