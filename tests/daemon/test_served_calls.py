@@ -134,5 +134,6 @@ def test_after_answering_a_prompt_the_daemon_prepares_for_the_tool_calls_and_the
     given = json.dumps({"session_id": "s1", "cwd": ".", "prompt": "Why is the pump loud?"})
     assert run("hook", "prompt", "--host", "claude", input=given).stderr == ""
     eventually((home / "state/sessions/claude-s1/tied").exists)
-    eventually(lambda: list(home.glob("cache/imported-*/whoosh/*")))
+    sidecars = "cache/*/sidecar.sqlite"
+    eventually(lambda: any(b"claude/Why is the pump" in file.read_bytes() for file in home.glob(sidecars)))
     assert "failed" not in "".join(control.last_lines(read_settings(os.environ, None), 50))
