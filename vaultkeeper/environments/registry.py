@@ -2,7 +2,6 @@
 
 import json
 import os
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -82,6 +81,8 @@ def folder_name(root: Path) -> str:
 
 def marks_of(root: Path) -> tuple[int, ...]:
     """Return the folder's inode, then something of its first few entries that a rename leaves as it is."""
+    import zlib
+
     with os.scandir(root) as entries:
         first = sorted(entries, key=lambda entry: entry.name)[:8]
         return root.stat().st_ino, *(entry.inode() ^ zlib.crc32(os.fsencode(entry.name)) for entry in first)

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.vault.kept_dates import date_of
-from vaultkeeper.vault.renderings import read_as_note
 from vaultkeeper.vault.scan import Unreadable
 from vaultkeeper.vault.text import content_hash
 
@@ -73,6 +71,9 @@ def compare_stamps(snapshot: Snapshot, known: Mapping[str, int | None], stamps: 
 
 def _look_inside(snapshot: Snapshot, path: str, changes: Changes) -> None:
     """Read a file and add to `changes` what became of it. A new or very young stamp need not mean new content."""
+    from vaultkeeper.vault.kept_dates import date_of
+    from vaultkeeper.vault.renderings import read_as_note
+
     hash_, problem, modified = snapshot.db.execute(
         "SELECT files.hash, problem, modified FROM files LEFT JOIN notes USING (path) WHERE path = ?", (path,)
     ).fetchone()

@@ -12,7 +12,6 @@ from vaultkeeper.index.changes import Changes, Comparison, compare_all
 from vaultkeeper.index.sidecar import Role, is_damage
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.state import CacheDamaged
-from vaultkeeper.index.watched_files import has_watched_changed
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.scan import scan
@@ -167,6 +166,7 @@ def reconcile(
 
 def with_watched_files(scanned: Comparison) -> Comparison:
     """Return a comparison that also looks at the files that audiences rest on."""
+    from vaultkeeper.index.watched_files import has_watched_changed  # not above: an early scan starts sooner
 
     def compare(snapshot: Snapshot) -> Changes:
         changes = scanned(snapshot)

@@ -7,6 +7,7 @@ from vaultkeeper.index.reconcile import Cache
 from vaultkeeper.system.patterns import LazyPattern
 
 FOR_A_SEARCH = (
+    "index.watched_files",
     "index.segment_reader",
     "index.pending",
     "search.query",
