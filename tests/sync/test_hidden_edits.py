@@ -196,3 +196,9 @@ def test_what_was_masked_comes_back_in_a_version_that_a_teammate_changed():
     live = b'---\nkey: k\nsupersedes: "[[Old (K-aaaaaaaa)]]"\n---\nSee [[Diary]].\nAsk [her](Dana.md) on Monday.\n'
     assert unmasked(sent.replace(b"Monday", b"Friday"), masks_between(sent, live)) == live.replace(b"Monday", b"Friday")
     assert masks_between(sent, live.replace(b"See", b"Read")) is None
+
+
+def test_a_repository_inside_the_folder_is_held_back_for_what_it_is(ada):
+    ada.write("Wiki/Page.md", "A page")
+    git(ada.folder / "Wiki", "init")
+    assert "it is a git repository of its own" in ada.run("sync").stderr

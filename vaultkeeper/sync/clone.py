@@ -164,7 +164,7 @@ class Clone:
         for path in sorted(paths):
             if not is_safe(path):
                 if not has_dot_name(path) and os.path.lexists(self.vault.folder / path):
-                    problems[path.encode(errors="replace").decode()] = "its name cannot be shared"
+                    problems[path.encode(errors="replace").decode()] = _why_not_shared(path)
                 continue
             try:
                 change = Change(before.get(path), self.live(path, spellings))
@@ -277,3 +277,10 @@ class Clone:
         while lock.exists() and time.monotonic() < deadline:
             time.sleep(0.05)
         return not lock.exists()
+
+
+def _why_not_shared(path: str) -> str:
+    """Git lists a repository inside another as one path, with a slash at its end."""
+    if path.endswith("/"):
+        return "it is a git repository of its own"
+    return "its name cannot be shared"
