@@ -113,15 +113,9 @@ def capture(context: Context, news: News, *, seconds: float) -> bool:
         turns = with_answers_erased(turns, _record_shown(context, news, shown))
         heading = _heading(news, turns, earlier, stored, started)
         notes = _keeping_headers(dict(notes_of(heading, turns)), stored)
-        for path in notes:
-            refuse_hidden_path(vault, path)
-        make_private_folders(context.settings.state, vault.root)
         kept = earlier or Imported(news.host, news.session, "", "", 0, "added", captured=True)
         kept = replace(kept, title=heading.title)
-        if notes.keys() - stored.keys():  # a note that is in no record would escape purges and never expire
-            record_showings(context, heading.talk, [], aliases=ids_of(notes))
-            record(context, vault, [replace(kept, marks=list(stored | notes))])
-        _write(vault, stored, notes)
+        _write(context, vault, kept, stored, notes)
         kept = replace(kept, source=str(file or kept.source), items=len(turns))
         kept = replace(kept, stamp=_Position(offset, text.ahead, text.size).stamp(), marks=list(notes))
         if notes != stored:
@@ -209,8 +203,14 @@ def _keeping_headers(notes: Mapping[str, bytes], stored: Mapping[str, bytes]) ->
     return kept
 
 
-def _write(vault: Vault, stored: Mapping[str, bytes], notes: Mapping[str, bytes]) -> None:
+def _write(context: Context, vault: Vault, kept: Imported, stored: dict[str, bytes], notes: dict[str, bytes]) -> None:
     """No previous version is kept: the notes only grow, and a copy for each turn would outgrow every bound."""
+    for path in notes:
+        refuse_hidden_path(vault, path)
+    make_private_folders(context.settings.state, vault.root)
+    if notes.keys() - stored.keys():  # a note that is in no record would escape purges and never expire
+        record_showings(context, talk_of(kept.kind, kept.id), [], aliases=ids_of(notes))
+        record(context, vault, [replace(kept, marks=list(stored | notes))])
     for path, note in notes.items():
         if note != stored.get(path):
             write_atomically(vault.root / path, note)
