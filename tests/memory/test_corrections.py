@@ -352,3 +352,9 @@ def test_a_purge_leaves_links_to_other_notes_of_the_same_name(memory, vault):
     note = memory.forget("Continuum/Knowledge/README.md", purge=True)
     for file, ending in zip(files, (kept, f"{kept} [[Purged ({note.id})]]"), strict=True):
         assert file.read_text().endswith(ending) and memory.history(file.stem)[-1].file.read_text() == ending
+
+
+def test_gc_passes_over_a_teammates_memory(memory, vault):
+    write(vault, "Continuum/Knowledge/Mine.md", "---\ncreated: 2020-01-01\n---\nThe pump is loud")
+    write(vault, "Continuum/Knowledge/Theirs.md", "---\ncreated: 2020-01-01\nuser: bob\n---\nThe valve is stiff")
+    assert [each.title for each in memory.memory.gc(apply=True)] == ["Mine"]

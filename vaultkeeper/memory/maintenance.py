@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from vaultkeeper.environments.owners import other_user
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.memory.age import HALF_LIFE_DAYS, Ages
 from vaultkeeper.memory.duplicates import Duplicate, sure_duplicates
@@ -53,10 +54,14 @@ def dedup(context: Context, *, apply: bool) -> list[Doubted]:
 
 
 def collect(context: Context, days: int, *, apply: bool) -> list[Doubted]:
-    """Return the memories not written, confirmed or used here for so many days; with `apply`, archive them."""
+    """Return the memories not written, confirmed or used here for so many days; with `apply`, archive them.
+
+    A teammate's are passed over, since this machine cannot know that they do not use them.
+    """
     if days < 1:
         raise InvalidInput("The number of days must be at least 1.")
-    aged = by_idle_days(context, context.read(Store.knowledge, Extent.OWN))
+    memories = context.read(Store.knowledge, Extent.OWN)
+    aged = by_idle_days(context, [each for each in memories if not other_user(each.indexed.owner, context.settings)])
     unused = list(unused_among(aged[::-1], days))
     if apply:
         for record, doubted in unused:
