@@ -12,7 +12,7 @@ from tests.support import paths, write
 from vaultkeeper.index.vectors import VectorStore
 from vaultkeeper.memory import earlier_wordings, semantic
 from vaultkeeper.store import live_memories, live_wordings
-from vaultkeeper.vault import scan
+from vaultkeeper.vault import limits, scan
 
 endpoint, enabled = test_embeddings.endpoint, test_embeddings.enabled
 
@@ -156,3 +156,16 @@ def test_what_is_kept_of_the_memories_outlasts_a_new_conversation(memory, projec
     talk.turn("And the otter?")
     assert [(hit.id, hit.perhaps_replaced_by) for hit in memory.recall("staging postgres")] == first
     assert read == []
+
+
+@pytest.mark.parametrize("path", ["long.md", "Continuum/Knowledge/long.md"])
+def test_a_very_long_note_is_left_to_a_refresh_and_keeps_no_other_waiting(enabled, vault, endpoint, monkeypatch, path):
+    monkeypatch.setattr(limits, "CHARACTERS_EMBEDDED_IN_PASSING", 1000)
+    write(vault, path, "purple harbour\n" * 100)
+    write(vault, "short.md", "red vessel")
+    test_embeddings.ask_at_a_prompt(enabled)
+    assert "short.md" in paths(enabled.recall("boat"))
+    assert path in paths(enabled.recall("harbour"))
+    assert endpoint.saw("purple") == 0
+    enabled.embeddings.refresh()
+    assert endpoint.saw("purple") > 0

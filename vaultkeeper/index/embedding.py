@@ -62,17 +62,26 @@ def keys_to_embed(embedder: Embedder, snapshot: Snapshot) -> dict[int, str]:
     return {doc: key for doc, key in note_keys(snapshot).items() if doc not in withheld}
 
 
-def count_waiting(embedder: Embedder, store: VectorStore, snapshots: Sequence[Snapshot], among: Among) -> int:
-    """Count the notes to embed, which is much quicker than listing them."""
-    return sum(len(_waiting_docs(embedder, each, Coverage(each, store), among)) for each in snapshots)
+def count_waiting(
+    embedder: Embedder, store: VectorStore, snapshots: Sequence[Snapshot], among: Among, *, with_long: bool
+) -> int:
+    """Count the `waiting_notes`, which is much quicker than listing them."""
+    return sum(len(_waiting_docs(embedder, store, each, among, with_long=with_long)) for each in snapshots)
 
 
 def waiting_notes(
-    embedder: Embedder, store: VectorStore, snapshots: Sequence[Snapshot], among: Among, most: int | None = None
+    embedder: Embedder,
+    store: VectorStore,
+    snapshots: Sequence[Snapshot],
+    among: Among,
+    most: int | None = None,
+    *,
+    with_long: bool = True,
 ) -> list[Waiting]:
     """List the notes to embed: memories, then Continuum's other notes, then the user's; the newest of each first.
 
-    With `most`, only so many of the first.
+    With `most`, only so many of the first. A question does without the very long ones: it would spend its time on
+    cutting one into passages and embed none, and so would the next.
     """
     statement = f"""WITH waiting AS (
             SELECT *, coalesce(substr(path, 1, length(?1)) = ?1, 0) AS own FROM notes
@@ -81,7 +90,7 @@ def waiting_notes(
         FROM waiting ORDER BY is_knowledge DESC, own DESC, modified DESC, doc LIMIT coalesce(?3, -1)"""
     ranked = []
     for snapshot in snapshots:
-        docs = _waiting_docs(embedder, snapshot, Coverage(snapshot, store), among)
+        docs = _waiting_docs(embedder, store, snapshot, among, with_long=with_long)
         if not docs:
             continue
         hidden = snapshot.keys_hidden_from(audience_of_model(on_this_machine=embedder.on_this_machine))
@@ -92,13 +101,18 @@ def waiting_notes(
     return [note for *_, note in sorted(ranked, key=lambda item: item[:3])][:most]
 
 
-def _waiting_docs(embedder: Embedder, snapshot: Snapshot, coverage: Coverage, among: Among) -> frozenset[int]:
+def _waiting_docs(
+    embedder: Embedder, store: VectorStore, snapshot: Snapshot, among: Among, *, with_long: bool
+) -> frozenset[int]:
+    coverage = Coverage(snapshot, store)
     if among is Among.MEMORIES:
         docs = coverage.waiting(coverage.memories, own_only=True)
     else:
         docs = coverage.waiting(coverage.parts, own_only=among is Among.OWN)
     if not docs:
         return docs
+    if not with_long:
+        docs = docs.difference(snapshot.column("SELECT doc FROM notes WHERE is_long"))
     return docs - _withheld_from(embedder, snapshot)
 
 

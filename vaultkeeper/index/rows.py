@@ -9,7 +9,7 @@ from vaultkeeper.environments.owners import owner_in
 from vaultkeeper.index.sidecar import NOTE_TABLES, Role
 from vaultkeeper.index.signatures import signature_of, tells_of_a_change
 from vaultkeeper.index.words import title_form, unaccented, words
-from vaultkeeper.vault import names
+from vaultkeeper.vault import limits, names
 from vaultkeeper.vault.answers import answer_keys
 from vaultkeeper.vault.audience import Audience, Standing, is_tombstone, widest_audience
 from vaultkeeper.vault.dates import stated_time
@@ -59,7 +59,8 @@ class Rows:
         if has_masks:
             masked_hash = content_hash(parsed.text.encode())
         note, tables = parsed.note, self._tables
-        tables["notes"].append((*_note_row(doc, parsed, modified, own=own), masked_hash, secrets))
+        is_long = len(parsed.text) > limits.CHARACTERS_EMBEDDED_IN_PASSING
+        tables["notes"].append((*_note_row(doc, parsed, modified, own=own), masked_hash, secrets, is_long))
         for key, texts in parsed.header.properties.texts.items():
             tables["properties"] += [(doc, key, value_form(key, text)) for text in texts]
         if note.type is NoteType.TASK:
@@ -94,7 +95,7 @@ class Rows:
 
 
 def _note_row(doc: int, parsed: ParsedNote, modified: float, *, own: bool) -> tuple[object, ...]:
-    """Return a note's row of the table `notes`, in the order of its columns, but for the last two."""
+    """Return a note's row of the table `notes`, in the order of its columns, but for the last three."""
     note = parsed.note
     body_fingerprint = signature = tells_of_change = title_mark = own_properties = owner = revised = None
     if note.type is NoteType.KNOWLEDGE:

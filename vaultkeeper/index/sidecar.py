@@ -10,7 +10,7 @@ from vaultkeeper.index.connections import open_file
 from vaultkeeper.system.files import remove
 
 # Raise this with any change to the tables, or to what is parsed, indexed or masked. Older caches then rebuild.
-VERSION = 30
+VERSION = 31
 FILE = "sidecar.sqlite"
 WHOOSH_FOLDER = "whoosh"
 _MOST_UNSAVED_KIB = 1 << 20
@@ -25,11 +25,12 @@ _TABLES = {
     # `title_mark` is what a memory's `auto_title` would be, if it has none and its title is its opening.
     # `modified` is the time of its file, or the one that it had before an edit by Continuum.
     # `masked_hash` is that of the text as it is read out, if that has masks. `secrets` says where its secrets are.
+    # A note that `is_long` takes more time to cut into passages than a question has.
     "notes": """(doc INTEGER PRIMARY KEY, path TEXT UNIQUE, id TEXT COLLATE NOCASE, title TEXT, type TEXT,
         hash TEXT, tags TEXT, category TEXT, scope TEXT, project TEXT, status TEXT, created TEXT,
         conflict INTEGER, copy_of TEXT, modified REAL, header_lines INTEGER, scaffold INTEGER, live INTEGER,
         name TEXT, fingerprint TEXT, signature TEXT, tells_of_change INTEGER, title_mark TEXT,
-        own_properties TEXT, owner TEXT, revised REAL, masked_hash TEXT, secrets BLOB)""",
+        own_properties TEXT, owner TEXT, revised REAL, masked_hash TEXT, secrets BLOB, is_long INTEGER)""",
     # What a memory states itself, if `notes` says that it is superseded only because of another's link.
     "overruled": "(doc INTEGER PRIMARY KEY, status TEXT, own_properties TEXT)",
     # The `supersedes` links that lead to no memory of this vault, and so may lead into another.
@@ -70,6 +71,7 @@ _INDEXES = (
     "files_to_read_again ON files (stamp) WHERE stamp IS NULL",
     "notes_by_project ON notes (project) WHERE scope = 'project'",
     "retired_notes ON notes (live) WHERE NOT live",
+    "long_notes ON notes (is_long) WHERE is_long",
     "tied_memories ON notes (created) WHERE type = 'knowledge' AND instr(own_properties, '\"files\":')",
     "revised_memories ON notes (type) WHERE type = 'knowledge' AND instr(own_properties, '\"revised\":')",
     "pins ON properties (key) WHERE key = 'pinned'",

@@ -153,5 +153,5 @@ def stored_vectors(settings: Settings, snapshots: Sequence[Snapshot]) -> Iterato
 
 def _find_unchanged_texts(embedder: Embedder, store: VectorStore, snapshots: Sequence[Snapshot]) -> None:
     """Give their vectors back to the memories of which only a property has changed, as by `pin`."""
-    for note in waiting_notes(embedder, store, snapshots, Among.MEMORIES, _MOST_LOOKED_UP):
+    for note in waiting_notes(embedder, store, snapshots, Among.MEMORIES, _MOST_LOOKED_UP, with_long=False):
         embed_notes(embedder, store, [note], Silent(), stop_after=_NO_TIME)

@@ -187,10 +187,10 @@ class _Reading(NamedTuple):
         return _Batch(own, stop_after=_SECONDS_FOR_OWN_NOTES, seconds=QUERY_SECONDS)
 
     def _waiting(self, snapshots: list[Snapshot], among: Among, most: int | None = None) -> list[Waiting]:
-        return waiting_notes(self.embedder, self.semantic.store, snapshots, among, most)
+        return waiting_notes(self.embedder, self.semantic.store, snapshots, among, most, with_long=False)
 
     def _count(self, snapshots: list[Snapshot], among: Among) -> int:
-        return count_waiting(self.embedder, self.semantic.store, snapshots, among)
+        return count_waiting(self.embedder, self.semantic.store, snapshots, among, with_long=False)
 
     def _embed(self, batch: _Batch) -> bool:
         """Return whether there was time for it all."""

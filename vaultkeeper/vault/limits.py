@@ -1,6 +1,7 @@
 """Limits, set well above real use. docs/file-format.md lists them for users."""
 
 NOTE_BYTES = 5_000_000
+CHARACTERS_EMBEDDED_IN_PASSING = 500_000
 DIFFERENT_WORDS = 100_000
 LINKS = 50_000
 PDF_BYTES = 50_000_000
