@@ -13,7 +13,6 @@ from vaultkeeper.index.words import words
 from vaultkeeper.memory.model_reads import read_with_model
 from vaultkeeper.memory.neighbours import Neighbours, neighbours_in
 from vaultkeeper.memory.ownership import was_said_elsewhere
-from vaultkeeper.memory.staleness import expect_stale_code
 from vaultkeeper.search.note_text import read_note_text
 from vaultkeeper.search.query import Query, parse_query
 from vaultkeeper.search.terms import Term, find_terms, weight_of_a_rare_word
@@ -65,7 +64,6 @@ def reminders(context: Context, prompt: str, shown: Collection[str]) -> dict[str
     """Return a line for each of at most three memories, by id. Usually there are none."""
 
     def find(store: Store, semantic: "Semantic | None") -> dict[str, str]:
-        expect_stale_code(store)
         query = parse_query(prompt, store.snapshots)
         meaning = vectors = None
         if semantic:
@@ -74,11 +72,10 @@ def reminders(context: Context, prompt: str, shown: Collection[str]) -> dict[str
         matches = _Prompt(store, query, meaning).matches(shown)
         if not matches:
             return {}
-        with neighbours_in(context.settings, store, vectors) as neighbours:
+        with git.one_status(), neighbours_in(context.settings, store, vectors) as neighbours:
             return _lines(MemoryLines(context.settings, store.place), neighbours, matches, store.place.project)
 
-    with git.one_status():
-        return read_with_model(context, prompt[: limits.QUERY_CHARACTERS], find, Extent.OWN)
+    return read_with_model(context, prompt[: limits.QUERY_CHARACTERS], find, Extent.OWN)
 
 
 def _lines(lines: MemoryLines, neighbours: Neighbours, matches: list[_Match], project: str | None) -> dict[str, str]:

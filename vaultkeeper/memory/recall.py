@@ -11,7 +11,7 @@ from vaultkeeper.memory.model_reads import explain_empty_answer, read_with_model
 from vaultkeeper.memory.preloading import FOR_A_SEARCH, preload
 from vaultkeeper.memory.questions import read_question
 from vaultkeeper.memory.replaced_hits import newer_first
-from vaultkeeper.memory.staleness import Staleness, expect_stale_code
+from vaultkeeper.memory.staleness import Staleness
 from vaultkeeper.reporting import Reporter, Silent, counted
 from vaultkeeper.search.filters import Filter, build_filter, searched_docs
 from vaultkeeper.search.hits import Hit, obsidian_uri, within_budget
@@ -150,7 +150,6 @@ class _Recall(NamedTuple):
         if self.options.retired:
             for snapshot in store.snapshots:
                 snapshot.passed_over = set()
-        expect_stale_code(store)
         hits = self._rank(store.snapshots, store.place, semantic)
         staleness = Staleness(self.context.settings, store.with_records, hits)
         vectors = None

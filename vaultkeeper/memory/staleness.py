@@ -7,21 +7,13 @@ from typing import TYPE_CHECKING
 
 from vaultkeeper.config import Settings
 from vaultkeeper.store.store import Store
-from vaultkeeper.store.tied_memories import has_tied_memories, tied_memories_at
-from vaultkeeper.system import git
+from vaultkeeper.store.tied_memories import tied_memories_at
 from vaultkeeper.vault.note import HISTORY, NoteType
 
 if TYPE_CHECKING:
     from vaultkeeper.memory.code_refs import Code
     from vaultkeeper.memory.similarity import Tombstones
     from vaultkeeper.search.hits import Hit
-
-
-def expect_stale_code(store: Store) -> None:
-    """Within `git.one_status`, have git at work during a search, since a memory that is found may need its answer."""
-    root = store.place.code_root
-    if git.is_status_quick(root) and any(map(has_tied_memories, store.with_records.snapshots)):
-        git.start_status(root)
 
 
 class Staleness:

@@ -48,9 +48,3 @@ def tied_memories_at(snapshots: list[Snapshot], paths: Sequence[str]) -> dict[Pa
         for path, doc, project, properties in snapshot.db.execute(statement, (json.dumps(paths),)):
             found[snapshot.vault.root / path] = TiedMemory(doc, project, json.loads(properties))
     return found
-
-
-def has_tied_memories(snapshot: Snapshot) -> bool:
-    """Tell whether any memory has `files`."""
-    statement = f"SELECT 1 FROM notes WHERE {_IS_TIED} LIMIT 1"
-    return kept_answer([snapshot], statement, lambda: bool(snapshot.column(statement)))

@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,9 +12,6 @@ from vaultkeeper.system import caller, git_layout
 _SECONDS = 20
 _OF_A_REPOSITORY = r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|QUARANTINE_PATH|\w*OBJECT_\w+)"
 _statuses: ContextVar[dict[Path, Callable[[], str]]] = ContextVar("statuses")
-_QUICK_STATUS_SECONDS = 0.1
-_status_seconds: dict[Path, float] = {}
-"""How long git took, the last time that this process asked it what has changed in a folder."""
 
 
 class GitFailed(Exception):
@@ -76,11 +72,6 @@ def start_status(folder: Path) -> None:
         known[folder] = HeadStart(caller.on_another_thread(lambda: _ask_status(folder))).result
 
 
-def is_status_quick(folder: Path) -> bool:
-    """Tell whether this process has seen that it costs little to `start_status` for nothing."""
-    return folder in _status_seconds and _status_seconds[folder] < _QUICK_STATUS_SECONDS
-
-
 def head_and_changes(folder: Path) -> tuple[str | None, list[str]]:
     """Return the checked-out commit, if any, and the files under a folder that are modified, staged or untracked.
 
@@ -113,10 +104,7 @@ def _status(folder: Path) -> str:
 
 def _ask_status(folder: Path) -> str:
     options = ("--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all")
-    started = time.monotonic()
-    output = _git(folder, "status", *options, "--", ".")
-    _status_seconds[folder] = time.monotonic() - started
-    return output
+    return _git(folder, "status", *options, "--", ".")
 
 
 def staged_files(folder: Path) -> list[Path]:
