@@ -67,7 +67,7 @@ def _run(name: str, arguments: list[str]) -> int:
         from vaultkeeper.store.early_start import cache_for_working_folder
 
         cache = cache_for_working_folder(os.environ, name)
-    if _is_plain_recall(name, arguments):
+    if _is_plain_recall(arguments):
         from vaultkeeper.cli.plain_recall import main as run
     else:
         from vaultkeeper.cli.main import main as run
@@ -83,8 +83,8 @@ def _run(name: str, arguments: list[str]) -> int:
     return run(arguments, cache)
 
 
-def _is_plain_recall(name: str, arguments: list[str]) -> bool:
-    if not client.is_recall(arguments) or arguments[0] != name:
+def _is_plain_recall(arguments: list[str]) -> bool:
+    if not client.is_recall(arguments):
         return False
     from vaultkeeper.cli.plain_recall import is_plain
 

@@ -17,14 +17,20 @@ _KEYWORD, _JSON, _QUIET = _FLAGS = ("--keyword", "--json", "--quiet")
 
 
 def is_plain(arguments: Sequence[str]) -> bool:
-    """Tell whether a recall's command line is such a one. Anything else that starts with a dash is for Click."""
+    """Tell whether a command line is such a one. Anything else that starts with a dash is for Click."""
+    if arguments[0] != "recall":
+        return False
     words = _words(arguments)
     return bool(words) and not any(word.startswith("-") for word in words)
 
 
 def main(arguments: Sequence[str], cache: "Cache | None" = None) -> int:
     """Run one on this process's own streams, and return its exit status."""
-    console = Console(sys.stdout, sys.stderr, os.environ, cache=cache)
+    return run(arguments, Console(sys.stdout, sys.stderr, os.environ, cache=cache))
+
+
+def run(arguments: Sequence[str], console: Console) -> int:
+    """Run one on a console, and return its exit status."""
     console.json = _JSON in arguments
     console.quiet = _QUIET in arguments
     mode = Mode.KEYWORD if _KEYWORD in arguments else Mode.HYBRID

@@ -12,6 +12,7 @@ from vaultkeeper.vault.scan import mark_of
 
 _BUSY_SECONDS = 2
 _MOST_KEPT = 8
+_MOST_MAPPED_BYTES = 64 << 20
 
 
 class _Connection(sqlite3.Connection):
@@ -79,3 +80,12 @@ def open_file(file: Path, *, create: bool) -> sqlite3.Connection:
     )
     connection.file, connection.mark = file, mark
     return connection
+
+
+def expect_scattered_reads(connection: sqlite3.Connection) -> None:
+    """Have a connection that is kept map its file, which spares a system call for each page.
+
+    It is not for a file that is ever cut short in place: a reader would be killed.
+    """
+    if isinstance(connection, _Connection):
+        connection.execute(f"PRAGMA mmap_size = {_MOST_MAPPED_BYTES}")

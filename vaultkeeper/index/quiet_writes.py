@@ -17,7 +17,7 @@ from threading import Semaphore
 from vaultkeeper.system.inotify import Change, Inotify
 from vaultkeeper.system.open_files import open_file_names
 
-_MOST_IN_DOUBT = 500  # each costs an answer a few microseconds
+_MOST_IN_DOUBT = 200  # each costs an answer a few microseconds
 _MOST_IN_DOUBT_AFTER_A_SCAN = 50
 _OF_A_FOLDER = Change.OPENED | Change.CLOSED
 # The kernel merges an event into the last one if they are equal. With the file's own between them, two opens stay two.

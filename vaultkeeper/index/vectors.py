@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from vaultkeeper.index import sidecar, vector_log
+from vaultkeeper.index.connections import expect_scattered_reads
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.system.files import make_private_folders, remove
 from vaultkeeper.vault.location import Vault
@@ -99,6 +100,7 @@ class VectorStore:
         try:
             file = _file(cache, identity)
             db = sidecar.connect(file)
+            expect_scattered_reads(db)
             return cls(db, file, Calibration(*json.loads(db.execute("SELECT * FROM model").fetchone()[0])))
         except (sqlite3.DatabaseError, TypeError, ValueError) as error:
             if db:

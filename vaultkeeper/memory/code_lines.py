@@ -4,13 +4,16 @@ import os
 import time
 from array import array
 from bisect import bisect
+from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 
 from vaultkeeper.memory.anchors import MOST_SEARCHED_BYTES, SolidLines, read_lines
 from vaultkeeper.system.cache_files import load_cached, save_cached
 from vaultkeeper.system.file_status import status_of
-from vaultkeeper.vault.scan import is_settled, stamp_of
+from vaultkeeper.vault.scan import is_settled, mark_of, stamp_of
+
+_MOST_PROJECTS_KEPT = 4
 
 
 class LineFinder:
@@ -35,24 +38,30 @@ class LineFinder:
 
 
 def _checksums_by_path(root: Path, paths: list[str], kept_in: Path) -> dict[str, bytes]:
-    kept = load_cached(kept_in) or {}
-    now = time.time_ns()
+    kept = _kept_checksums(kept_in, mark_of(kept_in))
+    now, start = time.time_ns(), os.path.join(root, "")
     checksums, to_keep = {}, {}
     for path in paths:
-        file = os.path.join(root, path)
+        file = start + path
         try:
             status = status_of(file)
         except OSError:
             continue
-        stamp, packed = kept.get(path, (None, b""))
-        if stamp != stamp_of(status):
+        stamp = stamp_of(status)
+        kept_stamp, packed = kept.get(path, (None, b""))
+        if stamp != kept_stamp:
             packed = _packed(SolidLines(read_lines(file, MOST_SEARCHED_BYTES) or []).checksums)
         checksums[path] = packed
         if is_settled(status, now):
-            to_keep[path] = (stamp_of(status), packed)
+            to_keep[path] = (stamp, packed)
     if to_keep != kept:
         save_cached(kept_in, to_keep)
     return checksums
+
+
+@lru_cache(maxsize=_MOST_PROJECTS_KEPT)
+def _kept_checksums(file: Path, _file_mark: int | None) -> dict[str, tuple[int | None, bytes]]:
+    return load_cached(file) or {}
 
 
 def _packed(checksums: list[int]) -> bytes:

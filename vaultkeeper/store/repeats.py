@@ -149,10 +149,11 @@ def _keys_hidden_otherwise(settings: Settings, store: Store, shown: list[Path]) 
     from vaultkeeper.index.clues import sure_keys
 
     hidden = [each.vault.root / path for each in store.snapshots for path in unread_paths(each)]
-    if shown:
+    if attachments := [file for file in shown if not file.name.endswith(NOTE_ENDINGS)]:
+        hidden += hidden_among(store.vault, attachments)
+    if not all(file.is_relative_to(store.vault.folder) for file in shown):
         from vaultkeeper.store.sources import searched_sources
 
-        hidden += hidden_among(store.vault, [file for file in shown if not file.name.endswith(NOTE_ENDINGS)])
         hidden += [file for source in searched_sources(settings, store.place) for file in hidden_among(source, shown)]
     return {key for file in hidden for key in sure_keys(file)}
 

@@ -31,8 +31,8 @@ def exclusion_files(folder: str | Path) -> list[str]:
     names = {".obsidian"}
     with suppress(OSError):  # a folder above the vault may be one that can be entered but not listed
         names.update(name for name in os.listdir(folder) if name[0] == "." and name != IGNORE_FILE)
-    settings = [os.path.join(folder, name, OBSIDIAN_SETTINGS) for name in sorted(names)]
-    return [os.path.join(folder, IGNORE_FILE), *settings]
+    start = os.path.join(folder, "")
+    return [start + IGNORE_FILE, *(f"{start}{name}{os.sep}{OBSIDIAN_SETTINGS}" for name in sorted(names))]
 
 
 def written_rules(folder: Path) -> dict[str, Rule]:

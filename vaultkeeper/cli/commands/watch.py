@@ -4,6 +4,7 @@ import os
 
 import click
 
+from vaultkeeper.cli import plain_recall
 from vaultkeeper.cli.console import Console
 from vaultkeeper.cli.main import run
 from vaultkeeper.cli.mcp_over_http import load_endpoint
@@ -28,6 +29,9 @@ def command(console: Console, home: str | None) -> None:
     cache = WatchedCache(settings, DAEMONS_SHARE)
 
     def run_for_client(given: Command) -> int:
-        return run(given.arguments, Console(given.out, given.err, os.environ, folder=given.folder, cache=cache))
+        theirs = Console(given.out, given.err, os.environ, folder=given.folder, cache=cache)
+        if plain_recall.is_plain(given.arguments):
+            return plain_recall.run(given.arguments, theirs)
+        return run(given.arguments, theirs)
 
     watch(settings, cache, run_for_client, load_endpoint, echo=not console.quiet)
