@@ -1,10 +1,10 @@
 """Note ids: a kind letter and eight Crockford base-32 characters."""
 
+import hashlib
 import os
 import re
 import unicodedata
 
-from vaultkeeper.system.hashing import sha256
 from vaultkeeper.system.patterns import lazy_pattern
 
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
@@ -20,7 +20,7 @@ def new_id(letter: str) -> str:
 
 def derived_id(letter: str, path: str) -> str:
     """Return the id of a note that states none. It is the same on every machine."""
-    return _spell(letter, sha256(unicodedata.normalize("NFC", path).encode())[:8])
+    return _spell(letter, hashlib.sha256(unicodedata.normalize("NFC", path).encode()).digest()[:8])
 
 
 def workspace_id(machine: str | None, checkout: str) -> str:

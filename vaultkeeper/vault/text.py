@@ -1,10 +1,10 @@
 """A note's bytes as text and lines."""
 
 import codecs
+import hashlib
 import re
 
 from vaultkeeper.real_paths import caseless as caseless
-from vaultkeeper.system.hashing import sha256
 from vaultkeeper.system.patterns import lazy_pattern
 
 LINE_END = lazy_pattern(r"\r\n|\r|\n")
@@ -67,7 +67,7 @@ def words_at_nuls(data: bytes) -> tuple[str, ...]:
 
 def content_hash(data: bytes) -> str:
     """Return the hash that identifies one version of a note."""
-    return sha256(data).hex()
+    return hashlib.sha256(data).hexdigest()
 
 
 def fingerprint(text: str) -> str:
