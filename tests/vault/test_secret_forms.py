@@ -114,3 +114,13 @@ def test_a_password_in_a_url_is_masked_across_a_continued_line():
     text = masked('db: "postgres://app:' + 'Xk29fj\\\n  Qm81z@db.example.com/x"')
     assert "Xk29fj" not in text
     assert "Qm81z" not in text
+
+
+@pytest.mark.parametrize("label", ["pass: ", "- Pass: ", "user: bob\npass:\n  ", "user: bob, pass: "])
+def test_a_password_after_the_bare_label_pass_is_masked(label):
+    assert masked(label + "tr0ub4dor3") == label + MASK
+
+
+@pytest.mark.parametrize("text", ["--- PASS: TestLogin2 (0.01s)", "The second pass: step2of3", "Pass: everything"])
+def test_another_kind_of_pass_is_no_password(text):
+    assert masked(text) == text

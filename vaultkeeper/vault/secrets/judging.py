@@ -31,6 +31,8 @@ _PLAIN_TOKENS = frozenset(
     | {"publickey", "creation", "task", "contract"}
 )
 _SHORT_NOUNS = ("pass", "pwd", "pw")
+_BEFORE_A_LABEL = r"(?i)\W*|.*\b(?:user(?:name)?|login): ?\S+\W+"
+"""Nothing but markup, or the other half of a login."""
 _NAMES_NO_SECRET = (
     r"(?i)[_-](?:ids?|name|file|path|dir|url|uri|arn|ref|hash|sha\d*|commit|length|ttl|type|reset|stdin|version|"
     r"fingerprint|digest|checksum|prefix|alias|address|endpoint|policy|expiry|expires|regex|pattern|algorithm|"
@@ -210,7 +212,9 @@ def _ends_another_word(setting: Setting) -> bool:
 
 
 def _may_be_another_pass(setting: Setting) -> bool:
-    """Tell "a first pass" and "a day pass"."""
+    """Tell "a first pass", "a day pass" and a test's "PASS:" from the label of a login's password."""
+    if setting.noun != "PASS" and setting.link == ":" and re.fullmatch(_BEFORE_A_LABEL, setting.before):
+        return False
     return setting.noun.lower() == "pass" and setting.in_prose and not setting.before.endswith("_")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from vaultkeeper.vault.secrets.secret import Secret
 
 NOUN = (
-    r"(?P<noun>secret|token|pass(?:wor[dt]|wd|phrase|code)|pwd?|credential|key)s?"
+    r"(?P<noun>secret|token|pass(?:wor[dt]|wd|phrase|code)?|pwd?|credential|key)s?"
     r"(?: \([^()\n]{1,30}\)| for [\w .-]{1,40})?"
 )
 _LABEL = re.compile(rf"(?i){NOUN}(?P<closing>[:*` \t\r]{{0,80}}+)(?=[\n|])")
