@@ -59,3 +59,14 @@ def test_a_personal_import_is_as_hidden_as_its_file(memory, vault, home):
     assert "Dana" in memory.summary().text
     WAYS["private"](vault)
     assert "Dana" not in memory.summary().text
+
+
+@pytest.mark.parametrize("hidden", ["Home", "Work"])
+def test_a_checklist_is_as_hidden_as_each_note_that_its_items_were_imported_from(memory, vault, hidden):
+    for folder in ("Home", "Work"):
+        memory.imports.markdown(write(vault, f"{folder}/NOW.md", f"- [ ] Ring Dana at {folder}\n- [ ] Pack"))
+    assert f"Dana at {hidden}" in memory.summary().text
+    write(vault, f"{hidden}/NOW.md", PRIVATE)
+    assert f"Dana at {hidden}" not in memory.summary().text
+    write(vault, f"{hidden}/NOW.md", "")
+    assert f"Dana at {hidden}" in memory.summary().text

@@ -22,6 +22,7 @@ from vaultkeeper.store.memories import memory_named
 from vaultkeeper.vault.audience import Audience
 from vaultkeeper.vault.body import State
 from vaultkeeper.vault.exclusions import is_excluded
+from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.hidden_paths import WouldBeHidden
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, Scope
@@ -189,8 +190,8 @@ def _take(context: Context, file: Path, piece: Piece, outdated: list[str], *, al
             return made
         if piece.form is Form.ENTRY:
             _link_to_source(context, journal.append(quiet, piece.role, piece.text, ["imported"], when=piece.when), file)
-        else:
-            _add_to_checklist(quiet, piece)
+        elif changed := _add_to_checklist(quiet, piece):
+            _link_to_source(context, changed, file)
     except (Retracted, InvalidInput) as error:
         context.reporter.warn(f"A part of {file.name} was left out. {error.message}")
     return ""
@@ -205,20 +206,24 @@ def _link_to_source(context: Context, note: Note, file: Path) -> None:
     source = file.relative_to(vault.root).as_posix()
     if note.scope is Scope.PERSONAL:
         vault = personal_vault(context.settings)
-    if not is_excluded(source, []):
-        context.writer.set(vault, note.path, {IMPORTED_FROM: f"[[{source.removesuffix('.md')}]]"})
-
-
-def _add_to_checklist(context: Context, piece: Piece) -> None:
-    """Add an item, or set the topic if there is none."""
-    if piece.form is Form.TOPIC:
-        if not context.read(checklist.read_checklist, before_write=True).topic:
-            checklist.set_topic(context, piece.text, None)
+    link = f"[[{source.removesuffix('.md')}]]"
+    earlier = read_header(decode(read_file(note.file).data)).properties.all(IMPORTED_FROM)
+    if is_excluded(source, []) or link in earlier:
         return
-    items = checklist.add_items(context, [piece.text], None).items
+    context.writer.set(vault, note.path, {IMPORTED_FROM: [*earlier, link] if earlier else link})
+
+
+def _add_to_checklist(context: Context, piece: Piece) -> Note | None:
+    """Add an item, or set the topic if there is none. Returns the checklist, if it has taken the piece."""
+    if piece.form is Form.TOPIC:
+        if context.read(checklist.read_checklist, before_write=True).topic:
+            return None
+        return checklist.set_topic(context, piece.text, None)
+    added = checklist.add_items(context, [piece.text], None)
     if piece.state is not State.OPEN:
-        number = max(item.number for item in items if item.text == piece.text.strip())
+        number = max(item.number for item in added.items if item.text == piece.text.strip())
         checklist.mark_item(context, number, piece.state, None)
+    return added
 
 
 def _remember(context: Context, piece: Piece, outdated: list[str], alone: bool) -> str:
