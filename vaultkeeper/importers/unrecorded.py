@@ -55,7 +55,7 @@ def record_late(context: Context, kept: Imported, conversation: "Conversation") 
 
 def unknown_notice(context: Context) -> str | None:
     """Return what a person should know of the conversations that count as shown any note, if there are any."""
-    unknown = provenance.unknown_talks(context) & _by_talk(context).keys()
+    unknown = _unknown_by_talk(context)
     if not unknown:
         return None
     return (
@@ -69,11 +69,15 @@ def trust_conversations(context: Context) -> list[Imported]:
     if context.settings.agent:
         raise OnlyForPeople("Only a person can trust a conversation.", "Ask the user to run: continuum import trust")
     record_conversations(context)
-    kept = _by_talk(context)
-    talks = provenance.unknown_talks(context) & kept.keys()
-    if talks:
-        provenance.drop_unknown(context, talks)
-    return [each for talk, each in kept.items() if talk in talks]
+    unknown = _unknown_by_talk(context)
+    if unknown:
+        provenance.drop_unknown(context, unknown.keys())
+    return list(unknown.values())
+
+
+def _unknown_by_talk(context: Context) -> dict[str, Imported]:
+    talks = provenance.unknown_talks(context)
+    return {talk: each for talk, each in _by_talk(context).items() if talk in talks}
 
 
 def _by_talk(context: Context) -> dict[str, Imported]:
