@@ -70,3 +70,18 @@ def test_a_checklist_is_as_hidden_as_each_note_that_its_items_were_imported_from
     assert f"Dana at {hidden}" not in memory.summary().text
     write(vault, f"{hidden}/NOW.md", "")
     assert f"Dana at {hidden}" in memory.summary().text
+
+
+def test_a_checklist_stays_when_the_note_that_its_items_came_from_is_deleted(memory, vault):
+    source = write(vault, "Work/NOW.md", "- [ ] Ring Dana")
+    memory.imports.markdown(source)
+    source.unlink()
+    assert "Ring Dana" in memory.summary().text
+
+
+def test_items_are_imported_into_a_checklist_that_is_personal_by_its_property(memory, vault):
+    write(vault, "Continuum/Projects/billing/Checklist.md", "---\nscope: personal\n---\n- [ ] Pack\n")
+    memory.imports.markdown(write(vault, "Work/NOW.md", "- [ ] Ring Dana"))
+    assert "Ring Dana" in memory.summary().text
+    write(vault, "Work/NOW.md", PRIVATE)
+    assert "Ring Dana" not in memory.summary().text

@@ -25,7 +25,7 @@ from vaultkeeper.vault.exclusions import is_excluded
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.hidden_paths import WouldBeHidden
 from vaultkeeper.vault.location import Vault
-from vaultkeeper.vault.note import Note, Scope
+from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.references import IMPORTED_FROM
 from vaultkeeper.vault.scan import Unreadable, read_file
 from vaultkeeper.vault.secrets import redacted
@@ -204,7 +204,7 @@ def _link_to_source(context: Context, note: Note, file: Path) -> None:
         return
     vault = online_vault(context.settings, place.environment)
     source = file.relative_to(vault.root).as_posix()
-    if note.scope is Scope.PERSONAL:
+    if not note.file.is_relative_to(vault.folder):
         vault = personal_vault(context.settings)
     link = f"[[{source.removesuffix('.md')}]]"
     earlier = read_header(decode(read_file(note.file).data)).properties.all(IMPORTED_FROM)
