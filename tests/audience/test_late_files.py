@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import write
-from vaultkeeper.vault import scan
+from vaultkeeper.vault import file_stamps
 
 HIDDEN_PLACES = ["Diary/", "Diary/2026/March/", ".journal/", "Work/.drafts/", "Work/Own/"]
 
@@ -11,7 +11,7 @@ HIDDEN_PLACES = ["Diary/", "Diary/2026/March/", ".journal/", "Work/.drafts/", "W
 @pytest.fixture(autouse=True, params=["young", "settled"])
 def age_of_files(request, monkeypatch):
     if request.param == "settled":
-        monkeypatch.setattr(scan, "_TICK_NS", -1)
+        monkeypatch.setattr(file_stamps, "_TICK_NS", -1)
 
 
 @pytest.fixture(autouse=True)

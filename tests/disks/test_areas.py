@@ -9,7 +9,6 @@ from tests.support import write
 from tests.sync.mac_disk import hold
 from vaultkeeper import Continuum, ContinuumError
 from vaultkeeper.system import availability
-from vaultkeeper.vault import scan
 
 CHANGES = {
     "Plan.md": lambda memory: memory.notes.append("Plan", "Marmalade"),
@@ -33,7 +32,7 @@ def notes_in(folder):
 def test_each_change_names_the_cause_and_works_later(mac_disk, project, warnings, monkeypatch, take_away, cause):
     monkeypatch.setattr(availability, "_SIGNS_OF_A_HOLDER", (errno.EBUSY, errno.EACCES))
     monkeypatch.setattr(availability, "_HELD_SECONDS", 0.02)
-    monkeypatch.setattr(scan.WAITING_FOR_NOTES, "_seconds", 1e9)
+    monkeypatch.setattr(availability.WAITING_FOR_NOTES, "_seconds", 1e9)
     write(mac_disk, "Plan.md", "Plans")
     memory = Continuum.open(project, reporter=warnings)
     memory.init(vault=mac_disk)

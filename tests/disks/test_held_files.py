@@ -12,7 +12,6 @@ from vaultkeeper import Continuum
 from vaultkeeper.errors import CannotWrite, InvalidSettings
 from vaultkeeper.orchestration.teams import runners
 from vaultkeeper.system import availability, files
-from vaultkeeper.vault import scan
 from vaultkeeper.vault.location import Vault
 
 CHANGES = {
@@ -25,7 +24,7 @@ CHANGES = {
 @pytest.fixture(autouse=True)
 def as_on_windows(monkeypatch):
     monkeypatch.setattr(availability, "_SIGNS_OF_A_HOLDER", (errno.EBUSY, errno.EACCES))
-    monkeypatch.setattr(scan.WAITING_FOR_NOTES, "_seconds", 1e9)
+    monkeypatch.setattr(availability.WAITING_FOR_NOTES, "_seconds", 1e9)
 
 
 @pytest.fixture

@@ -10,7 +10,6 @@ import pytest
 from tests.support import continuum, data, paths, write
 from vaultkeeper.errors import CannotWrite, ContinuumError, InvalidSettings, VaultOffline
 from vaultkeeper.system import availability, placeholders
-from vaultkeeper.vault import scan
 
 IN_THE_CLOUD = "it is in the cloud and has not been downloaded"
 
@@ -51,7 +50,7 @@ def make_dataless(monkeypatch, online):
     monkeypatch.setattr(placeholders, "_DATALESS_MARK", ("st_mode", stat.S_IXOTH))
     monkeypatch.setattr(availability, "open", slow_open, raising=False)
     monkeypatch.setattr(availability, "_DOWNLOAD_SECONDS", 0.02)
-    monkeypatch.setattr(scan.WAITING_FOR_NOTES, "_seconds", 1e9)
+    monkeypatch.setattr(availability.WAITING_FOR_NOTES, "_seconds", 1e9)
     yield evict
     online.set()
 

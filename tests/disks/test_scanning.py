@@ -11,12 +11,12 @@ from vaultkeeper.hosts.detection import load_settings
 from vaultkeeper.index import live_scan
 from vaultkeeper.index.watched_cache import WatchedCache
 from vaultkeeper.system.inotify import Unwatchable
-from vaultkeeper.vault import scan
+from vaultkeeper.vault import file_stamps
 
 
 @pytest.fixture
 def running(memory, project, vault, monkeypatch):
-    monkeypatch.setattr(scan, "_TICK_NS", -1)
+    monkeypatch.setattr(file_stamps, "_TICK_NS", -1)
     monkeypatch.setattr(live_scan, "Inotify", mock.Mock(side_effect=Unwatchable))
     write(vault, "a.md", "walrus")
     opened = Continuum.open(project, cache=WatchedCache(load_settings(os.environ)))

@@ -8,7 +8,7 @@ from tests.support import git, write
 from vaultkeeper.hooks import dispatch, events
 from vaultkeeper.index import reconcile
 from vaultkeeper.system import git as git_facts
-from vaultkeeper.vault import scan
+from vaultkeeper.vault import file_stamps
 
 
 def hook(event, project, **payload):
@@ -29,7 +29,7 @@ def calls_of(module, name, monkeypatch):
 
 @pytest.fixture
 def at_work(memory, project, monkeypatch):
-    monkeypatch.setattr(scan, "_TICK_NS", -1)
+    monkeypatch.setattr(file_stamps, "_TICK_NS", -1)
     monkeypatch.setattr(events, "start_scan", lambda *_: None)  # a forked scan could not be counted
     git(project, "init", "--initial-branch", "main")
     write(project, "pump.py", "pressure = 3\n")

@@ -19,7 +19,7 @@ from vaultkeeper.index import live_scan, quiet_writes, watched_cache
 from vaultkeeper.index.watched_cache import WatchedCache
 from vaultkeeper.system import inotify, leases
 from vaultkeeper.system.survey import FILE_CLOCK_LAG
-from vaultkeeper.vault import scan
+from vaultkeeper.vault import file_stamps
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere every question scans")
 
@@ -72,7 +72,7 @@ def no_watches(monkeypatch):
 @pytest.fixture
 def found(vault, home, monkeypatch):
     """Asks through a journal, with no help from the checks on young files."""
-    monkeypatch.setattr(scan, "_TICK_NS", -1)
+    monkeypatch.setattr(file_stamps, "_TICK_NS", -1)
     write(vault, "a/old.md", "walrus")
     cache = WatchedCache(load_settings(os.environ))
     memory = Continuum.open(vault=vault, cache=cache)
@@ -231,8 +231,8 @@ def test_a_write_through_mmap_is_found_though_no_process_showed_the_file_as_open
 
 
 def test_a_note_is_no_suspect_once_its_writer_has_left(no_doubt, vault, monkeypatch):
-    monkeypatch.setattr(scan, "_TICK_NS", -1)
-    stamps = {name: scan.mark_of(write(vault, name, "walrus")) for name in ("held.md", "closed.md")}
+    monkeypatch.setattr(file_stamps, "_TICK_NS", -1)
+    stamps = {name: file_stamps.mark_of(write(vault, name, "walrus")) for name in ("held.md", "closed.md")}
     with (vault / "closed.md").open() as stream:
         if not leases.has_no_writer(stream.fileno()):
             pytest.skip("this file system gives no proof")
@@ -249,8 +249,8 @@ def test_a_note_is_no_suspect_once_its_writer_has_left(no_doubt, vault, monkeypa
 
 def test_no_lease_is_taken_on_a_note_that_was_just_saved(no_doubt, vault, monkeypatch):
     monkeypatch.setattr(quiet_writes, "has_no_writer", None)
-    monkeypatch.setattr(scan, "_TICK_NS", 3600 * 10**9)
-    stamps = {"new.md": scan.mark_of(write(vault, "new.md", "walrus"))}
+    monkeypatch.setattr(file_stamps, "_TICK_NS", 3600 * 10**9)
+    stamps = {"new.md": file_stamps.mark_of(write(vault, "new.md", "walrus"))}
     with closing(quiet_writes.QuietWrites(vault, (".md",), threading.Semaphore(1))) as follower:
         follower.watch_folder("")
         assert follower.suspects(stamps) == {"new.md"}

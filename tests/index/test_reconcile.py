@@ -15,14 +15,14 @@ from tests.support import continuum, data, envelope, paths, python, tree, write
 from vaultkeeper import Continuum
 from vaultkeeper.errors import VaultOffline
 from vaultkeeper.index import sidecar
-from vaultkeeper.vault import scan
+from vaultkeeper.vault import file_stamps
 
 
 @pytest.fixture(params=["just saved", "long settled"])
 def age(request, monkeypatch):
     """A young file is checked by its content and an old one by its stamp; both must notice an edit."""
     if request.param == "long settled":
-        monkeypatch.setattr(scan, "_TICK_NS", -1)
+        monkeypatch.setattr(file_stamps, "_TICK_NS", -1)
 
 
 def test_an_edit_that_keeps_size_and_mtime_is_in_the_next_answer(folder, vault, age):

@@ -9,12 +9,12 @@ from tests.support import paths, write
 from vaultkeeper.index import audiences, sidecar
 from vaultkeeper.index.hidden_notes import hidden_notes
 from vaultkeeper.store.context import Extent
-from vaultkeeper.vault import scan
+from vaultkeeper.vault import file_stamps
 
 
 @pytest.fixture(autouse=True)
 def settled(monkeypatch):
-    monkeypatch.setattr(scan, "_TICK_NS", -1)
+    monkeypatch.setattr(file_stamps, "_TICK_NS", -1)
 
 
 @pytest.fixture

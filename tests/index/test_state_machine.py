@@ -18,7 +18,7 @@ from vaultkeeper.hosts.detection import load_settings
 from vaultkeeper.index import sidecar, state
 from vaultkeeper.index.reconcile import Cache
 from vaultkeeper.index.watched_cache import WatchedCache
-from vaultkeeper.vault import scan
+from vaultkeeper.vault import file_stamps
 
 WORDS = [
     "pump",
@@ -76,7 +76,7 @@ class Vault(RuleBasedStateMachine):
         self.root = Path(tempfile.mkdtemp()).resolve()
         self.vault = self.root / "vault"
         self.vault.mkdir()
-        self.tick = scan._TICK_NS
+        self.tick = file_stamps._TICK_NS
         self.share = state._NOTES_FOR_ONE_UNWRITTEN
         state._NOTES_FOR_ONE_UNWRITTEN = 0.3  # so that changes wait for a segment in a vault as small as this
         self.indexes = self.cache(load_settings({**NO_MODEL, "CONTINUUM_HOME": str(self.root / "home")}))
@@ -88,7 +88,7 @@ class Vault(RuleBasedStateMachine):
         return Continuum.open(self.root, settings=loaded, reporter=Warnings(), cache=cache)
 
     def teardown(self):
-        scan._TICK_NS = self.tick
+        file_stamps._TICK_NS = self.tick
         state._NOTES_FOR_ONE_UNWRITTEN = self.share
         shutil.rmtree(self.root)
 
@@ -153,7 +153,7 @@ class Vault(RuleBasedStateMachine):
 
     @rule(settled=st.booleans())
     def let_time_pass(self, settled):
-        scan._TICK_NS = -1 if settled else self.tick
+        file_stamps._TICK_NS = -1 if settled else self.tick
 
     @rule()
     def reindex(self):

@@ -12,14 +12,14 @@ from tests.support import paths, write
 from vaultkeeper.index.vectors import VectorStore
 from vaultkeeper.memory import earlier_wordings, semantic
 from vaultkeeper.store import live_memories, live_wordings
-from vaultkeeper.vault import limits, scan
+from vaultkeeper.vault import file_stamps, limits
 
 endpoint, enabled = test_embeddings.endpoint, test_embeddings.enabled
 
 
 @pytest.fixture(autouse=True)
 def settled_at_once(monkeypatch):
-    monkeypatch.setattr(scan, "_TICK_NS", -1)
+    monkeypatch.setattr(file_stamps, "_TICK_NS", -1)
 
 
 def calls_to(monkeypatch, owner, name):

@@ -3,7 +3,7 @@ import time
 
 from tests.support import paths, write
 from vaultkeeper.system.file_status import status_of
-from vaultkeeper.vault import scan
+from vaultkeeper.vault import file_stamps, scan
 
 
 def edit_and_put_the_time_back(file, text):
@@ -18,12 +18,12 @@ def test_a_listing_a_path_and_an_open_file_give_one_stamp(own):
     files = [write(own.root, f"{'水' * 60} 🦦 {number}.md", "one") for number in range(400)]
     edit_and_put_the_time_back(files[0], "two")
     listed = scan.scan(own).stamps
-    assert listed == {file.name: scan.mark_of(file) for file in files}
+    assert listed == {file.name: file_stamps.mark_of(file) for file in files}
     assert listed == {file.name: scan.read_file(file).stamp for file in files}
 
 
 def test_an_edit_that_puts_size_and_time_back_is_seen(folder, vault, monkeypatch):
-    monkeypatch.setattr(scan, "_TICK_NS", 0)  # so that the first stamp is trusted at once
+    monkeypatch.setattr(file_stamps, "_TICK_NS", 0)  # so that the first stamp is trusted at once
     file = write(vault, "a.md", "walrus")
     time.sleep(0.05)
     assert paths(folder.recall("walrus")) == ["a.md"]

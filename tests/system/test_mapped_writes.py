@@ -20,7 +20,7 @@ from vaultkeeper.hosts.detection import load_settings
 from vaultkeeper.index import quiet_writes
 from vaultkeeper.index.watched_cache import WatchedCache
 from vaultkeeper.system import survey
-from vaultkeeper.vault import scan
+from vaultkeeper.vault import file_stamps
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it is about Linux's file systems")
 
@@ -29,8 +29,8 @@ THREE_WRITES = """
 print("started")
 import ctypes, sys, time
 from vaultkeeper import Continuum
-from vaultkeeper.vault import scan
-scan._TICK_NS = -1
+from vaultkeeper.vault import file_stamps
+file_stamps._TICK_NS = -1
 vault = sys.argv[1]
 libc = ctypes.CDLL(None)
 libc.mmap.restype = ctypes.c_void_p
@@ -49,8 +49,8 @@ print("started")
 import mmap, sys, time
 from vaultkeeper import Continuum
 from vaultkeeper.system import survey
-from vaultkeeper.vault import scan
-scan._TICK_NS = survey._TICK_NS = -1
+from vaultkeeper.vault import file_stamps
+file_stamps._TICK_NS = survey._TICK_NS = -1
 vault = sys.argv[1]
 for name, text in {".continuumignore": "Diary/", "a.md": "See [[Therapy]] and [[Clinic]]"}.items():
     open(f"{vault}/{name}", "w").write(text)
@@ -93,7 +93,7 @@ def mapped(file):
 
 @pytest.fixture(autouse=True)
 def no_file_is_young(monkeypatch):
-    monkeypatch.setattr(scan, "_TICK_NS", -1)
+    monkeypatch.setattr(file_stamps, "_TICK_NS", -1)
     monkeypatch.setattr(survey, "_TICK_NS", -1)
 
 
@@ -177,7 +177,7 @@ def test_a_survey_tells_of_a_write_that_follows_its_reading(place):
 @on_linux
 def test_on_tmpfs_a_server_need_not_read_a_note_that_nobody_has_opened(in_memory, monkeypatch):
     monkeypatch.setattr(quiet_writes, "_MOST_IN_DOUBT_AT_LEISURE", 0)
-    stamps = {"a.md": scan.mark_of(write(in_memory, "a.md", "walrus"))}
+    stamps = {"a.md": file_stamps.mark_of(write(in_memory, "a.md", "walrus"))}
     with closing(quiet_writes.QuietWrites(in_memory, (".md",), threading.Semaphore(1))) as follower:
         follower.watch_folder("")
         follower.finish_scan(stamps)

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import paths, write
 from vaultkeeper.system import survey
-from vaultkeeper.vault import pdfs, scan
+from vaultkeeper.vault import file_stamps, pdfs, scan
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in wraps POSIX statuses")
 LONG_AGO = 1_600_000_000
@@ -25,7 +25,7 @@ def fat(request, monkeypatch):
 
         return wrapped
 
-    for module in (scan, pdfs, survey):
+    for module in (scan, file_stamps, pdfs, survey):
         monkeypatch.setattr(module, "status_of", on_fat(os.stat))
     monkeypatch.setattr(scan, "statuses_in", lambda _: on_fat(os.DirEntry.stat))
     monkeypatch.setattr(survey, "_CAN_OPEN_FOLDERS", False)

@@ -24,10 +24,10 @@ from vaultkeeper.vault.audience import (
     widest_audience,
 )
 from vaultkeeper.vault.elsewhere import Search, Sighting, content_of, keys_of_file
+from vaultkeeper.vault.file_stamps import mark_of, mark_to_keep
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.ledger import Ledger, hidden_in_other_vaults
 from vaultkeeper.vault.references import gone_key, is_gone_key, key_behind, names_a_file
-from vaultkeeper.vault.scan import mark_of, mark_to_keep
 from vaultkeeper.vault.text import caseless, decode
 
 _AMONG = "IN (SELECT value FROM json_each(?))"

@@ -8,7 +8,7 @@ import os
 import sqlite3
 from pathlib import Path
 
-from vaultkeeper.vault.scan import status_mark_of
+from vaultkeeper.vault.file_stamps import status_mark_of
 
 _BUSY_SECONDS = 2  # a hook has other work to do within its deadline
 _MOST_KEPT = 8

@@ -18,8 +18,8 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.vault import ids, names
 from vaultkeeper.vault.audience import legible
 from vaultkeeper.vault.elsewhere import content_of
+from vaultkeeper.vault.file_stamps import mark_of, mark_to_keep
 from vaultkeeper.vault.header import read_header
-from vaultkeeper.vault.scan import mark_of, mark_to_keep
 from vaultkeeper.vault.text import caseless, decode
 
 # `repeats` is NULL until a conversation has been compared with all the phrases.

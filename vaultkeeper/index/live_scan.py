@@ -16,8 +16,9 @@ from vaultkeeper.system.placeholders import has_stub, name_behind
 from vaultkeeper.vault.choices import choices_file
 from vaultkeeper.vault.exclusions import files_that_rule_a_copy, may_be_newly_excluded
 from vaultkeeper.vault.file_kinds import endings_of
+from vaultkeeper.vault.file_stamps import mark_of, mark_to_keep, settled_stamp_of, stamp_of
 from vaultkeeper.vault.location import MARKER, Vault
-from vaultkeeper.vault.scan import Scan, mark_of, mark_to_keep, scan, settled_stamp_of, stamp_of
+from vaultkeeper.vault.scan import Scan, scan
 from vaultkeeper.vault.written_rules import IGNORE_FILE, exclusion_files
 
 _MOST_SINGLE_FILES = 2000

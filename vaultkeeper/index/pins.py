@@ -4,9 +4,8 @@ from contextlib import suppress
 
 from vaultkeeper.index.changes import Changes
 from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.system.availability import open_to_read
+from vaultkeeper.system.availability import WAITING_FOR_NOTES, open_to_read
 from vaultkeeper.vault.file_kinds import NOTE_ENDINGS
-from vaultkeeper.vault.scan import WAITING_FOR_NOTES
 
 _HEADER_BYTES = 16_000
 

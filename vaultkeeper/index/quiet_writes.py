@@ -16,7 +16,7 @@ from threading import Semaphore
 
 from vaultkeeper.system.inotify import Change, Inotify
 from vaultkeeper.system.leases import has_no_writer
-from vaultkeeper.vault.scan import is_settled, stamp_of_open
+from vaultkeeper.vault.file_stamps import is_settled, stamp_of_open
 
 _MOST_IN_DOUBT = 200  # each costs an answer a few microseconds
 _MOST_IN_DOUBT_AT_LEISURE = 30

@@ -14,9 +14,9 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.system.placeholders import has_stub
 from vaultkeeper.vault.choices import choices_file
 from vaultkeeper.vault.exclusions import files_that_rule_a_copy
+from vaultkeeper.vault.file_stamps import settled_stamp_of
 from vaultkeeper.vault.listing import Listing, beyond_links, files_in_reach, list_with_links, may_hold_notes, tops_of
 from vaultkeeper.vault.location import MARKER, has_dot_name
-from vaultkeeper.vault.scan import settled_stamp_of
 from vaultkeeper.vault.written_rules import IGNORE_FILE, exclusion_files
 
 

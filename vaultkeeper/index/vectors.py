@@ -15,8 +15,8 @@ from vaultkeeper.index import sidecar, vector_log
 from vaultkeeper.index.connections import expect_scattered_reads
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.system.files import make_private_folders, remove
+from vaultkeeper.vault.file_stamps import status_mark_of
 from vaultkeeper.vault.location import Vault
-from vaultkeeper.vault.scan import status_mark_of
 from vaultkeeper.vault.text import content_hash
 
 Vector: TypeAlias = Sequence[float]

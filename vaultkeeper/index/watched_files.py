@@ -2,8 +2,8 @@
 
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.unindexed import has_unindexed_changed
+from vaultkeeper.vault.file_stamps import mark_of
 from vaultkeeper.vault.renderings import WHILE_UNREAD, is_still_unread
-from vaultkeeper.vault.scan import mark_of
 
 
 def has_watched_changed(snapshot: Snapshot) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from vaultkeeper.memory.anchors import MOST_SEARCHED_BYTES, SolidLines, read_lines
 from vaultkeeper.system.cache_files import load_cached, save_cached
 from vaultkeeper.system.file_status import status_of
-from vaultkeeper.vault.scan import settle, stamp_of, status_mark_of
+from vaultkeeper.vault.file_stamps import settle, stamp_of, status_mark_of
 
 _MOST_PROJECTS_KEPT = 4
 

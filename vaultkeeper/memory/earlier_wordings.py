@@ -22,8 +22,8 @@ from vaultkeeper.store.knowledge_rows import record_at
 from vaultkeeper.store.memories import RevisedMemory, revised_memories
 from vaultkeeper.store.records import Record
 from vaultkeeper.system.cache_files import load_cached, save_cached
+from vaultkeeper.vault.file_stamps import settled_stamp_of, status_mark_of
 from vaultkeeper.vault.header import below_header
-from vaultkeeper.vault.scan import settled_stamp_of, status_mark_of
 from vaultkeeper.vault.text import decode
 from vaultkeeper.vault.versions import Versions
 

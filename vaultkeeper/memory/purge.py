@@ -32,7 +32,7 @@ from vaultkeeper.store.claim_table import drop_table
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.indexed_notes import notes_named
 from vaultkeeper.store.store import Store
-from vaultkeeper.system.availability import Unavailable, open_to_read
+from vaultkeeper.system.availability import WAITING_FOR_NOTES, Unavailable, open_to_read
 from vaultkeeper.system.files import writing_to
 from vaultkeeper.vault import names, references
 from vaultkeeper.vault.answers import talk_of
@@ -49,7 +49,6 @@ from vaultkeeper.vault.note import Note, NoteType, Scope
 from vaultkeeper.vault.parsing import ParsedNote, parse_note
 from vaultkeeper.vault.properties import Properties, key_form
 from vaultkeeper.vault.references import PURGED
-from vaultkeeper.vault.scan import WAITING_FOR_NOTES
 from vaultkeeper.vault.splice import NewValue, new_note
 from vaultkeeper.vault.text import caseless, content_hash, decode
 from vaultkeeper.vault.versions import rewrite_version

@@ -21,7 +21,7 @@ from vaultkeeper.notes.relinking import Relinking
 from vaultkeeper.notes.unfinished import journal_of
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.indexed_notes import indexed_among
-from vaultkeeper.system.availability import Unavailable, read_bytes
+from vaultkeeper.system.availability import WAITING_FOR_NOTES, Unavailable, read_bytes
 from vaultkeeper.system.files import is_read_only, remove, write_atomically
 from vaultkeeper.vault.deeds import Deed, record_deed
 from vaultkeeper.vault.exclusions import Exclusions
@@ -29,7 +29,6 @@ from vaultkeeper.vault.file_kinds import CANVAS_ENDINGS
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.parsing import parse_note
-from vaultkeeper.vault.scan import WAITING_FOR_NOTES
 from vaultkeeper.vault.text import content_hash
 from vaultkeeper.vault.write_rights import check_agents_write
 from vaultkeeper.vault.written_links import has_links, retyped

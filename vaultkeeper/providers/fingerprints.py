@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vaultkeeper.system.files import make_private_folders
-from vaultkeeper.vault.scan import status_mark_of
+from vaultkeeper.vault.file_stamps import status_mark_of
 from vaultkeeper.vault.text import content_hash
 
 

@@ -12,7 +12,7 @@ from vaultkeeper.providers.fingerprints import fingerprint_of
 from vaultkeeper.providers.model_files import POOLING, TOKENIZER, files_in, has_runtime, no_runtime
 from vaultkeeper.providers.onnx_model import OnnxModel
 from vaultkeeper.reporting import Reporter
-from vaultkeeper.vault.scan import status_mark_of
+from vaultkeeper.vault.file_stamps import status_mark_of
 
 
 class LocalEmbedder(Embedder):

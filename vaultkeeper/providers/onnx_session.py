@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from vaultkeeper.system.files import make_private_folders
-from vaultkeeper.vault.scan import status_mark_of
+from vaultkeeper.vault.file_stamps import status_mark_of
 from vaultkeeper.vault.text import content_hash
 
 

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vaultkeeper.store.claim_hints import may_be_unended_claim
-from vaultkeeper.system.availability import open_to_read
+from vaultkeeper.system.availability import WAITING_FOR_NOTES, open_to_read
 from vaultkeeper.vault.claim_names import is_never_a_claim
 from vaultkeeper.vault.dates import moment, stated_time
 from vaultkeeper.vault.header import read_header
@@ -20,7 +20,7 @@ from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import RECORD_KINDS, NoteType
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.properties import Properties, value_form
-from vaultkeeper.vault.scan import WAITING_FOR_NOTES, scan
+from vaultkeeper.vault.scan import scan
 from vaultkeeper.vault.text import decode
 
 _GLANCE_BYTES = 8000

@@ -14,14 +14,13 @@ from vaultkeeper.reporting import counted
 from vaultkeeper.sync.changes import Change
 from vaultkeeper.sync.disk import Disk, Spellings, examine_disk, folders_of
 from vaultkeeper.sync.shareable import FILE_BYTES, is_safe
-from vaultkeeper.system.availability import NotDownloaded, read_bytes
+from vaultkeeper.system.availability import WAITING_FOR_NOTES, NotDownloaded, read_bytes
 from vaultkeeper.system.files import remove, writing_to
 from vaultkeeper.system.locks import locked
 from vaultkeeper.system.placeholders import has_stub
 from vaultkeeper.system.repository import Author, Repository, blob_id, without_credentials
 from vaultkeeper.vault.git_renames import SEEN
 from vaultkeeper.vault.location import Vault, has_dot_name
-from vaultkeeper.vault.scan import WAITING_FOR_NOTES
 from vaultkeeper.vault.sync_state import state_folder
 
 PERSONAL_TRAILER = "Continuum: personal notes"

@@ -12,11 +12,10 @@ from vaultkeeper.notes.relinking import Relinking
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.hidden_files import is_hidden
-from vaultkeeper.system.availability import read_bytes
+from vaultkeeper.system.availability import WAITING_FOR_NOTES, read_bytes
 from vaultkeeper.vault.listing import PERSONAL_PREFIX
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.markup import Link
-from vaultkeeper.vault.scan import WAITING_FOR_NOTES
 from vaultkeeper.vault.written_links import WrittenLink, has_links, retyped, written_links
 
 

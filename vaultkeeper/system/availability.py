@@ -77,6 +77,10 @@ class Allowance:
             self._spent += time.monotonic() - started
 
 
+WAITING_FOR_NOTES = Allowance(seconds=2)
+"""For all the notes that are held open or have to be downloaded."""
+
+
 def patiently(file: File, action: Callable[[], Result], allowance: Allowance | None = None) -> Result:
     """Do something to a file, and again for a moment while another program holds it. Raises HeldOpen after that."""
     try:

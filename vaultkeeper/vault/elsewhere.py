@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultkeeper.real_paths import real_path
-from vaultkeeper.system.availability import open_to_read
+from vaultkeeper.system.availability import WAITING_FOR_NOTES, open_to_read
 from vaultkeeper.system.placeholders import has_stub
 from vaultkeeper.vault import references
 from vaultkeeper.vault.audience import (
@@ -22,18 +22,12 @@ from vaultkeeper.vault.audience import (
 )
 from vaultkeeper.vault.exclusions import Exclusions, is_file_excluded
 from vaultkeeper.vault.file_kinds import NOTE_ENDINGS
+from vaultkeeper.vault.file_stamps import mark_of, mark_to_keep
 from vaultkeeper.vault.listing import PERSONAL_PREFIX
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.renderings import WHILE_UNREAD, read_text_note
-from vaultkeeper.vault.scan import (
-    WAITING_FOR_NOTES,
-    Unreadable,
-    is_another_environment,
-    mark_of,
-    mark_to_keep,
-    read_file,
-)
+from vaultkeeper.vault.scan import Unreadable, is_another_environment, read_file
 
 _BINS = re.compile(r"(?:^|/)\.(?:trash|stversions)/", re.IGNORECASE)
 _STATED_ID = re.compile(rb"(?im)^id *: *\W?([a-z]-[0-9a-z]{8})\b")

@@ -15,8 +15,8 @@ from vaultkeeper.errors import Busy, InvalidSettings
 from vaultkeeper.real_paths import relative_path
 from vaultkeeper.system.git import GitFailed, git_folder
 from vaultkeeper.system.git_history import History, Position, Rename, has_fetched_or_merged
+from vaultkeeper.vault.file_stamps import mark_of
 from vaultkeeper.vault.rename_record import Origin, Origins, Record, all_records, read_record, save_record
-from vaultkeeper.vault.scan import mark_of
 from vaultkeeper.vault.written_rules import (
     IGNORE_FILE,
     OBSIDIAN_SETTINGS,

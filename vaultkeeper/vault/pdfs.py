@@ -10,14 +10,15 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from vaultkeeper.system.availability import open_to_read
+from vaultkeeper.system.availability import WAITING_FOR_NOTES, open_to_read
 from vaultkeeper.system.cache_files import load_cached, save_cached
 from vaultkeeper.system.file_status import status_of
 from vaultkeeper.system.files import make_private_folders
 from vaultkeeper.system.mapped_writes import reveal_next_write
 from vaultkeeper.vault import limits
+from vaultkeeper.vault.file_stamps import is_settled, stamp_of
 from vaultkeeper.vault.note import ProblemKind
-from vaultkeeper.vault.scan import WAITING_FOR_NOTES, FileContent, Unreadable, is_settled, stamp_of
+from vaultkeeper.vault.scan import FileContent, Unreadable
 
 _SECONDS = 20
 _TEXT, _REASON = b"text", b"reason"

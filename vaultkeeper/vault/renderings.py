@@ -7,9 +7,10 @@ from vaultkeeper.system.placeholders import is_dataless
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.audience import Audience, audience_of_bytes, can_state_audience
 from vaultkeeper.vault.file_kinds import CANVAS_ENDINGS, PDF_ENDINGS
+from vaultkeeper.vault.file_stamps import settle
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import ProblemKind
-from vaultkeeper.vault.scan import FileContent, Unreadable, read_file, settle
+from vaultkeeper.vault.scan import FileContent, Unreadable, read_file
 from vaultkeeper.vault.text import content_hash
 
 WHILE_UNREAD = 0

@@ -18,9 +18,9 @@ from vaultkeeper.system.files import remove, replace, staged, write_atomically
 from vaultkeeper.system.local_time import local_time
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.file_finder import FileFinder
+from vaultkeeper.vault.file_stamps import settled_stamp_of
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note
-from vaultkeeper.vault.scan import settled_stamp_of
 from vaultkeeper.vault.text import content_hash, decode
 
 _LABEL = "note.json"
