@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -187,7 +187,8 @@ class _Walk:
                         for file in exclusion_files(self._root + folder):
                             self._before_reading(file.removeprefix(self._root))
                         self._rules += rules_in(self._vault, folder)
-                    self._take_all(entries, folder, folders)
+                    notes = self._sort_out(self._only_tracked(entries, folder), folder, folders)
+                    self._stamp_all(notes, folder)
                     self.found.folders.add(folder)
             except (FileNotFoundError, NotADirectoryError):
                 pass
@@ -229,27 +230,35 @@ class _Walk:
         self._reached.add(target)
         self.descend(folder)
 
-    def _take_all(self, entries: dict[str, os.DirEntry[str]], folder: str, folders: list[str]) -> None:
-        """Record a folder's notes, and use up `entries`. Every read runs this for every note, so it makes few calls."""
-        stamps, rules, endings, tracked = self.found.stamps, self._rules, self.found.endings, self.found.tracked
-        if tracked is not None:
-            entries = {
-                name: each for name, each in entries.items() if tracked.has(folder + (name_behind(name) or name))
-            }
-        status_of_entry = statuses_in(self._root + folder)
-        shows_writes = not hides_mapped_writes(os.stat(self._root + folder))
+    def _only_tracked(self, entries: dict[str, os.DirEntry[str]], folder: str) -> dict[str, os.DirEntry[str]]:
+        """Leave out what git does not track, where the scan goes by that."""
+        tracked = self.found.tracked
+        if tracked is None:
+            return entries
+        return {name: each for name, each in entries.items() if tracked.has(folder + (name_behind(name) or name))}
+
+    def _sort_out(
+        self, entries: dict[str, os.DirEntry[str]], folder: str, folders: list[str]
+    ) -> Iterator[tuple[str, os.DirEntry[str]]]:
+        """Yield each note that is not excluded, with its path, and take all else. It uses up `entries`."""
+        rules, endings = self._rules, self.found.endings
         while entries:
             name, entry = entries.popitem()  # an entry keeps its status, and thousands of those take fresh memory
-            if name[0] == ".":
-                self._take_stub(name, folder)
-                continue
             path = folder + name
             is_named_as_note = name.endswith(endings) and (name.isprintable() or storable(name) == name)
-            if not is_named_as_note or not entry.is_file(follow_symlinks=False):
+            if name[0] == ".":
+                self._take_stub(name, folder)
+            elif not is_named_as_note or not entry.is_file(follow_symlinks=False):
                 self._take_other(entry, path, folders)
-                continue
-            if rules and self._excluded(path):
-                continue
+            elif not rules or not self._excluded(path):
+                yield path, entry
+
+    def _stamp_all(self, notes: Iterable[tuple[str, os.DirEntry[str]]], folder: str) -> None:
+        """Record the stamps of a folder's notes. Every read runs this for every note, so it makes few calls."""
+        stamps = self.found.stamps
+        status_of_entry = statuses_in(self._root + folder)
+        shows_writes = not hides_mapped_writes(os.stat(self._root + folder))
+        for path, entry in notes:
             try:
                 status = status_of_entry(entry)
             except FileNotFoundError:
