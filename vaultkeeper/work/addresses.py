@@ -103,24 +103,44 @@ def is_for_caller(store: Store, settings: Settings, message: Record) -> bool:
     """Tell whether a message is the caller's to read."""
     if claims := store.desk.linked(message, "to_holder_of", NoteType.CLAIM):
         return may_edit_under(claims[0], settings, store.place)
-    sender, caller = Actor.named_in(message.properties), Actor.calling(settings, store.place)
+    caller = Actor.calling(settings, store.place)
     if asked := store.desk.linked(message, "reply_to", NoteType.MESSAGE):
-        asker = Actor.named_in(asked[0].properties)
-        is_there = asker.is_same_agent(caller) and asker.is_same_place(caller)
-        return is_there and not is_of_another_live_session(asked[0], settings)
+        return _is_callers_question(asked[0], caller, settings)
     names = set(map(caseless, recipients(message)))
-    if caseless(settings.user) in names and not (settings.agent and sender.is_same_user(caller)):
-        return True  # what a teammate tells a person, that person's agents hear too
+    if caseless(settings.user) in names and _hears_for_user(message, caller, settings):
+        return True
     if caseless(settings.acting) in names:
-        users = message.properties.get("to_user")
-        return not users or caseless(settings.user) in map(caseless, users)
-    if names and names.isdisjoint(_EVERYONE):
-        return False
+        return _is_for_agents_of(message, settings.user)
+    is_for_everyone = not names or not names.isdisjoint(_EVERYONE)
+    return is_for_everyone and _is_from_another(message, caller, settings)
+
+
+def _is_callers_question(question: Record, caller: Actor, settings: Settings) -> bool:
+    """Tell whether the caller's agent wrote a message in this place, and not in another session that still runs."""
+    asker = Actor.named_in(question.properties)
+    is_there = asker.is_same_agent(caller) and asker.is_same_place(caller)
+    return is_there and not is_of_another_live_session(question, settings)
+
+
+def _hears_for_user(message: Record, caller: Actor, settings: Settings) -> bool:
+    """Tell whether the caller hears a message to its user. What a teammate tells a person, their agents hear too."""
+    is_the_person = not settings.agent
+    return is_the_person or not Actor.named_in(message.properties).is_same_user(caller)
+
+
+def _is_for_agents_of(message: Record, user: str) -> bool:
+    """Tell whether a message means a user's agents. One that names no users means everybody's."""
+    users = message.properties.get("to_user")
+    return not users or caseless(user) in map(caseless, users)
+
+
+def _is_from_another(message: Record, caller: Actor, settings: Settings) -> bool:
+    """Tell whether someone else sent a message. A person is the same everywhere, and an agent is not."""
+    sender = Actor.named_in(message.properties)
     if not sender.is_same_agent(caller):
         return True
-    is_another_of_its_name = (
-        not sender.is_same_place(caller)
-        or sender.subagent != caller.subagent
-        or is_by_another_session(message, settings)
-    )
-    return bool(settings.agent) and is_another_of_its_name
+    if not settings.agent:
+        return False
+    if not sender.is_same_place(caller) or sender.subagent != caller.subagent:
+        return True
+    return is_by_another_session(message, settings)
