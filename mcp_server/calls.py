@@ -64,32 +64,43 @@ class Calls:
     starter: str | None = None
     """The process that has started a server on standard input and output."""
 
-    def open(self, caller: Caller, reporter: Reporter) -> Continuum:
-        """Open the memory as the agent that its hooks and its shell commands also act as."""
-        if caller.workspace and not os.path.isabs(caller.workspace):
+    def open(self, reporter: Reporter) -> Continuum:
+        """Open the memory for the server's own work, outside any call."""
+        settings = self._settings_of_client("")
+        return self._open(callers.as_tool_call(settings, settings.conversation, None), "", reporter)
+
+    def _open(self, settings: Settings, workspace: str, reporter: Reporter) -> Continuum:
+        if workspace and not os.path.isabs(workspace):
             raise InvalidInput("workspace must be an absolute path.")
         # A model that is enabled or disabled while the server runs counts from the next call.
-        settings = with_current_choices(self._settings_of(caller), os.environ)
+        settings = with_current_choices(settings, os.environ)
         if settings.conversation and settings.home.is_dir():  # its commands then act as it does, also with no hooks
             note_seen_process(settings)
-        return Continuum.open(caller.workspace or self.project, reporter=reporter, settings=settings, cache=self.cache)
+        return Continuum.open(workspace or self.project, reporter=reporter, settings=settings, cache=self.cache)
 
-    def _settings_of(self, caller: Caller) -> Settings:
-        host = host_of_client(caller.client) or self.settings.host
+    def _settings_of_call(self, caller: Caller) -> Settings:
+        """Return the settings of the agent that its hooks and its shell commands also act as. Ask once for a call."""
+        settings = self._settings_of_client(caller.client)
+        told = caller.conversation or settings.conversation
+        conversation, subagent = callers.traced_tool_call(settings, caller.tool, told, caller.subagent)
+        return callers.as_tool_call(settings, conversation, subagent)
+
+    def _settings_of_client(self, name: str) -> Settings:
+        """Return what holds for all calls of a client of some name."""
+        host = host_of_client(name) or self.settings.host
         agent = self.settings.agent
         if not agent or agent == self.settings.host:  # then nobody has named the agent
-            printable_name = "".join(filter(str.isprintable, caller.client))[:60].strip()
+            printable_name = "".join(filter(str.isprintable, name))[:60].strip()
             agent = host or printable_name or "agent"
         if not host and self.starter and marks_its_commands(agent):
             host = agent
         client = self.settings.client
         if self.starter:  # an unknown client has no hooks or commands to agree with, and may start a server a session
             client = self.starter if host and marks_its_commands(host) else name_of(os.getpid())
-        conversation = caller.conversation
-        if not conversation and self.starter and host == self.settings.host:
+        conversation = None
+        if self.starter and host == self.settings.host:
             conversation = self.settings.conversation
-        settings = replace(self.settings, host=host, agent=agent, client=client, confined=True)
-        return callers.as_tool_call(settings, conversation, caller.subagent)
+        return replace(self.settings, host=host, agent=agent, client=client, conversation=conversation, confined=True)
 
     def who_calls(self, client: str, meta: Mapping[str, object], signature: object) -> tuple[str | None, str | None]:
         """Return the conversation and the subagent behind a call, as its `_meta` or the hook before it tells."""
@@ -105,16 +116,14 @@ class Calls:
 
     def answer(self, work: Callable[[Continuum], str], caller: Caller) -> str:
         """Return the text that `work` gives, followed by any warnings and a briefing that was queued."""
-        settings = self._settings_of(caller)
-        conversation, subagent = callers.traced_tool_call(settings, caller.tool, settings.conversation, caller.subagent)
-        caller = caller._replace(conversation=conversation, subagent=subagent)
+        settings = self._settings_of_call(caller)
         warnings = Collected()
-        text = work(self.open(caller, warnings))
+        text = work(self._open(settings, caller.workspace, warnings))
         blocks = [text]
         for message in list(warnings.messages)[:_MOST_WARNINGS]:
             warning = spelled(message, caller.spell)
             blocks.append(f"Note: {quoting.short_line(warning, _MOST_MESSAGE_BYTES)}")
-        if caller.tool and not caller.subagent:  # only then is the answer sure to reach the main agent
+        if caller.tool and not settings.subagent:  # only then is the answer sure to reach the main agent
             queued = pick_up(settings)
             if queued not in text:
                 blocks.append(queued)

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
-from mcp_server.calls import Caller, Calls
+from mcp_server.calls import Calls
 from mcp_server.server import Offer, Server
 from mcp_server.toolsets import add_tools
 from vaultkeeper.config import Settings
@@ -60,6 +60,6 @@ def _warm_up(calls: Calls) -> None:
     """Index and embed while the agent is still thinking, but only after the handshake has had the processor."""
     time.sleep(_HANDSHAKE_SECONDS)
     with suppress(ContinuumError, OSError):  # the first real call will report it
-        calls.open(Caller(), Silent()).sources.list()
+        calls.open(Silent()).sources.list()
     with suppress(ContinuumError):
-        calls.open(Caller(), Silent()).embeddings.keep_current()
+        calls.open(Silent()).embeddings.keep_current()
