@@ -257,18 +257,15 @@ class Continuum:
         starts = list(map(existing_folder, projects)) or [self._context.start]
         folder = None if vault is None else existing_folder(vault)
         done = set_up(self._context, starts, folder, name, [only] if isinstance(only, str) else only)
-        self._watch_own_repositories()
-        self._set_up_model(model)
+        self._finish_setup(model)
         return done
 
-    def _watch_own_repositories(self) -> None:
+    def _finish_setup(self, model: bool | None) -> None:
+        """Do what both `init` and `connect` end with."""
+        from vaultkeeper.memory.model_setup import set_up_model
         from vaultkeeper.sync.plain_git import watch_own_repositories
 
         watch_own_repositories(self._context)
-
-    def _set_up_model(self, model: bool | None) -> None:
-        from vaultkeeper.memory.model_setup import set_up_model
-
         if model is not None:
             set_up_model(self._context, wanted=model)
 
@@ -468,8 +465,7 @@ class Continuum:
 
         done = connect(self._context, host, user=user, dry_run=dry_run, capture=capture)
         if not dry_run:
-            self._watch_own_repositories()
-            self._set_up_model(model)
+            self._finish_setup(model)
         return done
 
     def disconnect(self, host: str, *, user: bool = False, dry_run: bool = False) -> Connection:
