@@ -96,3 +96,24 @@ def test_a_link_is_masked_once_the_drive_with_the_excluded_note_is_there(memory,
     write(tmp_path, "drive/.continuumignore", "Divorce.md")
     write(tmp_path, "drive/Divorce.md", "In May")
     assert memory.recall("heron")[0].snippet == "heron [[hidden note]]"
+
+
+def test_a_note_whose_folder_is_replaced_by_a_file_has_gone_and_is_not_hidden(memory, vault):
+    note = write(vault, "Plans/Kiln.md", "Fire it slowly")
+    memory.recall("kiln")
+    write(vault, "Continuum/Knowledge/Hours.md", "See [[Kiln]]")
+    assert memory.show("Hours").body == "See [[Kiln]]"
+    note.unlink()
+    note.parent.rmdir()
+    write(vault, "Plans", "Now a file")
+    assert memory.show("Hours").body == "See [[Kiln]]"
+
+
+def test_an_excluded_note_whose_folder_is_replaced_by_a_file_stays_hidden(memory, vault):
+    note = write(vault, "Diary/March/Therapy.md", "Tuesdays")
+    write(vault, "Continuum/Knowledge/Hours.md", "See [[Therapy]]")
+    assert memory.show("Hours").body == "See [[hidden note]]"
+    note.unlink()
+    note.parent.rmdir()
+    write(vault, "Diary/March", "Now a file")
+    assert memory.show("Hours").body == "See [[hidden note]]"

@@ -129,6 +129,8 @@ def read_file(file: str | Path) -> FileContent:
             data = stream.readall()
     except FileNotFoundError:
         raise
+    except NotADirectoryError as error:  # a file has taken the place of its folder
+        raise FileNotFoundError(*error.args) from error
     except OSError as error:
         raise Unreadable.after(error) from error
     if not is_text(data):
