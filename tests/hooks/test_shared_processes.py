@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from contextlib import ExitStack
 
 import anyio
 import pytest
@@ -12,6 +13,7 @@ from mcp.types import Implementation
 from tests.hooks.stand_in import StandIn
 from tests.platforms import sandbox_or_skip
 from tests.support import COMMAND, write
+from vaultkeeper.system.file_holds import holding
 
 CLAIM = [COMMAND, "claim", "add", "pump.py", "--purpose", "Rework"]
 CLAIM_LINE = "continuum claim add pump.py --purpose Rework"
@@ -45,9 +47,13 @@ class Chat:
         marks = [f"{self.variable}={self.name}"] if self.variable else []
         return self.process.run(["env", *marks, COMMAND, "claim", "add", path, "--purpose", "Rework"]).returncode
 
-    def may_edit(self, path="pump.py"):
+    def edit(self, path="pump.py", text=""):
         tool = "edit" if self.process.host == "opencode" else "Edit"
-        return "denied" not in self.hook("pre-tool", tool_name=tool, tool_input={"file_path": path})
+        return self.hook("pre-tool", tool_name=tool, tool_input={"file_path": path, "new_string": text})
+
+    def may_edit(self, path="pump.py"):
+        answer = self.edit(path)
+        return "denied" not in answer and "stopped" not in answer
 
 
 @pytest.fixture
@@ -91,17 +97,37 @@ def test_two_conversations_are_different_holders_with_no_hooks(start):
     assert [Chat(process, name).claim() for name in ("ours", "theirs", "ours")] == [0, 3, 0]
 
 
-def test_a_clear_keeps_the_holder_and_takes_nothing_from_an_idle_conversation_beside_it(start):
+def test_a_clear_is_of_the_conversation_that_the_user_has_switched_back_to(start, home):
     codex = start("codex")
     cleared, beside = Chat(codex, "cleared").begin(), Chat(codex, "beside").begin()
-    beside.claim("valve.py")
-    beside.hook("stop")
+    with ExitStack() as loaded:
+        for name in ("cleared", "beside", "after"):
+            loaded.enter_context(holding(str(write(home.parent, f".codex/thread-writer-locks/{name}.lock", ""))))
+        beside.claim("valve.py")
+        beside.hook("stop")
+        cleared.claim()
+        cleared.hook("session-end")  # it is loaded anew when the user switches to it
+        after = Chat(codex, "after").begin(source="clear")
+        assert not beside.may_edit()
+        assert not after.may_edit("valve.py")
+        assert after.may_edit()
+
+
+def test_a_clear_keeps_the_holder_though_an_earlier_conversation_has_closed_meanwhile(start):
+    codex = start("codex")
+    earlier, cleared = Chat(codex, "earlier").begin(), Chat(codex, "cleared").begin()
     cleared.claim()
-    cleared.hook("session-end", reason="clear")
-    after = Chat(codex, "after").begin(source="clear")
-    assert not beside.may_edit()
-    assert not after.may_edit("valve.py")
-    assert after.may_edit()
+    earlier.hook("session-end")
+    assert Chat(codex, "after").begin(source="clear").may_edit()
+
+
+def test_a_conversation_that_is_refused_a_neighbours_claim_is_told_what_to_do_after_a_clear(start):
+    process = start("antigravity")
+    Chat(process, "earlier").claim()
+    refused = process.run(["env", "ANTIGRAVITY_CONVERSATION_ID=later", *CLAIM])
+    elsewhere = start("antigravity").run(["env", "ANTIGRAVITY_CONVERSATION_ID=far", *CLAIM])
+    assert "If the user has cleared it" in refused.stderr
+    assert "cleared" not in elsewhere.stderr
 
 
 def test_a_clear_is_of_the_last_conversation_to_be_prompted_though_another_has_worked_longer(start):
@@ -137,7 +163,7 @@ def test_a_reply_follows_a_clear_and_a_message_to_all_outlasts_its_conversation(
     post = ["env", "CODEX_THREAD_ID=cleared", COMMAND, "--json", "message", "post"]
     asked = json.loads(codex.run([*post, "Which port?", "--to", "claude"]).stdout)["data"]["id"]
     codex.run([*post, "The walrus is hungry", "--to", "all"])
-    cleared.hook("session-end", reason="clear")
+    cleared.hook("stop")
     after = Chat(codex, "after").begin(source="clear")
     memory.messages.post("Port 6543", to=asked)
     heard_beside = beside.hook("prompt", prompt="Go on")
@@ -227,7 +253,19 @@ def test_of_two_chats_that_call_at_the_same_moment_only_one_is_granted_a_path_an
     for chat in chats:
         chat.hook("pre-tool", tool_name="Shell", tool_input={"command": CLAIM_LINE})
     assert [cursor.run(CLAIM).returncode for _ in chats] == [0, 3]
-    assert [chat.may_edit() for chat in chats] == [True, False]
+    assert "is yours if you made it" in chats[1].edit(text="a neighbour's, which is not repeated")
+    assert [chats[0].may_edit(), chats[0].may_edit()] == [False, True]
+    assert [chats[1].may_edit(), chats[1].may_edit()] == [False, False]
+
+
+def test_a_chat_that_nothing_tells_ends_a_claim_only_once_it_has_been_asked_whose_that_is(memory, start):
+    cursor = start("cursor")
+    Chat(cursor, "theirs").begin().claim()
+    release = [COMMAND, "claim", "release", memory.claims.list()[0].id, "--reason", "Done"]
+    asked = cursor.run(release)
+    assert asked.returncode == 3
+    assert "is yours if you made it" in asked.stderr
+    assert cursor.run(release).returncode == 0
 
 
 def test_a_command_is_not_taken_for_another_chats_of_other_words(start):
@@ -292,11 +330,21 @@ def test_subagents_of_gemini_are_not_both_granted_a_path_and_leave_it_to_their_p
     for call in calls:
         gemini.hook("pre-tool", **call)
     assert gemini.claim("src/pump.py") == 0
-    assert gemini.may_edit("src/pump.py")
+    assert gemini.may_edit("src/valve.py")
+    assert "is yours if you made it" in gemini.edit("src/pump.py", "the sibling's")
+    assert "is yours if you made it" in gemini.edit("src/pump.py", "the holder's")
+    assert gemini.edit("src/pump.py", "the holder's") == ""
     gemini.hook("post-tool", **calls[0])
     assert gemini.claim("src/pump.py") == 3
     gemini.hook("post-tool", **calls[1])
     assert gemini.claim("src/pump.py") == 0
+
+
+def test_a_subagent_of_gemini_that_works_alone_is_never_asked_whose_its_claim_is(start):
+    gemini = Chat(start("gemini"), "main").begin()
+    gemini.hook("pre-tool", tool_name="invoke_agent", tool_input={"prompt": "Rework"})
+    assert [gemini.claim(), gemini.claim()] == [0, 0]
+    assert gemini.may_edit()
 
 
 def test_a_subagent_of_gemini_does_not_use_up_its_parents_messages(memory, start):

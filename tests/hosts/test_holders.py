@@ -117,7 +117,8 @@ def test_of_two_subagents_of_gemini_one_is_granted_a_path_and_leaves_it_to_its_p
     barrier = threading.Barrier(2, timeout=60)
     finish = {"name": "complete_task", "arguments": {"result": {"response": "Done"}}}
     for name in (FIRST, SECOND):
-        steps = shell("gemini", CLAIM.format("pump.txt")), claim_by_tool("gemini", "src/valve.txt"), finish
+        edit = {"name": "write_file", "arguments": {"file_path": str(project / "pump.txt"), "content": name}}
+        steps = shell("gemini", CLAIM.format("pump.txt")), claim_by_tool("gemini", "src/valve.txt"), edit, finish
         model.scripts[name] = [together(barrier, step) for step in steps]
     model.calls = [
         claim_by_tool("gemini", "src"),
@@ -125,9 +126,11 @@ def test_of_two_subagents_of_gemini_one_is_granted_a_path_and_leaves_it_to_its_p
         shell("gemini", CLAIM.format("pump.txt")),
     ]
     run("gemini -p hello -m gemini-2.5-flash --approval-mode yolo")
-    by_command, by_tool = zip(*(results(model.heard[name][-1]) for name in (FIRST, SECOND)), strict=True)
+    by_command, by_tool, edits = zip(*(results(model.heard[name][-1]) for name in (FIRST, SECOND)), strict=True)
     assert sorted("is claimed by a subagent of gemini" in said for said in by_command) == [False, True]
     assert sorted("is claimed by a subagent of gemini" in said for said in by_tool) == [False, True]
+    assert all("is yours if you made it" in said for said in edits)
+    assert not (project / "pump.txt").exists()
     assert "(you)" in results(model.heard[None][-1])[-1]
 
 
@@ -201,6 +204,13 @@ def test_a_clear_keeps_the_holder_and_a_new_conversation_is_another(
             assert claims_after("/new") == [False, False]
             assert claims_after("/new", "valve.txt") == [True, True]
             assert claims_after("/clear", "valve.txt") == [True, True]
+            if host == "codex":
+                earlier = json.loads(model.requests[-1])["prompt_cache_key"]
+                assert claims_after("/new", "hose.txt") == [True, True]
+                say(f"/resume {earlier}")
+                eventually(lambda: any(each.read("ended") for each in all_sessions(str(home)) if each.id == earlier))
+                eventually(lambda: "Answered." in screen())
+                assert claims_after("/clear", "valve.txt") == [True, True]
         finally:
             print(screen())
             tmux("kill-server")

@@ -53,6 +53,11 @@ def is_vague(name: str) -> bool:
     return name.rpartition(".")[2] == UNKNOWN
 
 
+def is_any_of_a_process(name: str) -> bool:
+    """Tell whether a name stands for any of the conversations that share a process."""
+    return name.endswith(f".{UNKNOWN}")
+
+
 def may_be_same(one: str, other: str) -> bool:
     """Tell whether nothing in two names says that they are different sessions."""
     if one == other or UNKNOWN in (one, other):

@@ -1,5 +1,6 @@
 """Enforcing claims at an edit or a commit. They are read and judged by the same code as for `claim check`."""
 
+import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,6 +8,7 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
+from vaultkeeper.config import Settings
 from vaultkeeper.environments.agent_session import Session
 from vaultkeeper.environments.places import Place
 from vaultkeeper.environments.registry import Registry, load_registry
@@ -22,7 +24,10 @@ from vaultkeeper.system.availability import Unavailable
 from vaultkeeper.vault import quoting
 from vaultkeeper.vault.text import content_hash
 from vaultkeeper.work.claim_overlaps import (
+    AFTER_A_CLEAR,
+    Overlap,
     all_claims,
+    doubt_about,
     holding,
     overlaps_among,
     refusal,
@@ -30,8 +35,9 @@ from vaultkeeper.work.claim_overlaps import (
 from vaultkeeper.work.claim_paths import stored_path, typed_spellings
 from vaultkeeper.work.claim_spellings import spelt
 from vaultkeeper.work.claim_tabling import read_and_table
+from vaultkeeper.work.doubted_claims import is_repeated
 from vaultkeeper.work.heirs import Use, inherit
-from vaultkeeper.work.holders import may_commit_as, may_edit_under
+from vaultkeeper.work.holders import is_of_another_conversation, may_be_a_neighbours, may_commit_as, may_edit_under
 from vaultkeeper.work.last_known_claims import last_known_claims
 from vaultkeeper.work.unreadable_claims import refuse_last_known
 
@@ -52,14 +58,18 @@ class LastKnownClaim(ClaimsUnread):
         )
 
 
-def decide(session: Session, folder: str, files: Sequence[str]) -> list[str]:
+class ClaimInDoubt(Exception):
+    """A file is held by the editor or by a neighbour, and an edit is stopped for that. The text is for the agent."""
+
+
+def decide(session: Session, folder: str, files: Sequence[str], edit: object = None) -> list[str]:
     """Say which of others' claims hold these files. On the way, leave the table for `claim_guard`.
 
     Where claims cannot be read, raises ClaimsUnread for a file that another was last known to hold. Where nothing is
-    known of them either, it does so once a session for each cause.
+    known of them either, it does so once a session for each cause. Raises ClaimInDoubt once for an `edit`.
     """
     try:
-        return _decide(session, folder, files)
+        return _decide(session, folder, files, edit)
     except ContinuumError as error:
         why, cause = quoting.error_message(error), error.__cause__
         if isinstance(cause, Unavailable):
@@ -74,7 +84,7 @@ def decide(session: Session, folder: str, files: Sequence[str]) -> list[str]:
         return []
 
 
-def _decide(session: Session, folder: str, files: Sequence[str]) -> list[str]:
+def _decide(session: Session, folder: str, files: Sequence[str], edit: object) -> list[str]:
     context, place, registry = _for_reading_claims(context_of(session, folder))
     settings = context.settings
     if not place.environment:
@@ -83,15 +93,37 @@ def _decide(session: Session, folder: str, files: Sequence[str]) -> list[str]:
     claims, unavailable, last_known = read_and_table(context, place, stored)
     active = [found for found in claims if found.claim.active]
     touched = overlaps_among(active, registry, place, stored)
+    doubted = _unconfirmed(touched, settings, place, edit)
     with suppress(CannotWrite):  # the claim then waits for its heir a while longer
-        inherit([found.record for found in touched], settings, place, Use.EDITING)
+        inherit([found.record for found in touched if found not in doubted], settings, place, Use.EDITING)
     overlaps = [found for found in touched if not may_edit_under(found.record, settings, place)]
     if not overlaps:
         _refuse_last_known(session, folder, files, last_known)
     if not overlaps and stored and unavailable:
         why = f"It cannot read {counted(len(unavailable), 'note')} in Claims: {min(unavailable.values())}."
         _tell_once(session, list(unavailable), why)
-    return [holding(found.claim, found.touched[0], settings) for found in overlaps]
+    if not overlaps and doubted and edit:
+        raise ClaimInDoubt(_doubt_before_edit(doubted[0], settings))
+    said = [holding(found.claim, found.touched[0], settings) for found in overlaps]
+    if any(is_of_another_conversation(found.record, settings) for found in overlaps):
+        said.append(AFTER_A_CLEAR)
+    return said
+
+
+def _unconfirmed(touched: list[Overlap], settings: Settings, place: Place, edit: object) -> list[Overlap]:
+    """Return the claims that may be the editor's or a neighbour's, but for those under which it repeats an edit."""
+    allowing = [found for found in touched if may_edit_under(found.record, settings, place)]
+    doubted = [found for found in allowing if may_be_a_neighbours(found.record, settings)]
+    if not edit:
+        return doubted
+    return [found for found in doubted if not is_repeated(settings, found.claim.id, json.dumps(edit, sort_keys=True))]
+
+
+def _doubt_before_edit(found: Overlap, settings: Settings) -> str:
+    return (
+        f"Continuum stopped this edit. {holding(found.claim, found.touched[0], settings)} {doubt_about(found.claim)} "
+        "If so, repeat the edit unchanged. If not, do not edit it by any means, and do other work."
+    )
 
 
 def held_by_others(session: Session, folder: str) -> tuple[set[str], set[str]]:

@@ -11,18 +11,18 @@ from vaultkeeper.hooks.claim_verdicts import Editor, Undecided, holdings
 from vaultkeeper.store.claim_table import current_table
 
 
-def objection(session: Session, folder: str, paths: list[str]) -> str:
-    """Return why the edit of these absolute paths is denied, or "" if it is not."""
+def objection(session: Session, folder: str, paths: list[str], edit: object = None) -> str:
+    """Return why the edit of these absolute paths is denied, or "" if it is not. `edit` is one that is yet to come."""
     if not paths:
         return ""
     files = [os.path.realpath(path) for path in paths]
     held = _by_table(session, folder, files)
     if held is None:
-        from vaultkeeper.hooks.claim_fences import ClaimsUnread, decide
+        from vaultkeeper.hooks.claim_fences import ClaimInDoubt, ClaimsUnread, decide
 
         try:
-            held = decide(session, folder, files)
-        except ClaimsUnread as notice:
+            held = decide(session, folder, files, edit)
+        except (ClaimInDoubt, ClaimsUnread) as notice:
             return str(notice)
     if not held:
         return ""

@@ -57,8 +57,10 @@ class Editor:
         raise Undecided
 
     def _may_act_as(self, subagent: str | None) -> bool:
-        from vaultkeeper.hosts.subagents import is_running
+        from vaultkeeper.hosts.subagents import is_running, is_shared
 
+        if is_shared(self._session.home, subagent):
+            raise Undecided
         return not subagent or subagent == self._session.subagent or not is_running(self._session.home, subagent)
 
     def _workspace(self, table: ClaimTable) -> str:

@@ -58,7 +58,7 @@ def _reply(call: HookCall) -> "Any":
 def _before_tool(host: Host, session: Session, here: str, folder: str, payload: "Any", *, acts: bool) -> "Any":
     from vaultkeeper.hooks.claim_guard import objection
 
-    if reason := objection(session, folder, absolute(here, edited_paths(host, payload))):
+    if reason := objection(session, folder, absolute(here, edited_paths(host, payload)), payload.get("tool_input")):
         return host.denial_answer(reason)
     if signature := signature_for(host, session, payload):  # from each hook, since the host may heed only the last
         return host.arguments_answer(payload, signature)

@@ -13,7 +13,7 @@ from vaultkeeper.environments.session_names import name_in, note_successor, note
 from vaultkeeper.errors import Busy
 from vaultkeeper.hosts.registry import host_named
 from vaultkeeper.system.locks import locked
-from vaultkeeper.work.live_sessions import has_left, note_seen_process
+from vaultkeeper.work.live_sessions import has_come_back, has_left, note_seen_process
 
 _PATIENCE_SECONDS = 2
 _PROMPTED = "prompted"
@@ -57,19 +57,32 @@ def _note_among_others(event: str, session: Session, process: str, payload: Mapp
 
 
 def _replaced_by(new: Session, process: str, payload: Mapping[str, object]) -> Session | None:
-    """Return the conversation that a clear has removed, or else the last one to have left the process.
-
-    No host says which it has cleared. It is the one that the user has last prompted, unless that is still at work.
-    """
+    """Return the conversation that a clear has removed, or else the last one to have left the process."""
     others = [each for each in _neighbours(new, process) if successor_of(each, process) in (None, process)]
     others.sort(key=lambda each: each.read(_PROMPTED) or 0, reverse=True)
-    gone = [each for each in others if has_left(each, process)]
-    is_clear = payload.get("source") == "clear"
-    may_be_clear = is_clear or not host_named(new.host).tells_clears
-    if gone or not others or not may_be_clear:
-        return next(iter(gone), None)
-    was_interrupted = is_clear and len(others) == 1  # such a turn has no end
-    return others[0] if was_interrupted or not others[0].read("busy") else None
+    if not others:
+        return None
+    if payload.get("source") == "clear" and (cleared := _on_screen(others, process)):
+        return cleared
+    if gone := [each for each in others if has_left(each, process)]:
+        return gone[0]
+    if host_named(new.host).tells_clears or others[0].read("busy"):
+        return None
+    return others[0]
+
+
+def _on_screen(latest_first: list[Session], process: str) -> Session | None:
+    """Return the conversation that the user was looking at: one they have switched back to, or the last prompted.
+
+    No host says which it has cleared. One that is still at work is not it, though an interrupted turn has no end.
+    """
+    for each in latest_first:
+        if has_come_back(each, process):
+            return each
+    last, *earlier = latest_first
+    if last.read("busy") and not all(has_left(each, process) for each in earlier):
+        return None
+    return last
 
 
 def _neighbours(session: Session, process: str) -> list[Session]:

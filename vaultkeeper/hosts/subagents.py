@@ -28,6 +28,7 @@ _TOOL_CALL = "call-"
 _DELEGATION = "delegation-"
 _PROCESS = "process"
 _UNNAMED = "unnamed-"
+_SHARED = "shared"
 
 
 class Subagents:
@@ -35,7 +36,7 @@ class Subagents:
 
     `process` names the host's process, `running-ID` exists while a subagent runs, `command-ID` holds an agent's
     current shell command, and `call-ID` says who made an MCP call. The main agent's id is "".
-    A `delegation-…` exists while a subagent whose id is not told is at work.
+    A `delegation-…` exists while a subagent whose id is not told is at work, and `shared` once there were several.
     """
 
     def __init__(self, home: str, session: str) -> None:
@@ -92,10 +93,16 @@ class Subagents:
         """Make up one id for all those that nothing tells apart, to last while any of them runs."""
         if not self.unnamed():
             self.start(_UNNAMED + os.urandom(4).hex(), None)
+        if len(self._ids_with(_DELEGATION)) > 1:
+            self._mark(_SHARED, None)
+
+    def is_shared(self, subagent: str) -> bool:
+        """Tell whether an id has stood for more than one of those."""
+        return subagent in self.running() and self._read(_SHARED) is not None
 
     def unnamed(self) -> str | None:
         """Return that id, while any of them runs."""
-        return min(filter(is_unnamed, self.running()), default=None)
+        return min((each for each in self.running() if each.startswith(_UNNAMED)), default=None)
 
     def begin_command(self, agent: str, command: str) -> None:
         """Note the shell command that an agent is about to run. Only checksums of its words are kept."""
@@ -159,9 +166,11 @@ def safe_id(given: object) -> str:
     return re.sub(r"[^A-Za-z0-9_]", "-", str(given or "")[:100])
 
 
-def is_unnamed(subagent: str | None) -> bool:
-    """Tell whether an id stands for any of the subagents that a session is running."""
-    return (subagent or "").startswith(_UNNAMED)
+def is_shared(home: str, subagent: str | None) -> bool:
+    """Tell whether an id stands for several subagents that nothing tells apart."""
+    if not subagent or not subagent.startswith(_UNNAMED):
+        return False
+    return any(session.is_shared(subagent) for session in _sessions(home))
 
 
 def delegating(home: str, host: str) -> list[Subagents]:

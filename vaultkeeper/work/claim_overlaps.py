@@ -22,11 +22,16 @@ from vaultkeeper.work.bylines import byline
 from vaultkeeper.work.claim_paths import spellings, stored_path, typed_spellings
 from vaultkeeper.work.claim_spellings import covers, overlap
 from vaultkeeper.work.claim_views import Claim, age, read_unended_claims
+from vaultkeeper.work.holders import is_of_another_conversation
 
 Paths: TypeAlias = Sequence[str | os.PathLike[str]]
 ReadClaims: TypeAlias = Callable[[Store, Settings], list[tuple[Claim, Record]]]
 Answer = TypeVar("Answer")
 TAKEOVER = Argument("takeover", "WHY", "--takeover --reason", needs_consent=True)
+AFTER_A_CLEAR = (
+    "That is another conversation of this program, which has not reported it as closed. "
+    "If the user has cleared it, the claim is yours to take over."
+)
 _MOST_PATHS = 1000
 _MOST_QUOTED_BYTES = 280
 
@@ -130,6 +135,8 @@ def refusal(overlaps: list[Overlap], context: Context) -> Claimed:
         lines.append(f"{line}.")
         if claim.mine:
             lines.append(doubt_about(claim))
+        elif is_of_another_conversation(record, context.settings):
+            lines.append(AFTER_A_CLEAR)
     remedy = Advice(f"Try: continuum claim show {overlaps[0].claim.id}. To take it over, claim it with ", TAKEOVER, ".")
     return Claimed("\n".join(lines), remedy)
 

@@ -41,9 +41,17 @@ from vaultkeeper.work.claim_views import (
     read_claims,
     read_unended_claims,
 )
+from vaultkeeper.work.doubted_claims import is_repeated
 from vaultkeeper.work.handoffs import Handoff, as_handoff, handoffs_by_claim, write_handoff
 from vaultkeeper.work.heirs import Use, inherit
-from vaultkeeper.work.holders import current_holder, is_holder, is_in_doubt, may_act_for, may_work_as
+from vaultkeeper.work.holders import (
+    current_holder,
+    is_holder,
+    is_in_doubt,
+    may_act_for,
+    may_be_a_neighbours,
+    may_work_as,
+)
 from vaultkeeper.work.live_sessions import note_caller
 
 if TYPE_CHECKING:
@@ -368,13 +376,17 @@ def held_claim(context: Context, reference: str, *, force: bool, command: str = 
     Raises Claimed for any other. `command` is the `claim` subcommand that could be forced, with {} for the claim's id.
     """
     claim, record = claim_named(context, reference)
-    if claim.active and not force and not may_act_for(record, context.settings, context.place()):
+    if not claim.active or force:
+        return claim, record
+    if not may_act_for(record, context.settings, context.place()):
         remedy = "Ask with `message post`."
         if command:
             forced = f"continuum claim {command.format(claim.id)} --force"
             argument = Argument("force", needs_consent=True, command=forced)
             remedy = Advice("Ask with `message post`, or add ", argument, ", which is recorded.")
         raise Claimed(f"{claim.id} is held by {holder_of(claim, context.settings)}, not by you.", remedy)
+    if may_be_a_neighbours(record, context.settings) and not is_repeated(context.settings, claim.id, command):
+        raise Claimed(doubt_about(claim), "If so, make this call again. If not, leave the claim alone.")
     return claim, record
 
 

@@ -6,7 +6,7 @@ from vaultkeeper.config import Settings
 from vaultkeeper.environments.actor import Actor, callers_name, callers_session
 from vaultkeeper.environments.heir_list import heir_of
 from vaultkeeper.environments.places import Place
-from vaultkeeper.environments.session_names import is_vague, may_be_same, process_of
+from vaultkeeper.environments.session_names import is_any_of_a_process, is_vague, may_be_same, process_of
 from vaultkeeper.hosts import subagents
 from vaultkeeper.store.records import Record
 from vaultkeeper.work.live_sessions import if_running
@@ -54,7 +54,25 @@ def is_in_doubt(claim: Record, settings: Settings) -> bool:
     holder, ours = current_holder(claim, settings), callers_name(settings)
     if not ours or is_waiting(holder, settings):
         return False
-    return holder.session != ours or is_vague(ours) or subagents.is_unnamed(holder.subagent)
+    return holder.session != ours or is_vague(ours) or may_be_a_neighbours(claim, settings)
+
+
+def may_be_a_neighbours(claim: Record, settings: Settings) -> bool:
+    """Tell whether a claim that passes for the caller's is that of one of several that its host does not tell apart."""
+    holder, ours = current_holder(claim, settings), callers_name(settings)
+    if not ours or is_waiting(holder, settings):
+        return False
+    if settings.subagent and subagents.is_shared(str(settings.home), holder.subagent):
+        return True
+    return is_any_of_a_process(ours) or is_any_of_a_process(holder.session or "")
+
+
+def is_of_another_conversation(claim: Record, settings: Settings) -> bool:
+    """Tell whether a claim is held by another conversation of the caller's process."""
+    theirs, ours = current_holder(claim, settings).session, callers_session(settings)
+    if not theirs or not ours or may_be_same(theirs, ours):
+        return False
+    return process_of(theirs) == process_of(ours)
 
 
 def may_work_under(claim: Record, settings: Settings, place: Place) -> bool:

@@ -43,6 +43,11 @@ def has_left(conversation: Session, process: str) -> bool:
     return bool(successor_of(conversation, process)) or _is_open_in_host(conversation) is False
 
 
+def has_come_back(conversation: Session, process: str) -> bool:
+    """Tell whether the user has switched to a conversation that had left a process. No hook hears of that."""
+    return bool(successor_of(conversation, process)) and _is_open_in_host(conversation) is True
+
+
 def note_caller(settings: Settings) -> None:
     """Let others know that the caller runs, before it holds a claim. It may have no hooks that say so."""
     home, conversation = str(settings.home), callers_conversation(settings)
