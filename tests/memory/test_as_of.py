@@ -1,4 +1,5 @@
 import os
+import shutil
 from datetime import datetime
 
 import pytest
@@ -90,3 +91,14 @@ def test_a_link_quotes_only_text_from_then(memory, vault, day, quoted):
     saved(write(vault, "2020-01-10.md", "The pump is fed by [[2020-01-09]]"), "2020-01-10")
     saved(write(vault, "2020-01-09.md", "A well"), day)
     assert [lead.title for lead in memory.recall("pump", as_of="2021")[0].links] == quoted
+
+
+@pytest.mark.parametrize("path", ["Pump.md", "Continuum/Knowledge/Pump.md"])
+def test_a_note_with_no_date_is_still_found_after_an_edit_by_hand(memory, vault, home, path):
+    file = saved(write(vault, path, "The pump is quiet"), "2020-01-10")
+    assert [hit.saved_later for hit in memory.recall("pump", as_of="2021")] == [None]
+    file.write_text("The pump is quiet\nAnother line")
+    saved(file, "2022-05-01")
+    assert [hit.saved_later for hit in memory.recall("pump", as_of="2021")] == ["2022-05-01"]
+    shutil.rmtree(home / "cache")
+    assert [hit["saved_later"] for hit in data("recall", "pump", "--as-of", "2021")] == ["2022-05-01"]

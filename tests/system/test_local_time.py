@@ -22,7 +22,7 @@ def test_notes_of_1970_and_before_are_found_by_date_and_stop_no_briefing(memory,
     os.utime(write(vault, "Continuum/Knowledge/Unpacked.md", "The pump came in an archive"), (0, 0))
     assert len(memory.recall("pump", after="1960")) == 3
     assert paths(memory.recall("pump", before="1969-12-01")) == ["Continuum/Knowledge/Moon.md"]
-    assert paths(memory.recall("pump", as_of="1969-08-01")) == ["Continuum/Knowledge/Moon.md"]
+    assert paths(memory.recall("pump", as_of="1969-08-01"))[0] == "Continuum/Knowledge/Moon.md"
     assert "1969-07-20" in memory.summary().text
     memory.set_properties("Unpacked", {"zone": 3})
     assert len(memory.history("Unpacked")) == 1

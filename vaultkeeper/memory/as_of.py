@@ -71,7 +71,7 @@ def end_of(when: str | date) -> float:
 
 @contextmanager
 def as_things_stood(context: Context, store: Store, then: float, *, retired: bool) -> Iterator[Past]:
-    """Hide what was not yet written, and add the texts that notes had then.
+    """Hide what states a later date, and add the texts that notes had then.
 
     What no longer held by then is hidden too, unless the `retired` notes are asked for.
     """

@@ -107,8 +107,8 @@ def docs_by_author(store: Store, type_: NoteType) -> dict[Actor, list[int]]:
 
 
 def written_after(snapshot: Snapshot, then: float) -> set[int]:
-    """Return the documents whose date is later than a time."""
-    rows = snapshot.db.execute("SELECT doc, created, modified FROM notes")
+    """Return the documents that state a date later than a time. A file's own time does not say when a note began."""
+    rows = snapshot.db.execute("SELECT doc, created, modified FROM notes WHERE created IS NOT NULL")
     return {doc for doc, created, modified in rows if moment(created, modified) > then}
 
 
