@@ -126,3 +126,21 @@ def test_an_update_in_other_words_replaces_what_was_remembered_wherever_that_sta
     note.file.write_text(note.file.read_text().replace("The cache", "Never flush on prod. The cache"))
     memory.remember("Entries expire after two minutes.", key="ttl")
     assert note.file.read_text().endswith("\nNever flush on prod. Entries expire after two minutes.\n")
+
+
+@pytest.mark.parametrize(
+    "second", ["Its user is app.", "Staging has the user app.", "But never on Fridays.", "It is slow; ask Dana."]
+)
+def test_every_sentence_that_goes_with_a_corrected_one_is_quoted_back(memory, second):
+    by_key = ("--key", "st", "--agent", "codex")
+    continuum("remember", f"Staging listens on 5432. {second} Backups run at 3am.", *by_key)
+    said = continuum("remember", "Staging listens on 6543.", *by_key).stderr
+    assert [clause for clause in second.split("; ") if clause not in said] == []
+    assert "Backups run at 3am." in said
+    assert "5432" not in said
+
+
+def test_a_sentence_that_is_said_again_is_not_quoted_back(memory, warnings):
+    memory.remember("Staging listens on 5432. Its user is app.", key="st")
+    memory.remember("Staging listens on 6543. Its user is app.", key="st")
+    assert warnings == []

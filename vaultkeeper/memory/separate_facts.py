@@ -77,7 +77,7 @@ def correction_of(record: Record, body: str, text: str, *, force: bool) -> Corre
     is_rewritten = not is_by_hand and len(facts_in(text, by_sentence=False)) > 1
     replaced = facts
     if len(facts) > 1 and not is_rewritten:
-        replaced = _about(facts, text)
+        replaced = _about(facts, facts_in(text, by_sentence=True))
     if not replaced and (force or not facts):
         replaced = facts
     elif not replaced and not is_by_hand:
@@ -92,7 +92,7 @@ def correction_of(record: Record, body: str, text: str, *, force: bool) -> Corre
             ),
         )
     kept = [fact for fact in facts if fact not in replaced]
-    return Correction(body, replaced, kept, _unmentioned(replaced, text))
+    return Correction(body, replaced, kept, _unmentioned(body, replaced, text))
 
 
 def marks_of(record: Record) -> list[str]:
@@ -167,19 +167,33 @@ def _sentences(
 ) -> list[tuple[int, int]]:
     """A sentence that goes on from the one before, as with "It" or "Because", is part of that."""
     spans = []
-    for gap in gaps.finditer(body, start, end):
-        is_in_code = body.count("`", start, gap.start()) % 2
+    for gap in _gaps_outside_code(body, start, end, gaps):
         is_joined = bool(joined) and _mark_of(body[gap.end() : end]) in joined
-        if not is_in_code and not is_joined and not _GOES_ON.match(body, gap.end()):
+        if not is_joined and not _GOES_ON.match(body, gap.end()):
             spans.append((start, gap.start()))
             start = gap.end()
     return [*spans, (start, end)]
 
 
-def _about(facts: list[Fact], text: str) -> list[Fact]:
-    """Return the facts that a text's sentences are about, in their own order."""
+def _gaps_outside_code(body: str, start: int, end: int, gaps: re.Pattern[str]) -> list[re.Match[str]]:
+    return [gap for gap in gaps.finditer(body, start, end) if body.count("`", start, gap.start()) % 2 == 0]
+
+
+def _clauses(body: str, facts: list[Fact]) -> list[Fact]:
+    """Divide facts at every full stop and semicolon, even where the next sentence goes on from the one before."""
+    clauses = []
+    for start, end, _ in facts:
+        gaps = _gaps_outside_code(body, start, end, _BETWEEN_CLAUSES)
+        starts = [start, *(gap.end() for gap in gaps)]
+        ends = [*(gap.start() for gap in gaps), end]
+        clauses += [Fact(first, last, body[first:last]) for first, last in zip(starts, ends, strict=True)]
+    return clauses
+
+
+def _about(facts: list[Fact], said: list[Fact]) -> list[Fact]:
+    """Return those of several facts that some sentences are about, in their own order. Each is about one at most."""
     found: list[Fact] = []
-    for sentence in facts_in(text, by_sentence=True):
+    for sentence in said:
         least = _LEAST_LIKENESS
         if found:
             least = _LEAST_LIKENESS_OF_A_LATER_ONE
@@ -189,13 +203,15 @@ def _about(facts: list[Fact], text: str) -> list[Fact]:
     return sorted(set(found))
 
 
-def _unmentioned(replaced: list[Fact], text: str) -> list[Fact]:
-    """Return the sentences among several that the new text says nothing of."""
-    sentences = [each for fact in replaced for each in facts_in(fact.text, by_sentence=True, by_clause=True)]
+def _unmentioned(body: str, replaced: list[Fact], text: str) -> list[Fact]:
+    """Return the sentences among several that the new text neither corrects nor says again."""
+    sentences = _clauses(body, replaced)
     if len(sentences) < 2:
         return []
-    said = [each.text for each in facts_in(text, by_sentence=True, by_clause=True)]
-    return [old for old in sentences if all(_likeness(new, old.text) < _LEAST_LIKENESS for new in said)]
+    said = _clauses(text, facts_in(text, by_sentence=False))
+    corrected = _about(sentences, said)
+    repeated = {each.text for each in said}
+    return [old for old in sentences if old not in corrected and old.text not in repeated]
 
 
 def _likeness(new: str, old: str) -> float:
