@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from vaultkeeper.config import Settings
 from vaultkeeper.memory.drafting import Draft, stated_key
+from vaultkeeper.memory.letter_case import spell_code_differently
 from vaultkeeper.memory.ownership import ABOUT_A_PERSON, teammate_described
 from vaultkeeper.memory.separate_facts import correction_of
 from vaultkeeper.memory.similarity import Tombstones
@@ -136,13 +137,14 @@ def scope_said_in(context: Context, draft: Draft, named: Record) -> Scope | None
 def _note_with_text(
     settings: Settings, store: Store, draft: Draft, destination: Destination, named: Record | None
 ) -> Record | None:
-    """Return the oldest live note of the same scope that has the draft's text."""
+    """Return the oldest live note of the same scope that has the draft's text, with its prose in any letter case."""
     for record in memories_with_text(store, destination.vault, draft.text):
         if record.note.scope is not destination.scope or not _may_change(settings, record, destination):
             continue
         if named and named.note.file == record.note.file and _corrects(draft, named):
             continue
-        return record
+        if not spell_code_differently(record.body().whole(), draft.text):
+            return record
     return None
 
 

@@ -9,9 +9,10 @@ from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import Retracted
 from vaultkeeper.index.signatures import Signature, signature_of
+from vaultkeeper.memory.letter_case import spell_code_differently
 from vaultkeeper.memory.sketches import Sieve, sketch_of
 from vaultkeeper.memory.wording import Difference, telling_words
-from vaultkeeper.store.live_wordings import LiveWordings
+from vaultkeeper.store.live_wordings import LiveWordings, Spot
 from vaultkeeper.store.memories import SignedMemory, retired_signatures
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
@@ -39,7 +40,7 @@ def is_known(store: Store, project: str | None, text: str) -> bool:
     """Tell whether a live memory has all that a text says."""
     new = _signature(text)
     live = _live_sharing(LiveWordings.of(store, project), new, least=len(new.words))
-    return any(repeats(old, new) for old in live)
+    return any(repeats(old, new) and not _spells_otherwise(store, spot, text) for spot, old in live)
 
 
 class Tombstones:
@@ -61,7 +62,8 @@ class Tombstones:
         self._retired = retired_signatures(store, project, statuses)
         self._records: dict[tuple[Vault, int], Record] = {}
         self._live: LiveWordings | None = None
-        if self._retired and not replaced and not lazy:
+        self._is_within_read = lazy or bool(replaced)
+        if self._retired and not self._is_within_read:
             self._records = {(old.vault, old.doc): old.record(store) for old in self._retired}
             self._live = LiveWordings.of(store, project)
 
@@ -73,7 +75,7 @@ class Tombstones:
         for old, record in self._perhaps_repeated_by(new):
             if not repeats(new, old) or _puts_right(text, Difference.between(new, old), record):
                 continue
-            if self._is_said_by_a_live_note(new, old):
+            if self._is_said_by_a_live_note(text, new, old):
                 return None
             return record
         return None
@@ -105,7 +107,7 @@ class Tombstones:
             return None
         values = likenesses(settings, text, [record.body().whole() or record.note.title for _, record in unchanged])
         for value, (signature, record) in sorted(zip(values, unchanged, strict=True), key=lambda each: -each[0]):
-            if value >= _SAME_MEANING and not self._is_said_by_a_live_note(new, signature):
+            if value >= _SAME_MEANING and not self._is_said_by_a_live_note(text, new, signature):
                 return record
         return None
 
@@ -118,12 +120,15 @@ class Tombstones:
     def _record_of(self, old: SignedMemory) -> Record:
         return self._records.get((old.vault, old.doc)) or old.record(self._store)
 
-    def _is_said_by_a_live_note(self, new: Signature, old: Signature) -> bool:
+    def _is_said_by_a_live_note(self, text: str, new: Signature, old: Signature) -> bool:
         self._live = self._live or LiveWordings.of(self._store, self._project)
         least = new.likeness(old)
         words_in_common = int(len(new.words) * least / (2 - least))  # fewer cannot make two texts that alike
         alike = _live_sharing(self._live, new, least=words_in_common)
-        return any(new.likeness(live) >= least and repeats(new, live) for live in alike)
+        saying_it = (spot for spot, live in alike if new.likeness(live) >= least and repeats(new, live))
+        if not self._is_within_read:  # their texts can no longer be read
+            return any(saying_it)
+        return any(not _spells_otherwise(self._store, spot, text) for spot in saying_it)
 
     @cached_property
     def _sieve(self) -> Sieve:
@@ -138,15 +143,24 @@ class Tombstones:
         return [EarlierWordings(snapshot, self._project, self._versions) for snapshot in self._store.snapshots]
 
 
-def _live_sharing(wordings: LiveWordings, new: Signature, *, least: int) -> Iterator[Signature]:
+def _live_sharing(wordings: LiveWordings, new: Signature, *, least: int) -> Iterator[tuple[Spot, Signature]]:
     """Yield live signatures that have some of a text's words, among them all that have at least so many."""
     rarest = sorted(new.words, key=wordings.uses_of)[: len(new.words) - least + 1]
     spots = {spot for word in rarest for spot in wordings.holders(word)}
-    return (Signature.read(wordings.signature_at(spot)) for spot in spots)
+    return ((spot, Signature.read(wordings.signature_at(spot))) for spot in spots)
+
+
+def _spells_otherwise(store: Store, spot: Spot, text: str) -> bool:
+    """Tell whether a live memory has some of a text's code in another letter case, which no signature shows."""
+    number, doc = spot
+    (record,) = store.records_of(store.snapshots[number].vault, [doc])
+    return spell_code_differently(record.body().whole(), text)
 
 
 def _puts_right(text: str, difference: Difference, record: Record) -> bool:
-    """Tell whether a word has been replaced by another name, or by what the reason gave."""
+    """Tell whether a word has been replaced by another name, by code in another case, or by what the reason gave."""
+    if not record.note.live and spell_code_differently(record.body().whole(), text):
+        return True
     removed, added = difference.removed, difference.added
     if not removed or not added:
         return False

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from vaultkeeper.index.signatures import Signature, signature_of
 from vaultkeeper.index.words import is_unspaced
+from vaultkeeper.memory.letter_case import spell_code_differently
 
 REPEAT = 0.7
 """The share of words in common from which two texts that do not differ otherwise say the same."""
@@ -160,8 +161,10 @@ class Difference(NamedTuple):
 def differ_in_a_name_or_value(one: str, other: str) -> bool:
     """Tell whether each text has a name or a value that the other lacks.
 
-    It goes by their spelling, since stems do not tell Christina from Christine, C++ from C#, or 5 from -5.
+    It goes by their spelling, since stems do not tell Christina from Christine, C++ from C#, 5 from -5, or -d from -D.
     """
+    if spell_code_differently(one, other):
+        return True
     ours, theirs = _terms(one), _terms(other)
     only_ours = [term for form, term in ours.items() if form not in theirs]
     only_theirs = [term for form, term in theirs.items() if form not in ours]
