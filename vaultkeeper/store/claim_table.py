@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # Raise this with any change to what the table holds, or to how a claim is read or worded.
-_VERSION = 6
+_VERSION = 7
 _MOST_UNREAD = 100
 _OF_A_HOLDER = ("user", "agent", "machine", "workspace", "session", "subagent")
 _MARKER = "environment.md"

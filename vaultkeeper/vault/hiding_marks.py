@@ -1,7 +1,7 @@
 """Finding `private: true` and `scope: personal` where a header's parser does not: mistyped, nested or displaced."""
 
 import re
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from vaultkeeper.vault.blocks import scan_blocks
@@ -17,10 +17,22 @@ _MARK = rf"(?:(?P<private>{_PRIVATE})|{_PERSONAL})"
 _MARK_LINE = rf"(?im)^[^\w\n#>`]{{0,40}}{_MARK}[^\w\n#]{{0,9}}(?:#.*)?$"
 # Between two rules, any value but a "no" will do, as in a header that is in its place.
 _ANY_PRIVATE_LINE = rf"(?im)^(?P<private>private:[ \t]+(?![\"']?{_NO}\b)\S.*)$"
-_DATAVIEW_FIELD = (
-    r"(?im)(?:^[-* \t]*|(?<!`)[\[(])"
-    rf"(?:(?P<private>private::[ \t]*(?!{_NO}\b)\w|scope::[ \t]*private)|scope::[ \t]*personal)"
+# A mark that is typed just as in a header counts wherever it has a line or a comment to itself.
+_PLAIN_MARK = (
+    r"(?im)(?:^|(?<!`)(?:%%|<!--)[ \t]*)"
+    r"(?:(?P<private>private:[ \t]*[\"']?(?:true|yes)|scope:[ \t]*private)|scope:[ \t]*personal)"
+    r"[\"']?[ \t]*(?:$|%%|-->)"
 )
+# Dataview reads a field after any signs that open a line, such as a list's, a task's or a callout's, and in brackets.
+_BEFORE_FIELD = r"(?:^(?:[^\w\n`]|\d|\[![\w-]{1,30}\]|\[x\]){0,60}|(?<!`)(?:[\[(]|%%|<!--|\|)[ \t]{0,9})[*_]{0,3}"
+_THEN_IN_FIELD = r"[*_]{0,3}[ \t]{0,9}::[ \t\"'*_=#\[]*+"
+_DATAVIEW_FIELD = (
+    rf"(?im){_BEFORE_FIELD}"
+    rf"(?:(?P<private>private{_THEN_IN_FIELD}(?!{_NO}\b|-->)[^\s\])%|`]|scope{_THEN_IN_FIELD}private)"
+    rf"|scope{_THEN_IN_FIELD}personal)"
+)
+_HINT_OF_A_MARK = rf"(?i){_MARK}|(?:private|scope)[*_ \t]{{0,12}}:"
+_CALLOUT = r"(?m)^[ \t>]{0,20}>[ \t]*\[!.*(?:\n[ \t]*>.*)*"
 _MARK_IN_DAMAGE = rf"(?im)(?:^|[{{,])[^\w\n]{{0,40}}{_MARK}"
 _DAMAGED_HEADER = r"(?s)[\s\ufeff]*(?:<{7}.*?\n>{7}|[-—–+]+[ \t]*\n(?:.*?\n\s*(?:---|\+\+\+)|.*)|\{.*?\n?\})"
 _RULE = r"[\s\ufeff\u200b]*(?:-{3,}|\+{3}|[—–][-—–]*)\s*"
@@ -71,25 +83,36 @@ def is_misspelt_private(key: str) -> bool:
 def _displaced_marks(text: str, header_size: int) -> list[Mark]:
     """Return the marks of a header that a tool has pushed down, and Dataview's fields. Code is only an example."""
     body = text[header_size:]
-    if not any(re.search(pattern, body) for pattern in (_MARK_LINE, _ANY_PRIVATE_LINE, _DATAVIEW_FIELD)):
+    if not re.search(_HINT_OF_A_MARK, body):
         return []
-    prose = scan_blocks(body).prose
+    prose = re.sub(_CALLOUT, _unquoted, scan_blocks(body).prose)
     lines = prose.split("\n")
     found = [mark._replace(is_field=True) for mark in _marks(_DATAVIEW_FIELD, prose)]
+    found += _marks(_PLAIN_MARK, prose)
     for mark in _marks(_MARK_LINE, prose):
         above, below = _around(lines, mark)
         if lines[mark.line - 1].lstrip().startswith(("- ", "* ")):  # an item of an ordinary list
             continue
         if mark._replace(is_field=True) in found:
             continue
-        opens_the_text = all(_is_header_line(line) and line[:1] not in ("", "#", "-") for line in above)
-        if opens_the_text or _leads_to_rule(above) or _leads_to_rule(below):
+        if _opens_the_text(above) or _leads_to_rule(above) or _leads_to_rule(below):
             found.append(mark)
     for mark in _marks(_ANY_PRIVATE_LINE, prose):
         if all(map(_leads_to_rule, _around(lines, mark))):
             found.append(mark)
     header_lines = text.count("\n", 0, header_size)
     return [mark._replace(line=header_lines + mark.line) for mark in found]
+
+
+def _unquoted(callout: re.Match[str]) -> str:
+    """A callout is written as a quotation, but is the note's own text."""
+    return re.sub(r"(?m)^[ \t>]+", "", callout[0])
+
+
+def _opens_the_text(above: list[str]) -> bool:
+    """Tell whether the lines above a mark, the nearest first, are only properties, and before those a title."""
+    rest = dropwhile(lambda line: _is_header_line(line) and line[:1] not in ("", "#", "-"), above)
+    return all(not line.strip() or line.startswith("# ") for line in rest)
 
 
 def _around(lines: list[str], mark: Mark) -> tuple[list[str], list[str]]:
