@@ -4,7 +4,8 @@ import pytest
 
 from tests.support import RANDOM, git, remove_tree, write
 from vaultkeeper.errors import RemoteUnavailable
-from vaultkeeper.vault.sync_state import save_failure, state_folder
+from vaultkeeper.vault.location import state_folder
+from vaultkeeper.vault.sync_state import save_failure
 
 
 @pytest.fixture

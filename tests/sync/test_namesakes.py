@@ -1,14 +1,15 @@
 """Everyone here logs in as `root`. A person is known to git by their name and address, or with None not at all."""
 
+import json
 import os
 import subprocess
-import time
 
 import pytest
 
-from tests.support import Warnings, git, write
+from tests.support import COMMAND, Warnings, git, write
 from vaultkeeper import Continuum
 from vaultkeeper.config import with_current_choices
+from vaultkeeper.errors import NeedsConfirmation
 from vaultkeeper.hosts.detection import load_settings
 
 
@@ -17,7 +18,7 @@ class Person:
 
     def __init__(self, root, monkeypatch, machine, name):
         self.home, self.monkeypatch, self.warnings = root / machine, monkeypatch, Warnings()
-        self.project = self.home / "billing"
+        self.project, self.login = self.home / "billing", "root"
         self.project.mkdir(parents=True)
         if name:
             self.be_known_as(name)
@@ -26,7 +27,8 @@ class Person:
         write(self.home, ".gitconfig", f"[user]\nname = {name} Smith\nemail = {name.lower()}@example.com\n")
 
     def open(self, agent="codex"):
-        for variable, value in {"HOME": self.home, "CONTINUUM_HOME": self.home / "home", "LOGNAME": "root"}.items():
+        variables = {"HOME": self.home, "CONTINUUM_HOME": self.home / "home", "LOGNAME": self.login}
+        for variable, value in variables.items():
             self.monkeypatch.setenv(variable, str(value))
         return Continuum.open(self.project, agent=agent, reporter=self.warnings)
 
@@ -189,36 +191,64 @@ def test_a_new_address_or_a_teammates_rename_makes_no_namesake(ada, bob):
     assert ada.name == "root"
 
 
-@pytest.mark.parametrize(("first", "is_one_user"), [(None, True), ("Ada", False)])
-def test_with_no_git_identity_on_either_side_two_are_one_user(person, team, first, is_one_user):
-    one, other = person(first, "one"), person(None, "other")
+def test_with_no_git_identity_on_either_side_two_machines_are_one_user(person, team):
+    one, other = person(None, "one"), person(None, "other")
     one.hand_off("Retries")
     one.start(team.remote)
     other.join(team.remote)
-    assert (other.name == one.name) is is_one_user
+    assert "Go on with Retries" in other.memory.summary().text
 
 
-def test_in_a_repository_of_their_own_a_pull_tells_them_apart(person, team):
-    def commit_and_push(who, name):
-        who.open()
-        git(who.home / "Notes", "add", "--all")
-        git(who.home / "Notes", "commit", "-m", "Notes", f"--author={name} <{name}@example.com>")
-        git(who.home / "Notes", "push", "origin", "HEAD")
+@pytest.fixture(params=[("alex", "Bob"), ("root", None)], ids=["a person's login name", "no git identity"])
+def asked(request, person, team):
+    """A second machine that may be the first one's user or not, and has written a handoff of its own."""
+    login, name = request.param
+    first, second = person("Ada"), person(name, "second")
+    first.login = second.login = login
+    first.start(team.remote)
+    second.join(team.remote)
+    first.hand_off("Retries")
+    first.sync()
+    second.hand_off("Exports")
+    with pytest.raises(NeedsConfirmation, match='another git identity, "Ada Smith"'):
+        second.sync()
+    return first, second
 
-    ada, bob = person("Ada"), person("Bob")
-    for who, name in ((ada, "ada"), (bob, "bob")):
-        git(who.home, "clone", team.remote, "Notes")
-        who.memory.init(vault=who.home / "Notes", name="billing")
-        if who is ada:
-            commit_and_push(who, name)
-    ada.hand_off("Retries")
-    commit_and_push(ada, "ada")
-    bob.hand_off("Exports")
-    subprocess.run(["git", "pull", "--quiet"], cwd=bob.home / "Notes", check=True)
-    assert bob.name.startswith("bob-")
-    assert bob.handoffs() == {"Retries": "root", "Exports": bob.name}
-    bob.open(None).hosts.disconnect_all()
-    assert not (bob.home / "Notes/.git/hooks/post-merge").exists()
+
+def test_until_a_user_has_said_whose_the_notes_are_none_is_sent_or_told_as_theirs(asked):
+    first, second = asked
+    with pytest.raises(NeedsConfirmation):
+        second.memory.summary()
+    with pytest.raises(NeedsConfirmation):
+        second.sync()
+    first.sync()
+    assert list(first.handoffs()) == ["Retries"]
+
+
+def test_one_person_with_two_git_identities_keeps_one_name(asked):
+    _, second = asked
+    second.open(None).config.set("user", second.login)
+    second.sync()
+    assert second.handoffs() == {"Retries": second.login, "Exports": second.login}
+
+
+def test_a_user_who_answers_with_another_name_takes_their_own_records_along(asked):
+    first, second = asked
+    second.open(None).config.set("user", "sam")
+    assert second.handoffs() == {"Retries": first.login, "Exports": "sam"}
+    for each in (second, first):
+        each.sync()
+    assert first.handoffs() == {"Retries": first.login, "Exports": "sam"}
+
+
+def test_a_name_in_git_that_tells_nothing_does_not_make_two_addresses_one_person(person, team):
+    one, other = person(None, "one"), person(None, "other")
+    for who in (one, other):
+        write(who.home, ".gitconfig", f"[user]\nname = dev\nemail = {who.home.name}@example.com\n")
+    one.hand_off("Retries")
+    one.start(team.remote)
+    other.join(team.remote)
+    assert other.name != one.name
 
 
 def test_one_name_with_two_addresses_is_one_person(person, team, ada, bob):
@@ -237,8 +267,10 @@ def test_records_in_a_vault_with_no_history_are_not_signed_anew(person, team, ad
     bob.memory.init(vault=box, name="shop")
     note = bob.memory.remember("It may be from either of them")
     bob.memory.env.clone(str(team.remote))
+    assert "cannot tell whether they are yours" in str(bob.warnings)
+    bob.open(None).config.set("user", "bob")
     assert "user: root\n" in note.file.read_text()
-    assert "no git history that says whose they are" in str(bob.warnings)
+    assert "The name root stays in 1 note" in str(bob.warnings)
 
 
 @pytest.fixture
@@ -261,37 +293,55 @@ def in_own_repository(person, team):
     return ada, bob, run
 
 
+def commit_a_handoff(who, run, task):
+    who.hand_off(task)
+    run(who, "add", "--all")
+    run(who, "commit", "-m", "A handoff")
+
+
 @pytest.mark.parametrize("way", ["--rebase", "--no-rebase"])
-def test_a_pull_that_stashes_puts_every_change_back(in_own_repository, way):
+def test_in_a_repository_of_their_own_the_first_command_after_a_pull_asks(in_own_repository, way):
     ada, bob, run = in_own_repository
-    for who in (bob, ada):
-        handoff = who.hand_off(who.home.name)
-        run(who, "add", "--all")
-        run(who, "commit", "-m", "A handoff")
-        if who is bob:
-            edited = handoff.file
+    commit_a_handoff(ada, run, "Retries")
     run(ada, "push")
-    edited.write_text(edited.read_text() + "One more thing\n")
+    bob.hand_off("Exports")
+    run(bob, "add", "--all")
     run(bob, "pull", way, "--autostash", "--no-edit")
-    assert "One more thing" in edited.read_text()
-    bob.memory.sync.init()
-    assert bob.handoffs() == {"Ada": "root", "Bob": bob.name}
-    assert bob.name != "root"
+    with pytest.raises(NeedsConfirmation, match="Ada Smith"):
+        bob.memory.summary()
+    event = json.dumps({"session_id": "one", "cwd": str(bob.project)})
+    hook = [COMMAND, "hook", "session-start", "--host", "codex"]
+    told = subprocess.run(hook, input=event, cwd=bob.project, capture_output=True, text=True).stdout
+    assert "cannot tell whether they are yours" in told
+    assert "Go on with Retries" not in told
+    assert "config set user" in str(bob.memory.doctor())
+    bob.open(None).config.set("user", "bob")
+    assert bob.handoffs() == {"Retries": "root", "Exports": "bob"}
+    assert not (bob.home / "Notes/.git/hooks/post-merge").exists()
+
+
+def test_a_teammate_with_another_login_name_raises_no_question(in_own_repository):
+    ada, bob, run = in_own_repository
+    ada.login = "ada"
+    for who, task in ((ada, "Retries"), (bob, "Exports")):
+        commit_a_handoff(who, run, task)
+        run(who, "pull", "--rebase")
+        run(who, "push")
+    assert bob.handoffs() == {"Retries": "ada", "Exports": "root"}
 
 
 def test_a_squash_does_not_make_a_teammates_record_ones_own(in_own_repository):
     ada, bob, run = in_own_repository
-    ada.hand_off("Retries")
-    run(ada, "add", "--all")
-    run(ada, "commit", "-m", "A handoff")
+    commit_a_handoff(ada, run, "Retries")
     run(ada, "push", "origin", "HEAD:refs/heads/retries")
-    time.sleep(1)  # git dates its commits by the second
     for command in (["fetch"], ["merge", "--squash", "origin/retries"], ["commit", "-m", "Squashed"], ["push"]):
         run(bob, *command)
+    run(bob, "push", "origin", ":retries")
     run(ada, "pull", "--rebase")
-    ada.hand_off("Exports")
-    for command in (["add", "--all"], ["commit", "-m", "Another"], ["push"]):
-        run(ada, *command)
+    commit_a_handoff(ada, run, "Exports")
+    run(ada, "push")
     run(bob, "pull")
+    with pytest.raises(NeedsConfirmation):
+        bob.handoffs()
+    bob.open(None).config.set("user", "bob")
     assert bob.handoffs() == {"Retries": "root", "Exports": "root"}
-    assert bob.name != "root"

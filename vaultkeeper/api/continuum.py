@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from vaultkeeper.diagnostics.doctor import Diagnosis
     from vaultkeeper.diagnostics.overview import Concern, Metrics
     from vaultkeeper.diagnostics.status import Status
+    from vaultkeeper.environments.registry import Environment
     from vaultkeeper.environments.setup import Initialized
     from vaultkeeper.hooks.connection import Connection
     from vaultkeeper.memory.corrections import Forgotten
@@ -85,7 +86,8 @@ class Continuum:
         settings = settings or load_settings(os.environ)
         start = existing_folder(vault if vault is not None else project or ".")
         reporter = Reporter() if reporter is None else reporter
-        context = Context(settings, start, vault is not None, reporter, cache or Cache(settings), _record_conversations)
+        cache = cache or Cache(settings)
+        context = Context(settings, start, vault is not None, reporter, cache, _record_conversations, _check_user)
         if journal_of(settings).exists():
             from vaultkeeper.notes.moving import finish_move
 
@@ -257,15 +259,12 @@ class Continuum:
         starts = list(map(existing_folder, projects)) or [self._context.start]
         folder = None if vault is None else existing_folder(vault)
         done = set_up(self._context, starts, folder, name, [only] if isinstance(only, str) else only)
-        self._finish_setup(model)
+        self._set_up_model(model)
         return done
 
-    def _finish_setup(self, model: bool | None) -> None:
-        """Do what both `init` and `connect` end with."""
+    def _set_up_model(self, model: bool | None) -> None:
         from vaultkeeper.memory.model_setup import set_up_model
-        from vaultkeeper.sync.plain_git import watch_own_repositories
 
-        watch_own_repositories(self._context)
         if model is not None:
             set_up_model(self._context, wanted=model)
 
@@ -465,7 +464,7 @@ class Continuum:
 
         done = connect(self._context, host, user=user, dry_run=dry_run, capture=capture)
         if not dry_run:
-            self._finish_setup(model)
+            self._set_up_model(model)
         return done
 
     def disconnect(self, host: str, *, user: bool = False, dry_run: bool = False) -> Connection:
@@ -524,3 +523,9 @@ def _record_conversations(context: Context) -> None:
     from vaultkeeper.importers.unrecorded import record_conversations
 
     record_conversations(context)
+
+
+def _check_user(context: Context, environment: Environment) -> None:
+    from vaultkeeper.sync.namesake_looks import check_user
+
+    check_user(context, environment)

@@ -48,10 +48,10 @@ def pick_up(settings: Settings, most_bytes: int | None = None) -> str:
         from vaultkeeper.index.reconcile import Cache
         from vaultkeeper.reporting import Silent
         from vaultkeeper.store.context import Context
+        from vaultkeeper.sync.namesake_looks import check_user
 
-        context = Context(
-            replace(settings, agent=settings.agent or agent), Path(folder), False, Silent(), Cache(settings)
-        )
+        settings = replace(settings, agent=settings.agent or agent)
+        context = Context(settings, Path(folder), False, Silent(), Cache(settings), check_user=check_user)
         try:
             return brief(context, BriefingOptions(mode, most_bytes=most_bytes)).text
         except ContinuumError as error:

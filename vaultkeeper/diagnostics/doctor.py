@@ -25,9 +25,10 @@ from vaultkeeper.sync.rival_claims import standing_overlaps
 from vaultkeeper.system import instance
 from vaultkeeper.system.repository import Repository
 from vaultkeeper.vault.audience import Audience
+from vaultkeeper.vault.location import state_folder
 from vaultkeeper.vault.note import ProblemKind
 from vaultkeeper.vault.renamed_files import excluded_by_rename
-from vaultkeeper.vault.sync_state import SyncState, state_folder
+from vaultkeeper.vault.sync_state import SyncState
 
 _MOST_OF_A_KIND = 20
 # In the order in which they are listed: first what has two versions, then what is left out of answers.

@@ -11,9 +11,8 @@ from vaultkeeper.reporting import Reporter
 from vaultkeeper.system.availability import read_bytes
 from vaultkeeper.system.files import remove
 from vaultkeeper.system.placeholders import has_stub
-from vaultkeeper.vault.location import MARKER, Vault
+from vaultkeeper.vault.location import MARKER, Vault, state_folder
 from vaultkeeper.vault.scan import scan
-from vaultkeeper.vault.sync_state import state_folder
 from vaultkeeper.vault.template import is_template
 from vaultkeeper.vault.text import content_hash
 from vaultkeeper.vault.writer import Writer

@@ -12,6 +12,7 @@ from vaultkeeper.index.reconcile import Cache
 from vaultkeeper.real_paths import real_path
 from vaultkeeper.reporting import Silent
 from vaultkeeper.store.context import Context, Extent
+from vaultkeeper.sync.namesake_looks import check_user
 from vaultkeeper.system import caller, deadline
 
 _SECONDS_LEFT_TO_FORK = deadline.DEADLINE_SECONDS * 7 / 8
@@ -36,7 +37,7 @@ def context_for(host: str, folder: str) -> Context:
     """Return the context of a host's agent that works in `folder`."""
     settings = read_settings(os.environ, host)
     cache = _shared.get(settings.cache) or Cache(settings)
-    return Context(settings, Path(real_path(caller.located(folder))), False, _Hurried(), cache)
+    return Context(settings, Path(real_path(caller.located(folder))), False, _Hurried(), cache, check_user=check_user)
 
 
 def context_of(session: Session, folder: str) -> Context:

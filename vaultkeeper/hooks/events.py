@@ -9,7 +9,7 @@ from functools import partial
 
 from vaultkeeper.environments.agent_session import Session, drop_old_sessions
 from vaultkeeper.environments.places import Place
-from vaultkeeper.errors import CannotWrite, ContinuumError, VaultOffline
+from vaultkeeper.errors import CannotWrite, ContinuumError, NeedsConfirmation, VaultOffline
 from vaultkeeper.hooks.context import context_of, is_in_the_daemon, scanning_once, start_scan
 from vaultkeeper.hosts.registry import host_named
 from vaultkeeper.hosts.subagents import drop_ended_sessions
@@ -130,8 +130,8 @@ def _at_subagent_start(context: Context, session: Session) -> str:
     session.write(session.own("edit-fences"), None)
     try:
         return brief_subagent(context).text
-    except VaultOffline as error:
-        return f"Continuum has no briefing: {quoting.error_message(error)}"
+    except (NeedsConfirmation, VaultOffline) as error:
+        return _no_briefing(error)
 
 
 def _at_prompt(context: Context, session: Session, folder: str, payload: Mapping[str, object], said: str) -> str:
@@ -204,11 +204,15 @@ def _briefing(context: Context, session: Session) -> str:
 
     try:
         text = brief(context, BriefingOptions("normal", most_bytes=host_named(session.host).most_context_bytes)).text
-    except VaultOffline as error:  # silence would pass for "nothing is known"
-        return f"Continuum has no briefing: {quoting.error_message(error)} Tell the user."
+    except (NeedsConfirmation, VaultOffline) as error:  # silence would pass for "nothing is known"
+        return _no_briefing(error)
     # What was shown before a clear or a compaction is gone from the context, so it may be shown again.
     session.write("shown", re.findall(r"(?m)^- (K-\w+)", text))
     return text
+
+
+def _no_briefing(error: ContinuumError) -> str:
+    return f"Continuum has no briefing: {quoting.error_message(error)} Tell the user; `continuum doctor` says more."
 
 
 def _reminders(context: Context, session: Session, prompt: str) -> str:

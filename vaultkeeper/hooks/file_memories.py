@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.agent_session import Session, folder_times
-from vaultkeeper.errors import VaultOffline
+from vaultkeeper.errors import NeedsConfirmation, VaultOffline
 from vaultkeeper.hooks.tied_code import marks_of, path_in_project
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.store.context import Context, Extent
@@ -31,7 +31,7 @@ def memories_of_files(context: Context, session: Session, files: list[str]) -> s
     """Return what to tell the agent about these files, and renew the outline that `tied_code` goes by."""
     try:
         return _renew_and_tell(context, session, files, knowledge_folders_now(context))
-    except VaultOffline:  # whatever else the hook has to say still goes out
+    except (NeedsConfirmation, VaultOffline):  # whatever else the hook has to say still goes out
         return ""
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from vaultkeeper.config import Settings
 from vaultkeeper.environments import places
 from vaultkeeper.environments.places import Place
-from vaultkeeper.environments.registry import load_registry
+from vaultkeeper.environments.registry import Environment, load_registry
 from vaultkeeper.errors import (
     Ambiguous,
     Busy,
@@ -71,6 +71,8 @@ class Context:
     cache: Cache
     record_conversations: "Callable[[Context], None] | None" = None
     """Puts on record what older conversations were shown. Without it, no conversation is read."""
+    check_user: "Callable[[Context, Environment], None] | None" = None
+    """Raises if the notes under the user's name may be a teammate's, so that none is told as theirs."""
 
     def place(self) -> Place:
         """Return the project and its environment as they are now."""
@@ -100,6 +102,8 @@ class Context:
             if vault is None:
                 raise
             place = Place(self.start, self.start)  # a vault that is named can be read from anywhere
+        if self.check_user and place.environment and not vault:
+            self.check_user(self, place.environment)
         vaults = [vault] if vault else self._vaults_in(extent, place)
         part = _PARTS.get(extent, Part.WHOLE)
         warning_about = skipped_warning if part is Part.WHOLE else unavailable_warning

@@ -20,8 +20,7 @@ from vaultkeeper.system.locks import locked
 from vaultkeeper.system.placeholders import has_stub
 from vaultkeeper.system.repository import Author, Repository, blob_id, without_credentials
 from vaultkeeper.vault.git_renames import SEEN
-from vaultkeeper.vault.location import Vault, has_dot_name
-from vaultkeeper.vault.sync_state import state_folder
+from vaultkeeper.vault.location import Vault, has_dot_name, state_folder
 
 PERSONAL_TRAILER = "Continuum: personal notes"
 MERGE_TRAILER = "Continuum-Merge: 2"
@@ -285,3 +284,8 @@ def _why_not_shared(path: str) -> str:
     if path.endswith("/"):
         return "it is a git repository of its own"
     return "its name cannot be shared"
+
+
+def is_sync_subject(subject: str) -> bool:
+    """Tell whether a commit's first line is one that a sync writes."""
+    return bool(re.fullmatch(r"Sync [\d,]+ files?", subject))

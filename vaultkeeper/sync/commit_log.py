@@ -1,9 +1,8 @@
 """The commits of a shared folder, and which of them version 0.2.0 made."""
 
-import re
 from typing import NamedTuple
 
-from vaultkeeper.sync.clone import MERGE_TRAILER, Clone
+from vaultkeeper.sync.clone import MERGE_TRAILER, Clone, is_sync_subject
 
 
 class Commit(NamedTuple):
@@ -28,7 +27,7 @@ def commits_in(clone: Clone, span: str, path: str | None = None) -> list[Commit]
     for record in clone.git.text("log", "-z", "--format=%H%n%an%n%ae%n%ct%n%B", span, "--", *paths).split("\0"):
         if record.count("\n") >= 4:
             commit, name, email, time, message = record.split("\n", 4)
-            is_older = bool(re.match(r"Sync [\d,]+ file", message)) and MERGE_TRAILER not in message
+            is_older = is_sync_subject(message.partition("\n")[0]) and MERGE_TRAILER not in message
             commits.append(Commit(commit, name, email, int(time), is_older))
     return commits
 

@@ -30,7 +30,7 @@ def install_driver(git: Repository, config: Mapping[str, str]) -> None:
 
 
 def install_hooks(git: Repository) -> None:
-    """Have git report each pull in a repository with shared notes. A hook of the user's own is left as it is."""
+    """Have git report each pull in a repository that Continuum syncs. A hook of the user's own is left as it is."""
     script = os.fsencode(f"#!/bin/sh\n{_HOOK_REMARK}\nexec {_program()} sync after-pull\n")
     for hook in _hook_files(git.folder):
         with suppress(OSError):  # the next sync does the hook's work in any case

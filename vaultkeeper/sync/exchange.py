@@ -4,14 +4,13 @@ What is pushed is always one commit on the remote's tip. So each merge is made o
 that was committed offline and then made private is in no history that leaves.
 """
 
-import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from vaultkeeper.errors import CannotSync, CannotWrite, RemoteUnavailable
 from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
-from vaultkeeper.sync.clone import PERSONAL_TRAILER, Clone
+from vaultkeeper.sync.clone import PERSONAL_TRAILER, Clone, is_sync_subject
 from vaultkeeper.sync.incoming import receive
 from vaultkeeper.sync.masked_conflicts import conflicts_kept_open
 from vaultkeeper.sync.merge_folders import Change, merge_folders
@@ -127,7 +126,7 @@ def _subjects_by_hand(clone: Clone, base: str | None, head: str | None) -> list[
     if base:
         span = f"{base}..{head}"
     subjects = clone.git.text("log", "--no-merges", "--format=%s", span).splitlines()
-    return [subject for subject in subjects[:50] if not re.fullmatch(r"Sync [\d,]+ files?", subject)]
+    return [subject for subject in subjects[:50] if not is_sync_subject(subject)]
 
 
 def offer(clone: Clone, commit: str) -> bool:

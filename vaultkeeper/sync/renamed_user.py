@@ -57,6 +57,17 @@ def rename_in_records(
     return changed
 
 
+def count_unproven(authorship: Authorship) -> int:
+    """Count the records under the user's old name that may be theirs, with nothing to prove it."""
+    clone, count = authorship.clone, 0
+    for path, record in _records_among(clone, notes_under(clone)).items():
+        if signer_of(record) != caseless(clone.settings.user):
+            continue
+        if authorship.may_be_own(path, record) and not authorship.is_own(path, record):
+            count += 1
+    return count
+
+
 def _records_among(clone: Clone, paths: Iterable[str]) -> dict[str, Properties]:
     """In any other note, `author` may be anybody."""
     notes = ((path, note_in(clone, path)) for path in paths)

@@ -34,7 +34,7 @@ from vaultkeeper.sync.waiting import read_waiting
 from vaultkeeper.sync.waiting_purges import obstacles_to_purges
 from vaultkeeper.vault.conflicts import FOLDER
 from vaultkeeper.vault.exclusions import Exclusions
-from vaultkeeper.vault.location import MARKER, Vault
+from vaultkeeper.vault.location import MARKER, Vault, state_folder
 from vaultkeeper.vault.sync_state import (
     SyncProblem,
     SyncProblemKind,
@@ -42,7 +42,6 @@ from vaultkeeper.vault.sync_state import (
     read_sync_state,
     save_failure,
     save_outcome,
-    state_folder,
 )
 
 ROUNDS = 30

@@ -31,17 +31,16 @@ from vaultkeeper.sync.driver import install_driver, install_hooks, use_driver_fo
 from vaultkeeper.sync.exchange import check_remote
 from vaultkeeper.sync.incoming import finish_receiving, receive
 from vaultkeeper.sync.namesakes import tell_from_namesakes
-from vaultkeeper.sync.plain_git import watch_own_repositories
 from vaultkeeper.sync.rounds import open_clone, shared_vault
 from vaultkeeper.system import instance
 from vaultkeeper.system.files import make_private_folders, write_atomically, writing_to
 from vaultkeeper.system.repository import Repository, without_credentials
 from vaultkeeper.vault.header import read_header
-from vaultkeeper.vault.location import MARKER, Vault, first_folder
+from vaultkeeper.vault.location import MARKER, Vault, first_folder, state_folder
 from vaultkeeper.vault.marker import FORMAT, marker_in
 from vaultkeeper.vault.names import checked_name, free_name, portable
 from vaultkeeper.vault.note import Note, Scope
-from vaultkeeper.vault.sync_state import save_auto, save_outcome, state_folder
+from vaultkeeper.vault.sync_state import save_auto, save_outcome
 from vaultkeeper.vault.template import template_files
 from vaultkeeper.vault.text import caseless, decode
 
@@ -92,7 +91,6 @@ def init(context: Context, url: str | None, *, personal: bool, yes: bool = False
         install_driver(git, git.config())
         use_driver_for(git, folder)
         _add_view(context, vault)
-        watch_own_repositories(context)
         return SyncSetup(folder, top, None, driver_only=True)
     projects = _projects_to_share(context, vault)
     if url:
@@ -170,7 +168,10 @@ def clone_environment(context: Context, url: str, name: str | None, vault: Path 
             make_hand_folders(context.settings, registry, environment)
     if marker.format > FORMAT:
         context.reporter.warn("The environment has a newer format, so it is read-only here. Upgrade Continuum.")
-    tell_from_namesakes(context, clone, shared_tip(clone))
+    try:
+        tell_from_namesakes(context, clone, shared_tip(clone))
+    except NeedsConfirmation as question:  # the clone is whole, and the next command asks again
+        context.reporter.warn(f"{question.message} {question.remedy}")
     notes = context.read(own_notes, vault=clone.vault)
     embed_arrivals(context, [clone.vault])
     return Cloned(**vars(environment), notes=len(notes), projects=_projects_of(clone.vault, notes))

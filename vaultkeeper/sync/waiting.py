@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from vaultkeeper.system.availability import read_bytes
 from vaultkeeper.system.files import remove, write_atomically
-from vaultkeeper.vault.sync_state import state_folder
+from vaultkeeper.vault.location import state_folder
 
 _FILE = "waiting.json"
 

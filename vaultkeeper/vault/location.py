@@ -85,3 +85,8 @@ class Vault(NamedTuple):
     def within_own(self, path: str) -> str | None:
         """Return the path from the environment folder, or None for a note in the user's part."""
         return path[len(self.own) :] if self.own is not None and path.startswith(self.own) else None
+
+
+def state_folder(folder: Path) -> Path:
+    """Return the folder that exists exactly when the repository at `folder` is Continuum's to commit in."""
+    return folder / ".git" / "continuum"

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from vaultkeeper.errors import ContinuumError, NeedsConfirmation, RemoteUnavailable
 from vaultkeeper.system.files import write_atomically
+from vaultkeeper.vault.location import state_folder
 
 _PATIENCE_SECONDS = 5
 _OUTCOME = "last.json"
@@ -57,11 +58,6 @@ class SyncState:
     last: str | None
     problems: list[str]
     kinds: list[SyncProblemKind]
-
-
-def state_folder(folder: Path) -> Path:
-    """Return the folder that exists exactly when the repository at `folder` is Continuum's to commit in."""
-    return folder / ".git" / "continuum"
 
 
 def read_sync_state(folder: Path) -> SyncState | None:
