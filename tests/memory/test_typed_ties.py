@@ -11,6 +11,8 @@ from tests.support import continuum, data, git, tree, write
 
 CODE = "import os\n\ndef retry():\n    return 3\n"
 DAY = 86400
+BY_GIT = "has changed since the last commit before this memory"
+UNKNOWN = "retry.py cannot be checked: no version from this memory's time is here"
 
 
 def dated(file, days_ago):
@@ -55,9 +57,9 @@ def commit(project, as_of):
     ("files", "now", "expected"),
     [
         ("retry.py", CODE, None),
-        ("retry.py", CODE + "more = 1\n", "retry.py has changed"),
+        ("retry.py", CODE + "more = 1\n", f"retry.py {BY_GIT}"),
         ("retry.py:3-4", "# New\n" + CODE + "more = 1\n", None),
-        ("retry.py:3-4", CODE.replace("3", "5"), "retry.py:3-4 has changed"),
+        ("retry.py:3-4", CODE.replace("3", "5"), f"retry.py:3-4 {BY_GIT}"),
     ],
 )
 def test_git_tells_whether_the_code_has_changed_since_the_note(memory, project, vault, commit, files, now, expected):
@@ -113,7 +115,7 @@ def test_an_older_commit_that_is_pulled_after_the_note_counts(memory, project, v
     as_of(7, project, "switch", "-")
     dated(type_note(vault), 5)
     as_of(2, project, "merge", "theirs")
-    assert reason(memory) == "retry.py:3-4 has changed"
+    assert reason(memory) == f"retry.py:3-4 {BY_GIT}"
 
 
 def test_a_note_that_came_by_git_counts_from_its_commit(memory, vault, commit, as_of):
@@ -122,7 +124,7 @@ def test_a_note_that_came_by_git_counts_from_its_commit(memory, vault, commit, a
     git(vault, "init")
     git(vault, "add", "-A")
     as_of(5, vault, "commit", "-m", "Notes")
-    assert reason(memory) == "retry.py:3-4 has changed"
+    assert reason(memory) == f"retry.py:3-4 {BY_GIT}"
 
 
 def test_without_git_the_lines_count_once_they_have_been_seen(memory, project, vault):
@@ -135,10 +137,26 @@ def test_without_git_the_lines_count_once_they_have_been_seen(memory, project, v
     assert reason(memory) == "retry.py:3-4 has changed"
 
 
-def test_with_no_earlier_version_a_later_save_marks_it(memory, project, vault):
+def test_with_no_earlier_version_the_mark_says_that_the_file_cannot_be_checked(memory, project, vault):
     dated(type_note(vault), 5)
     write(project, "retry.py", CODE)
-    assert data("recall", "retries")[0]["stale_reason"] == "retry.py was saved after this memory"
+    assert data("recall", "retries")[0]["stale_reason"] == UNKNOWN
+
+
+def test_a_shallow_clone_says_that_it_cannot_tell_until_it_has_the_history(memory, vault, commit, as_of, tmp_path):
+    origin = tmp_path / "origin"
+    type_note(origin)
+    git(origin, "init")
+    git(origin, "add", "-A")
+    as_of(5, origin, "commit", "-m", "Notes")
+    commit(3, CODE.replace("3", "5"))
+    as_of(1, origin, "commit", "--allow-empty", "-m", "Later")
+    git(vault, "init")
+    git(vault, "pull", "--depth=1", origin.as_uri())
+    assert reason(memory) == UNKNOWN
+    git(vault, "pull", "--unshallow", origin.as_uri())
+    as_of(0, memory.env.resolve().root, "commit", "--allow-empty", "-m", "More")
+    assert reason(memory) == f"retry.py:3-4 {BY_GIT}"
 
 
 def test_a_range_that_is_edited_by_hand_is_judged_too(memory, project, commit):

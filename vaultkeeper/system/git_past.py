@@ -9,11 +9,15 @@ from vaultkeeper.system import git
 
 
 class Committed(NamedTuple):
-    """When a commit was made, whether by this user, and whether the file was there before it."""
+    """When a commit was made, whether by this user, and whether the file was there before it.
+
+    A commit that `is_cut_off` is the first of a shallow clone, and seems to bring all that came before it.
+    """
 
     when: float
     is_own: bool
     is_an_edit: bool
+    is_cut_off: bool
 
 
 class Version(NamedTuple):
@@ -25,13 +29,14 @@ class Version(NamedTuple):
 
 def when_committed(file: Path, text: str) -> Committed | None:
     """Return the last commit that brought a text into a file, if there is one."""
-    search = ("--max-count=1", "--follow", "--no-textconv", f"-S{text}", "--format=%ct%n%ae", "--name-status")
+    search = ("--max-count=1", "--follow", "--no-textconv", f"-S{text}", "--format=%ct%n%ae%n%p", "--name-status")
     found = _ask(file.parent, "log", "--no-show-signature", *search, "--", f":(literal){file.name}").splitlines()
     if not found:
         return None
-    when, address, *_, change = found
+    when, address, parents, *_, change = found
     is_own = address == _ask(file.parent, "config", "user.email").strip()
-    return Committed(int(when), is_own, not change.startswith(b"A"))
+    is_cut_off = not parents and _ask(file.parent, "rev-parse", "--is-shallow-repository").strip() == b"true"
+    return Committed(int(when), is_own, not change.startswith(b"A"), is_cut_off)
 
 
 def version_at(file: Path, moment: float, *, as_checked_out: bool) -> Version | None:
