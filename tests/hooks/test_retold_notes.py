@@ -12,7 +12,6 @@ import pytest
 from tests.disks.test_placeholders import leave_stub
 from tests.hooks.test_capturing import Talk, make_private
 from tests.support import continuum, write
-from vaultkeeper.errors import NeedsConfirmation
 from vaultkeeper.importers import conversation_notes, expiry
 from vaultkeeper.index import shown_notes
 from vaultkeeper.memory.run_showings import note_prompt
@@ -146,7 +145,7 @@ def test_a_purge_erases_the_later_answers_for_good(memory, talk, home, imported,
         memory.imports.history("claude")
     make_private(note.file)
     assert memory.recall("hospital") == []
-    memory.forget(note.id, purge=True)
+    memory.forget(note.id, purge=True, erase_answers=True)
     assert holders(home) == []
     talk().turn("Is it gone?", "Yes, all about the hospital.")
     memory.imports.history("claude")
@@ -166,7 +165,7 @@ def test_a_retelling_of_a_retelling_follows_too_but_a_later_session_does_not(mem
     if how == "private":
         make_private(note.file)
     else:
-        memory.forget(note.id, purge=True)
+        memory.forget(note.id, purge=True, erase_answers=True)
     assert memory.recall("hospital") == []
     talk("third").hook("session-start")
     talk("third").turn("And now?", "The stoat is next.")
@@ -190,7 +189,7 @@ def test_a_retelling_is_followed_through_any_number_of_hands(memory, talk, home,
     if how == "private":
         make_private(note.file)
     else:
-        assert "in 4 conversations" in continuum("forget", note.id, "--purge").stderr
+        assert "in 4 conversations" in continuum("forget", note.id, "--purge", "--erase-answers").stderr
         assert holders(home) == []
     assert memory.recall("hospital") == []
     assert len(memory.recall("heron")) == 1
@@ -258,7 +257,7 @@ def test_a_session_that_read_only_masked_answers_keeps_its_own_when_it_is_import
     result = [{"type": "tool_result", "content": memory.recall("otter")[0].path}]
     talk("reader").log("user", result, toolUseResult={}, timestamp=datetime.now(UTC).isoformat())
     talk("reader").turn("And now?", "The stoat is next.")
-    memory.forget(note.id, purge=True)
+    memory.forget(note.id, purge=True, erase_answers=True)
     memory.recall("otter")
     memory.imports.history("claude")
     assert len(memory.recall("stoat")) == 1
@@ -381,7 +380,7 @@ def test_a_proposal_from_the_agents_words_follows_and_the_users_stays(memory, ta
     if how == "private":
         make_private(note.file)
     else:
-        memory.forget(note.id, purge=True)
+        memory.forget(note.id, purge=True, erase_answers=True)
         assert holders(home) == []
     assert [each.text for each in memory.memory.proposals()] == ["We decided to feed the otter once a day."]
 
@@ -422,26 +421,47 @@ def briefed(memory, talk):
     return note
 
 
-def test_a_person_can_be_asked_before_a_purge_erases_answers(memory, briefed):
-    with pytest.raises(NeedsConfirmation, match="in 1 conversation"):
-        memory.forget(briefed.id, purge=True, ask_first=True)
-    assert briefed.file.exists()
-    assert len(memory.recall("hospital")) == 1
-
-
-def test_an_agents_purge_only_hides_answers_until_a_person_repeats_it(memory, briefed, home):
-    said = continuum("forget", briefed.id, "--purge", env=os.environ | {"CONTINUUM_AGENT": "codex"}).stderr
-    assert f"continuum forget {briefed.id} --purge" in said
+@pytest.mark.parametrize("agent", [{}, {"CONTINUUM_AGENT": "codex"}])
+def test_a_purge_only_hides_answers_until_a_person_has_them_erased(memory, briefed, home, agent):
+    said = continuum("forget", briefed.id, "--purge", "--reason", "Not ours", env=os.environ | agent).stderr
+    later = f"continuum forget {briefed.id} --purge --erase-answers"
+    assert "in 1 conversation" in said
+    assert later in said
+    assert later in continuum("status").stdout
     assert "hospital" not in told(memory)
     assert holders(home / "state/imported") != []
-    assert "in 1 conversation" in continuum("forget", briefed.id, "--purge").stderr
+    assert "in 1 conversation" in continuum(*later.split()[1:]).stderr
     assert holders(home) == []
+    assert "Not ours" in memory.show(briefed.id).file.read_text()
+    assert memory.status().hidden == []
+
+
+def test_an_agent_cannot_erase_answers(briefed):
+    continuum("forget", briefed.id, "--purge", "--erase-answers", env=os.environ | {"CONTINUUM_AGENT": "x"}, status=1)
+    assert briefed.file.exists()
+
+
+def test_the_words_of_a_purged_note_go_from_the_answers_that_are_kept(memory, briefed, talk, home):
+    talk().turn("And?", f"As I said, {FACT}.")
+    assert memory.forget(briefed.id, purge=True).hidden_answers == 1
+    assert [file for file in home.rglob("*") if file.is_file() and b"surgery" in file.read_bytes()] == []
+    assert holders(home) != []
+
+
+def test_only_a_person_is_told_why_answers_are_hidden(briefed):
+    agent = os.environ | {"CONTINUUM_AGENT": "codex"}
+    make_private(briefed.file)
+    cause = "in 1 conversation are hidden: it had been shown a note that is now private"
+    assert cause in continuum("status").stdout
+    assert cause in continuum("recall", "hospital").stderr
+    assert "conversation" not in continuum("status", env=agent).stdout
+    assert "conversation" not in continuum("recall", "hospital", env=agent).stderr
 
 
 def test_a_purge_erases_the_lines_of_the_shells_history_that_repeat_the_memory(memory, home):
     note = memory.remember(FACT)
     history = write(home, "state/shell-history", f"+/status\n+/remember {FACT}\n+/quit\n")
-    memory.forget(note.id, purge=True, ask_first=True)
+    memory.forget(note.id, purge=True)
     assert history.read_text() == "+/status\n[purged]\n+/quit\n"
 
 
@@ -465,7 +485,7 @@ def test_a_late_record_erases_the_answers_that_a_purge_could_not_know_of(memory,
     look_up(talk(), note.id)
     memory.imports.history("claude")
     (home / "state/shown.sqlite").unlink()
-    memory.forget(note.id, purge=True)
+    memory.forget(note.id, purge=True, erase_answers=True)
     memory.imports.history("claude")
     assert holders(home) == []
 

@@ -332,7 +332,7 @@ def test_the_words_of_a_run_that_purges_a_note_are_hidden_until_a_person_erases_
     memory.runs.chat("otter", "Erase it")
     as_agent = Continuum.open(agent="codex")
     assert "with 4821" not in str([as_agent.runs.list(), as_agent.runs.log("last")])
-    memory.forget(note.id, purge=True)
+    memory.forget(note.id, purge=True, erase_answers=True)
     assert [file for file in home.glob("state/runs/*/*.*") if "with 4821" in file.read_text()] == []
 
 
@@ -356,7 +356,7 @@ def test_a_run_that_ends_while_the_record_is_unusable_still_follows_what_it_prin
     if how == "private":
         memory.set_properties(note.id, {"private": True})
     else:
-        memory.forget(note.id, purge=True)
+        memory.forget(note.id, purge=True, erase_answers=True)
     assert "hospital" not in logs_for_an_agent()
     assert ("hospital" in continuum("logs", "last").stdout) is (how == "private")
 
@@ -405,7 +405,7 @@ def test_a_purge_counts_and_erases_a_killed_run_that_nobody_has_read(memory, age
             with suppress(psutil.NoSuchProcess):
                 child.kill()
     note.file.write_text(text)
-    assert "in 1 run" in continuum("forget", note.id, "--purge").stderr
+    assert "in 1 run" in continuum("forget", note.id, "--purge", "--erase-answers").stderr
     assert [file for file in home.glob("state/runs/*/*.*") if "hospital" in file.read_text()] == []
 
 

@@ -306,15 +306,15 @@ class Continuum:
         *,
         purge: bool = False,
         expect: str | None = None,
-        ask_first: bool = False,
+        erase_answers: bool = False,
     ) -> Forgotten:
         """Retract a memory. `purge` erases its text for good, and needs no reason.
 
-        With `ask_first`, a purge that would erase an agent's answers too raises NeedsConfirmation.
+        A purge hides what agents said after they were shown the note. With `erase_answers`, a person erases that.
         """
         from vaultkeeper.memory.corrections import forget
 
-        return forget(self._context, note, reason, purge=purge, expect=expect, ask_first=ask_first)
+        return forget(self._context, note, reason, purge=purge, expect=expect, erase_answers=erase_answers)
 
     def pin(self, note: str, *, expect: str | None = None) -> Note:
         """Keep a memory in every briefing."""
@@ -335,10 +335,10 @@ class Continuum:
         each hit has an `explanation`. `retired` adds superseded, retracted and archived notes. With a filter and
         no query, the newest are listed. How a query's operators and time were read is reported as a warning.
         """
-        from vaultkeeper.memory.recall import recall_text
+        from vaultkeeper.memory.recall import answer_query
         from vaultkeeper.search.options import RecallOptions
 
-        return recall_text(self._context, query, RecallOptions(**options))
+        return answer_query(self._context, query, RecallOptions(**options))
 
     search = recall
 

@@ -1,13 +1,14 @@
 """Where the memory is, how much it holds, and what needs attention."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.registry import Environment
 from vaultkeeper.errors import CannotWrite
 from vaultkeeper.index.health import Finding, findings
+from vaultkeeper.memory.hidden_answers import why_answers_are_hidden
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.inventory import count_by_type
 from vaultkeeper.store.store import Store
@@ -42,11 +43,14 @@ class Status:
     embeddings: str | None
     """The model's name, if semantic search is enabled."""
     sync: SyncState | None
+    hidden: list[str] = field(default_factory=list)
+    """For a person, how many conversations have hidden answers, and why."""
 
 
 def status(context: Context) -> Status:
     """Return where the notes are, how many there are, and what is wrong with them. Raises VaultOffline."""
-    return context.read(lambda store: status_of(context.settings, store), Extent.VAULT)
+    found = context.read(lambda store: status_of(context.settings, store), Extent.VAULT)
+    return replace(found, hidden=why_answers_are_hidden(context))
 
 
 def reindex(context: Context) -> Status:

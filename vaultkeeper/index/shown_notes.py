@@ -25,7 +25,7 @@ AFTER_THE_PROMPT = 1
 # In `shown`, `spared` counts a talk's answers from before it was shown a key, which was between `since` and `until`.
 # Where the key is an alias of another talk, `seen` counts the answers of that one which were then in view.
 # In `withholdings`, `spared` counts the answers in view from `since` to `until`, which is null while it lasts.
-# `unconfirmed` has the keys of notes that no person here has purged, each with the keys of the ids that were purged.
+# `unconfirmed` has the keys of purged notes whose retellings are only hidden, each with the keys of the purged ids.
 _TABLES = """
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS shown (project TEXT, key TEXT, talk TEXT, moved_from TEXT, spared INTEGER,
@@ -166,6 +166,11 @@ class ShownNotes:
     def unconfirmed(self) -> set[str]:
         """Return the keys of the purged notes whose retellings are only hidden."""
         return set(self._column("SELECT key FROM unconfirmed"))
+
+    def awaiting_erasure(self, project: str) -> dict[str, set[str]]:
+        """Return the talks that may retell those notes, by the key of each id that was purged."""
+        purges = self._db.execute("SELECT purge, json_group_array(key) FROM unconfirmed GROUP BY purge").fetchall()
+        return {purge: set(self.retelling(project, json.loads(keys))) for purge, keys in purges}
 
     def at_stake(self, purge: Purge) -> list[str]:
         """Return the talks of every project that would lose more answers by a confirmed purge than they have."""

@@ -1,12 +1,11 @@
 """What a purge does to the answers of agents that were shown the note.
 
-They may say much else, so only a person on this machine has them erased. An agent's purge or a teammate's hides them.
+They may say much else, so a purge only hides them, until a person on this machine asks to have them erased.
 """
 
 import time
 from collections.abc import Collection
 
-from vaultkeeper.errors import NeedsConfirmation
 from vaultkeeper.index.clues import sure_keys
 from vaultkeeper.index.shown_notes import Purge, shown_notes
 from vaultkeeper.reporting import counted
@@ -24,19 +23,10 @@ def purge_of(context: Context, vault: Vault, notes: Collection[Note]) -> Purge:
     return Purge(set(map(id_key, ids)), {key for file in files for key in sure_keys(file)}, files)
 
 
-def announce_erasure(context: Context, purge: Purge, *, ask_first: bool) -> None:
-    """Tell a person which answers are about to go. With `ask_first`, raise NeedsConfirmation instead."""
+def talks_at_stake(context: Context, purge: Purge) -> list[str]:
+    """Return the conversations and runs whose answers a purge hides, or with consent erases."""
     with shown_notes(context.settings.state) as shown:
-        talks = shown.at_stake(purge)
-    if not talks:
-        return
-    message = (
-        f"This reached an agent in {_described(talks)}, itself or through an earlier answer. "
-        "The purge also erases all that the agent said there afterwards. Your prompts stay."
-    )
-    if ask_first:
-        raise NeedsConfirmation(message, "Nothing was purged. Without a purge, `forget` keeps those answers.")
-    context.reporter.warn(message)
+        return shown.at_stake(purge)
 
 
 def record_purge(context: Context, purge: Purge, note_id: str, *, is_confirmed: bool) -> dict[str, int]:
@@ -45,14 +35,22 @@ def record_purge(context: Context, purge: Purge, note_id: str, *, is_confirmed: 
     `note_id` is that of a tombstone which it leaves.
     """
     with shown_notes(context.settings.state) as shown:
+        talks = shown.at_stake(purge)
         shown.note_purge(purge, time.time(), is_confirmed=is_confirmed)
-        hidden, erased = shown.at_stake(purge), shown.erased()
-    if hidden:
+        erased = shown.erased()
+    if talks and is_confirmed:
+        context.reporter.warn(f"The agent's later answers in {_described(talks)} are erased too. Your prompts stay.")
+    elif talks:
         context.reporter.warn(
-            f"A purged note reached an agent in {_described(hidden)}, so what it said there afterwards is hidden. "
-            f"A person can erase that too: continuum forget {note_id} --purge"
+            f"A purged note reached an agent in {_described(talks)}, so all that it said there afterwards is hidden, "
+            f"on whatever topic. A person can erase that too: {command_to_erase(note_id)}"
         )
     return erased
+
+
+def command_to_erase(note_id: str) -> str:
+    """Return the command that erases the answers which the purge of a note has hidden."""
+    return f"continuum forget {note_id} --purge --erase-answers"
 
 
 def _described(talks: list[str]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from vaultkeeper.advice import Advice, Argument
-from vaultkeeper.errors import InvalidInput
+from vaultkeeper.errors import InvalidInput, OnlyForPeople
 from vaultkeeper.memory.code_refs import code_ref_properties, renewed_code_refs, typed_code_refs
 from vaultkeeper.memory.neighbour_reads import perhaps_replacing
 from vaultkeeper.memory.neighbours import HOLDS_WITH
@@ -28,17 +28,25 @@ from vaultkeeper.vault.splice import NewValue
 
 @dataclass(frozen=True)
 class Forgotten(Note):
-    """A tombstone. After a purge, `remains` says where the text can still be found."""
+    """A tombstone. After a purge, `remains` says where the text can still be found.
+
+    `hidden_answers` counts the conversations and runs in which the purge has hidden an agent's answers.
+    """
 
     reason: str
     purged: bool
     remains: list[str]
+    hidden_answers: int = 0
 
 
 def forget(
-    context: Context, reference: str, reason: str | None, *, purge: bool, expect: str | None, ask_first: bool = False
+    context: Context, reference: str, reason: str | None, *, purge: bool, expect: str | None, erase_answers: bool
 ) -> Forgotten:
-    """Retract a memory. With `purge`, erase its text too."""
+    """Retract a memory. With `purge`, erase its text too, and with `erase_answers` what agents said after it."""
+    if erase_answers and not purge:
+        raise InvalidInput("Only a purge erases answers.", Advice("Add ", Argument("purge"), "."))
+    if erase_answers and context.settings.agent:
+        raise OnlyForPeople("Only a person can erase an agent's answers.", "A plain purge hides them.")
     if reason is None and not purge:
         raise InvalidInput(
             "Say why it is wrong, so that nobody remembers it again.", Advice("Add ", Argument("reason", "TEXT"), ".")
@@ -49,8 +57,9 @@ def forget(
         if purge:
             from vaultkeeper.memory.purge import NO_REASON, purge_note
 
-            note, remains = purge_note(context, reference, reason, expect, ask_first=ask_first)
-            return Forgotten(**vars(note), reason=reason or NO_REASON, purged=True, remains=remains)
+            note, remains, hidden = purge_note(context, reference, reason, expect, erase_answers=erase_answers)
+            reason = reason or NO_REASON
+            return Forgotten(**vars(note), reason=reason, purged=True, remains=remains, hidden_answers=hidden)
         record = memory_named(context, reference)
         changes: dict[str, NewValue] = {"status": "retracted", "reason": reason, "pinned": None}
         if record.note.live:  # one that is retired already keeps the day on which it stopped holding

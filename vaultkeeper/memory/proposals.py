@@ -26,6 +26,7 @@ from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.text import fingerprint, storable
 
 if TYPE_CHECKING:
+    from vaultkeeper.memory.purged_words import PurgedWords
     from vaultkeeper.vault.versions import Versions
 
 _MOST_KEPT = 200
@@ -137,11 +138,15 @@ def drop_proposals_from(context: Context, source: str) -> None:
         _close(context, [each for each in waiting if each.source == source])
 
 
-def drop_retold_proposals(context: Context, talks: Collection[str]) -> None:
-    """Delete the proposals of every project that rest on the agent's words in some talks. Needs the write lock."""
+def drop_retold_proposals(context: Context, talks: Collection[str], words: "PurgedWords") -> None:
+    """Delete the proposals of every project that have purged words, or rest on the agent's words in some talks.
+
+    Needs the write lock.
+    """
     for file in (context.settings.state / "proposals").glob("*/*.json"):
         waiting, closed = _load_from(file)
         dropped = [each for each in waiting if each.retold and each.source in talks]
+        dropped += [each for each in waiting if each not in dropped and words.are_in(f"{each.text}\n{each.quote}")]
         if dropped:
             _save_to(file, [each for each in waiting if each not in dropped], closed + [each.id for each in dropped])
 

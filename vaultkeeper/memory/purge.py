@@ -15,7 +15,7 @@ from vaultkeeper.environments.places import personal_vault
 from vaultkeeper.errors import BrokenHeader, CannotWrite, InvalidInput, NoteChanged, NotFound
 from vaultkeeper.index.erasure import erase_from_cache
 from vaultkeeper.index.hidden_words import erase_purged_names
-from vaultkeeper.memory.answer_purge import announce_erasure, purge_of, record_purge
+from vaultkeeper.memory.answer_purge import purge_of, record_purge, talks_at_stake
 from vaultkeeper.memory.conversation_purge import erase_from_conversations
 from vaultkeeper.memory.handoff_conversations import note_purge
 from vaultkeeper.memory.inventory import drop_title
@@ -65,13 +65,21 @@ class _Surroundings(NamedTuple):
     links: Mapping[Path, set[str]]
 
 
+class Purged(NamedTuple):
+    """What a purge leaves: where the text still is, and how many conversations and runs have answers that it hid."""
+
+    tombstone: Note
+    remains: list[str]
+    hidden_answers: int
+
+
 def purge_note(
-    context: Context, reference: str, reason: str | None, expect: str | None, *, ask_first: bool = False
-) -> tuple[Note, list[str]]:
+    context: Context, reference: str, reason: str | None, expect: str | None, *, erase_answers: bool
+) -> Purged:
     """Leave only a tombstone, and say what still holds the text. The caller holds the write lock.
 
     Only a person can name a hidden note. The note itself goes last, so that a purge that is cut short can be repeated.
-    With `ask_first`, it raises NeedsConfirmation rather than erase an agent's answers.
+    The answers of agents that were shown it are hidden, or with `erase_answers` erased.
     """
     target, others, links = context.read(lambda store: _survey(context, store, reference), Extent.HISTORY)
     vault, note, writer = target.vault, target.parsed.note, context.writer
@@ -83,9 +91,9 @@ def purge_note(
     others = [each for each in others if each not in copies]
     notes = [note, *(each.parsed.note for each in copies)]
     note_unrecorded_runs(context)
-    is_by_person = not context.settings.agent
-    if is_by_person:
-        announce_erasure(context, purge_of(context, vault, notes), ask_first=ask_first)
+    hidden_answers = 0
+    if not erase_answers:
+        hidden_answers = len(talks_at_stake(context, purge_of(context, vault, notes)))
 
     drop_proposals_like(context, target.parsed.body)
     if vault.history:
@@ -98,8 +106,8 @@ def purge_note(
     drop_drafts(context.settings, [each.file.name for each in notes])
     tombstone = _put_tombstone(context, target, reason)
     targets_in = _by_folder_of_versions(context, others, links)
-    erase_traces(context, vault, notes, targets_in, labels, with_answers=is_by_person)
-    return tombstone, remains_of(context, target, lines, others, links.keys())
+    erase_traces(context, vault, notes, targets_in, labels, with_answers=erase_answers)
+    return Purged(tombstone, remains_of(context, target, lines, others, links.keys()), hidden_answers)
 
 
 def is_purged(vault: Vault, note: Note) -> bool:
@@ -154,7 +162,7 @@ def erase_traces(
 
 def _erase_what_was_said(context: Context, words: PurgedWords, retelling: Mapping[str, int]) -> set[str]:
     """Returns the ids of the conversations' notes that are changed."""
-    drop_retold_proposals(context, retelling)
+    drop_retold_proposals(context, retelling, words)
     erase_from_runs(context.settings.state, words, retelling)
     words.erase_from_file(context.settings.state / "shell-history")
     return erase_from_conversations(context, words, retelling)
@@ -334,6 +342,8 @@ def _put_tombstone(context: Context, target: OwnFile, reason: str | None) -> Not
     vault, note, writer = target.vault, target.parsed.note, context.writer
     if not target.indexed:  # the tombstone is not hidden, and the reason may say what the note did
         reason = None
+    if not reason and is_tombstone(target.parsed):
+        reason = target.parsed.header.properties.first("reason")
     tombstone, path = _tombstone(target.parsed, reason or NO_REASON), _tombstone_path(note)
     if path == note.path:
         writer.receive(vault, path, target.data, tombstone)

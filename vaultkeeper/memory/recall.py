@@ -42,6 +42,17 @@ class _Subject(NamedTuple):
     note: IndexedNote | None = None
 
 
+def answer_query(context: Context, text: str, options: RecallOptions) -> list[Hit]:
+    """Recall, and if that finds nothing, tell a person of the answers in conversations that were not searched."""
+    hits = recall_text(context, text, options)
+    if not hits and not context.settings.agent and options.searches_history and not options.wants_only_records:
+        from vaultkeeper.memory.hidden_answers import why_answers_are_hidden
+
+        for cause in why_answers_are_hidden(context):
+            context.reporter.warn(cause)
+    return hits
+
+
 def recall_text(context: Context, text: str, options: RecallOptions) -> list[Hit]:
     """Return the notes that answer a query; or if it has only filters, the newest that pass them."""
     wanted = build_filter(options)

@@ -77,6 +77,8 @@ def _state_rows(status: Status) -> Iterator[tuple[str, str]]:
         yield "Sync", _sync_text(status.sync)
         for problem in status.sync.problems:
             yield "", problem
+    for cause in status.hidden:
+        yield "Hidden", cause
     yield "Problems", str(len(status.problems) or "none")
 
 
