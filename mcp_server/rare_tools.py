@@ -23,6 +23,7 @@ def add_rare_tools(server: Server) -> None:
         def work(memory: Continuum) -> str:
             report = memory.sync.run()
             lines = [f"Received {len(report.received)} and sent {len(report.sent)} files."]
+            lines += [str(each) for each in report.held if each.why == "outside"]
             return results.bounded(lines + [f"- {each.id} {each.title}: {each.cause}" for each in report.conflicts], "")
 
         return await run(work)

@@ -36,6 +36,56 @@ def test_only_the_folders_notes_and_their_attachments_leave(team, vault):
     assert {held.path for held in report.held} == {"Linked.md", "scan.png", "prod.env"}
 
 
+@pytest.fixture
+def in_vault(team, vault):
+    """A machine whose synced folder lies in a vault."""
+    ada = Machine(team.root, "ada")
+    ada.memory.init(vault=vault)
+    ada.memory.sync.init(str(team.remote))
+    return ada
+
+
+def outside(report):
+    return [each.path for each in report.held if each.why == "outside"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("Knowledge/Pond.md", "![[my map.png|200]]"),
+        ("Knowledge/Pond.md", "![](../../my%20map.png)"),
+        ("Pond.canvas", '{"nodes": [{"file": "my map.png"}]}'),
+    ],
+)
+def test_an_attachment_outside_the_folder_is_named_and_not_sent(team, vault, in_vault, path, text):
+    write(vault, "my map.png", "leak")
+    in_vault.write(path, text)
+    assert outside(in_vault.sync()) == ["../my map.png"]
+    assert outside(in_vault.sync()) == []
+    assert outside(in_vault.memory.sync.status()) == ["../my map.png"]
+    assert b"leak" not in team.history()
+
+
+def test_an_attachment_that_is_moved_into_the_folder_is_sent_and_named_no_more(team, vault, in_vault):
+    picture = write(vault, "map.png", "a")
+    in_vault.write("Pond.md", "![[map.png]]")
+    assert f"move them into {in_vault.folder}:\n  ../map.png" in in_vault.run("sync").stdout
+    picture.rename(in_vault.folder / "map.png")
+    assert outside(in_vault.memory.sync.status()) == []
+    in_vault.sync()
+    assert "map.png" in team.shared()
+
+
+def test_an_agent_is_told_of_no_hidden_file_outside_the_folder(vault, in_vault):
+    write(vault, ".continuumignore", "Diary/")
+    write(vault, "Diary/scan.png", "a")
+    write(vault, "ray.png", "b")
+    in_vault.write("Pond.md", "![[scan.png]]")
+    in_vault.write("Health.md", "---\nprivate: true\n---\n![[ray.png]]")
+    assert outside(in_vault.sync()) == []
+    assert outside(in_vault.memory.sync.status()) == []
+
+
 def test_a_picture_in_an_html_tag_is_an_attachment(team, ada, bob):
     ada.write("Knowledge/Pond.md", '<img src="../files/map.png" width="200">')
     ada.write("files/map.png", b"\0")

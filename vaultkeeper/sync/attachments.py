@@ -7,13 +7,15 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from vaultkeeper.index.hidden_notes import hidden_among
+from vaultkeeper.index.link_resolver import choose_path
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.inventory import own_links
 from vaultkeeper.sync.changes import Changes, Side
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.shareable import is_attachment, is_note
 from vaultkeeper.vault.elsewhere import content_of
-from vaultkeeper.vault.listing import files_under
+from vaultkeeper.vault.listing import files_under, users_files
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.text import caseless
@@ -27,6 +29,33 @@ def linked_by_shared_notes(
     found = context.read(own_links, vault=clone.vault)
     found += [(path, target) for path in files if path.endswith(".canvas") for target in _on_canvas(clone, path)]
     return targets_of((link for link in found if link[0] not in kept_back), files, own)
+
+
+def lying_outside(context: Context, clone: Clone, shared: Collection[str]) -> list[str]:
+    """Return the files outside the folder that some of its notes and canvases use, by their paths from the folder.
+
+    For an agent, the hidden ones are left out.
+    """
+    vault, own = clone.vault, clone.vault.own
+    if not own or not shared:
+        return []
+    links = [link for link in context.read(own_links, vault=vault) if link[0] in shared]
+    links += [(path, target) for path in shared if path.endswith(".canvas") for target in _on_canvas(clone, path)]
+    links = [(path, target) for path, target in links if posixpath.splitext(target)[1] and not is_note(target)]
+    if not links:
+        return []
+    outside = _by_name(users_files(vault))
+    inside = _by_name(Path(file).relative_to(vault.folder).as_posix() for file in files_under(vault.folder, vault.skip))
+    found = set()
+    for source, target in links:
+        name = caseless(posixpath.basename(target))
+        meant = choose_path(outside.get(name, ()), own + source, target)
+        if meant and not targets_of([(source, target)], inside.get(name, ()), own):
+            found.add(meant)
+    if context.settings.agent:
+        hidden = hidden_among(vault, [vault.root / path for path in found])
+        found = {path for path in found if vault.root / path not in hidden}
+    return sorted(posixpath.relpath(f"/{path}", f"/{own}") for path in found)
 
 
 def used_only_in_hiding(clone: Clone, changes: Changes, hidden: Mapping[str, bytes]) -> set[str]:
@@ -79,9 +108,7 @@ def targets_of(links: Iterable[tuple[str, str]], files: Collection[str], own: st
     This decides what leaves the machine, so it is stricter than `index.link_resolver`: a link counts if it leads
     beside its note, from the top, or to a name that only one file has.
     """
-    by_name = defaultdict(list)
-    for path in files:
-        by_name[caseless(posixpath.basename(path))].append(path)
+    by_name = _by_name(files)
     found: set[str] = set()
     for source, typed in links:
         target = caseless(typed)
@@ -94,6 +121,13 @@ def targets_of(links: Iterable[tuple[str, str]], files: Collection[str], own: st
         elif len(loose) == 1:
             found.add(loose[0])
     return found
+
+
+def _by_name(files: Iterable[str]) -> dict[str, list[str]]:
+    by_name = defaultdict(list)
+    for path in files:
+        by_name[caseless(posixpath.basename(path))].append(path)
+    return by_name
 
 
 def _links_in(clone: Clone, files: Mapping[str, bytes]) -> list[tuple[str, str]]:

@@ -43,6 +43,8 @@ class Why(StrEnum):
     PRIVATE = "private"
     SECRET = "secret"
     UNLINKED = "unlinked"
+    OUTSIDE = "outside"
+    """A shared note uses the file, which lies in the vault around the folder."""
     UNFIT = "unfit"
     WAITING = "waiting"
     """The file cannot take a teammate's change."""

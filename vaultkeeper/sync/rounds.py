@@ -3,7 +3,7 @@
 import random
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,6 +14,7 @@ from vaultkeeper.environments.sharing import surrounding_repository
 from vaultkeeper.errors import Busy, CannotSync, NeedsConfirmation, RemoteUnavailable
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync import exchange, tentative
+from vaultkeeper.sync.attachments import lying_outside
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.driver import install_driver, install_hooks
 from vaultkeeper.sync.exchange import Consent, Round
@@ -35,6 +36,7 @@ from vaultkeeper.sync.waiting_purges import obstacles_to_purges
 from vaultkeeper.vault.conflicts import FOLDER
 from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.location import MARKER, Vault, state_folder
+from vaultkeeper.vault.secrets import masked
 from vaultkeeper.vault.sync_state import (
     SyncProblem,
     SyncProblemKind,
@@ -46,6 +48,7 @@ from vaultkeeper.vault.sync_state import (
 
 ROUNDS = 30
 _IN_PROGRESS = re.compile(rb"(?m)^status: in_progress")
+_MOVE_IT_IN = "a shared note uses it, but it lies outside the synced folder; move it in there"
 _REWRITTEN = "refs/continuum/rewritten"
 
 
@@ -123,7 +126,7 @@ def sync(context: Context, vault: Vault, consent: Consent, *, unattended: bool =
     finally:
         if unattended and context.settings.user != user:
             add_notice(vault.folder, MARKER, news_of_name(user, context.settings.user))
-    return _finished(context, clone, report)
+    return _finished(context, clone, report, {each.path for each in report.sent})
 
 
 def sync_locked(context: Context, clone: Clone, consent: Consent) -> SyncReport:
@@ -205,7 +208,8 @@ def preview(context: Context, vault: Vault, consent: Consent) -> SyncReport:
     _note_round(context, planned, report)
     obstacles = read_waiting(vault.folder).obstacles
     _note_waiting(report, obstacles_at(clone, obstacles) | obstacles_to_purges(obstacles))
-    return _finished(context, clone, report)
+    shared = {*clone.tree(planned.base), *planned.outgoing.changes} - planned.outgoing.kept_back
+    return _finished(context, clone, report, shared)
 
 
 def pause(attempt: int) -> None:
@@ -319,11 +323,13 @@ def _restore(context: Context, clone: Clone) -> Iterator[Transfer]:
                 yield Transfer(path, "restored")
 
 
-def _finished(context: Context, clone: Clone, report: SyncReport) -> SyncReport:
+def _finished(context: Context, clone: Clone, report: SyncReport, shared: Set[str]) -> SyncReport:
+    """Complete a report. It names what the `shared` notes use outside the folder."""
     report.conflicts = open_conflicts(context, clone.vault)
     if state := read_sync_state(clone.vault.folder):
         report.auto, report.last = state.auto, state.last
     _tell_of_held(context, clone.vault, report)
+    report.held += [Held(masked(path), Why.OUTSIDE, _MOVE_IT_IN) for path in lying_outside(context, clone, shared)]
     for overlap in report.overlaps:
         context.reporter.warn(overlap)
     return report

@@ -15,7 +15,7 @@ from vaultkeeper.cli.options import expect_option
 @click.option(
     "--erase-answers",
     is_flag=True,
-    help="With --purge, erase all that agents said after seeing it, which is else hidden.",
+    help="With --purge, also erase all that agents said after they were shown it.",
 )
 @expect_option
 @click.pass_obj

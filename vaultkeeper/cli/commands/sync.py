@@ -229,6 +229,9 @@ def _lines(console: Console, report: "SyncReport", *, in_full: bool = False) -> 
     if unlinked := [held.path for held in report.held if held.why == "unlinked"]:
         yield "Not shared until a shared note links to them:"
         yield from map(console.line, _listing([f"  {path}" for path in unlinked], in_full=in_full))
+    if outside := [held.path for held in report.held if held.why == "outside"]:
+        yield console.line(f"Not sent, though shared notes use them. To share them, move them into {report.folder}:")
+        yield from map(console.line, _listing([f"  {path}" for path in outside], in_full=in_full))
     if report.planned and report.new_conflicts:
         yield f"That will make {counted(report.new_conflicts, 'conflict')}."
     yield from _conflict_lines(console, report.conflicts)
