@@ -2,8 +2,10 @@
 
 import pytest
 
+from tests.support import continuum, write
 from vaultkeeper.errors import Retracted
 from vaultkeeper.memory.letter_case import spell_code_differently
+from vaultkeeper.vault.text import fingerprint
 
 FORCED, SAFE = "Use git branch -D to clean up", "Use git branch -d to clean up"
 
@@ -58,3 +60,27 @@ def test_a_retracted_flag_can_be_put_right_and_does_not_come_back(memory):
     assert not memory.remember(SAFE).existing
     with pytest.raises(Retracted):
         memory.remember("use Git branch -D to clean up")
+
+
+def test_a_plain_word_in_another_case_is_pointed_out(memory):
+    old = memory.remember("Set the level to DEBUG")
+    assert f"--supersedes {old.id}" in continuum("remember", "Set the level to debug").stderr
+    assert "letter case" not in continuum("remember", "set the level to DEBUG").stderr
+
+
+@pytest.mark.parametrize(("before", "after"), [(FORCED, SAFE), (SAFE.lower(), FORCED)])
+def test_importing_again_takes_a_flag_in_another_case(memory, tmp_path, before, after):
+    for text in (before, after):
+        continuum("import", "markdown", write(tmp_path, "Git.md", text))
+    assert [hit.snippet for hit in memory.recall("branch")] == [after]
+
+
+def test_an_earlier_versions_import_is_not_repeated_and_a_change_of_case_is_named(memory, tmp_path, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("vaultkeeper.importers.markdown._EXACT", "")
+        earlier.setattr("vaultkeeper.importers.markdown.exact_fingerprint", fingerprint)
+        memory.imports.markdown(write(tmp_path, "Git.md", FORCED))
+    file = write(tmp_path, "Git.md", SAFE)
+    assert "differ in the letter case" in continuum("import", "markdown", file).stderr
+    assert "letter case" not in continuum("import", "markdown", file).stderr
+    assert len(memory.recall("branch")) == 1

@@ -15,6 +15,7 @@ from vaultkeeper.memory import journal
 from vaultkeeper.memory.drafting import draft
 from vaultkeeper.memory.inventory import Imported, imports_vault, read_inventory, record
 from vaultkeeper.memory.knowledge import remember
+from vaultkeeper.memory.letter_case import spell_code_differently
 from vaultkeeper.real_paths import real_path
 from vaultkeeper.reporting import Silent, counted
 from vaultkeeper.store.context import Context
@@ -30,10 +31,12 @@ from vaultkeeper.vault.references import IMPORTED_FROM
 from vaultkeeper.vault.scan import Unreadable, read_file
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.tags import report_respelt
-from vaultkeeper.vault.text import decode, fingerprint
+from vaultkeeper.vault.text import decode, exact_fingerprint, fingerprint
 from vaultkeeper.work import checklist
 
 _KIND = "markdown"
+_EXACT = "x"
+"""It starts the hash of a piece, and so tells it from one of version 0.2.0."""
 
 
 def import_markdown(
@@ -54,13 +57,15 @@ def _import_file(context: Context, vault: Vault | None, file: Path, pieces: list
     """Take the pieces that are new. Each is known by a hash, which the inventory keeps with the memory that it made."""
     inventory = read_inventory(vault)
     earlier = inventory.get((_KIND, str(file)))
-    wanted = {fingerprint(f"{piece.form} {piece.when} {piece.state} {piece.text}"): piece for piece in pieces}
-    before = _memories_by_hash(earlier)
+    wanted = {_EXACT + exact_fingerprint(_spelt(piece)): piece for piece in pieces}
+    before = _memories_by_hash(earlier, wanted)
+    _warn_of_other_case(context, file, earlier, wanted)
     outdated = [memory for hash_, memory in before.items() if memory and hash_ not in wanted]
     row = _new_row(file, earlier, len(wanted), differs=bool(outdated or wanted.keys() - before.keys()))
-    known = _from_copies(inventory, file) | before
+    known = _from_copies(inventory, file, wanted) | before
     taken = {hash_: memory for hash_, memory in known.items() if hash_ in wanted}
-    if dry_run or not vault or row.change == "unchanged":
+    has_same_marks = earlier and sorted(earlier.marks) == sorted(_with_marks(row, taken).marks)
+    if dry_run or not vault or (row.change == "unchanged" and has_same_marks):
         return _with_marks(row, taken)
     try:
         _take_new(context, file, wanted, taken, outdated)
@@ -90,21 +95,40 @@ def _with_marks(row: Imported, taken: dict[str, str]) -> Imported:
     return replace(row, marks=[f"{hash_} {memory}" for hash_, memory in taken.items()])
 
 
-def _memories_by_hash(row: Imported | None) -> dict[str, str]:
-    """Return the id of the memory that each piece of an earlier import made, which is empty if it made none."""
+def _spelt(piece: Piece) -> str:
+    return f"{piece.form} {piece.when} {piece.state} {piece.text}"
+
+
+def _memories_by_hash(row: Imported | None, wanted: dict[str, Piece]) -> dict[str, str]:
+    """Return the id of the memory that each piece of an earlier import made, which is empty if it made none.
+
+    The hashes of version 0.2.0, which leave out letter case, are replaced by those of the `wanted` pieces.
+    """
     if not row:
         return {}
+    renewed = {fingerprint(_spelt(piece)): hash_ for hash_, piece in wanted.items()}
     marks = (mark.partition(" ") for mark in row.marks)
-    return {hash_: memory for hash_, _, memory in marks}
+    return {renewed.get(hash_, hash_): memory for hash_, _, memory in marks}
 
 
-def _from_copies(inventory: dict[tuple[str, str], Imported], file: Path) -> dict[str, str]:
+def _warn_of_other_case(context: Context, file: Path, earlier: Imported | None, wanted: dict[str, Piece]) -> None:
+    """Where version 0.2.0 took a piece, nothing says whether its letter case has changed since, or its memory's."""
+    stored = _memories_by_hash(earlier, {})
+    for piece in wanted.values():
+        if not (memory := stored.get(fingerprint(_spelt(piece)))):
+            continue
+        with suppress(NotFound):
+            if spell_code_differently(memory_named(context, memory).body().whole(), piece.text):
+                context.reporter.warn(f"{file.name} and {memory} differ in the letter case of some code. Check it.")
+
+
+def _from_copies(inventory: dict[tuple[str, str], Imported], file: Path, wanted: dict[str, Piece]) -> dict[str, str]:
     """Return what was taken from files of this name. If one has moved, its memories are this file's to supersede."""
     taken: dict[str, str] = {}
     for row in inventory.values():
         if row.kind != _KIND or row.title != file.name:
             continue
-        memories = _memories_by_hash(row)
+        memories = _memories_by_hash(row, wanted)
         if os.path.exists(row.source):
             memories = dict.fromkeys(memories, "")
         taken = memories | taken

@@ -28,7 +28,7 @@ from vaultkeeper.vault.quoting import mark, short_line
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.splice import new_note
 from vaultkeeper.vault.tags import report_respelt
-from vaultkeeper.vault.text import clipped, fingerprint
+from vaultkeeper.vault.text import clipped, exact_fingerprint
 
 _MOST_SOURCES = 200
 _LINE_BYTES = 400
@@ -194,7 +194,7 @@ def _retelling(batch: list[Record], tombstones: Tombstones) -> list[str]:
             if tombstones.repeated_by(text):
                 text = "(since retracted)"
             text = clipped(text, _LINE_BYTES)
-            parts = said.setdefault(fingerprint(text), [f"- {entry.first('role') or 'user'}: {text}"])
+            parts = said.setdefault(exact_fingerprint(text), [f"- {entry.first('role') or 'user'}: {text}"])
             parts.append(f"[[{names.stem(entry.note.path)}|{_time_of(entry):%H:%M}]]")
         lines.append(f"## {day}")
         lines += [" ".join(parts) for parts in said.values()]

@@ -6,6 +6,7 @@ from datetime import datetime
 from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.memory.cues import cue_changes
 from vaultkeeper.memory.drafting import Draft, as_key
+from vaultkeeper.memory.letter_case import differ_in_case
 from vaultkeeper.memory.matching import Plan, plan_for, scope_said_in
 from vaultkeeper.memory.model_reads import expect_text
 from vaultkeeper.memory.neighbour_reads import Similar, perhaps_replacing, similar_memories
@@ -186,6 +187,9 @@ def _keep_known(context: Context, draft: Draft, plan: Plan, record: Record, code
         note = edit_record(context, record, None, changes, given_cues=draft.cues)
     if not draft.key and not plan.replacements and _labels_differ(draft, note):
         context.reporter.warn(f"{note.id} already says this, and keeps its own title, tags and category.")
+    if not plan.replacements and differ_in_case(record.body().whole(), draft.text):
+        warning = f"{note.id} has this in other letter case, and stays as it is. If that matters, repeat this with "
+        context.reporter.warn(Advice(warning, Argument("supersedes", note.id), "."))
     return note
 
 

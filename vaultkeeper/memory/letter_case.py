@@ -24,6 +24,11 @@ def spell_code_differently(one: str, other: str) -> bool:
     return any(_is_code(ours, theirs) or _is_code(theirs, ours) for ours, theirs in _respelt(one, other))
 
 
+def differ_in_case(one: str, other: str) -> bool:
+    """Tell whether two texts have any word but the first in different letter case. A plain word may be code too."""
+    return any(_respelt(one.strip().partition(" ")[2], other.strip().partition(" ")[2]))
+
+
 def _code_in(text: str) -> str:
     return " ".join(code for _, code in _MARKED_AS_CODE.findall(text))
 

@@ -72,7 +72,12 @@ def content_hash(data: bytes) -> str:
 
 def fingerprint(text: str) -> str:
     """Return a hash that is equal for texts that differ only in case and spacing."""
-    return content_hash(" ".join(caseless(text).split()).encode())[:24]
+    return exact_fingerprint(caseless(text))
+
+
+def exact_fingerprint(text: str) -> str:
+    """Return a hash that is equal for texts that differ only in spacing."""
+    return content_hash(" ".join(text.split()).encode())[:24]
 
 
 def storable(text: str) -> str:
