@@ -135,8 +135,8 @@ def test_after_a_write_that_is_no_claim_an_unclaimed_edit_is_allowed_without_loa
     assert "sqlite3" not in done.stderr
 
 
-@pytest.mark.parametrize("ending", ["status: done", "status: open\nprivate: true"])
-def test_a_claim_holds_again_when_its_task_is_reopened_or_no_longer_hidden(task, desk, refusers, ending):
+@pytest.mark.parametrize("ending", ["status: done", "status: done\nprivate: true"])
+def test_a_claim_holds_again_when_its_task_is_reopened(task, desk, refusers, ending):
     write(desk, "Claims/By hand.md", CLAIM_BY_TITLE.replace("Cap the retries", task.file.stem))
     as_open = task.file.read_text()
     task.file.write_text(as_open.replace("status: open", ending))
@@ -152,9 +152,9 @@ def test_notes_become_claims_when_their_folder_is_renamed(desk, refusers):
     assert refusers() == ["hook", "command"]
 
 
-def test_a_claim_holds_once_it_is_no_longer_excluded(desk, refusers):
-    write(desk, "Claims/By hand.md", "---\nagent: codex\npaths: [src]\n---\n")
-    rules = write(desk, "Claims/.continuumignore", "*.md\n")
-    assert refusers() == []
-    rules.unlink()
+def test_an_excluded_claim_holds_until_it_is_released(desk, refusers):
+    claim = write(desk, "Claims/By hand.md", "---\nagent: codex\npaths: [src]\n---\n")
+    write(desk, "Claims/.continuumignore", "*.md\n")
     assert refusers() == ["hook", "command"]
+    claim.write_text(claim.read_text().replace("agent:", "status: released\nagent:"))
+    assert refusers() == []

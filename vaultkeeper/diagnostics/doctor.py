@@ -44,6 +44,7 @@ _FIXES = {
     ProblemKind.TOO_LARGE: "Split it, or list it in .continuumignore.",
     ProblemKind.ENCODING: "Save or rename it as UTF-8.",
     ProblemKind.SECRET_NAME: "Rename it.",
+    ProblemKind.HIDDEN_CLAIM: "If that work is over, set `status: released` in the note.",
     ProblemKind.SOURCE_GONE: "Edit that property, or delete the digest.",
     ProblemKind.HEADER: "Correct that line. A value with a colon or a bracket in it needs quotes.",
     ProblemKind.MISPLACED_CLAIM: "If it is not meant as a claim, correct its type.",

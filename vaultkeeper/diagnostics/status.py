@@ -13,6 +13,7 @@ from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.inventory import count_by_type
 from vaultkeeper.store.store import Store
 from vaultkeeper.system.instance import holder
+from vaultkeeper.vault.note import ProblemKind
 from vaultkeeper.vault.sync_state import SyncState, read_sync_state
 
 
@@ -77,6 +78,8 @@ def status_of(settings: Settings, store: Store) -> Status:
         types += counts
         vaults.append(VaultStatus(vault.root, vault.personal, counts.total(), snapshot.folder, snapshot.saved))
         problems += findings(snapshot, for_agent=bool(settings.agent))
+    if not settings.agent:
+        problems += _hidden_claims(settings, store)
     daemon = holder(settings.daemon)
     return Status(
         root=place.root,
@@ -90,3 +93,17 @@ def status_of(settings: Settings, store: Store) -> Status:
         embeddings=settings.embeddings.model if settings.embeddings else None,
         sync=read_sync_state(place.environment.folder) if place.environment else None,
     )
+
+
+def _hidden_claims(settings: Settings, store: Store) -> list[Finding]:
+    """No command lists or releases such a claim, so a person is told where it is."""
+    from vaultkeeper.vault.secrets import masked
+    from vaultkeeper.work.hidden_claims import read_hidden_claims
+
+    found = []
+    for claim, _ in read_hidden_claims(store, settings):
+        message = "it is a hidden claim, and holds its paths until its task is closed or you set `status: released`"
+        found.append(
+            Finding(masked(claim.path), Path(masked(str(claim.file))), None, message, ProblemKind.HIDDEN_CLAIM)
+        )
+    return found

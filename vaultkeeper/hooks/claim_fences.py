@@ -9,6 +9,7 @@ from itertools import product
 from typing import Any
 
 from vaultkeeper.config import Settings
+from vaultkeeper.environments.actor import Actor
 from vaultkeeper.environments.agent_session import Session
 from vaultkeeper.environments.places import Place
 from vaultkeeper.environments.registry import Registry, load_registry
@@ -37,6 +38,7 @@ from vaultkeeper.work.claim_spellings import spelt
 from vaultkeeper.work.claim_tabling import read_and_table
 from vaultkeeper.work.doubted_claims import is_repeated
 from vaultkeeper.work.heirs import Use, inherit
+from vaultkeeper.work.hidden_claims import hidden_overlaps, refuse_hidden
 from vaultkeeper.work.holders import is_of_another_conversation, may_be_a_neighbours, may_commit_as, may_edit_under
 from vaultkeeper.work.last_known_claims import last_known_claims
 from vaultkeeper.work.unreadable_claims import refuse_last_known
@@ -58,6 +60,10 @@ class LastKnownClaim(ClaimsUnread):
         )
 
 
+class HeldInHiding(Exception):
+    """Another holds a file by a hidden claim. The text is for the agent."""
+
+
 class ClaimInDoubt(Exception):
     """A file is held by the editor or by a neighbour, and an edit is stopped for that. The text is for the agent."""
 
@@ -66,7 +72,8 @@ def decide(session: Session, folder: str, files: Sequence[str], edit: object = N
     """Say which of others' claims hold these files. On the way, leave the table for `claim_guard`.
 
     Where claims cannot be read, raises ClaimsUnread for a file that another was last known to hold. Where nothing is
-    known of them either, it does so once a session for each cause. Raises ClaimInDoubt once for an `edit`.
+    known of them either, it does so once a session for each cause. Raises ClaimInDoubt once for an `edit`,
+    and HeldInHiding.
     """
     try:
         return _decide(session, folder, files, edit)
@@ -90,7 +97,7 @@ def _decide(session: Session, folder: str, files: Sequence[str], edit: object) -
     if not place.environment:
         return []
     stored = _stored_paths(context, registry, place, files)
-    claims, unavailable, last_known = read_and_table(context, place, stored)
+    claims, unavailable, last_known, hidden = read_and_table(context, place, stored)
     active = [found for found in claims if found.claim.active]
     touched = overlaps_among(active, registry, place, stored)
     doubted = _unconfirmed(touched, settings, place, edit)
@@ -99,6 +106,7 @@ def _decide(session: Session, folder: str, files: Sequence[str], edit: object) -
     overlaps = [found for found in touched if not may_edit_under(found.record, settings, place)]
     if not overlaps:
         _refuse_last_known(session, folder, files, last_known)
+        _refuse_hidden(overlaps_among(hidden, registry, place, stored), settings, place)
     if not overlaps and stored and unavailable:
         why = f"It cannot read {counted(len(unavailable), 'note')} in Claims: {min(unavailable.values())}."
         _tell_once(session, list(unavailable), why)
@@ -108,6 +116,18 @@ def _decide(session: Session, folder: str, files: Sequence[str], edit: object) -
     if any(is_of_another_conversation(found.record, settings) for found in overlaps):
         said.append(AFTER_A_CLEAR)
     return said
+
+
+def _refuse_hidden(touched: list[Overlap], settings: Settings, place: Place) -> None:
+    """Raise HeldInHiding if any of the hidden claims is another's."""
+    with suppress(CannotWrite):
+        inherit([found.record for found in touched], settings, place, Use.EDITING)
+    try:
+        refuse_hidden(touched, lambda claim: may_edit_under(claim, settings, place))
+    except Claimed as held:
+        raise HeldInHiding(
+            f"Continuum denied this edit. {held.message} Do not edit it by other means. {held.remedy}"
+        ) from held
 
 
 def _unconfirmed(touched: list[Overlap], settings: Settings, place: Place, edit: object) -> list[Overlap]:
@@ -130,13 +150,13 @@ def held_by_others(session: Session, folder: str) -> tuple[set[str], set[str]]:
     """Return the spellings of the paths that others may hold, and the bound roots. On the way, leave the table."""
     try:
         context, place, registry = _for_reading_claims(context_of(session, folder))
-        claims, _, last_known = read_and_table(context, place, [])
+        claims, _, last_known, hidden = read_and_table(context, place, [])
     except ContinuumError:
         if table := stored_table(session.home):
             return _spellings_of(last_known_claims(table)), set(table["projects"])
         return set(), set()
     held = _spellings_of(last_known)
-    for environment, claim, record in claims:
+    for environment, claim, record in (*claims, *hidden):
         if claim.active and not may_edit_under(record, context.settings, place):
             held.update(*(typed_spellings(registry, environment, claim.project, path) for path in claim.paths))
     return held, set(map(str, registry.bindings))
@@ -195,6 +215,8 @@ def _check_commit(context: Context, staged: list[str]) -> None:
         remedy = "Unstage it, have that claim released, or commit with --no-verify."
         raise Claimed(refusal(overlaps, context).message, remedy)
     refuse_last_known(context, place, stored, lambda holder, _: may_commit_as(holder, place))
+    hidden = hidden_overlaps(context, place, stored)
+    refuse_hidden(hidden, lambda claim: may_commit_as(Actor.named_in(claim.properties), place))
 
 
 def _for_reading_claims(context: Context) -> tuple[Context, Place, Registry]:

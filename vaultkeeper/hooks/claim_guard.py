@@ -18,11 +18,11 @@ def objection(session: Session, folder: str, paths: list[str], edit: object = No
     files = [os.path.realpath(path) for path in paths]
     held = _by_table(session, folder, files)
     if held is None:
-        from vaultkeeper.hooks.claim_fences import ClaimInDoubt, ClaimsUnread, decide
+        from vaultkeeper.hooks.claim_fences import ClaimInDoubt, ClaimsUnread, HeldInHiding, decide
 
         try:
             held = decide(session, folder, files, edit)
-        except (ClaimInDoubt, ClaimsUnread) as notice:
+        except (ClaimInDoubt, ClaimsUnread, HeldInHiding) as notice:
             return str(notice)
     if not held:
         return ""

@@ -130,16 +130,25 @@ def is_in_the_way(table: ClaimTable, claim: ListedClaim, editor: Editor, file: s
 
 def _check_all_are_listed(table: ClaimTable, wanted: list[set[str]]) -> None:
     """Raise Undecided if a claim that is hidden, or has not been read yet, could hold any of some spellings."""
-    if table.hidden and any(not table.hidden.isdisjoint(checksums_covering(names)) for names in wanted):
+    if any(_may_be_held_in_hiding(table, names) for names in wanted):
         raise Undecided
     unread = spelt(table.unread)
     if any(overlap(names, unread) for names in wanted):
         raise Undecided
 
 
-def perhaps_held(table: ClaimTable, editor: Editor) -> set[str]:
-    """Return the spellings of the paths of the claims that are not known to have ended, or to be the editor's."""
+def _may_be_held_in_hiding(table: ClaimTable, names: set[str]) -> bool:
+    return bool(table.hidden) and not table.hidden.isdisjoint(checksums_covering(names))
+
+
+def perhaps_held(table: ClaimTable, editor: Editor, named: list[str]) -> set[str]:
+    """Return the spellings of the paths of the claims that are not known to have ended, or to be the editor's.
+
+    The table does not have the paths of hidden claims, and can only tell which of the `named` files they may hold.
+    """
     held = spelt(table.unread)
+    if table.hidden:
+        held |= _perhaps_held_in_hiding(table, named)
     for claim in table.claims:
         try:
             is_free = claim.has_ended or editor.may_edit_under(table, claim)
@@ -147,6 +156,18 @@ def perhaps_held(table: ClaimTable, editor: Editor) -> set[str]:
             is_free = False
         if not is_free:
             held.update(*(spelt(path.locations) for path in claim.paths))
+    return held
+
+
+def _perhaps_held_in_hiding(table: ClaimTable, files: list[str]) -> set[str]:
+    held: set[str] = set()
+    for file in files:
+        try:
+            names = _spellings_of_file(table, real_path(file))
+        except Undecided:
+            continue
+        if _may_be_held_in_hiding(table, names):
+            held |= names
     return held
 
 

@@ -22,7 +22,7 @@ _MOST_NAMED = 5
 def remark_on_writes(session: Session, folder: str, calls: list[WritingCall], named: list[str]) -> str:
     """Return what to tell an agent whose calls have just ended, or usually "". `named` are the paths in the last."""
     commands = [call for call in calls if call.any_file]
-    if not commands or not (held := _held_by_others(session, folder)):
+    if not commands or not (held := _held_by_others(session, folder, named)):
         return ""
     changed = _changed_by(session, commands, _candidates(session, commands, named, held))
     if not changed:
@@ -34,7 +34,7 @@ def remark_on_writes(session: Session, folder: str, calls: list[WritingCall], na
     return _remark(session, folder, changed)
 
 
-def _held_by_others(session: Session, folder: str) -> list[str]:
+def _held_by_others(session: Session, folder: str, named: list[str]) -> list[str]:
     """Return the spellings of the paths that anyone else may hold in the session's checkout."""
     table = current_table(session.home)
     if table is None:
@@ -42,7 +42,7 @@ def _held_by_others(session: Session, folder: str) -> list[str]:
 
         held, roots = held_by_others(session, folder)
     else:
-        held, roots = perhaps_held(table, Editor(session, folder)), set(table.projects)
+        held, roots = perhaps_held(table, Editor(session, folder), named), set(table.projects)
     if not held:
         return []
     found = project_around(roots, session.read("start")["folder"])
@@ -132,13 +132,15 @@ def _files_among(checkout: str, held: tuple[str, ...]) -> Iterator[str]:
 
 
 def _remark(session: Session, folder: str, changed: list[str]) -> str:
-    from vaultkeeper.hooks.claim_fences import ClaimsUnread, LastKnownClaim, decide
+    from vaultkeeper.hooks.claim_fences import ClaimsUnread, HeldInHiding, LastKnownClaim, decide
     from vaultkeeper.vault import quoting
 
     try:
         holdings = list(dict.fromkeys(decide(session, folder, changed)))
     except LastKnownClaim as claim:
         holdings = [f"It was last known to be claimed ({claim.name}), and that claim cannot be read now."]
+    except HeldInHiding:
+        holdings = ["It is held by a hidden claim."]
     except ClaimsUnread:  # there is no holder to name
         return ""
     if not holdings:

@@ -131,6 +131,11 @@ def paths_that_copy(snapshot: Snapshot, keys: Collection[str]) -> list[str]:
     return _paths_with(snapshot, keys, Role.SOURCE)
 
 
+def paths_named(snapshot: Snapshot, keys: Collection[str]) -> list[str]:
+    """Return the notes, hidden or not, that have any of the keys as a name."""
+    return _paths_with(snapshot, keys, Role.NAME)
+
+
 def _paths_with(snapshot: Snapshot, keys: Collection[str], role: int) -> list[str]:
     statement = f"SELECT DISTINCT path FROM keys JOIN standings USING (place) WHERE key {_AMONG} AND role = ?"
     return snapshot.column(statement, (json.dumps(list(keys)), role))

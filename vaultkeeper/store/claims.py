@@ -76,13 +76,16 @@ class ClaimsCache(Cache):
         with closing(Snapshot.empty(vault, self.folder)) as draft:
             apply_changes(draft, Changes(likely, [], []), None, reporter, None)
             claims = read_records(draft, "type = 'claim' AND status IS NOT 'released'")
-            unread = draft.column("SELECT path FROM files WHERE problem IS NOT NULL")
+            unlisted = draft.column(
+                "SELECT path FROM files WHERE problem IS NOT NULL OR path NOT IN (SELECT path FROM notes)"
+            )
         tasks = [read_target(link) for claim in claims for link in claim.properties.get("task", ())]
         # A task made by hand has an id that stands nowhere in it, so a link to it is also sought by its name.
         words = [*(task.text for task in tasks), *(task.name for task in tasks), *(claim.note.id for claim in claims)]
-        paths = {*unread, *(claim.note.path for claim in claims), *_mentioning(texts, words)}
+        paths = {*unlisted, *(claim.note.path for claim in claims), *_mentioning(texts, words)}
         snapshot = Snapshot.empty(vault, self.folder)
-        apply_changes(snapshot, Changes(sorted(paths), [], []), None, reporter, Ledger(self._settings))
+        changes = Changes(sorted(paths), [], [], watched=True)  # even with no paths: a claim may be excluded
+        apply_changes(snapshot, changes, None, reporter, Ledger(self._settings))
         snapshot.failures = found.failures
         return snapshot
 

@@ -158,6 +158,7 @@ class ProblemKind(StrEnum):
     SYNC_CONFLICT = "sync_conflict"
     DUPLICATE_ID = "duplicate_id"
     SOURCE_GONE = "source_gone"
+    HIDDEN_CLAIM = "hidden_claim"
 
 
 class Problem(NamedTuple):

@@ -25,7 +25,8 @@ from vaultkeeper.vault.text import caseless
 from vaultkeeper.work.claim_overlaps import FoundClaim, holding, read_environments
 from vaultkeeper.work.claim_paths import locations, typed_locations, typed_spellings
 from vaultkeeper.work.claim_spellings import checksum_of
-from vaultkeeper.work.claim_views import Claim, expiry, read_unended_claims
+from vaultkeeper.work.claim_views import Claim, claimed_paths, expiry, read_unended_claims
+from vaultkeeper.work.hidden_claims import in_force
 from vaultkeeper.work.last_known_claims import left_unread
 
 
@@ -33,11 +34,13 @@ class Tabled(NamedTuple):
     """The claims that do not say that they have ended, and the files in `Claims/` that could not be read, with why.
 
     `last_known` are the claims that could not be read, as `left_unread` gives them. They are not in `unavailable`.
+    `hidden` are the hidden claims that are in force.
     """
 
     claims: list[FoundClaim]
     unavailable: dict[str, str]
     last_known: list[Any]
+    hidden: list[FoundClaim]
 
 
 class _Read(NamedTuple):
@@ -50,6 +53,7 @@ class _Read(NamedTuple):
     rests_on: dict[str, list[str]]
     files: dict[str, list[str]]
     grounds: Grounds
+    hidden: list[tuple[Claim, Record]]
 
 
 def read_and_table(context: Context, place: Place, wanted: list[str]) -> Tabled:
@@ -80,7 +84,8 @@ def read_and_table(context: Context, place: Place, wanted: list[str]) -> Tabled:
     save_table(str(settings.home), stored, survey)
     for claim in last_known:
         unavailable.pop(claim["files"][0], None)
-    return Tabled(claims, unavailable, last_known)
+    hidden = [FoundClaim(environment, *each) for environment, read in reads for each in read.hidden]
+    return Tabled(claims, unavailable, last_known, hidden)
 
 
 def _unreadable(registry: Registry, reads: list[tuple[Environment, _Read]]) -> dict[str, str]:
@@ -107,7 +112,7 @@ def _read(store: Store, settings: Settings) -> _Read:
         files[claim.path] = [str(note.file) for note in (claim, task) if note]
         if task and is_never_a_claim(store.vault.within_own(task.path) or ""):  # so the survey passes over it
             grounds.files.append(str(task.file))
-    return _Read(claims, rests_on, files, grounds)
+    return _Read(claims, rests_on, files, grounds, in_force(store, settings, grounds.hidden))
 
 
 def _are_the_rest_offline(settings: Settings, registry: Registry, reads: list[tuple[Environment, _Read]]) -> bool:
@@ -139,8 +144,9 @@ def _contents(settings: Settings, registry: Registry, reads: list[tuple[Environm
             if expiry(claim.expires) > time.time():
                 found = FoundClaim(environment, claim, record)
                 claims.append(_listed(settings, registry, found, read))
-        for project, path in read.grounds.hidden_paths:
-            hidden.update(map(checksum_of, typed_spellings(registry, environment, project, path)))
+        for record in read.grounds.hidden:  # those of ended tasks too, which may be reopened
+            for path in claimed_paths(record):
+                hidden.update(map(checksum_of, typed_spellings(registry, environment, record.note.project, path)))
     return {
         "claims": claims,
         "hidden": sorted(hidden),

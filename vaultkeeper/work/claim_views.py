@@ -77,7 +77,7 @@ def as_claim(store: Store, record: Record, settings: Settings) -> Claim:
     return Claim(
         **vars(replace(record.note, status=status)),
         purpose=record.note.title,
-        paths=record.properties.get("paths") or record.properties.get("path") or [],
+        paths=claimed_paths(record),
         exceptions=record.properties.get("except") or [],
         agent=holder.agent,
         user=holder.user,
@@ -89,6 +89,11 @@ def as_claim(store: Store, record: Record, settings: Settings) -> Claim:
         mine=status == "active" and may_work_under(record, settings, store.place),
         subagent=holder.subagent,
     )
+
+
+def claimed_paths(record: Record) -> list[str]:
+    """Return a claim's paths, as they are stored."""
+    return record.properties.get("paths") or record.properties.get("path") or []
 
 
 def _status(record: Record, task: Note | None) -> str:

@@ -44,6 +44,7 @@ from vaultkeeper.work.claim_views import (
 from vaultkeeper.work.doubted_claims import is_repeated
 from vaultkeeper.work.handoffs import Handoff, as_handoff, handoffs_by_claim, write_handoff
 from vaultkeeper.work.heirs import Use, inherit
+from vaultkeeper.work.hidden_claims import hidden_overlaps, refuse_hidden
 from vaultkeeper.work.holders import (
     current_holder,
     is_holder,
@@ -51,6 +52,7 @@ from vaultkeeper.work.holders import (
     may_act_for,
     may_be_a_neighbours,
     may_work_as,
+    may_work_under,
 )
 from vaultkeeper.work.live_sessions import note_caller
 
@@ -128,6 +130,7 @@ def _overlaps_to_claim(
 
     ours, others = parted(overlaps)
     _refuse_unreadable(context, place, paths)
+    _refuse_hidden(context, place, paths, Use.CLAIMING)
     if inherit([found.record for found in ours], context.settings, place, Use.CLAIMING):
         ours, others = parted(find_overlaps(context, place, typed, _unended_or_handed_off)[1])
     return paths, ours, others
@@ -142,6 +145,20 @@ def _refuse_unreadable(context: Context, place: Place, paths: list[str]) -> None
     from vaultkeeper.work.unreadable_claims import refuse_last_known
 
     refuse_last_known(context, place, paths, lambda holder, named: may_work_as(holder, named, context.settings, place))
+
+
+def _refuse_hidden(context: Context, place: Place, paths: list[str], use: Use) -> None:
+    settings = context.settings
+
+    def is_callers(claim: Record) -> bool:
+        if use is Use.CLAIMING and is_in_doubt(claim, settings):
+            return False
+        return may_work_under(claim, settings, place)
+
+    overlaps = hidden_overlaps(context, place, paths)
+    refuse_hidden(overlaps, is_callers)
+    if inherit([found.record for found in overlaps], settings, place, use):
+        refuse_hidden(overlaps, is_callers)
 
 
 def _unended_or_handed_off(store: Store, settings: Settings) -> list[tuple[Claim, Record]]:
@@ -295,6 +312,7 @@ def check_paths(context: Context, typed: Paths) -> list[Claim]:
     if others := [found for found in active if not found.claim.mine]:
         raise refusal(others, context)
     _refuse_unreadable(context, place, paths)
+    _refuse_hidden(context, place, paths, Use.CHECKING)
     for found in _in_doubt(context, active):
         context.reporter.warn(doubt_about(found.claim))
     return [found.claim for found in active]
