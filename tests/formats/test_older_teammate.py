@@ -348,3 +348,15 @@ def test_a_namesake_on_the_older_version_keeps_the_name_and_keeps_syncing(olga, 
     olga.sync()
     assert olga.files() == ada.files()
     assert [path.split(" (")[0] for path in olga.holding("user: root")] == ["Handoffs/Work of Olga"]
+
+
+def test_a_hidden_blocker_outlasts_its_edit_of_the_other_blockers(ada, olga):
+    ada.write("Tasks/Legal.md", "---\nprivate: true\n---\n")
+    ada.write("Tasks/Pack.md", "Pack it.\n")
+    ada.write("Tasks/Ship.md", '---\nblocked_by: "[[Legal]]"\n---\n')
+    share(ada, olga)
+    olga.data("task", "update", "Ship", "--blocked-by", "Pack")
+    share(olga, ada, olga)
+    assert "[[Legal]]" in ada.read("Tasks/Ship.md")
+    assert "[[hidden note|a hidden task]]" in olga.read("Tasks/Ship.md")
+    assert len(ada.memory.tasks.get("Ship").blockers) == 2

@@ -6,17 +6,23 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from vaultkeeper.system.patterns import lazy_pattern
-from vaultkeeper.vault.masks import HIDDEN_LINK
+from vaultkeeper.vault.header import read_header
+from vaultkeeper.vault.masks import BLOCKER_LABEL, HIDDEN_LINK
+from vaultkeeper.vault.text import decode
 
-_ID_MASK = r"\[\[[A-Z]-\w{8}\]\]"
-MASK = lazy_pattern(rf"{re.escape(HIDDEN_LINK)}|{_ID_MASK}|hidden note\.md")
+_ENDING = rf"(?:{re.escape(BLOCKER_LABEL)})?\]\]"
+_ID_MASK = rf"\[\[[A-Z]-\w{{8}}{_ENDING}"
+MASK = lazy_pattern(rf"{re.escape(HIDDEN_LINK.removesuffix(']]'))}{_ENDING}|{_ID_MASK}|hidden note\.md")
 _WORD = lazy_pattern(rf"{MASK.pattern}|\w+")
 _CONTEXT_WORDS = 60
 _ALIKE_PERCENT = 60
 
 
 class _Place(NamedTuple):
-    """A mask. `before` and `after` are the words around it, nearest first; `line` has those of its own line."""
+    """A mask. `before` and `after` are the words around it, nearest first; `line` has those of its own line.
+
+    `key` is that of the property in which it stands, if any.
+    """
 
     mask: str
     span: tuple[int, int]
@@ -24,6 +30,7 @@ class _Place(NamedTuple):
     after: list[str]
     line: list[str]
     column: int
+    key: str | None
 
 
 def find_again(sent: str, links: Mapping[int, str], later: str) -> dict[tuple[int, int], int]:
@@ -36,7 +43,7 @@ def find_again(sent: str, links: Mapping[int, str], later: str) -> dict[tuple[in
     claims = defaultdict(list)
     for place in _places(later):
         same = [source for source in sources if source.mask == place.mask]
-        candidates = _candidates(place, same)
+        candidates = _candidates(place, same) or _in_same_property(place, same)
         if len({links.get(source.span[0]) for source in candidates}) == 1:
             source = max(candidates, key=lambda source: _shared_words(place, source))
             claims[source.span[0]].append((_shared_words(place, source), place.span))
@@ -55,19 +62,22 @@ def find_again(sent: str, links: Mapping[int, str], later: str) -> dict[tuple[in
 def _places(text: str) -> list[_Place]:
     words, masks = ["<start>"], []
     offset = 0
-    for line in text.splitlines(keepends=True):
+    items = read_header(decode(text.encode(errors="replace"))).properties.items
+    keys = {number: item.key for item in items for number in range(item.first, item.end)}
+    for number, line in enumerate(text.splitlines(keepends=True)):
         matches = list(_WORD.finditer(line))
-        in_line = [match[0] for match in matches]
+        in_line = [match[0].replace(BLOCKER_LABEL, "") for match in matches]  # the label comes and goes
         for column, match in enumerate(matches):
             if MASK.fullmatch(match[0]):
-                masks.append((len(words) + column, (offset + match.start(), offset + match.end()), in_line, column))
+                span = (offset + match.start(), offset + match.end())
+                masks.append((len(words) + column, span, in_line, column, keys.get(number)))
         words += in_line
         offset += len(line)
     words.append("<end>")
     places = []
-    for at, span, in_line, column in masks:
+    for at, span, in_line, column, key in masks:
         before = words[max(0, at - _CONTEXT_WORDS) : at][::-1]
-        places.append(_Place(words[at], span, before, words[at + 1 : at + 1 + _CONTEXT_WORDS], in_line, column))
+        places.append(_Place(words[at], span, before, words[at + 1 : at + 1 + _CONTEXT_WORDS], in_line, column, key))
     return places
 
 
@@ -81,6 +91,11 @@ def _candidates(place: _Place, sources: list[_Place]) -> list[_Place]:
     before = _best(sources, lambda source: _run(place.before, source.before))
     after = _best(sources, lambda source: _run(place.after, source.after))
     return _agreed(before, after)
+
+
+def _in_same_property(place: _Place, sources: list[_Place]) -> list[_Place]:
+    """A merge may put a list's items in another order, so that none has the words around it that it had."""
+    return [source for source in sources if place.key and source.key == place.key]
 
 
 def _by_neighbours(place: _Place, sources: list[_Place]) -> list[_Place]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from vaultkeeper.sync.mask_places import MASK, find_again
 from vaultkeeper.sync.masked_cues import MaskedCues, cues_between, with_cues
 from vaultkeeper.vault.header import read_header
+from vaultkeeper.vault.masks import as_blocker
 from vaultkeeper.vault.properties import key_form
 from vaultkeeper.vault.readable import without_hidden
 from vaultkeeper.vault.references import INHERITED, Mention, mentions_in
@@ -134,7 +135,7 @@ def _masked_links(sent: str, live: str) -> dict[int, MaskedLink] | None:
 def _forms(link: str, mention: Mention) -> list[str]:
     """Return all that a link can be sent as."""
     masked = [without_hidden(link, mention.keys, keep_words=keep) for keep in (False, True)]
-    return [link, *masked, "hidden note.md"]
+    return [link, *masked, *map(as_blocker, masked), "hidden note.md"]
 
 
 def _text(data: bytes) -> str:

@@ -10,6 +10,7 @@ from vaultkeeper.sync.attachments import linked_by_shared_notes, targets_of, use
 from vaultkeeper.sync.audiences import Verdict, judge
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.conflict_notes import is_about
+from vaultkeeper.sync.masked_blockers import with_blockers_labelled
 from vaultkeeper.sync.masked_links import with_shared_words
 from vaultkeeper.sync.merge_folders import Change, Changes, Side
 from vaultkeeper.sync.obstacles import obstacles_at, with_other_names
@@ -102,7 +103,7 @@ def choose(
     waiting = _waiting_paths(clone, changes, incoming)
     found.kept_back |= waiting
     withdrawn = _hold_or_withdraw_shared(changes, found, waiting, withdraw=withdraw)
-    found.changes = _masked(clone, base, changes, found.kept_back, verdict, withdrawn)
+    found.changes = _masked(context, clone, base, changes, found.kept_back, verdict, withdrawn)
     found.changes |= {path: Change(old, None) for path, old in withdrawn.items()}
     found.withdrawn = set(withdrawn)
     _sort_attachments(context, clone, base, found, withdrawn)
@@ -195,7 +196,13 @@ def _hold_or_withdraw_shared(
 
 
 def _masked(
-    clone: Clone, base: str | None, changes: Changes, kept_back: Set[str], verdict: Verdict, withdrawn: dict[str, bytes]
+    context: Context,
+    clone: Clone,
+    base: str | None,
+    changes: Changes,
+    kept_back: Set[str],
+    verdict: Verdict,
+    withdrawn: dict[str, bytes],
 ) -> dict[str, Change]:
     """Return the changes to send. A link that the remote has already is masked only when its note is withdrawn."""
     leaving: set[str] = set()
@@ -215,9 +222,10 @@ def _masked(
             text = with_shared_words(new.decode(errors="surrogateescape"), verdict.keys, shared_texts, already_shared)
             text = without_hidden(text, verdict.keys, already_known=already_shared)
             new = without_hidden(text, leaving, keep_words=True).encode(errors="surrogateescape")
-        if new != old:
-            sent[path] = Change(old, new)
-    return sent
+        sent[path] = Change(old, new)
+    if verdict.keys:
+        sent = with_blockers_labelled(context, clone, sent, changes, verdict.keys)
+    return {path: change for path, change in sent.items() if change.new != change.old}
 
 
 def _links_and_lines(changes: Changes) -> set[str]:

@@ -7,6 +7,12 @@ MASK = "‹secret›"
 
 HIDDEN_LINK = "[[hidden note]]"
 
+A_HIDDEN_TASK = "a hidden task"
+"""All that is told of the hidden tasks that hold up another, however many they are."""
+
+BLOCKER_LABEL = f"|{A_HIDDEN_TASK}"
+"""What sync adds to a link's mask in `blocked_by`, while that stands for an unfinished task."""
+
 PLAIN_STAND_INS = {MASK: "[secret]", HIDDEN_LINK: "[hidden note]"}
 """What a copy says in place of each mask. A mask itself is never written into a note."""
 
@@ -14,6 +20,16 @@ PLAIN_STAND_INS = {MASK: "[secret]", HIDDEN_LINK: "[hidden note]"}
 def has_mask(text: str) -> bool:
     """Tell whether part of a text that was read out is masked."""
     return MASK in text or HIDDEN_LINK in text
+
+
+def as_blocker(mask: str) -> str:
+    """Return a link's mask with the BLOCKER_LABEL."""
+    return mask.replace(BLOCKER_LABEL, "").replace("]]", f"{BLOCKER_LABEL}]]")
+
+
+def is_blocker_mask(link: str) -> bool:
+    """Tell whether a link came with a sync, from one who has an unfinished task behind it."""
+    return link.endswith(f"{BLOCKER_LABEL}]]")
 
 
 def unmasked_only(values: Iterable[str]) -> list[str]:

@@ -16,7 +16,7 @@ from vaultkeeper.store.store import Store
 from vaultkeeper.store.tasks import Card, CardCandidates, note_arguments, read_cards
 from vaultkeeper.vault.dates import moment
 from vaultkeeper.vault.link_targets import read_target
-from vaultkeeper.vault.masks import HIDDEN_LINK
+from vaultkeeper.vault.masks import A_HIDDEN_TASK, HIDDEN_LINK, is_blocker_mask
 from vaultkeeper.vault.note import CLOSED_STATUSES, Note, NoteType
 from vaultkeeper.vault.projects import belongs
 from vaultkeeper.vault.properties import link_name
@@ -40,8 +40,6 @@ class TaskStatus(StrEnum):
 
 CLOSED = tuple(map(TaskStatus, CLOSED_STATUSES))
 _NOBODY = Actor()
-A_HIDDEN_TASK = "a hidden task"
-"""All that is told of the hidden tasks that hold up another, however many they are."""
 
 
 @dataclass(frozen=True)
@@ -179,8 +177,20 @@ class Board:
             names.append(A_HIDDEN_TASK)
         return names
 
+    def is_open_blocker(self, link: str, source: Card) -> bool:
+        """Tell whether a link leads to an unfinished task, hidden or not."""
+        if card := self.resolve(link, source):
+            return card.status not in CLOSED
+        return self.has_hidden_blocker([link], source)
+
+    def has_teammates_blocker(self, links: list[str], source: Card | None) -> bool:
+        """Tell whether any of some links stands for an open task that a teammate has not shared."""
+        return any(is_blocker_mask(link) and not self.resolve(link, source) for link in links)
+
     def has_hidden_blocker(self, links: list[str], source: Card | None) -> bool:
         """Tell whether any of some links leads to an open task that the reader may not see."""
+        if self.has_teammates_blocker(links, source):
+            return True
         if not links or not self._hidden:
             return False
         if source and HIDDEN_LINK in links:  # only its file says where that leads
@@ -191,11 +201,9 @@ class Board:
         return any(card and card.status not in CLOSED for card in blockers)
 
     def _waits_for_hidden(self, card: Card) -> bool:
-        if not self._hidden:
-            return False
-        if card.status == TaskStatus.OPEN and card.doc in self._parents_of_hidden:
+        if card.doc in self._parents_of_hidden and card.status == TaskStatus.OPEN:
             return True
-        return self.has_hidden_blocker(card.blocked_by, card)
+        return bool(card.links) and self.has_hidden_blocker(card.blocked_by, card)
 
     @cached_property
     def _hidden(self) -> list[Card]:

@@ -11,12 +11,13 @@ from vaultkeeper.store.store import Store
 from vaultkeeper.store.tasks import Card
 from vaultkeeper.store.writing import link_to
 from vaultkeeper.vault.link_targets import read_target
+from vaultkeeper.vault.masks import A_HIDDEN_TASK, is_blocker_mask
 from vaultkeeper.vault.properties import link_name, typed_tags
 from vaultkeeper.vault.splice import NewValue
 from vaultkeeper.vault.tags import spellings
 from vaultkeeper.vault.task_header import priority_of
 from vaultkeeper.vault.text import caseless
-from vaultkeeper.work.board import A_HIDDEN_TASK, CLOSED, Board, TaskStatus
+from vaultkeeper.work.board import CLOSED, Board, TaskStatus
 from vaultkeeper.work.step_edits import StepEdit
 from vaultkeeper.work.task_lists import status_of
 from vaultkeeper.work.templates import template_for
@@ -101,6 +102,11 @@ def refuse_if_blocked(board: Board, card: Card | None, links: list[str]) -> None
         command = f"continuum task update TASK --unblock {blockers[0].id}"
         unblock = Argument("unblock", blockers[0].id, command=command, is_for_other_command=True)
         raise Blocked(f"The task is blocked by {named}.", Advice("Finish that first, or use ", unblock, "."))
+    if board.has_teammates_blocker(links, card):
+        command = f'continuum task update TASK --unblock "{A_HIDDEN_TASK}"'
+        unblock = Argument("unblock", A_HIDDEN_TASK, command=command, is_for_other_command=True)
+        remedy = Advice("It is a teammate's. Wait until they have closed it and synced, or use ", unblock, ".")
+        raise Blocked(f"The task is blocked by {A_HIDDEN_TASK}.", remedy)
     if board.has_hidden_blocker(links, card):
         raise Blocked(f"The task is blocked by {A_HIDDEN_TASK}.", "Only the user can see that one, and close it.")
 
@@ -156,7 +162,10 @@ def _without(board: Board, card: Card | None, links: list[str], reference: str) 
 
 def _names_in(link: str) -> set[str]:
     """Return the name and the id in a link, as they are compared."""
-    return {caseless(link_name(link)), caseless(read_target(link).text)}
+    names = {caseless(link_name(link)), caseless(read_target(link).text)}
+    if is_blocker_mask(link):
+        names.add(A_HIDDEN_TASK)
+    return names
 
 
 def _check_relations(board: Board, card: Card | None, new_parent: str | None, links: list[str]) -> None:

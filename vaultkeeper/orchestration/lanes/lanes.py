@@ -18,9 +18,10 @@ from vaultkeeper.store.store import Store
 from vaultkeeper.system.files import make_private_folders, writing_to
 from vaultkeeper.system.locks import locked
 from vaultkeeper.system.work_tree import is_within
+from vaultkeeper.vault.masks import A_HIDDEN_TASK
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.vault.projects import belongs
-from vaultkeeper.work.board import A_HIDDEN_TASK, CLOSED, Board
+from vaultkeeper.work.board import CLOSED, Board
 from vaultkeeper.work.claim_views import Claim, claims_here
 
 _PATIENCE_SECONDS = 15

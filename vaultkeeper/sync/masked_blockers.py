@@ -1,0 +1,85 @@
+"""A mask does not say what it stands for. So in `blocked_by`, that of an unfinished task is sent with a label.
+
+Like the mask, the label is worked out anew at each sync, and is never written to the owner's file.
+"""
+
+from collections.abc import Mapping, Set
+from typing import NamedTuple
+
+from vaultkeeper.store.context import Context
+from vaultkeeper.store.store import Store
+from vaultkeeper.sync.changes import Change, Changes
+from vaultkeeper.sync.clone import Clone
+from vaultkeeper.sync.mask_places import MASK
+from vaultkeeper.sync.masked_links import masks_between
+from vaultkeeper.sync.shareable import is_note
+from vaultkeeper.vault.header import read_header
+from vaultkeeper.vault.masks import as_blocker
+from vaultkeeper.vault.properties import key_form
+from vaultkeeper.vault.references import mentions_in
+from vaultkeeper.vault.text import decode
+
+
+class _Blocker(NamedTuple):
+    """A mask in `blocked_by`: where it stands in the text that is sent, and the link as it was typed."""
+
+    start: int
+    end: int
+    typed: str
+
+
+def with_blockers_labelled(
+    context: Context, clone: Clone, masked: Changes, live: Changes, hidden: Set[str]
+) -> dict[str, Change]:
+    """Return the `masked` changes, with a label on each mask that stands for an open blocker with a `hidden` key."""
+    blockers = {}
+    for path, (_, sent) in masked.items():
+        if sent and is_note(path) and (found := _masked_blockers(sent, live[path].new or b"", hidden)):
+            blockers[path] = found
+    labelled = dict(masked)
+    if blockers:
+        for path, open_ones in _still_open(context, clone, blockers).items():
+            old, sent = masked[path]
+            labelled[path] = Change(old, _with_labels(sent or b"", open_ones))
+    return labelled
+
+
+def _masked_blockers(sent: bytes, live: bytes, hidden: Set[str]) -> list[_Blocker]:
+    text = sent.decode(errors="surrogateescape")
+    if not MASK.search(text):
+        return []
+    items = [item for item in read_header(decode(sent)).properties.items if key_form(item.key) == "blocked_by"]
+    if not items or not (masks := masks_between(sent, live)):
+        return []
+    found = []
+    for mask in MASK.finditer(text):
+        line = text.count("\n", 0, mask.start())
+        if any(item.first <= line < item.end for item in items):
+            typed = mask[0]  # a link that has only an id is its own mask
+            if link := masks.links.get(mask.start()):
+                typed = link.typed
+            found.append(_Blocker(*mask.span(), typed))
+    return [each for each in found if any(mention.keys & hidden for mention in mentions_in(each.typed))]
+
+
+def _still_open(context: Context, clone: Clone, blockers: Mapping[str, list[_Blocker]]) -> dict[str, list[_Blocker]]:
+    """Return those of each task's blockers that are unfinished tasks here."""
+    from vaultkeeper.work.board import Board
+
+    def ask(store: Store) -> dict[str, list[_Blocker]]:
+        board = Board(store)
+        found = {}
+        for card in board.cards.values():
+            path = clone.vault.within_own(card.path) or ""
+            if path in blockers:
+                found[path] = [each for each in blockers[path] if board.is_open_blocker(each.typed, card)]
+        return found
+
+    return context.read(ask, vault=clone.vault, before_write=True)
+
+
+def _with_labels(sent: bytes, blockers: list[_Blocker]) -> bytes:
+    text = sent.decode(errors="surrogateescape")
+    for start, end, _ in reversed(blockers):
+        text = text[:start] + as_blocker(text[start:end]) + text[end:]
+    return text.encode(errors="surrogateescape")
