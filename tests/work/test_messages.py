@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import continuum, git
+from tests.support import continuum, git, write
 from tests.work.desk import as_user, backdate, told
 from vaultkeeper import Continuum
 from vaultkeeper.errors import NotFound
@@ -73,6 +73,19 @@ def test_an_old_message_is_listed_but_no_longer_unread(memory):
     assert unread(memory, "claude") == []
     assert "Freeze" not in memory.summary(agent="claude").text
     assert [each.text for each in memory.messages.list(agent="claude")] == ["Freeze at noon"]
+
+
+def test_older_unread_messages_are_counted_until_they_are_listed(memory, vault):
+    backdate(memory.messages.post("Was read", to="claude", agent="codex"), days=15)
+    memory.messages.list(agent="claude")
+    for to, agent in [("all", "codex"), ("all", "codex"), ("gemini", "codex"), ("all", "claude")]:
+        backdate(memory.messages.post("Freeze at noon", to=to, agent=agent), days=15)
+    write(vault, "Continuum/Messages/By hand.md", "---\nto: claude\ncreated: 2020-01-01\n---\nHello\n")
+    line = "Left out: 3 older unread messages (`continuum message list --older --agent claude`)."
+    assert line in memory.summary(agent="claude").text
+    assert line in continuum("message", "list", "--unread", "--agent", "claude").stderr
+    assert len(memory.messages.list(agent="claude", older=True)) == 3
+    assert "Left out: nothing" in memory.summary(agent="claude").text
 
 
 def test_what_was_read_under_the_first_release_stays_read(memory, home):

@@ -45,8 +45,12 @@ class Messages:
         everyone: bool = False,
         mark: bool = True,
         limit: int | None = None,
+        older: bool = False,
     ) -> builtins.list[Message]:
-        """Return the caller's messages, or everyone's, newest first. With `mark`, the caller's become read."""
+        """Return the caller's messages, or everyone's, newest first. With `mark`, the caller's become read.
+
+        With `older`, only those that were left unread for over 14 days.
+        """
         return messages.list_messages(
-            self._context.acting_as(agent), unread=unread, everyone=everyone, mark=mark, limit=limit
+            self._context.acting_as(agent), unread=unread, everyone=everyone, mark=mark, limit=limit, older=older
         )

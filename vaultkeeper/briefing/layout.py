@@ -42,6 +42,7 @@ class Section:
 
     If nothing limits how long the essential lines are, the section is `unbounded`, and they are the first to be cut.
     The other lines of an `urgent` section have room kept for them, whatever else there is.
+    If `listed_by` is a command, the count of what was left out names it.
     """
 
     def __init__(
@@ -55,6 +56,7 @@ class Section:
         unbounded: bool = False,
         urgent: bool = False,
         essential_noun: str = "essential line",
+        listed_by: str = "",
     ) -> None:
         self.heading = heading
         self.noun = noun
@@ -62,6 +64,7 @@ class Section:
         self.unbounded = unbounded
         self.urgent = urgent
         self.essential_noun = essential_noun
+        self.listed_by = listed_by
         self.left_out = total
         self.cut = 0
         self.kept: list[str] = []
@@ -127,7 +130,8 @@ def lay_out(
 
     If the sections are not all that there is, `incomplete` says so, in place of the count of what was left out.
     """
-    overhead = len(title.encode()) + _FOOTER_BYTES
+    commands = {each.noun: f" (`{each.listed_by}`)" for each in sections if each.listed_by and each.left_out}
+    overhead = len("".join([title, *commands, *commands.values()]).encode()) + _FOOTER_BYTES
     size = _size_that_holds(sections, overhead, at_least=size)
     whole = _BYTES_A_TOKEN * TOKENS[size]
     if most_bytes:
@@ -137,7 +141,7 @@ def lay_out(
     blocks = ["\n".join([section.heading, *section.kept]) for section in sections if section.kept]
     if not blocks and not incomplete:
         blocks = ["Nothing is recorded yet."]
-    text = "\n\n".join([title, *blocks, incomplete or _footer(left_out)])
+    text = "\n\n".join([title, *blocks, incomplete or _footer(left_out, commands)])
     tokens = math.ceil(len(text.encode()) / _BYTES_A_TOKEN)
     return Briefing(text, size.value, tokens, TOKENS[size], left_out)
 
@@ -213,6 +217,6 @@ def _left_out(sections: Sequence[Section]) -> dict[str, int]:
     return counts
 
 
-def _footer(left_out: dict[str, int]) -> str:
-    listed = ", ".join(counted(count, noun) for noun, count in left_out.items())
+def _footer(left_out: dict[str, int], commands: dict[str, str]) -> str:
+    listed = ", ".join(counted(count, noun) + commands.get(noun, "") for noun, count in left_out.items())
     return f"Left out: {listed or 'nothing'}. Expand an id with `continuum show ID`; search with `continuum recall`."

@@ -24,7 +24,7 @@ from vaultkeeper.work.bylines import byline
 from vaultkeeper.work.checklist import Checklist
 from vaultkeeper.work.claim_views import Claim, read_active_claims
 from vaultkeeper.work.dropped_items import recently_dropped
-from vaultkeeper.work.messages import unread_messages
+from vaultkeeper.work.messages import OLDER_UNREAD, command_for_older, count_older_unread, unread_messages
 
 if TYPE_CHECKING:
     from vaultkeeper.work.task_views import TaskDetail
@@ -135,11 +135,14 @@ def _claim_line(claim: Claim, record: Record, settings: Settings, project: str |
     return f"- {claim.id} {path_list(claim.paths)} ({', '.join(marks)}: {short_title(claim.purpose)})"
 
 
-def message_section(store: Store, settings: Settings) -> Section:
-    """Return the unread messages. A briefing does not mark them as read."""
+def message_sections(store: Store, settings: Settings) -> list[Section]:
+    """Return the unread messages. Older ones are only counted. A briefing does not mark them as read."""
     unread = unread_messages(store, settings)
     lines = (message_line(record, settings, store.place.project, LINE_BYTES) for record in unread)
-    return Section("## Unread messages", "message", lines, len(unread), urgent=True)
+    return [
+        Section("## Unread messages", "message", lines, len(unread), urgent=True),
+        Section("", OLDER_UNREAD, (), count_older_unread(store, settings), listed_by=command_for_older(settings)),
+    ]
 
 
 def conflict_section(store: Store) -> Section:

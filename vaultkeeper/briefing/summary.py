@@ -99,7 +99,7 @@ def _work(context: Context, whole: Store, options: BriefingOptions) -> tuple[lis
         parts += sections.task_sections(board, mine, settings, place.project)
         topics += [topic for card in mine[:MOST_TASKS] for topic in task_topics(board.record(card))]
     topics += item_topics(checklist)
-    parts += [*sections.claim_sections(store, settings, place), sections.message_section(store, settings)]
+    parts += [*sections.claim_sections(store, settings, place), *sections.message_sections(store, settings)]
     return parts, topics
 
 

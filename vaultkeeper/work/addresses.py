@@ -99,6 +99,12 @@ def _names(values: list[str]) -> list[str]:
     return [link_name(name).lstrip("@") for value in values for name in value.split(",")]
 
 
+def may_reach_caller(to: list[str], settings: Settings) -> bool:
+    """Tell whether a message's `to` names the caller, its user or everyone. `is_for_caller` has the last word."""
+    names = set(map(caseless, _names(to)))
+    return not names or not names.isdisjoint({*_EVERYONE, caseless(settings.user), caseless(settings.acting)})
+
+
 def is_for_caller(store: Store, settings: Settings, message: Record) -> bool:
     """Tell whether a message is the caller's to read."""
     if claims := store.desk.linked(message, "to_holder_of", NoteType.CLAIM):

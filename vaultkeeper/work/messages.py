@@ -1,5 +1,6 @@
 """Messages between agents."""
 
+import shlex
 import time
 from collections.abc import Container
 from dataclasses import dataclass
@@ -8,7 +9,9 @@ from vaultkeeper.config import Settings
 from vaultkeeper.environments.actor import Actor
 from vaultkeeper.environments.owners import owner_in
 from vaultkeeper.errors import Busy, CannotWrite, InvalidInput
+from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
+from vaultkeeper.store.messages import routes_of_messages
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.timeline import records_since
@@ -17,9 +20,11 @@ from vaultkeeper.vault import names
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType
 from vaultkeeper.vault.text import LINE_END
-from vaultkeeper.work.addresses import is_for_caller, read_address, recipients
+from vaultkeeper.work.addresses import is_for_caller, may_reach_caller, read_address, recipients
 from vaultkeeper.work.read_marks import key_of, mark_read, read_marks, reader_name
 
+OLDER_UNREAD = "older unread message"
+"""One that the caller has not read, and that is too old to be news."""
 _UNREAD_SECONDS = 14 * 86400
 
 
@@ -67,14 +72,20 @@ def post(context: Context, text: str, to: str) -> Message:
 
 
 def list_messages(
-    context: Context, *, unread: bool, everyone: bool, mark: bool, limit: int | None = None
+    context: Context, *, unread: bool, everyone: bool, mark: bool, limit: int | None = None, older: bool = False
 ) -> list[Message]:
-    """Return the caller's messages, or everyone's, newest first; with `mark`, the caller's then count as read."""
+    """Return the caller's messages, or everyone's, newest first; with `mark`, the caller's then count as read.
+
+    With `older`, they are those that were never read and no longer count as unread.
+    """
     settings = context.settings
 
     def find(store: Store) -> tuple[Vault, list[Message], list[str]]:
         marks = read_marks(settings, store.vault, store.place.project)
-        if unread:
+        if older:
+            every = store.desk.records(NoteType.MESSAGE)[::-1]
+            chosen = [record for record in every if not _is_recent(record) and key_of(record) not in marks]
+        elif unread:
             chosen = [record for record in everyones_recent_messages(store) if key_of(record) not in marks]
         else:
             chosen = store.desk.records(NoteType.MESSAGE)[::-1]
@@ -82,7 +93,9 @@ def list_messages(
             chosen = [record for record in chosen if is_for_caller(store, settings, record)]
         chosen = chosen[:limit]
         messages = [as_message(record, not _is_unread(record, marks)) for record in chosen]
-        new = [record for record in chosen if _is_unread(record, marks) and is_for_caller(store, settings, record)]
+        if unread and not older and (count := count_older_unread(store, settings)):
+            context.reporter.warn(f"Left out: {counted(count, OLDER_UNREAD)} (`{command_for_older(settings)}`).")
+        new = [record for record in chosen if key_of(record) not in marks and is_for_caller(store, settings, record)]
         return store.vault, messages, list(map(key_of, new))
 
     vault, messages, new = context.read(find)
@@ -109,6 +122,27 @@ def unread_messages(store: Store, settings: Settings) -> list[Record]:
     marks = read_marks(settings, store.vault, store.place.project)
     unread = (record for record in everyones_recent_messages(store) if key_of(record) not in marks)
     return [record for record in unread if is_for_caller(store, settings, record)]
+
+
+def count_older_unread(store: Store, settings: Settings) -> int:
+    """Return how many of the caller's messages were never read, and are too old to be news.
+
+    One message is read for each route. Sessions are not told apart, since they have ended by then.
+    """
+    marks = read_marks(settings, store.vault, store.place.project)
+    recent = [record.indexed.doc for record in everyones_recent_messages(store)]
+    routes = routes_of_messages(store, but_docs=recent, but_keys=marks)
+    counts = {route.doc: route.messages for route in routes if may_reach_caller(route.to, settings)}
+    samples = store.records_of(store.vault, counts)
+    return sum(counts[each.indexed.doc] for each in samples if is_for_caller(store, settings, each))
+
+
+def command_for_older(settings: Settings) -> str:
+    """Return the command that lists those messages."""
+    command = "continuum message list --older"
+    if settings.agent:
+        command += f" --agent {shlex.quote(settings.agent)}"
+    return command
 
 
 def as_message(record: Record, read: bool) -> Message:

@@ -47,21 +47,24 @@ def post(console: Console, text: tuple[str, ...], to: str) -> None:
 
 @command.command("list")
 @agent_option
-@click.option("--unread", is_flag=True, help="Only those not read before.")
+@click.option("--unread", is_flag=True, help="Only those not read before, from the last 14 days.")
+@click.option("--older", is_flag=True, help="Only those left unread for longer.")
 @click.option("--all", "everyone", is_flag=True, help="Those to other agents too.")
 @click.option("--peek", is_flag=True, help="Do not mark any as read.")
 @click.pass_obj
-def list_(console: Console, unread: bool, everyone: bool, peek: bool) -> None:
+def list_(console: Console, unread: bool, older: bool, everyone: bool, peek: bool) -> None:
     """Print your messages, newest first, and mark them as read.
 
     \b
     Example:
       continuum message list --agent codex --unread
     """
-    found = console.open().messages.list(unread=unread, everyone=everyone, mark=not peek)
+    found = console.open().messages.list(unread=unread, everyone=everyone, mark=not peek, older=older)
     settings = console.settings()
     console.result(found, lambda: (line for each in found for line in _lines(console, each, settings)))
-    if not found:
+    if not found and unread:
+        console.hint("No new messages.")
+    elif not found:
         console.hint("No messages.")
 
 
