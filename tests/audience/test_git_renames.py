@@ -55,6 +55,18 @@ def teammate(memory, vault, tmp_path):
     return clone
 
 
+@pytest.fixture
+def colleague(memory, vault, tmp_path):
+    """A teammate, where the note lies in an excluded folder. The user may choose to move it out."""
+    write(vault, "Diary/Pay.md", PAY)
+    write(vault, "Diary/Other.md", "Nothing much.\n")
+    write(vault, "Plan.md", "The plan.\n")
+    write(vault, ".continuumignore", "Diary/\n")
+    clone = share(vault, tmp_path)
+    assert found(memory) == []
+    return clone
+
+
 @pytest.mark.parametrize(
     "options", [["--ff-only"], ["--rebase"], ["--no-rebase", "--squash"], ["--no-rebase", "--no-ff", "--no-commit"]]
 )
@@ -167,21 +179,21 @@ def test_its_new_name_is_masked_and_it_is_not_read_by_path(memory, vault, teamma
     assert tree(vault) == before
 
 
-def test_the_users_own_rename_shows_it_even_after_a_rebase(memory, vault, teammate):
-    rename(vault, "Pay.md", "Wages.md")
+def test_the_users_own_move_shows_it_even_after_a_rebase(memory, vault, colleague):
+    rename(vault, "Diary/Pay.md", "Wages.md")
     assert found(memory) == ["Wages.md"]
-    rename(teammate, "Plan.md", "Aims.md")
+    rename(colleague, "Plan.md", "Aims.md")
     pull(vault, "--rebase")
     assert found(memory) == ["Wages.md"]
 
 
 @pytest.mark.parametrize("way", ["reworded", "in two commits", "taken back"])
-def test_the_users_own_move_shows_it_however_it_is_committed(memory, vault, teammate, way):
+def test_the_users_own_move_shows_it_however_it_is_committed(memory, vault, colleague, way):
     if way == "reworded":
-        rename(vault, "Pay.md", "Wages.md")
+        rename(vault, "Diary/Pay.md", "Wages.md")
         git(vault, "commit", "--amend", "-m", "Better words")
     elif way == "in two commits":
-        (vault / "Pay.md").rename(vault / "Wages.md")
+        (vault / "Diary/Pay.md").rename(vault / "Wages.md")
         git(vault, "commit", "-am", "Delete")
         commit(vault)
     else:
@@ -189,19 +201,19 @@ def test_the_users_own_move_shows_it_however_it_is_committed(memory, vault, team
         commit(vault)
         rename(vault, "Wages.md", "Diary/Wages.md")
         git(vault, "revert", "--no-edit", "HEAD")
-    rename(teammate, "Plan.md", "Aims.md")
+    rename(colleague, "Plan.md", "Aims.md")
     pull(vault, "--no-rebase")
     assert found(memory) == ["Wages.md"]
 
 
-def test_a_rename_that_the_user_once_made_is_not_theirs_when_a_teammate_makes_it(memory, vault, teammate):
-    rename(vault, "Pay.md", "Wages.md")
+def test_a_rename_that_the_user_once_made_is_not_theirs_when_a_teammate_makes_it(memory, vault, colleague):
+    rename(vault, "Diary/Pay.md", "Wages.md")
     git(vault, "reset", "--hard", "HEAD~")
     assert found(memory) == []
-    (teammate / "Pay.md").unlink()
-    commit(teammate)
-    write(teammate, "Wages.md", PAY)
-    commit(teammate)
+    (colleague / "Diary/Pay.md").unlink()
+    commit(colleague)
+    write(colleague, "Wages.md", PAY)
+    commit(colleague)
     pull(vault)
     assert found(memory) == []
 
@@ -364,10 +376,10 @@ def test_a_fresh_clone_follows_a_file_and_a_whole_folder_but_not_what_was_filed_
 
 
 @pytest.fixture
-def moved_on_a_branch(memory, vault, teammate):
+def moved_on_a_branch(memory, vault, colleague):
     """The user's own move is on the branch `tidy`, and has been seen. `main` is checked out, with a newer commit."""
     git(vault, "checkout", "-b", "tidy")
-    rename(vault, "Pay.md", "Wages.md")
+    rename(vault, "Diary/Pay.md", "Wages.md")
     assert found(memory) == ["Wages.md"]
     git(vault, "checkout", "main")
     write(vault, "Plan.md", "Another plan.\n")
@@ -386,36 +398,69 @@ def test_the_users_own_move_shows_it_when_git_brings_it_back(memory, vault, move
 
 
 @pytest.mark.parametrize(("path", "shown"), [("Wages.md", ["Salaries.md"]), ("Diary/Wages.md", [])])
-def test_a_teammates_rename_after_the_users_own_changes_nothing(memory, vault, teammate, path, shown):
+def test_a_teammates_rename_after_the_users_own_changes_nothing(memory, vault, colleague, path, shown):
     git(vault, "checkout", "-b", "tidy")
-    rename(vault, "Pay.md", path)
+    rename(vault, "Diary/Pay.md", path)
     found(memory)
-    git(teammate, "pull", "origin", "tidy")
-    rename(teammate, path, "Salaries.md")
+    git(colleague, "pull", "origin", "tidy")
+    rename(colleague, path, "Salaries.md")
     git(vault, "checkout", "main")
     rename(vault, "Plan.md", "Aims.md")
     pull(vault)
     assert found(memory) == shown
 
 
-def test_the_users_own_move_shows_it_after_a_rebase_onto_an_address(memory, vault, teammate):
-    rename(vault, "Pay.md", "Wages.md")
-    rename(teammate, "Plan.md", "Aims.md")
-    git(vault, "pull", "--rebase", teammate.as_uri(), "main")
+def test_the_users_own_move_shows_it_after_a_rebase_onto_an_address(memory, vault, colleague):
+    rename(vault, "Diary/Pay.md", "Wages.md")
+    rename(colleague, "Plan.md", "Aims.md")
+    git(vault, "pull", "--rebase", colleague.as_uri(), "main")
     assert found(memory) == ["Wages.md"]
 
 
 @pytest.mark.parametrize("first", ["the user moved it out and back", "the teammate renamed it"])
-def test_an_earlier_rename_does_not_account_for_one_that_took_two_commits(memory, vault, teammate, first):
+def test_an_earlier_rename_does_not_account_for_one_that_took_two_commits(memory, vault, colleague, first):
     if first == "the teammate renamed it":
-        rename(teammate, "Pay.md", "Salaries.md")
-        git(teammate, "rm", "Salaries.md")
+        rename(colleague, "Diary/Pay.md", "Salaries.md")
+        git(colleague, "rm", "Salaries.md")
     else:
-        rename(vault, "Pay.md", "Wages.md")
-        rename(vault, "Wages.md", "Pay.md")
-        git(teammate, "rm", "Pay.md")
-    commit(teammate)
-    write(teammate, "Wages.md", PAY)
-    commit(teammate)
+        rename(vault, "Diary/Pay.md", "Wages.md")
+        rename(vault, "Wages.md", "Diary/Pay.md")
+        git(colleague, "rm", "Diary/Pay.md")
+    commit(colleague)
+    write(colleague, "Wages.md", PAY)
+    commit(colleague)
     pull(vault)
     assert found(memory) == []
+
+
+MORE = "".join(f"Plan {number} is to dig another channel to the sea.\n" for number in range(5))
+
+
+@pytest.mark.parametrize("way", ["pull", "two commits", "unfinished merge"])
+def test_a_rename_with_a_large_edit_is_followed(memory, vault, tmp_path, way):
+    write(vault, ".continuumignore", "Diary/\n")
+    write(vault, "Diary/Day.md", "The otter is leaving in May.\n")
+    write(vault, "Diary/Other.md", "Nothing much.\n")
+    teammate = share(vault, tmp_path)
+    assert found(memory) == []
+    (teammate / "Diary/Day.md").unlink()
+    if way == "two commits":
+        commit(teammate)
+    write(teammate, "Plan.md", f"- The otter is leaving in May. So we hear.\n{MORE}")
+    commit(teammate)
+    pull(vault, *(["--no-rebase", "--squash"] if way == "unfinished merge" else []))
+    assert found(memory) == []
+
+
+def test_a_fresh_clone_follows_a_large_edit_but_not_a_templates_line(tmp_path):
+    origin = write(tmp_path, "origin/.continuumignore", "Pay.md\n").parent
+    write(origin, "Template.md", "What was decided today?\n")
+    write(origin, "Pay.md", "# Minutes\nWhat was decided today?\nThe otter gets a raise.\n")
+    git(origin, "init", "-b", "main")
+    commit(origin)
+    (origin / "Pay.md").unlink()
+    write(origin, "Wages.md", f"The otter gets a raise.\n{MORE}")
+    write(origin, "Meeting.md", f"# Minutes\nWhat was decided today?\nAn otter came.\n{MORE}")
+    commit(origin)
+    git(tmp_path, "clone", origin, "clone")
+    assert found(Continuum.open(vault=tmp_path / "clone")) == ["Meeting.md"]

@@ -118,9 +118,31 @@ def test_an_excluded_note_that_was_pushed_by_hand_can_be_withdrawn(team, ada):
     assert "Drafts/Mine.md" not in team.shared()
 
 
-def test_moving_a_file_out_of_an_exclusion_oneself_shares_it(team, ada):
+def test_a_teammates_rename_with_a_large_edit_does_not_bring_it_into_sight(team, ada):
     exclude(ada, "ignore file")
-    ada.move("Pond.md", "Lake.md")
+    team.machines[0].move("Pond.md", "Lake.md")
+    team.machines[0].write("Lake.md", TEXT + "A jetty is to be built on the far side of the water.\n" * 5)
+    team.machines[0].sync()
+    ada.sync()
+    assert ada.read(".continuumignore") == "Pond.md\n/Lake.md\n"
+
+
+def test_renaming_an_excluded_folder_oneself_sends_nothing(team, ada):
+    ada.write(".continuumignore", "Diary/\n")
+    ada.write("Diary/Day.md", "leak\n")
+    team.machines[0].write("Diary/Theirs.md", "theirs")
+    team.settle()
+    (ada.folder / "Diary").rename(ada.folder / "Diaries")
+    ada.sync()
+    assert b"leak" not in team.history()
+    assert "Diary/Theirs.md" in team.shared()
+
+
+def test_moving_a_file_out_of_an_excluded_folder_oneself_shares_it(team, ada):
+    ada.write(".continuumignore", "Drafts/\n")
+    ada.write("Drafts/Lake.md", "The lake holds twelve carp.\n")
+    ada.sync()
+    ada.move("Drafts/Lake.md", "Lake.md")
     team.settle()
     assert "Lake.md" in team.shared()
     assert ada.memory.recall("carp")

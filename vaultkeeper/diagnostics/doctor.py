@@ -25,6 +25,7 @@ from vaultkeeper.sync.rival_claims import standing_overlaps
 from vaultkeeper.system import instance
 from vaultkeeper.system.repository import Repository
 from vaultkeeper.vault.audience import Audience
+from vaultkeeper.vault.exclusions import excluded_by_move
 from vaultkeeper.vault.location import state_folder
 from vaultkeeper.vault.note import ProblemKind
 from vaultkeeper.vault.renamed_files import excluded_by_rename
@@ -168,9 +169,10 @@ def _renamed_exclusions(context: Context, environment: Environment) -> Iterator[
     """No ignore file shows these, so a person could wonder why they are not found."""
     if context.settings.agent:
         return
-    for file in excluded_by_rename(environment_vault(context.settings, environment)):
-        path = file.relative_to(environment.vault).as_posix()
-        message = f"{path} stays excluded, as it was before git renamed it."
+    vault = environment_vault(context.settings, environment)
+    by_git = [file.relative_to(environment.vault).as_posix() for file in excluded_by_rename(vault)]
+    for path in sorted({*by_git, *excluded_by_move(vault)}):
+        message = f"{path} stays excluded, as it was before it was renamed."
         yield Check(
             "exclusions", True, f"{message} To show it, add the line `!/{path}` to the vault's .continuumignore."
         )

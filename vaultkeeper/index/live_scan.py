@@ -14,7 +14,7 @@ from vaultkeeper.system.inotify import Inotify, Unwatchable
 from vaultkeeper.system.mounts import mount_table
 from vaultkeeper.system.placeholders import has_stub, name_behind
 from vaultkeeper.vault.choices import choices_file
-from vaultkeeper.vault.exclusions import files_that_rule_a_copy, may_be_newly_excluded
+from vaultkeeper.vault.exclusions import files_that_rule_a_copy, is_excluded, may_be_newly_excluded
 from vaultkeeper.vault.file_kinds import endings_of
 from vaultkeeper.vault.file_stamps import mark_of, mark_to_keep, settled_stamp_of, stamp_of
 from vaultkeeper.vault.location import MARKER, Vault
@@ -174,6 +174,8 @@ class LiveScan:
             return False
         if name.startswith("."):
             return True
+        if name.endswith(self.found.endings) and is_excluded(path, self.found.rules):
+            return False  # a scan records it, or finds where it has gone
         try:
             status = os.lstat(file)
             if self._quiet_writes and self._quiet_writes.watch_note(path, status.st_ino):

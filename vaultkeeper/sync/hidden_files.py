@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from vaultkeeper.system.availability import read_bytes
@@ -31,15 +31,15 @@ def excluding_file(vault: Vault, path: str) -> str | None:
     return _excluding_files(vault, [path])[path]
 
 
-def keep_excluded(vault: Vault, renames: Mapping[str, str]) -> list[str]:
+def keep_excluded(vault: Vault, renames: Collection[tuple[str, str]]) -> list[str]:
     """Before excluded files move, exclude their new paths too, unless they are already. Needs the write lock.
 
     Returns the names of the ignore files that it added to.
     """
-    excluded_by = _excluding_files(vault, [*renames, *renames.values()])
+    excluded_by = _excluding_files(vault, [path for rename in renames for path in rename])
     written = WrittenRules()
     patterns = defaultdict(list)
-    for path, target in renames.items():
+    for path, target in renames:
         name = excluded_by[path]
         is_covered = written.excluding_file(vault.folder / target) or excluded_by[target] == name == _GIT_IGNORE_FILE
         if name and not is_covered:
@@ -51,7 +51,7 @@ def keep_excluded(vault: Vault, renames: Mapping[str, str]) -> list[str]:
             lines = []
             with suppress(FileNotFoundError):
                 lines = read_bytes(file).splitlines()
-            write_atomically(file, b"\n".join([*lines, *added, b""]))
+            write_atomically(file, b"\n".join([*lines, *dict.fromkeys(added), b""]))
     return list(patterns)
 
 

@@ -60,7 +60,7 @@ def finish_receiving(context: Context, clone: Clone) -> dict[str, Change]:
         start = _as_the_folder_has(clone, old)
         incoming = clone.changes(start, new)
         with context.writer.locked():
-            follow_exclusions(context, clone, incoming)
+            follow_exclusions(context, clone, incoming, start, new)
             waiting = _bring_folder_to(context, clone, old, start, new, incoming)
             waiting = hide_while_waiting(context, clone.vault, incoming, waiting)
             taken = {path: change for path, change in incoming.items() if path not in waiting.blobs}

@@ -164,7 +164,7 @@ def _separate(context: Context, clone: Clone, twins: dict[str, bytes], taken: Co
         while True:
             target = Spellings(clone.disk).of(with_suffix(path, "", taken, clone.disk))
             taken.add(clone.disk.key(target))
-            keep_excluded(clone.vault, {path: target})
+            keep_excluded(clone.vault, [(path, target)])
             if clone.live(target) == twins[path] or context.writer.place(clone.vault, f"{own}{target}", twins[path]):
                 break
         renames[path] = target

@@ -143,7 +143,7 @@ class Room:
     def _rename(self, path: str, target: str) -> None:
         """Rename a file, link or folder."""
         vault = self._clone.vault
-        keep_excluded(vault, self._moves(path, target))
+        keep_excluded(vault, self._moves(path, target).items())
         self._context.writer.rename(vault, f"{vault.own}{path}", f"{vault.own}{target}")
 
     def _moves(self, path: str, target: str) -> dict[str, str]:

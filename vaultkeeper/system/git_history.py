@@ -1,17 +1,21 @@
 """What git has renamed or changed in a checkout. Every method raises GitFailed rather than give half an answer."""
 
 import re
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
+from io import BytesIO
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from vaultkeeper.system.git import git_folder, output_of
+from vaultkeeper.system.git import bytes_of, git_folder, output_of
 
 _MOST_COMMITS = "--max-count=5000"
 _MOST_MOVES_COMPARED = 1000
-_RENAMES = ("-l5000", "--diff-filter=R", "--name-status", "--no-ext-diff", "--no-color", "--no-relative", "-z")
+_RENAMES = ("-l5000", "--diff-filter=ADR", "--name-status", "--no-ext-diff", "--no-color", "--no-relative", "-z")
+_EXACTLY = "--find-renames=100%"
+_SETTINGS = ("-c", "protocol.allow=never", "-c", "log.showSignature=false")
 _OF_A_MERGE_UNDER_WAY = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "SQUASH_MSG")
 # What the reflog says of a step.
 _OWN_COMMIT = r"(?:commit|commit \((?:amend|initial)\)|revert):"
@@ -40,6 +44,22 @@ class Rename(NamedTuple):
     span: _Span | None = None
 
 
+class Turnover(NamedTuple):
+    """The files that have gone and come between two commits, and that git takes for no rename.
+
+    With no commit `after`, that is the files on disk.
+    """
+
+    before: str
+    after: str | None
+    deleted: list[str]
+    added: list[str]
+
+
+Pairing: TypeAlias = Callable[["History", Turnover], Iterable[tuple[str, str]]]
+"""Returns the old and the new path of those files that count as renamed all the same."""
+
+
 class _Step(NamedTuple):
     """A commit that was checked out, and what was done to get there."""
 
@@ -57,8 +77,9 @@ class Position(NamedTuple):
 class History:
     """One look at a checkout. It never uses the network."""
 
-    def __init__(self, checkout: Path) -> None:
+    def __init__(self, checkout: Path, pairing: Pairing | None = None) -> None:
         self._checkout = checkout
+        self._pairing = pairing
         self._made: dict[str, set[str]] = {}
         self._spanned: dict[_Span, list[Rename]] = {}
 
@@ -143,7 +164,35 @@ class History:
         """
         if not self.position.head or not self.commit_at(earlier_head):
             return []
-        return self._list_renames("--diff-filter=D", "--topo-order", "--reverse", f"{earlier_head}..HEAD")
+        return [
+            Rename(old, new, commit)
+            for commit, changes in self._list_changes("--topo-order", "--reverse", f"{earlier_head}..HEAD")
+            for old, new in changes
+            if old
+        ]
+
+    def contents(self, commit: str | None, paths: Collection[str]) -> dict[str, bytes]:
+        """Return what those of some files hold that are in a commit, or with no commit on disk."""
+        found = {}
+        if commit is None:
+            for path in paths:
+                with suppress(OSError):
+                    found[path] = (self._checkout / path).read_bytes()
+            return found
+        asked = [path for path in paths if "\n" not in path]
+        names = "".join(f"{commit}:{path}\n" for path in asked)
+        answer = BytesIO(bytes_of(self._checkout, *_SETTINGS, "cat-file", "--batch=%(objectsize)", given=names))
+        for path in asked:
+            size = answer.readline().strip()
+            if size.isdigit():
+                found[path] = answer.read(int(size) + 1)[:-1]
+        return found
+
+    def files_with(self, commit: str, texts: Collection[str]) -> list[str]:
+        """Return the files of a commit that hold any of some one-line texts. Raises GitFailed if none does."""
+        options = ("--fixed-strings", "--files-with-matches", "--full-name", "--no-color", "-z", "-f", "-")
+        listed = self._git("grep", *options, commit, "--", given="\n".join(texts))
+        return [name.removeprefix(f"{commit}:") for name in listed.split("\0")[:-1]]
 
     def past_text(self, path: str, commit: str) -> str | None:
         """Return every line that a path has held up to a commit, or None if that commit is not checked out."""
@@ -186,14 +235,17 @@ class History:
         renames = []
         if pairs:
             options = ("--stdin", "--format=%x01%H %P", "-r", "--find-renames", *_RENAMES)
-            for rename in _read(self._git("diff-tree", *options, given=pairs)):
-                after, before = str(rename.commit).split()
-                renames.append(Rename(rename.old, rename.new, span=_Span(before, (after,))))
+            for commits, changes in _read(self._git("diff-tree", *options, given=pairs)):
+                after, before = commits.split()
+                span = _Span(before, (after,))
+                renames += [Rename(old, new, span=span) for old, new in self._paired(before, after, changes)]
         if any((git_folder(self._checkout) / name).exists() for name in _OF_A_MERGE_UNDER_WAY):
             merged = tuple(self._commits("HEAD", "MERGE_HEAD", *self._squashed()))
             for commit in self._commits("HEAD", "ORIG_HEAD"):  # it has renamed files, and made no commit yet
                 listed = self._git("diff", "--find-renames", *_RENAMES, commit, "--")
-                renames += [rename._replace(span=_Span(commit, merged)) for rename in _read(listed)]
+                span = _Span(commit, merged)
+                for _, changes in _read(listed):
+                    renames += [Rename(old, new, span=span) for old, new in self._paired(commit, None, changes)]
         return renames
 
     def _squashed(self) -> list[str]:
@@ -227,6 +279,24 @@ class History:
         return self._list_renames("--ignore-missing", "--topo-order", "--reverse", "--stdin", given=revisions)
 
     def _list_renames(self, *options: str, given: str = "") -> list[Rename]:
+        renames = []
+        for commit, changes in self._list_changes(*options, given=given):
+            if self._likeness == _EXACTLY:
+                renames += [Rename(old, new, commit) for old, new in changes if old and new]
+            else:
+                renames += [Rename(old, new, commit) for old, new in self._paired(f"{commit}^", commit, changes)]
+        return renames
+
+    def _paired(self, before: str, after: str | None, changes: list[Change]) -> list[Change]:
+        """Return the renames among the changes between two commits: git's, and those of the `pairing`."""
+        renames = [(old, new) for old, new in changes if old and new]
+        deleted = [old for old, new in changes if not new]
+        added = [new for old, new in changes if not old]
+        if self._pairing and deleted and added:
+            renames += self._pairing(self, Turnover(before, after, deleted, added))
+        return renames
+
+    def _list_changes(self, *options: str, given: str = "") -> list[tuple[str, list[Change]]]:
         arguments = ("log", "--format=%x01%H", _MOST_COMMITS, self._likeness, *_RENAMES, *options, "--")
         return _read(self._git(*arguments, given=given))
 
@@ -234,15 +304,14 @@ class History:
     def _likeness(self) -> str:
         """How git is to tell a rename. A partial clone has the text only of what was checked out."""
         if ".promisor=true" in self._git("config", "--list"):
-            return "--find-renames=100%"
+            return _EXACTLY
         return "--find-renames"
 
     def _commits(self, *names: str) -> list[str]:
         return self._git("rev-list", "--no-walk", "--ignore-missing", *names, "--").split()
 
     def _git(self, *arguments: str, given: str = "") -> str:
-        settings = ("-c", "protocol.allow=never", "-c", "log.showSignature=false")
-        return output_of(self._checkout, *settings, *arguments, given=given)
+        return output_of(self._checkout, *_SETTINGS, *arguments, given=given)
 
 
 def has_fetched_or_merged(checkout: Path) -> bool:
@@ -250,13 +319,12 @@ def has_fetched_or_merged(checkout: Path) -> bool:
     return any((git_folder(checkout) / name).exists() for name in ("FETCH_HEAD", "ORIG_HEAD"))
 
 
-def _read(listed: str) -> list[Rename]:
-    """Read git's list, in which each commit comes before its renames."""
-    renames = []
-    commit = None
-    for of_commit, old, new, deleted, _ in re.findall(_COMMIT_OR_CHANGE, listed):
-        if old or deleted:
-            renames.append(Rename(old or deleted, new, commit))
+def _read(listed: str) -> list[tuple[str, list[Change]]]:
+    """Read git's list, in which each commit comes before its changes. Those of a plain comparison are under ""."""
+    commits: list[tuple[str, list[Change]]] = [("", [])]
+    for commit, old, new, deleted, added in re.findall(_COMMIT_OR_CHANGE, listed):
+        if commit:
+            commits.append((commit, []))
         else:
-            commit = of_commit
-    return renames
+            commits[-1][1].append((old or deleted, new or added))
+    return [(commit, changes) for commit, changes in commits if changes]

@@ -1,8 +1,11 @@
-"""Which paths the user has put out of reach: by a rule, by what git has renamed since, or by a choice of folders."""
+"""Which paths the user has put out of reach: by a rule, by what was renamed since, or by a choice of folders."""
 
 import os
+from collections.abc import Collection
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vaultkeeper.system.availability import Unavailable, open_to_read
 from vaultkeeper.system.placeholders import has_stub
@@ -10,27 +13,58 @@ from vaultkeeper.vault import limits
 from vaultkeeper.vault.audience import Audience, audience_of_bytes
 from vaultkeeper.vault.choices import VaultChoices, read_choices
 from vaultkeeper.vault.file_kinds import tracked_in
-from vaultkeeper.vault.location import Vault, has_dot_name
+from vaultkeeper.vault.location import Vault, has_dot_name, places_file
 from vaultkeeper.vault.marker import read_marker
 from vaultkeeper.vault.written_rules import IGNORE_FILE, Rule, exclusion_files, gitignore_rule, matches, written_rules
 
+if TYPE_CHECKING:
+    from vaultkeeper.vault.moved_places import MovedPlaces
 
-def read_rules(vault: Vault) -> list[Rule]:
+
+def read_rules(vault: Vault, *, follows_moves: bool = True) -> list[Rule]:
     """Read the exclusions at the top of a vault and above it. A scan adds those of each folder as it meets them.
 
     Raises InvalidSettings if they cannot be understood: going on without them would show hidden notes.
     """
     follows_git = not vault.source or _may_have_rules(vault)
-    rules = _rules_of(vault.root, vault.state, vault.root, follows_git=follows_git)
+    rules = _rules_of(vault.root, vault.state, vault.root, follows_git=follows_git, follows_moves=False)
+    if follows_moves:
+        rules += _rules_for_moved(vault.root, vault.state, may_be_new=bool(rules))
     for folder in vault.root.parents:
         way_down = f"{vault.root.relative_to(folder).as_posix()}/"
-        outer = _rules_of(folder, vault.state, vault.root, follows_git=follows_git, with_choices=not vault.personal)
+        outer = _rules_of(
+            folder,
+            vault.state,
+            vault.root,
+            follows_git=follows_git,
+            follows_moves=follows_moves,
+            with_choices=not vault.personal,
+        )
         # A vault inside another keeps the outer one's exclusions, unless the user has named the excluded folder.
         if outer and (vault.personal or vault.source or not is_excluded(way_down, outer)):
             rules += [_from_above(way_down, rule) for rule in outer]
     if vault.original:
         rules += [Exclusions(vault.original).cover, _private_original_rule(vault.root, vault.original.root)]
     return rules
+
+
+def record_scan(vault: Vault, under: str, rules: list[Rule], passed_over: Collection[str]) -> bool:
+    """Record the paths that a scan found excluded, so that they can be followed. Tell whether it missed a move."""
+    if not vault.state:
+        return False
+    if passed_over or (rules and not vault.original):  # a worktree always has rules
+        return _moved_places(vault.root, vault.state).record(passed_over, under)
+    if not rules and under == "":
+        with suppress(OSError):
+            os.unlink(places_file(vault.state, vault.root))
+    return False
+
+
+def excluded_by_move(vault: Vault) -> list[str]:
+    """Return the paths of the files and folders that are excluded only because of a name that they had."""
+    if not vault.state or not os.path.exists(places_file(vault.state, vault.root)):
+        return []
+    return _moved_places(vault.root, vault.state).in_no_rule()
 
 
 def files_that_rule_a_copy(vault: Vault) -> list[str]:
@@ -68,9 +102,10 @@ def _may_have_rules(source: Vault) -> bool:
     return any(os.path.exists(place) or has_stub(place) for place in places)
 
 
-def rules_in(vault: Vault, prefix: str) -> list[Rule]:
+def rules_in(vault: Vault, prefix: str, *, follows_moves: bool = True) -> list[Rule]:
     """Read the exclusions that a folder below a vault's root, given as `prefix`, sets for what lies under it."""
-    return [_under(prefix, rule) for rule in _rules_of(vault.root / prefix, vault.state, vault.root)]
+    rules = _rules_of(vault.root / prefix, vault.state, vault.root, follows_moves=follows_moves)
+    return [_under(prefix, rule) for rule in rules]
 
 
 def rules_above(target: Path, link: str, state: Path | None) -> list[Rule]:
@@ -94,11 +129,15 @@ def is_excluded(path: str, rules: list[Rule]) -> bool:
 
 
 class Exclusions:
-    """The exclusions of a vault, for asking about single paths. With `gitignore`, those files count too."""
+    """The exclusions of a vault, for asking about single paths. With `gitignore`, those files count too.
 
-    def __init__(self, vault: Vault, *, gitignore: bool = False) -> None:
+    Unless it `follows_moves`, what was renamed on this machine goes by its present name alone.
+    """
+
+    def __init__(self, vault: Vault, *, gitignore: bool = False, follows_moves: bool = True) -> None:
         self._vault = vault
         self._gitignore = gitignore
+        self._follows_moves = follows_moves
         self._rules: dict[str, list[Rule]] = {}
 
     def cover(self, path: str) -> bool:
@@ -110,9 +149,9 @@ class Exclusions:
             return self._rules[folder]
         if folder:
             above = folder[: folder.rfind("/", 0, -1) + 1]
-            rules = self._rules_for(above) + rules_in(self._vault, folder)
+            rules = self._rules_for(above) + rules_in(self._vault, folder, follows_moves=self._follows_moves)
         else:
-            rules = read_rules(self._vault)
+            rules = read_rules(self._vault, follows_moves=self._follows_moves)
         if self._gitignore and self._vault.within_own(folder) is not None:
             rules += git_rules_in(self._vault.root, folder)
         self._rules[folder] = rules
@@ -140,11 +179,18 @@ def is_file_excluded(file: Path, state: Path | None) -> bool:
 
 
 def _rules_of(
-    folder: Path, state: Path | None, asked_about: Path, *, follows_git: bool = True, with_choices: bool = True
+    folder: Path,
+    state: Path | None,
+    asked_about: Path,
+    *,
+    follows_git: bool = True,
+    follows_moves: bool = True,
+    with_choices: bool = True,
 ) -> list[Rule]:
-    """Return a folder's written rules, and two more where they apply.
+    """Return a folder's written rules, and three more where they apply.
 
-    One is for the folders of a vault that the user has left out, and one for the excluded files that git has renamed.
+    They are for the folders of a vault that the user has left out, for the excluded files that git has renamed, and
+    for what has been moved on this machine.
     """
     rules = list(written_rules(folder).values())
     chosen = read_choices(state).of_vault(folder)
@@ -152,7 +198,23 @@ def _rules_of(
         rules.append(_left_out_rule(folder, chosen))
     if follows_git:
         rules += _rules_for_renamed(folder, state, asked_about)
+    if follows_moves:
+        rules += _rules_for_moved(folder, state)
     return rules
+
+
+def _rules_for_moved(folder: Path, state: Path | None, *, may_be_new: bool = False) -> list[Rule]:
+    """A vault that `may_be_new` to this place has exclusions, and perhaps a record from where it was."""
+    if not state or not (may_be_new or os.path.exists(places_file(state, folder))):
+        return []
+    rule = _moved_places(folder, state).rule()
+    return [rule] if rule else []
+
+
+def _moved_places(root: Path, state: Path) -> "MovedPlaces":
+    from vaultkeeper.vault.moved_places import MovedPlaces
+
+    return MovedPlaces(root, state, Exclusions(Vault(root, None, "", state=state), follows_moves=False).cover)
 
 
 def _rules_for_renamed(folder: Path, state: Path | None, asked_about: Path) -> list[Rule]:

@@ -17,6 +17,7 @@ OPTIONAL_KINDS = {"pdf": PDF_ENDINGS, "canvas": CANVAS_ENDINGS}
 """Files that cannot be marked private, and so are searched only once the user has turned them on."""
 
 _DOCUMENT_ENDINGS = (".markdown", ".mdx", ".txt", ".TXT", ".rst", ".RST")
+TEXT_ENDINGS = NOTE_ENDINGS + _DOCUMENT_ENDINGS
 _NO_DOCUMENT = r"(?i)(?:^|/)(?:(?:[\w.-]*(?:requirements|constraints)[\w.-]*|CMakeLists|robots)\.txt)$"
 
 

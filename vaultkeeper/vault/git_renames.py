@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from vaultkeeper.errors import Busy, InvalidSettings
 from vaultkeeper.real_paths import relative_path
 from vaultkeeper.system.git import GitFailed, git_folder
-from vaultkeeper.system.git_history import History, Position, Rename, has_fetched_or_merged
+from vaultkeeper.system.git_history import History, Position, Rename, Turnover, has_fetched_or_merged
 from vaultkeeper.vault.file_stamps import mark_of
 from vaultkeeper.vault.rename_record import Origin, Origins, Record, all_records, read_record, save_record
 from vaultkeeper.vault.written_rules import (
@@ -83,7 +83,8 @@ class _Look:
     def __init__(self, checkout: Path, mark: int) -> None:
         self._checkout = checkout
         self._mark = mark
-        self._history = History(checkout)
+        self._history = History(checkout, self._rewritten)
+        self._renamed_earlier: set[str] = set()
         self._rules = WrittenRules()
 
     def record(self, earlier: Record | None, state: Path | None) -> Record:
@@ -94,11 +95,20 @@ class _Look:
             return self._since(earlier.position, self._arrived(earlier), earlier.fetched)
         return self._at_first_sight(state)
 
+    def _rewritten(self, history: History, turnover: Turnover) -> list[tuple[str, str]]:
+        from vaultkeeper.vault.rewritten_files import rewritten
+
+        def is_excluded(path: str) -> bool:
+            return path in self._renamed_earlier or bool(self._rules.excluding_file(self._checkout / path))
+
+        return rewritten(history, turnover, is_excluded)
+
     def _since_last_sync(self, seen: str) -> Record:
         """Sync writes new names into the ignore file, whoever committed them. This is what it has yet to see."""
         return self._new_record(self._followed({}, self._history.checked_out_renames(seen)), {})
 
     def _since(self, position: Position, renamed: Origins, fetched: Origins) -> Record:
+        self._renamed_earlier.update(renamed)
         renames = self._history.checked_out_renames(position.head)
         renamed = self._followed(renamed, renames, unless_own=True)
         if renamed:

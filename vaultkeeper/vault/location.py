@@ -1,5 +1,6 @@
 """A folder that is searched, and the part of it that is Continuum's own."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,11 @@ def first_folder(vault: Path) -> Path:
 def has_dot_name(path: str) -> bool:
     """Tell whether a relative path, or a folder on the way to it, has a name that starts with a dot, which hides it."""
     return "/." in f"/{path}"
+
+
+def places_file(state: Path, root: Path) -> str:
+    """Return the file in which this machine records what is excluded in a vault."""
+    return os.path.join(state, "excluded", f"{content_hash(os.fsencode(root))[:16]}.json")
 
 
 class Source(NamedTuple):

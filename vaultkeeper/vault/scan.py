@@ -20,6 +20,7 @@ from vaultkeeper.vault.exclusions import (
     is_excluded,
     is_file_excluded,
     read_rules,
+    record_scan,
     rules_above,
     rules_in,
 )
@@ -96,6 +97,13 @@ def scan(vault: Vault, under: str = "", *, before_reading: Callable[[str], None]
     `before_reading` is told of each folder (with its slash), link and file of exclusions that the result rests on.
     """
     forget_devices()
+    walk = _walk(vault, under, before_reading)
+    if record_scan(vault, under, walk.found.rules, walk.passed_over):
+        walk = _walk(vault, under, before_reading)
+    return walk.found
+
+
+def _walk(vault: Vault, under: str, before_reading: Callable[[str], None]) -> "_Walk":
     walk = _Walk(vault, before_reading)
     if not is_excluded(under, walk.found.rules):
         walk.descend(under)
@@ -104,7 +112,7 @@ def scan(vault: Vault, under: str = "", *, before_reading: Callable[[str], None]
         links, walk.links = sorted(walk.links), []
         for path in links:
             walk.follow(path)
-    return walk.found
+    return walk
 
 
 def is_another_environment(vault: Vault, folder: str) -> bool:
@@ -154,13 +162,17 @@ def _entries(folder: str) -> Iterator[dict[str, os.DirEntry[str]]]:
 
 
 class _Walk:
-    """A scan in progress. `links` are the symbolic links that were met and are still to be followed."""
+    """A scan in progress. `links` are the symbolic links that were met and are still to be followed.
+
+    `passed_over` are the paths that a rule has excluded.
+    """
 
     def __init__(self, vault: Vault, before_reading: Callable[[str], None]) -> None:
         if index := git_index_of(vault):
             before_reading(relative_path(index, vault.root))
         self.found = Scan(rules=read_rules(vault), endings=endings_of(vault), tracked=tracked_in(vault))
         self.links: list[str] = []
+        self.passed_over: list[str] = []
         self._vault = vault
         self._root = os.path.join(vault.root, "")
         self._rules = self.found.rules
@@ -309,5 +321,6 @@ class _Walk:
     def _excluded(self, path: str) -> bool:
         for rule in self._rules:  # for each note, so without a generator
             if rule(path):
+                self.passed_over.append(path)
                 return True
         return path in self._skipped

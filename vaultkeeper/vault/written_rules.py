@@ -48,8 +48,13 @@ def matches(path: str, rules: list[Rule]) -> bool:
     """Tell whether any rule is true of a path, or of a folder above it."""
     if not rules:
         return False
-    steps = [path[: match.end()] for match in re.finditer(r"[^/]+/?", path)]
+    steps = steps_to(path)
     return any(rule(step) for rule in rules for step in steps)
+
+
+def steps_to(path: str) -> list[str]:
+    """Return the folders on the way to a path, each with its slash, and then the path."""
+    return [path[: match.end()] for match in re.finditer(r"[^/]+/?", path)]
 
 
 def gitignore_rule(folder: Path) -> Rule | None:
@@ -89,7 +94,7 @@ class WrittenRules:
         return None
 
     def let_in(self, file: Path) -> bool:
-        """Tell whether an ignore file makes an exception for a file by its whole path, as in `!/Work/Plan.md`."""
+        """Tell whether an ignore file makes an exception for a whole path, as in `!/Work/Plan.md`."""
         for folder in file.parents:
             exception = self._exception_of(folder)
             if exception and exception(file.relative_to(folder).as_posix()):
@@ -169,7 +174,7 @@ def _ignore_rule(text: str) -> Rule:
 
 
 def _exception_rule(text: str) -> Rule:
-    lines = {line.strip() for line in caseless(text).split("\n")}
+    lines = {line.strip().rstrip("/") for line in caseless(text).split("\n")}
     return lambda path: f"!{caseless(path)}" in lines or f"!/{caseless(path)}" in lines
 
 

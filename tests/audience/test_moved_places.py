@@ -1,0 +1,203 @@
+"""An exclusion follows what it names, when that is renamed or moved on this machine."""
+
+import os
+import shutil
+
+import pytest
+
+from tests.support import continuum, paths, tree, write
+from vaultkeeper import Continuum
+from vaultkeeper.environments.places import plain_vault
+from vaultkeeper.hosts.detection import load_settings
+from vaultkeeper.index.watched_cache import WatchedCache
+from vaultkeeper.reporting import Reporter
+from vaultkeeper.vault.exclusions import Exclusions, is_file_excluded
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.scan import scan
+
+DAY = "The otter went to therapy.\n"
+PAY = "The otter earns eleven fish a day.\n"
+
+
+@pytest.fixture
+def notes(tmp_path):
+    root = tmp_path / "Plain"
+    write(root, "Home/Diary/Day.md", DAY)
+    write(root, "Work/Pay.md", PAY)
+    write(root, ".continuumignore", "Home/Diary/\nWork/Pay.md\n")
+    return root
+
+
+def shown(root):
+    return sorted(scan(Vault(root, None, "", state=root.parent / "state")).stamps)
+
+
+def move(root, old, new):
+    (root / new).parent.mkdir(parents=True, exist_ok=True)
+    (root / old).rename(root / new)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Home/Diary", "Home/Diaries"),
+        ("Home/Diary", "Old/Journal"),
+        ("Home", "House"),
+        ("Work", "Job"),
+        ("Work/Pay.md", "Work/Wages.md"),
+        ("Work/Pay.md", "Pay.md"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("file", "rules"),
+    [
+        (".continuumignore", "Home/Diary/\nWork/Pay.md\n"),
+        (".continuumignore", "Home/Diary/*.md\nWork/P*\n"),
+        (".obsidian/app.json", '{"userIgnoreFilters": ["Home/Diary/", "Work/Pay.md"]}'),
+    ],
+)
+def test_it_stays_excluded_under_its_new_name(notes, file, rules, old, new):
+    (notes / ".continuumignore").unlink()
+    write(notes, file, rules)
+    assert shown(notes) == []
+    move(notes, old, new)
+    write(notes, "New.md", "Another note.\n")
+    assert shown(notes) == ["New.md"]
+
+
+def test_a_single_path_is_known_to_be_excluded_before_any_scan(notes, tmp_path):
+    shown(notes)
+    move(notes, "Home/Diary", "Diaries")
+    assert Exclusions(Vault(notes, None, "", state=tmp_path / "state")).cover("Diaries/Later.md")
+    assert is_file_excluded(notes / "Diaries/Day.md", tmp_path / "state")
+
+
+def test_it_is_followed_again_and_its_old_names_are_free(notes):
+    shown(notes)
+    move(notes, "Work/Pay.md", "Wages.md")
+    shown(notes)
+    move(notes, "Wages.md", "Salary.md")
+    write(notes, "Wages.md", "What is paid elsewhere.\n")
+    assert shown(notes) == ["Wages.md"]
+
+
+def test_a_folder_is_followed_when_a_new_one_takes_its_name(notes):
+    shown(notes)
+    move(notes, "Home/Diary", "Home/Last year")
+    write(notes, "Home/Diary/New.md", "A new year.\n")
+    assert shown(notes) == []
+
+
+def test_it_is_followed_out_of_and_along_with_the_folder_that_holds_the_rule(notes):
+    write(notes, ".continuumignore", "Home/\n")
+    write(notes, "Work/.continuumignore", "Pay.md\n")
+    shown(notes)
+    for old, new in (("Work/Pay.md", "Work/Wages.md"), ("Work", "Job"), ("Job/Wages.md", "Wages.md"), ("Job", "Firm")):
+        move(notes, old, new)
+        assert shown(notes) == [], new
+
+
+def test_it_is_followed_when_it_is_copied_and_deleted(notes):
+    shown(notes)
+    shutil.copytree(notes / "Home/Diary", notes / "Journal")
+    shutil.rmtree(notes / "Home/Diary")
+    write(notes, "Wages.md", f"# Wages\n\nMuch more has been added. {PAY}And still more.\n")
+    (notes / "Work/Pay.md").unlink()
+    assert shown(notes) == []
+
+
+@pytest.mark.parametrize("backup", ["Wages.md~", ".trash/Wages.md"])
+def test_an_editor_that_saves_a_new_file_does_not_show_it(notes, backup):
+    shown(notes)
+    move(notes, "Work/Pay.md", "Wages.md")
+    shown(notes)
+    move(notes, "Wages.md", backup)
+    write(notes, "Wages.md", "All is different now.\n")
+    assert shown(notes) == []
+
+
+def test_it_is_still_excluded_when_it_comes_back_from_the_bin(notes):
+    shown(notes)
+    for old, new in (("Home/Diary", "Diaries"), ("Diaries", ".trash/Diaries"), (".trash/Diaries", "Diaries")):
+        move(notes, old, new)
+        assert shown(notes) == []
+
+
+@pytest.mark.parametrize("rules_in", ["", "Home/"])
+def test_it_outlasts_a_move_of_the_vault(notes, tmp_path, rules_in):
+    shutil.rmtree(notes / "Work")
+    (notes / ".continuumignore").unlink()
+    write(notes, f"{rules_in}.continuumignore", "Diary/\n")
+    shown(notes)
+    move(notes, "Home/Diary", "Home/Diaries")
+    shown(notes)
+    shutil.copytree(notes, tmp_path / "Moved")
+    shutil.rmtree(notes)
+    assert shown(tmp_path / "Moved") == []
+
+
+@pytest.mark.parametrize("rule", ["Home/Diary/", "Home/Diary/*", "Home/Diary/*.md"])
+def test_moving_a_file_out_of_a_folder_that_is_still_there_shows_it(notes, rule):
+    write(notes, ".continuumignore", f"Work/\n{rule}\n")
+    shown(notes)
+    move(notes, "Home/Diary/Day.md", "New/Day.md")
+    assert shown(notes) == ["New/Day.md"]
+
+
+def test_what_is_made_after_it_was_deleted_is_shown(notes):
+    write(notes, "Work/Pay.md", f"# Today\n\nWhat did I learn today?\n{PAY}")
+    write(notes, "Template.md", "What did I learn today?\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("vaultkeeper.vault.place_search._SLACK_NS", 0)
+        shown(notes)
+        (notes / "Work/Pay.md").unlink()
+        shutil.rmtree(notes / "Home/Diary")
+        write(notes, "Trips/Day.md", "# Today\n\nWhat did I learn today?\n")
+        assert shown(notes) == ["Template.md", "Trips/Day.md"]
+
+
+def test_a_rule_for_a_kind_of_file_hides_no_note_after_a_rename(notes):
+    write(notes, ".continuumignore", "Home/\n*.tmp\n")
+    write(notes, "Work/Saved.tmp", "Saved by an editor.\n")
+    write(notes, "Work/Other.tmp", "")
+    shown(notes)
+    move(notes, "Work/Saved.tmp", "Work/Saved.md")
+    move(notes, "Work", "Job")
+    assert shown(notes) == ["Job/Pay.md", "Job/Saved.md"]
+
+
+@pytest.mark.parametrize("rules", ["Work/\n", "Work/\nHome/Diary/\n!/Diaries/\n", "Work/\nHome/Diary/\n!/Diaries\n"])
+def test_dropping_the_rule_or_naming_an_exception_shows_it(notes, rules):
+    shown(notes)
+    move(notes, "Home/Diary", "Diaries")
+    shown(notes)
+    write(notes, ".continuumignore", rules)
+    assert shown(notes) == ["Diaries/Day.md"]
+
+
+def test_recall_keeps_it_hidden_without_the_cache_and_doctor_says_how_to_show_it(memory, vault, home):
+    write(vault, "Diary/Day.md", DAY)
+    write(vault, ".continuumignore", "Diary/\n")
+    assert paths(memory.recall("otter")) == []
+    move(vault, "Diary", "Diaries")
+    shutil.rmtree(home / "cache")
+    before = tree(vault)
+    assert paths(Continuum.open(vault=vault).recall("otter")) == []
+    assert tree(vault) == before
+    assert "!/Diaries/" in continuum("doctor").stdout
+
+
+def test_a_process_that_watches_the_vault_does_not_show_it(notes):
+    settings = load_settings(os.environ)
+    watched, cache = plain_vault(settings, notes), WatchedCache(settings)
+
+    def indexed():
+        return cache.ask([watched], lambda each: each[0].column("SELECT path FROM files"), Reporter())
+
+    (notes / "Work/Pay.md").unlink()
+    assert indexed() == []
+    write(notes, "Work/Pay.md", PAY)
+    assert indexed() == []
+    move(notes, "Work/Pay.md", "Work/Wages.md")
+    assert indexed() == []
+    cache.forget(watched)

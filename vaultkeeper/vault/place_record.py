@@ -1,0 +1,81 @@
+"""This machine's record, for each vault, of the files and folders that are excluded there, and where they have been.
+
+It is not part of the cache: once one is renamed, nothing else says that a rule was meant for it.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from vaultkeeper.errors import InvalidSettings
+from vaultkeeper.vault.location import places_file
+
+_PATIENCE_SECONDS = 5
+
+
+class Place(NamedTuple):
+    """A file or a folder as it was last `seen`, which is a time in nanoseconds.
+
+    `traits` are hashes: of a file's telling lines, or of the name and size of some files in a folder. `former` are
+    the paths that it has had, and `ruled_from` is the folder that holds their rule. One that `is_gone` was not found,
+    and is kept in case it comes back.
+    """
+
+    inode: int
+    born: int
+    stamp: int
+    seen: int
+    traits: list[int]
+    former: list[str]
+    ruled_from: str = ""
+    is_gone: bool = False
+
+
+Places: TypeAlias = dict[str, Place]
+"""By their paths from the vault's root. A folder's ends in a slash."""
+
+
+def read_places(state: Path, root: Path) -> Places | None:
+    """Return a vault's record, if it has one. Raises InvalidSettings if that cannot be read."""
+    record = _read(Path(places_file(state, root)))
+    return record[1] if record else None
+
+
+def of_missing_vaults(state: Path, root: Path) -> Iterator[Places]:
+    """Yield the records of the vaults that are no longer where they were. Raises InvalidSettings."""
+    for file in sorted(Path(places_file(state, root)).parent.glob("*.json")):
+        record = _read(file)
+        if record and not Path(record[0]).is_dir():
+            yield record[1]
+
+
+def lock_on_places(state: Path, root: Path) -> AbstractContextManager[object]:
+    """Return the lock to hold from reading a record to saving it. Raises OSError and Busy."""
+    from vaultkeeper.system.files import make_private_folders
+    from vaultkeeper.system.locks import locked
+
+    file = Path(places_file(state, root))
+    make_private_folders(state.parent, state, file.parent)
+    return locked(file.with_suffix(".lock"), patience=_PATIENCE_SECONDS)
+
+
+def save_places(state: Path, root: Path, places: Places) -> None:
+    """Replace a vault's record. Raises OSError."""
+    from vaultkeeper.system.files import write_atomically
+
+    write_atomically(Path(places_file(state, root)), json.dumps([str(root), places]).encode())
+
+
+def _read(file: Path) -> tuple[str, Places] | None:
+    try:
+        root, places = json.loads(file.read_bytes())
+        return root, {path: Place(*place) for path, place in places.items()}
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValueError, TypeError, AttributeError) as error:
+        raise InvalidSettings(
+            f"Cannot tell which excluded notes were renamed, because {file} cannot be read: {error}.",
+            "Restore it. If you delete it, exclude those notes under their new names.",
+        ) from error

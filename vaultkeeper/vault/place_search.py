@@ -1,0 +1,161 @@
+"""Knowing an excluded file or folder again under another name: by its inode, or else by what it holds."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from vaultkeeper.system.birth_times import birth_time
+from vaultkeeper.system.file_status import status_of
+from vaultkeeper.system.placeholders import is_dataless
+from vaultkeeper.vault import limits
+from vaultkeeper.vault.file_kinds import TEXT_ENDINGS
+from vaultkeeper.vault.file_stamps import status_stamp_of
+from vaultkeeper.vault.listing import files_under, list_with_links
+from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.place_record import Place
+from vaultkeeper.vault.telling_lines import lines_in, telling_lines
+from vaultkeeper.vault.text import content_hash, decode, is_text
+
+_MOST_TRAITS = 50
+_SLACK_NS = 2_000_000_000  # a file system's clock may be that coarse
+
+
+def look_at(root: Path, path: str) -> Place:
+    """Return what there is to know a file or a folder by. Raises OSError."""
+    file = f"{root}/{path}"
+    status = status_of(file)
+    traits = sorted(_traits_of(file))[:_MOST_TRAITS]
+    return Place(status.st_ino, birth_time(file, status), status_stamp_of(status), time.time_ns(), traits, [])
+
+
+def _traits_of(file: str) -> set[int]:
+    if file.endswith("/"):
+        return _hashes_of_files(file, _MOST_TRAITS)
+    return _hashes(telling_lines(_text_of(file)))
+
+
+def _is_same(root: Path, path: str, place: Place) -> bool:
+    """Tell whether the very file or folder that was seen is at a path."""
+    file = f"{root}/{path}"
+    try:
+        status = status_of(file)
+    except OSError:
+        return False
+    return status.st_ino == place.inode and birth_time(file, status) == place.born
+
+
+def _is_alike(root: Path, path: str, place: Place) -> bool:
+    """Tell whether a file has one of the lines that were seen, or a folder is mostly the files that were."""
+    file = f"{root}/{path}"
+    if not path.endswith("/"):
+        return not _hashes_of_lines(file).isdisjoint(place.traits)
+    files = _hashes_of_files(file, None)
+    shared = len(files.intersection(place.traits))
+    is_a_sample = len(place.traits) == _MOST_TRAITS
+    return 2 * shared > len(place.traits) and (is_a_sample or 2 * shared >= len(files))
+
+
+class Search:
+    """For finding where things have gone. The vault is listed once, less its dot-folders and those it `passes_over`."""
+
+    def __init__(self, root: Path, passes_over: Callable[[str], object]) -> None:
+        self._root = root
+        self._passes_over = passes_over
+        self._lines: dict[str, set[int]] = {}
+
+    def paths_of(self, path: str, place: Place) -> list[str]:
+        """Return where a file or a folder is now that was seen at a path, which may be that one too."""
+        if _is_same(self._root, path, place):
+            return [path]
+        is_taken = os.path.exists(f"{self._root}/{path}")
+        if place.is_gone:
+            return [path] if is_taken and _is_alike(self._root, path, place) else []
+        moved = self._same(path, place)
+        if not is_taken:
+            return moved or self._alike(path, place)
+        # An editor may save a new file in its place, and keep the old one as a backup.
+        is_a_backup = any(Path(each).suffix != Path(path).suffix for each in moved)
+        if not moved or is_a_backup or _is_alike(self._root, path, place):
+            return [path, *moved]
+        return moved
+
+    def _same(self, path: str, place: Place) -> list[str]:
+        """Return where the very thing is that was seen at a path."""
+        if not place.inode:  # the file system has none
+            return []
+        with_inode = [each for each, status in self._of_its_kind(path) if status.st_ino == place.inode]
+        return [each for each in with_inode if _is_same(self._root, each, place)]
+
+    def _alike(self, path: str, place: Place) -> list[str]:
+        """Return what has been made in its likeness since, as by a checkout, or by an editor that saves a new file."""
+        since = place.seen - _SLACK_NS
+        all_of_kind = dict(self._of_its_kind(path))
+        new = {each for each, status in all_of_kind.items() if self._is_made_since(since, each, status)}
+        if path.endswith("/"):
+            return [each for each in sorted(new) if _is_alike(self._root, each, place)]
+        lines = {line for each in new for line in self._lines_of(each).intersection(place.traits)}
+        for each in all_of_kind.keys() - new:
+            if lines:
+                lines -= self._lines_of(each)  # a template's, or one that was in sight anyway
+        return [each for each in sorted(new) if lines & self._lines_of(each)]
+
+    def _is_made_since(self, since: int, path: str, status: os.stat_result) -> bool:
+        if status.st_ctime_ns < since:
+            return False
+        born = birth_time(f"{self._root}/{path}", status)
+        return not born or born >= since
+
+    def _lines_of(self, path: str) -> set[int]:
+        if path not in self._lines:
+            self._lines[path] = _hashes_of_lines(f"{self._root}/{path}")
+        return self._lines[path]
+
+    def _of_its_kind(self, path: str) -> Iterator[tuple[str, os.stat_result]]:
+        return ((each, status) for each, status in self._statuses.items() if each.endswith("/") == path.endswith("/"))
+
+    @cached_property
+    def _statuses(self) -> dict[str, os.stat_result]:
+        vault, found, folders = Vault(self._root, None, ""), {}, [""]
+        while folders:
+            prefix = folders.pop()
+            listing = list_with_links(vault, prefix, f"{self._root}/{prefix}")
+            for name in (*listing.files, *(f"{name}/" for name in listing.folders)):
+                if name.startswith("."):
+                    continue
+                with suppress(OSError):
+                    found[prefix + name] = status_of(f"{self._root}/{prefix}{name}")
+                if name.endswith("/") and not self._passes_over(prefix + name):
+                    folders.append(prefix + name)
+        return found
+
+
+def _hashes_of_lines(file: str) -> set[int]:
+    return _hashes(lines_in(_text_of(file)))
+
+
+def _hashes_of_files(folder: str, most: int | None) -> set[int]:
+    found = set()
+    for file in islice(files_under(Path(folder), ()), most):
+        with suppress(OSError):
+            found.add(f"{os.path.relpath(file, folder)} {os.path.getsize(file)}")
+    return _hashes(found)
+
+
+def _text_of(file: str) -> str:
+    """Return nothing for what is no text, and for what would have to be downloaded."""
+    if not file.endswith(TEXT_ENDINGS) or is_dataless(file):
+        return ""
+    try:
+        with open(file, "rb") as stream:
+            data = stream.read(limits.NOTE_BYTES)
+    except OSError:
+        return ""
+    return decode(data) if is_text(data) else ""
+
+
+def _hashes(texts: set[str]) -> set[int]:
+    return {int(content_hash(text.encode(errors="replace"))[:12], 16) for text in texts}
