@@ -464,3 +464,12 @@ def test_a_fresh_clone_follows_a_large_edit_but_not_a_templates_line(tmp_path):
     commit(origin)
     git(tmp_path, "clone", origin, "clone")
     assert found(Continuum.open(vault=tmp_path / "clone")) == ["Meeting.md"]
+
+
+def test_a_teammate_cannot_move_it_out_of_a_folder_that_the_user_has_renamed(memory, vault, colleague):
+    rename(vault, "Diary", "Diaries")
+    assert found(memory) == []
+    pull(colleague)
+    rename(colleague, "Diaries/Pay.md", "Wages.md")
+    pull(vault)
+    assert found(memory) == []

@@ -8,7 +8,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path, PurePosixPath
 
 from vaultkeeper.errors import Busy, InvalidSettings
@@ -16,6 +16,7 @@ from vaultkeeper.real_paths import relative_path
 from vaultkeeper.system.git import GitFailed, git_folder
 from vaultkeeper.system.git_history import History, Position, Rename, Turnover, has_fetched_or_merged
 from vaultkeeper.vault.file_stamps import mark_of
+from vaultkeeper.vault.location import places_file
 from vaultkeeper.vault.rename_record import Origin, Origins, Record, all_records, read_record, save_record
 from vaultkeeper.vault.written_rules import (
     IGNORE_FILE,
@@ -70,7 +71,7 @@ def _current_record(checkout: Path, mark: int, state: Path | None) -> Record:
         earlier = read_record(state, checkout)
     if earlier and earlier.mark == mark:
         return earlier
-    record = _Look(checkout, mark).record(earlier, state)
+    record = _Look(checkout, mark, state).record(earlier)
     if state:
         with suppress(OSError, Busy):  # a sandbox that allows no writes still gets its answer
             save_record(state, record)
@@ -80,26 +81,28 @@ def _current_record(checkout: Path, mark: int, state: Path | None) -> Record:
 class _Look:
     """One look at what git has done in a checkout."""
 
-    def __init__(self, checkout: Path, mark: int) -> None:
+    def __init__(self, checkout: Path, mark: int, state: Path | None) -> None:
         self._checkout = checkout
         self._mark = mark
+        self._state = state
+        self._folders_moved_in = cache(self._read_moved_folders)
         self._history = History(checkout, self._rewritten)
         self._renamed_earlier: set[str] = set()
         self._rules = WrittenRules()
 
-    def record(self, earlier: Record | None, state: Path | None) -> Record:
+    def record(self, earlier: Record | None) -> Record:
         """Return the record as it should be now. Raises GitFailed."""
         if seen := self._history.commit_at(SEEN):
             return self._since_last_sync(seen)
         if earlier:
             return self._since(earlier.position, self._arrived(earlier), earlier.fetched)
-        return self._at_first_sight(state)
+        return self._at_first_sight()
 
     def _rewritten(self, history: History, turnover: Turnover) -> list[tuple[str, str]]:
         from vaultkeeper.vault.rewritten_files import rewritten
 
         def is_excluded(path: str) -> bool:
-            return path in self._renamed_earlier or bool(self._rules.excluding_file(self._checkout / path))
+            return path in self._renamed_earlier or bool(self._origin_of(Rename(path, ""), ()))
 
         return rewritten(history, turnover, is_excluded)
 
@@ -116,13 +119,13 @@ class _Look:
         fetched = self._followed(fetched | renamed, self._history.fetched_renames(position), unless_own=True)
         return self._new_record(renamed, {path: fetched[path] for path in fetched.keys() - renamed.keys()})
 
-    def _at_first_sight(self, state: Path | None) -> Record:
+    def _at_first_sight(self) -> Record:
         """Go back as far as git remembers, and take over what is known of the checkout if it was moved here."""
         earliest = self._history.earliest_position()
         record = self._since(earliest, self._renamed_before(earliest), {})
         filed = {path for path, origin in record.renamed.items() if self._was_filed_before_its_rule(path, origin)}
         renamed = {path: origin for path, origin in record.renamed.items() if path not in filed}
-        for other in all_records(state) if state else ():
+        for other in all_records(self._state) if self._state else ():
             if other.renamed and self._history.commit_at(other.position.head):
                 renamed |= other.renamed
         return record._replace(renamed=renamed)
@@ -185,10 +188,25 @@ class _Look:
     def _origin_of(self, rename: Rename, moved_folders: Collection[tuple[str, str]]) -> Origin | None:
         """Return the origin of a file whose old path is excluded. A folder may have moved on with its rules."""
         moved = [new + rename.old.removeprefix(old) for old, new in moved_folders if rename.old.startswith(old)]
-        for path in (rename.old, *moved):
+        for path in (rename.old, *moved, *self._before_moves_here(rename.old)):
             if rule_file := self._rules.excluding_file(self._checkout / path):
                 return Origin(path, relative_path(rule_file, self._checkout))
         return None
+
+    def _before_moves_here(self, path: str) -> list[str]:
+        """Return what a file's path was before the user renamed an excluded folder around it."""
+        file = self._checkout / path
+        whole = file.as_posix()
+        moves = [move for folder in file.parents for move in self._folders_moved_in(folder)]
+        former = [Path(old + whole.removeprefix(new)) for new, old in moves if whole.startswith(new)]
+        return [each.relative_to(self._checkout).as_posix() for each in former if each.is_relative_to(self._checkout)]
+
+    def _read_moved_folders(self, folder: Path) -> list[tuple[str, str]]:
+        if not self._state or not os.path.exists(places_file(self._state, folder)):
+            return []
+        from vaultkeeper.vault.place_record import former_names
+
+        return former_names(self._state, folder)
 
     def _new_record(self, renamed: Origins, fetched: Origins) -> Record:
         return Record(str(self._checkout), self._mark, self._history.position, renamed, fetched)

@@ -43,6 +43,15 @@ def read_places(state: Path, root: Path) -> Places | None:
     return record[1] if record else None
 
 
+def former_names(state: Path, root: Path) -> list[tuple[str, str]]:
+    """Return the whole path of each folder that has moved in a vault, with each that it had. All end in a slash."""
+    places = read_places(state, root) or {}
+    folders = [path for path in places if path.endswith("/")]
+    return [
+        (f"{root.as_posix()}/{path}", f"{root.as_posix()}/{name}") for path in folders for name in places[path].former
+    ]
+
+
 def of_missing_vaults(state: Path, root: Path) -> Iterator[Places]:
     """Yield the records of the vaults that are no longer where they were. Raises InvalidSettings."""
     for file in sorted(Path(places_file(state, root)).parent.glob("*.json")):
