@@ -258,6 +258,15 @@ def test_of_two_chats_that_call_at_the_same_moment_only_one_is_granted_a_path_an
     assert [chats[1].may_edit(), chats[1].may_edit()] == [False, False]
 
 
+def test_a_second_hook_for_one_edit_does_not_pass_for_its_repeat(start):
+    cursor = start("cursor")
+    cursor.run(CLAIM)
+    edit = {"session_id": "one", "cwd": os.getcwd(), "tool_name": "Edit", "tool_input": {"file_path": "pump.py"}}
+    hooks = [[COMMAND, "hook", "pre-tool", "--host", "cursor", "--from", place] for place in ("project", "user")]
+    answers = [cursor.run(hook, json.dumps(edit)).stdout for hook in hooks * 2]
+    assert ["stopped" in answer for answer in answers] == [True, True, False, False]
+
+
 def test_a_chat_that_nothing_tells_ends_a_claim_only_once_it_has_been_asked_whose_that_is(memory, start):
     cursor = start("cursor")
     Chat(cursor, "theirs").begin().claim()

@@ -345,3 +345,44 @@ def test_a_squash_does_not_make_a_teammates_record_ones_own(in_own_repository):
         bob.handoffs()
     bob.open(None).config.set("user", "bob")
     assert bob.handoffs() == {"Retries": "root", "Exports": "root"}
+
+
+def test_a_name_that_is_typed_into_the_file_is_carried_out_on_request_on_each_branch(in_own_repository):
+    ada, bob, run = in_own_repository
+    commit_a_handoff(ada, run, "Retries")
+    run(ada, "push")
+    bob.memory.claims.add(["src"], purpose="Exports")
+    for command in (["switch", "-c", "exports"], ["add", "--all"], ["commit", "-m", "A claim"], ["switch", "-"]):
+        run(bob, *command)
+    run(bob, "pull")
+    with pytest.raises(NeedsConfirmation, match="cannot tell"):
+        bob.handoffs()
+    bob.choose_name("bob")
+    with pytest.raises(NeedsConfirmation, match="still signed root"):
+        bob.handoffs()
+    bob.open(None).config.set("user", "bob")
+    run(bob, "switch", "exports")
+    bob.open(None).config.set("user", "bob")
+    assert [claim.mine for claim in bob.memory.claims.list()] == [True]
+
+
+def test_a_shallow_clone_does_not_question_a_persons_own_login_name(in_own_repository, person, team):
+    ada, bob, run = in_own_repository
+    ada.login, bob.login = "ada", "bob"
+    for who, task in ((bob, "Exports"), (ada, "Retries")):
+        run(who, "pull")
+        commit_a_handoff(who, run, task)
+        run(who, "push")
+    container = person("Bob", "container")
+    container.login = "bob"
+    git(container.home, "clone", "--depth=1", f"file://{team.remote}", "Notes")
+    container.memory.init(vault=container.home / "Notes", name="billing")
+    assert container.handoffs() == {"Retries": "ada", "Exports": "bob"}
+
+
+def test_a_project_can_be_bound_while_the_question_is_open(asked):
+    _, second = asked
+    name = second.memory.env.resolve().environment.name
+    second.project = second.home / "shop"
+    second.project.mkdir()
+    assert second.memory.env.bind(name).project == "shop"

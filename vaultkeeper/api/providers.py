@@ -71,9 +71,8 @@ class Config:
 
     def set(self, key: str, value: str | None) -> str | None:
         """Change a setting, or with None or "" remove it, and return it as it is then."""
-        user = self._context.settings.user
         self._context.settings = settings.change(self._context.settings, self._context.reporter, {key: value})
-        if self._context.settings.user != user:
+        if key.strip().lower() == "user":
             from vaultkeeper.sync.name_changes import follow_chosen_name
 
             follow_chosen_name(self._context)

@@ -43,7 +43,7 @@ def _reply(call: HookCall) -> "Any":
         follow_subagents(host, event, session, call.payload, acts=acts)
         follow_calls(host, event, session, call.payload)
     if event == "pre-tool" and folder:
-        return _before_tool(host, session, call.here, folder, call.payload, acts=acts)
+        return _before_tool(call, folder, acts=acts)
     if not acts or event in ("pre-tool", "subagent-stop"):
         return None
     if event == "subagent-start" and event not in host.events_with_context:
@@ -55,10 +55,12 @@ def _reply(call: HookCall) -> "Any":
     return host.context_answer(event, context) if context else None
 
 
-def _before_tool(host: Host, session: Session, here: str, folder: str, payload: "Any", *, acts: bool) -> "Any":
+def _before_tool(call: HookCall, folder: str, *, acts: bool) -> "Any":
     from vaultkeeper.hooks.claim_guard import objection
 
-    if reason := objection(session, folder, absolute(here, edited_paths(host, payload)), payload.get("tool_input")):
+    host, session, here, payload = call.host, call.session, call.here, call.payload
+    edit = [call.registration, payload.get("tool_input")]  # a second hook for one edit is no repeat of it
+    if reason := objection(session, folder, absolute(here, edited_paths(host, payload)), edit):
         return host.denial_answer(reason)
     if signature := signature_for(host, session, payload):  # from each hook, since the host may heed only the last
         return host.arguments_answer(payload, signature)

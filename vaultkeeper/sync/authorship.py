@@ -34,12 +34,16 @@ _PATHS_ONLY = ("--name-only", "-z", "--relative", "--no-renames", "--no-textconv
 
 
 class Entry(NamedTuple):
-    """The identity and the name behind a commit, and some of its notes, by their paths in the folder."""
+    """The identity and the name behind a commit, and some of its notes, by their paths in the folder.
+
+    One that `is_cut_off` is the first of a shallow clone, and seems to bring all that came before it.
+    """
 
     identity: str
     name: str
     has_address: bool
     is_by_sync: bool
+    is_cut_off: bool
     paths: tuple[str, ...]
 
 
@@ -63,16 +67,25 @@ def shared_tip(clone: Clone) -> str | None:
 
 def entries_in(clone: Clone, revisions: Iterable[str], *options: str) -> list[Entry]:
     """Return the commits that changed the folder, oldest first. A revision that has gone is passed over."""
-    layout = ("--reverse", "--date-order", "--full-history", "--root", "--no-follow", "--format=%x00%x01%an%n%ae%n%s")
+    layout = (
+        "--reverse",
+        "--date-order",
+        "--full-history",
+        "--root",
+        "--no-follow",
+        "--format=%x00%x01%an%n%ae%n%D%n%s",
+    )
     command = ("log", *layout, *_PATHS_ONLY, *options, "--ignore-missing", "--stdin", "--", ".")
     listed = clone.git.run(*command, given="".join(f"{each}\n" for each in revisions).encode())
     entries = []
     for commit in os.fsdecode(listed).split("\0\x01")[1:]:
         about, _, paths = commit.partition("\0")
-        name, email, subject = about.split("\n", 2)
+        name, email, labels, subject = about.split("\n", 3)
         notes = filter(is_note, paths.lstrip("\n").split("\0"))
         identity = identity_of(Author(name, email))
-        entries.append(Entry(identity, name, email != NO_ADDRESS, is_sync_subject(subject), tuple(notes)))
+        is_cut_off = "grafted" in labels.split(", ")
+        is_by_sync = is_sync_subject(subject) and not is_cut_off
+        entries.append(Entry(identity, name, email != NO_ADDRESS, is_by_sync, is_cut_off, tuple(notes)))
     return entries
 
 

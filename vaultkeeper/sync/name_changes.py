@@ -51,10 +51,13 @@ def has_unproven_records(settings: Settings) -> bool:
 
 
 def follow_chosen_name(context: Context) -> None:
-    """Put a name that the user has just chosen in their records, if it parts them from a namesake."""
+    """Put the chosen name in the user's records, if it parts them from a namesake.
+
+    It goes through every vault again, since another branch may be checked out by now.
+    """
     context = replace(context, folder_only=False)
     with context.writer.locked(), writing_to(context.settings.state):
-        _follow_in_other_vaults(context, _progress_by_now(context))
+        _follow_in_other_vaults(context, _Progress(_progress_by_now(context).renaming))
 
 
 def follow_name(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from vaultkeeper.config import Settings, read_values
 from vaultkeeper.environments.registry import Environment
+from vaultkeeper.errors import NeedsConfirmation
 from vaultkeeper.store.context import Context
 from vaultkeeper.system import git_layout
 from vaultkeeper.system.cache_files import load_cached, save_cached
@@ -42,10 +43,20 @@ def check_user(context: Context, environment: Environment) -> None:
     if state_folder(environment.folder).is_dir() and not look.asked:  # each sync has looked
         return
     checkout = _state_of(top)
-    if look.checkout != checkout and not read_values(context.settings.home).get("user"):
+    if look.checkout == checkout:
+        return
+    chosen = read_values(context.settings.home).get("user")
+    if not chosen:
         from vaultkeeper.sync.namesakes import ask_about_namesakes
 
         ask_about_namesakes(context, environment, checkout)
+    elif look.asked not in (None, chosen):  # it was typed into the file, and reading changes no note
+        import shlex
+
+        raise NeedsConfirmation(
+            f"Your name is now {chosen}, and your notes are still signed {look.asked}, as a teammate's are.",
+            f"Run `continuum config set user {shlex.quote(chosen)}` to sign them anew.",
+        )
 
 
 def _state_of(top: str) -> str:

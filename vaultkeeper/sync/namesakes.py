@@ -141,7 +141,9 @@ def _commits_of_namesakes(authorship: Authorship, entries: list[Entry]) -> list[
         record = properties_of(data)
         if signer_of(record) == login and (origin := authorship.foreign_origin(path, record)):
             commits.append(origin)
-    return commits
+    if login in NOBODY_IN_PARTICULAR:
+        return commits
+    return [commit for commit in commits if not commit.is_cut_off]  # nothing there speaks against a person's own name
 
 
 def _records_of(clone: Clone, entries: list[Entry]) -> Iterator[tuple[str, bytes]]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from vaultkeeper.environments.places import Place
 from vaultkeeper.environments.registry import load_registry
 from vaultkeeper.errors import ContinuumError
+from vaultkeeper.quick_dataclasses import replace
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.writing import edit_record
@@ -31,6 +32,7 @@ def claims_following(context: Context) -> Iterator[None]:
 def _rename_claims(context: Context, before: Place | None, place: Place) -> None:
     if not place.environment or not place.project:
         return
+    context = replace(context, check_user=None)  # a claim's workspace says whose it is
     claims = context.read(lambda store: read_active_claims(store, context.settings), before_write=True)
     # After `env unbind`, only the claims still say what the project was called.
     old_names = {caseless(claim.project or "") for claim, _ in claims if claim.workspace == place.workspace}
