@@ -114,3 +114,12 @@ def test_it_ends_as_any_claim_does(task, claim, vault, home, refusers, hidden, e
     assert refusers() == []
     shutil.rmtree(home / "cache")
     assert refusers() == []
+
+
+@pytest.mark.parametrize("hidden", ["task", "claim"])
+def test_it_follows_its_project_to_another_name(memory, task, claim, hidden):
+    hide({"task": task, "claim": claim}[hidden].file)
+    bound = continuum("env", "bind", "--env", memory.env.resolve().environment.name, "--as", "invoices")
+    assert claim.id not in bound.stdout + bound.stderr
+    with pytest.raises(Claimed, match=r"invoices/src/a\.py is held by a hidden claim"):
+        memory.claims.check(["src/a.py"], agent="claude")

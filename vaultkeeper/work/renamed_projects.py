@@ -9,11 +9,13 @@ from vaultkeeper.errors import ContinuumError
 from vaultkeeper.quick_dataclasses import replace
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
+from vaultkeeper.store.store import Store
 from vaultkeeper.store.writing import edit_record
 from vaultkeeper.vault.splice import NewValue
 from vaultkeeper.vault.text import caseless
 from vaultkeeper.work.claim_views import Claim, read_active_claims
 from vaultkeeper.work.claims import leave_table
+from vaultkeeper.work.hidden_claims import read_hidden_claims
 
 
 @contextmanager
@@ -33,7 +35,11 @@ def _rename_claims(context: Context, before: Place | None, place: Place) -> None
     if not place.environment or not place.project:
         return
     context = replace(context, check_user=None)  # a claim's workspace says whose it is
-    claims = context.read(lambda store: read_active_claims(store, context.settings), before_write=True)
+
+    def in_force(store: Store) -> list[tuple[Claim, Record]]:
+        return read_active_claims(store, context.settings) + read_hidden_claims(store, context.settings)
+
+    claims = context.read(in_force, before_write=True)
     # After `env unbind`, only the claims still say what the project was called.
     old_names = {caseless(claim.project or "") for claim, _ in claims if claim.workspace == place.workspace}
     if before and before.environment == place.environment:
