@@ -201,3 +201,25 @@ def test_a_process_that_watches_the_vault_does_not_show_it(notes):
     move(notes, "Work/Pay.md", "Work/Wages.md")
     assert indexed() == []
     cache.forget(watched)
+
+
+def test_a_copy_of_the_vault_keeps_it_excluded_and_a_stranger_does_not(notes, tmp_path):
+    shown(notes)
+    move(notes, "Home/Diary", "Journal")
+    shown(notes)
+    shutil.copytree(notes, tmp_path / "Copy")
+    write(tmp_path / "Other", ".continuumignore", "Home/Diary/\n")
+    write(tmp_path / "Other", "Journal/Ledger.md", "Nothing like it.\n")
+    assert shown(tmp_path / "Copy") == []
+    assert shown(tmp_path / "Other") == ["Journal/Ledger.md"]
+
+
+def test_a_person_who_finds_nothing_is_told_and_an_agent_is_not(memory, vault, monkeypatch):
+    write(vault, "draft-post.md", DAY)
+    write(vault, ".continuumignore", "draft-*\n")
+    memory.recall("otter")
+    move(vault, "draft-post.md", "post.md")
+    assert "`!/post.md` shows it" in continuum("recall", "otter").stderr
+    assert "!/post.md" in continuum("status").stdout
+    monkeypatch.setenv("CONTINUUM_AGENT", "codex")
+    assert "post.md" not in continuum("recall", "otter").stderr + continuum("status").stdout

@@ -152,3 +152,18 @@ def test_a_hook_of_the_users_own_is_left_alone(ada):
     ada.write(".git/hooks/post-merge", "#!/bin/sh\n")
     ada.sync()
     assert ada.read(".git/hooks/post-merge") == "#!/bin/sh\n"
+
+
+def test_a_folder_that_a_sync_has_brought_is_followed_and_a_teammates_note_in_it_stays_theirs(team, ada):
+    bob = team.add("bob")
+    bob.write("Scratch/Plan.md", "Bob has a plan for the quarter.\n")
+    bob.sync()
+    ada.write(".continuumignore", "Scratch/\n")
+    ada.sync()
+    ada.write("Scratch/Own.md", "The walrus is Ada's secret.\n")
+    (ada.folder / "Scratch").rename(ada.folder / "Mine")
+    assert ada.sync().held == []
+    assert ada.memory.sync.run(withdraw=True).sent == []
+    bob.sync()
+    assert b"walrus" not in team.history()
+    assert bob.holding("a plan for") == ["Scratch/Plan.md"]

@@ -9,7 +9,7 @@ from vaultkeeper.config import Settings
 from vaultkeeper.diagnostics.check import Check
 from vaultkeeper.diagnostics.host_checks import check_git_hook, check_hosts
 from vaultkeeper.diagnostics.status import Status, status
-from vaultkeeper.environments.places import Place, environment_vault
+from vaultkeeper.environments.places import Place
 from vaultkeeper.environments.registry import Environment
 from vaultkeeper.environments.sharing import remotes_of, surrounding_repository
 from vaultkeeper.environments.vault_folders import outdated_views
@@ -17,6 +17,7 @@ from vaultkeeper.errors import CannotWrite, ContinuumError, ModelUnavailable
 from vaultkeeper.importers.unrecorded import record_conversations, unknown_notice
 from vaultkeeper.index.health import Finding
 from vaultkeeper.memory.default_model import why_missing
+from vaultkeeper.memory.renamed_exclusions import why_renamed_are_hidden
 from vaultkeeper.providers.embedder import QUERY_SECONDS
 from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
@@ -25,10 +26,8 @@ from vaultkeeper.sync.rival_claims import standing_overlaps
 from vaultkeeper.system import instance
 from vaultkeeper.system.repository import Repository
 from vaultkeeper.vault.audience import Audience
-from vaultkeeper.vault.exclusions import excluded_by_move
 from vaultkeeper.vault.location import state_folder
 from vaultkeeper.vault.note import ProblemKind
-from vaultkeeper.vault.renamed_files import excluded_by_rename
 from vaultkeeper.vault.sync_state import SyncState
 
 _MOST_OF_A_KIND = 20
@@ -88,7 +87,8 @@ def _memory(context: Context, place: Place) -> Iterator[Check]:
     yield _index(found)
     yield from _record_of_shown_notes(context)
     yield from _hidden_notes_in_git(context, place.environment.folder)
-    yield from _renamed_exclusions(context, place.environment)
+    for cause in why_renamed_are_hidden(context):
+        yield Check("exclusions", True, cause)
     for overlap in standing_overlaps(context):
         yield Check("claims", False, overlap, "Agree who goes on, and `continuum claim release` the other.")
     if found.sync:
@@ -163,19 +163,6 @@ def _hidden_notes_in_git(context: Context, folder: Path) -> Iterator[Check]:
     if taken := hidden.intersection(folder / path for path in listed.split("\0")):
         message = f"Your own repository, {top}, does not ignore {counted(len(taken), 'private or personal note')}."
         yield Check("git", False, message, "If others can read that repository, list them in its .gitignore.")
-
-
-def _renamed_exclusions(context: Context, environment: Environment) -> Iterator[Check]:
-    """No ignore file shows these, so a person could wonder why they are not found."""
-    if context.settings.agent:
-        return
-    vault = environment_vault(context.settings, environment)
-    by_git = [file.relative_to(environment.vault).as_posix() for file in excluded_by_rename(vault)]
-    for path in sorted({*by_git, *excluded_by_move(vault)}):
-        message = f"{path} stays excluded, as it was before it was renamed."
-        yield Check(
-            "exclusions", True, f"{message} To show it, add the line `!/{path}` to the vault's .continuumignore."
-        )
 
 
 def _model(settings: Settings) -> Check:

@@ -9,6 +9,7 @@ from vaultkeeper.environments.registry import Environment
 from vaultkeeper.errors import CannotWrite
 from vaultkeeper.index.health import Finding, findings
 from vaultkeeper.memory.hidden_answers import why_answers_are_hidden
+from vaultkeeper.memory.renamed_exclusions import why_renamed_are_hidden
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.inventory import count_by_type
 from vaultkeeper.store.store import Store
@@ -45,13 +46,13 @@ class Status:
     """The model's name, if semantic search is enabled."""
     sync: SyncState | None
     hidden: list[str] = field(default_factory=list)
-    """For a person, how many conversations have hidden answers, and why."""
+    """For a person, what is hidden though no mark or rule names it, and why."""
 
 
 def status(context: Context) -> Status:
     """Return where the notes are, how many there are, and what is wrong with them. Raises VaultOffline."""
     found = context.read(lambda store: status_of(context.settings, store), Extent.VAULT)
-    return replace(found, hidden=why_answers_are_hidden(context))
+    return replace(found, hidden=why_answers_are_hidden(context) + why_renamed_are_hidden(context))
 
 
 def reindex(context: Context) -> Status:

@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 
 _PLACES_FOR_NOTES = 2
 
+_MOST_RENAMED = 3
+
 
 class _Subject(NamedTuple):
     """What is searched for: a query with its terms, and for `related` the note that they were taken from."""
@@ -43,13 +45,18 @@ class _Subject(NamedTuple):
 
 
 def answer_query(context: Context, text: str, options: RecallOptions) -> list[Hit]:
-    """Recall, and if that finds nothing, tell a person of the answers in conversations that were not searched."""
+    """Recall, and if that finds nothing, tell a person what was not searched though no mark or rule names it."""
     hits = recall_text(context, text, options)
-    if not hits and not context.settings.agent and options.searches_history and not options.wants_only_records:
-        from vaultkeeper.memory.hidden_answers import why_answers_are_hidden
+    if hits or context.settings.agent:
+        return hits
+    from vaultkeeper.memory.hidden_answers import why_answers_are_hidden
+    from vaultkeeper.memory.renamed_exclusions import why_renamed_are_hidden
 
-        for cause in why_answers_are_hidden(context):
-            context.reporter.warn(cause)
+    causes = why_renamed_are_hidden(context)[:_MOST_RENAMED]
+    if options.searches_history and not options.wants_only_records:
+        causes += why_answers_are_hidden(context)
+    for cause in causes:
+        context.reporter.warn(cause)
     return hits
 
 

@@ -9,7 +9,7 @@ from vaultkeeper.sync.changes import Change, Changes, Side
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.conflict_notes import is_about, lost_version
 from vaultkeeper.sync.disk import Disk, Spellings, folders_of
-from vaultkeeper.sync.excluded_arrivals import follow_exclusions
+from vaultkeeper.sync.excluded_arrivals import excluded_arrivals, follow_exclusions
 from vaultkeeper.sync.hidden_files import is_hidden
 from vaultkeeper.sync.masked_links import Masks, lacks_links, masks_between, unmasked, with_links
 from vaultkeeper.sync.merge_folders import merge_folders
@@ -26,6 +26,7 @@ from vaultkeeper.system.availability import Unavailable, read_bytes
 from vaultkeeper.system.files import remove, write_atomically
 from vaultkeeper.vault.conflicts import FOLDER
 from vaultkeeper.vault.location import MARKER
+from vaultkeeper.vault.scan import scan
 
 _JOURNAL = "receiving"
 """The two commits, and then each path that has been dealt with, one a line."""
@@ -67,6 +68,8 @@ def finish_receiving(context: Context, clone: Clone) -> dict[str, Change]:
             if renames := renames_for_clashes(clone, taken, new):
                 relink_unshared(context, clone, renames, new, clone.tree(start))
             save_waiting(clone.vault.folder, waiting)
+            if not excluded_arrivals(clone).isdisjoint(taken):
+                scan(clone.vault, clone.vault.own or "")  # an exclusion follows only what a scan has met
             clone.move_head(old, new)
     remove(clone.state / _JOURNAL)
     return taken

@@ -10,6 +10,7 @@ from vaultkeeper.sync.attachments import linked_by_shared_notes, targets_of, use
 from vaultkeeper.sync.audiences import Verdict, judge
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.conflict_notes import is_about
+from vaultkeeper.sync.excluded_arrivals import excluded_arrivals
 from vaultkeeper.sync.masked_blockers import with_blockers_labelled
 from vaultkeeper.sync.masked_links import with_shared_words
 from vaultkeeper.sync.merge_folders import Change, Changes, Side
@@ -102,7 +103,7 @@ def choose(
     _hold_faulty(changes, found)
     waiting = _waiting_paths(clone, changes, incoming)
     found.kept_back |= waiting
-    withdrawn = _hold_or_withdraw_shared(changes, found, waiting, withdraw=withdraw)
+    withdrawn = _hold_or_withdraw_shared(clone, changes, found, waiting, withdraw=withdraw)
     found.changes = _masked(context, clone, base, changes, found.kept_back, verdict, withdrawn)
     found.changes |= {path: Change(old, None) for path, old in withdrawn.items()}
     found.withdrawn = set(withdrawn)
@@ -179,15 +180,18 @@ def _waiting_paths(clone: Clone, changes: Changes, incoming: Changes) -> set[str
 
 
 def _hold_or_withdraw_shared(
-    changes: Changes, found: Outgoing, waiting: Set[str], *, withdraw: bool
+    clone: Clone, changes: Changes, found: Outgoing, waiting: Set[str], *, withdraw: bool
 ) -> dict[str, bytes]:
     """Deal with the shared files whose successors are kept back. Returns those to delete, as the remote has them."""
     side, withdrawn = Side(changes), {}
+    teammates = excluded_arrivals(clone)
     for path, (old, _) in changes.items() if found.kept_back else ():
         place = side.successor(path) if old is not None else None
         if old is None or place not in found.kept_back:
             continue
         found.kept_back.add(path)  # or a note that was renamed as well would reach the others as deleted
+        if path in teammates and place != path:  # it has only gone along with the folder that this user excludes
+            continue
         if place in found.hidden and withdraw and path not in waiting:
             withdrawn[path] = old
         elif place in found.hidden and not is_tombstone(old):

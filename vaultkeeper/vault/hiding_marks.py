@@ -28,9 +28,11 @@ _BEFORE_FIELD = r"(?:^(?:[^\w\n`]|\d|\[![\w-]{1,30}\]|\[x\]){0,60}|(?<!`)(?:[\[(
 _THEN_IN_FIELD = r"[*_]{0,3}[ \t]{0,9}::[ \t\"'*_=#\[]*+"
 _DATAVIEW_FIELD = (
     rf"(?im){_BEFORE_FIELD}"
-    rf"(?:(?P<private>private{_THEN_IN_FIELD}(?!{_NO}\b|-->)[^\s\])%|`]|scope{_THEN_IN_FIELD}private)"
-    rf"|scope{_THEN_IN_FIELD}personal)"
+    rf"(?:(?P<private>private{_THEN_IN_FIELD}(?!{_NO}\b|-->)[^\s\])%|`]|scope{_THEN_IN_FIELD}private\b)"
+    rf"|scope{_THEN_IN_FIELD}personal\b)"
 )
+# A field that may as well be a name in code, such as `private::Sealed`.
+_MAY_BE_CODE = rf"(?i)private::(?!{_YES}\b)\w"
 _HINT_OF_A_MARK = rf"(?i){_MARK}|(?:private|scope)[*_ \t]{{0,12}}:"
 _CALLOUT = r"(?m)^[ \t>]{0,20}>[ \t]*\[!.*(?:\n[ \t]*>.*)*"
 _MARK_IN_DAMAGE = rf"(?im)(?:^|[{{,])[^\w\n]{{0,40}}{_MARK}"
@@ -55,7 +57,7 @@ _MOST_HEADER_LINES = 500
 class Mark(NamedTuple):
     """A line, counted from 1, that says that its note is private, or else that it is personal.
 
-    It `is_field` if it is Dataview's, whose proper place is the body.
+    It `is_field` if it is surely Dataview's, whose proper place is the body. The user is told of any other.
     """
 
     private: bool
@@ -87,7 +89,8 @@ def _displaced_marks(text: str, header_size: int) -> list[Mark]:
         return []
     prose = re.sub(_CALLOUT, _unquoted, scan_blocks(body).prose)
     lines = prose.split("\n")
-    found = [mark._replace(is_field=True) for mark in _marks(_DATAVIEW_FIELD, prose)]
+    fields = _marks(_DATAVIEW_FIELD, prose)
+    found = [mark._replace(is_field=not re.search(_MAY_BE_CODE, lines[mark.line - 1])) for mark in fields]
     found += _marks(_PLAIN_MARK, prose)
     for mark in _marks(_MARK_LINE, prose):
         above, below = _around(lines, mark)

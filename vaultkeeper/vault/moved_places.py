@@ -15,7 +15,7 @@ from vaultkeeper.errors import Busy
 from vaultkeeper.system.file_status import status_of
 from vaultkeeper.system.placeholders import has_stub
 from vaultkeeper.vault.file_stamps import status_stamp_of
-from vaultkeeper.vault.place_record import Place, Places, lock_on_places, of_missing_vaults, read_places, save_places
+from vaultkeeper.vault.place_record import Place, Places, lock_on_places, of_all_vaults, read_places, save_places
 from vaultkeeper.vault.text import caseless
 from vaultkeeper.vault.written_rules import Rule, WrittenRules, folder_ruled_by, steps_to
 
@@ -91,11 +91,23 @@ class MovedPlaces:
         return places
 
     def _taken_over(self) -> Places:
-        """Return what is known of this vault, if it was moved here."""
+        """Return what is known of this vault, if it was moved or copied here."""
         found: Places = {}
-        for places in of_missing_vaults(self._state, self._root):
+        for root, places in of_all_vaults(self._state, self._root):
+            if os.path.isdir(root):
+                places = self._copied_here(_moves_in(places))
             found |= self._followed({path: each._replace(is_gone=False) for path, each in places.items()})
         return {path: place for path, place in found.items() if not place.is_gone}
+
+    def _copied_here(self, places: Places) -> Places:
+        """Return those of another vault's places that this one has too, under the same name."""
+        found = {}
+        for path, place in places.items():
+            from vaultkeeper.vault.place_search import is_alike
+
+            if is_alike(self._root, path, place):
+                found[path] = place
+        return found
 
     def _after_scan(self, places: Places, passed_over: Collection[str], under: str) -> Places:
         """Add what is newly excluded, and drop what no longer is and never moved."""

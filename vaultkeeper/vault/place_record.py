@@ -52,12 +52,11 @@ def former_names(state: Path, root: Path) -> list[tuple[str, str]]:
     ]
 
 
-def of_missing_vaults(state: Path, root: Path) -> Iterator[Places]:
-    """Yield the records of the vaults that are no longer where they were. Raises InvalidSettings."""
+def of_all_vaults(state: Path, root: Path) -> Iterator[tuple[str, Places]]:
+    """Yield each record that is kept beside a vault's, with the root that it is of. Raises InvalidSettings."""
     for file in sorted(Path(places_file(state, root)).parent.glob("*.json")):
-        record = _read(file)
-        if record and not Path(record[0]).is_dir():
-            yield record[1]
+        if record := _read(file):
+            yield record
 
 
 def lock_on_places(state: Path, root: Path) -> AbstractContextManager[object]:

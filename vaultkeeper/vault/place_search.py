@@ -48,7 +48,7 @@ def _is_same(root: Path, path: str, place: Place) -> bool:
     return status.st_ino == place.inode and birth_time(file, status) == place.born
 
 
-def _is_alike(root: Path, path: str, place: Place) -> bool:
+def is_alike(root: Path, path: str, place: Place) -> bool:
     """Tell whether a file has one of the lines that were seen, or a folder is mostly the files that were."""
     file = f"{root}/{path}"
     if not path.endswith("/"):
@@ -73,13 +73,13 @@ class Search:
             return [path]
         is_taken = os.path.exists(f"{self._root}/{path}")
         if place.is_gone:
-            return [path] if is_taken and _is_alike(self._root, path, place) else []
+            return [path] if is_taken and is_alike(self._root, path, place) else []
         moved = self._same(path, place)
         if not is_taken:
             return moved or self._alike(path, place)
         # An editor may save a new file in its place, and keep the old one as a backup.
         is_a_backup = any(Path(each).suffix != Path(path).suffix for each in moved)
-        if not moved or is_a_backup or _is_alike(self._root, path, place):
+        if not moved or is_a_backup or is_alike(self._root, path, place):
             return [path, *moved]
         return moved
 
@@ -96,7 +96,7 @@ class Search:
         all_of_kind = dict(self._of_its_kind(path))
         new = {each for each, status in all_of_kind.items() if self._is_made_since(since, each, status)}
         if path.endswith("/"):
-            return [each for each in sorted(new) if _is_alike(self._root, each, place)]
+            return [each for each in sorted(new) if is_alike(self._root, each, place)]
         lines = {line for each in new for line in self._lines_of(each).intersection(place.traits)}
         for each in all_of_kind.keys() - new:
             if lines:
