@@ -127,6 +127,14 @@ def test_privacy_errs_on_the_side_of_hiding(text, private):
     assert read_header(text).private is private
 
 
+def test_a_field_that_may_be_code_hides_the_note_and_is_a_problem():
+    header = read_header("Text\n\nThe sealed trait (private::Sealed) blocks others.")
+    assert header.private
+    assert header.problem.line == 3
+    assert not read_header("[private::true]").problem
+    assert not read_header("(scope::private_items)").private
+
+
 @given(st.text(alphabet="ab:-[]{}\"'#&*!|>? \t\n,\x85\x07é", max_size=60))
 def test_no_header_makes_the_reader_raise(source):
     text = f"---\n{source}\n---\nbody"

@@ -270,7 +270,8 @@ def _warn_of_pasted_header(context: Context, text: str) -> None:
     header = read_header(text)
     if header.private or header.personal:
         context.reporter.warn(
-            "A header or a field in the text says that it is private or personal, so the new note is too."
+            "A header or a field in the text says that it is private or personal, so the new note is too. "
+            "If that is only code, put it in backticks."
         )
     elif header.lines:
         context.reporter.warn("The text's own header is kept as text: its properties do not apply.")
