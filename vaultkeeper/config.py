@@ -1,6 +1,8 @@
 """Settings, read once at an entry point and passed down."""
 
+import json
 from collections.abc import Container, Iterator, Mapping
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -291,10 +293,8 @@ def read_values(home: Path) -> dict[str, str]:
     """Return what `config.toml` sets, by dotted key and as text. Raises InvalidSettings."""
     if not (file := home / "config.toml").exists():
         return {}
-    import tomllib
-
     try:
-        values = dict(_flattened(tomllib.loads(file.read_text("utf-8-sig"))))
+        values = dict(_flattened(_parsed(home, file.read_text("utf-8-sig"))))
     except (OSError, ValueError) as error:
         raise InvalidSettings(f"{file} cannot be read: {error}.", "Correct the file, saved as UTF-8.") from error
     for key, value in values.items():
@@ -306,6 +306,22 @@ def read_values(home: Path) -> dict[str, str]:
         ):
             raise InvalidSettings(f"In {file}, {key} must be text.", "Put the value in quotes.")
     return {key: value if isinstance(value, str) else str(value).lower() for key, value in values.items()}
+
+
+def parsed_copy(home: Path) -> Path:
+    """Return the file that has, as JSON, the text that Continuum last saved in `config.toml` and its tables."""
+    return home / "state" / "parsed-config.json"
+
+
+def _parsed(home: Path, text: str) -> Mapping[str, object]:
+    """Every command starts with this, and loading the TOML parser takes a thirtieth of a recall."""
+    with suppress(OSError, ValueError, TypeError):
+        saved_text, tables = json.loads(parsed_copy(home).read_bytes())
+        if saved_text == text:
+            return dict(tables)
+    import tomllib
+
+    return tomllib.loads(text)
 
 
 def _flattened(table: Mapping[str, object]) -> Iterator[tuple[str, object]]:

@@ -1,9 +1,11 @@
 """Changing `config.toml` while its comments and order stay as the user left them."""
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-from vaultkeeper.config import Settings
+from vaultkeeper.config import Settings, parsed_copy
 from vaultkeeper.system.files import write_atomically
 
 
@@ -12,6 +14,8 @@ def save_values(settings: Settings, values: Mapping[str, object]) -> None:
 
     The caller holds the write lock.
     """
+    import tomllib
+
     import tomlkit
 
     def put(table: Any, names: list[str], value: object) -> None:
@@ -27,4 +31,7 @@ def save_values(settings: Settings, values: Mapping[str, object]) -> None:
     document = tomlkit.parse(file.read_text("utf-8-sig") if file.exists() else "")
     for key, value in values.items():
         put(document, key.split("."), value)
-    write_atomically(file, tomlkit.dumps(document).encode())
+    text = tomlkit.dumps(document)
+    write_atomically(file, text.encode())
+    with suppress(OSError, TypeError):  # it only saves time
+        write_atomically(parsed_copy(settings.home), json.dumps([text, tomllib.loads(text)]).encode())
