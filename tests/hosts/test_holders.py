@@ -152,6 +152,7 @@ def test_two_sandboxed_sessions_of_codex_are_kept_apart_and_a_later_one_inherits
     run(sandboxed_codex(home, vault, "hello", options))
     by_command, by_tool = results(model.heard[SECOND][-1])
     assert "claimed by codex in another workspace or session" in by_command
+    assert options or "If the user has cleared it" in by_command
     assert "claimed by codex in another workspace or session" in by_tool
     assert "(yours)" in results(model.heard[FIRST][-1])[1]
     assert (project / "pump.txt").exists()

@@ -68,6 +68,11 @@ def may_be_same(one: str, other: str) -> bool:
     return process in (one, other) or is_vague(one) or is_vague(other)
 
 
+def may_share_a_process(one: str, other: str) -> bool:
+    """Tell whether nothing in two names says that they are of different processes."""
+    return process_of(one) == process_of(other) or one.startswith(_BY_ID) or other.startswith(_BY_ID)
+
+
 def noted_name(conversation: Session) -> str | None:
     """Return the name that a conversation had when its process was last seen."""
     noted = conversation.read(_NAME)

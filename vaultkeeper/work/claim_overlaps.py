@@ -29,7 +29,7 @@ ReadClaims: TypeAlias = Callable[[Store, Settings], list[tuple[Claim, Record]]]
 Answer = TypeVar("Answer")
 TAKEOVER = Argument("takeover", "WHY", "--takeover --reason", needs_consent=True)
 AFTER_A_CLEAR = (
-    "That is another conversation of this program, which has not reported it as closed. "
+    "That is another conversation, which has not been reported as closed. "
     "If the user has cleared it, the claim is yours to take over."
 )
 _MOST_PATHS = 1000

@@ -6,7 +6,13 @@ from vaultkeeper.config import Settings
 from vaultkeeper.environments.actor import Actor, callers_name, callers_session
 from vaultkeeper.environments.heir_list import heir_of
 from vaultkeeper.environments.places import Place
-from vaultkeeper.environments.session_names import is_any_of_a_process, is_vague, may_be_same, process_of
+from vaultkeeper.environments.session_names import (
+    is_any_of_a_process,
+    is_vague,
+    may_be_same,
+    may_share_a_process,
+    process_of,
+)
 from vaultkeeper.hosts import subagents
 from vaultkeeper.store.records import Record
 from vaultkeeper.work.live_sessions import if_running
@@ -68,11 +74,13 @@ def may_be_a_neighbours(claim: Record, settings: Settings) -> bool:
 
 
 def is_of_another_conversation(claim: Record, settings: Settings) -> bool:
-    """Tell whether a claim is held by another conversation of the caller's process."""
+    """Tell whether a claim is held by another conversation of the caller's agent, which may be in its process."""
+    if not Actor.named_in(claim.properties).is_same_agent(Actor(settings.user, settings.acting)):
+        return False
     theirs, ours = current_holder(claim, settings).session, callers_session(settings)
     if not theirs or not ours or may_be_same(theirs, ours):
         return False
-    return process_of(theirs) == process_of(ours)
+    return may_share_a_process(theirs, ours)
 
 
 def may_work_under(claim: Record, settings: Settings, place: Place) -> bool:
