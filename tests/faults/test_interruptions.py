@@ -18,9 +18,10 @@ from tests.faults.recovery import Start
 from tests.hooks.test_capturing import Talk, notes, spoken
 from tests.support import git, write
 from tests.sync.team import Team
+from tests.sync.test_namesakes import Person
 from tests.web.test_mcp import session
 from vaultkeeper import Continuum, ContinuumError
-from vaultkeeper.errors import NoteChanged
+from vaultkeeper.errors import NeedsConfirmation, NoteChanged
 from vaultkeeper.hosts.detection import load_settings
 from vaultkeeper.index.reconcile import Cache
 from vaultkeeper.web import serving
@@ -242,6 +243,29 @@ def test_an_interrupted_sync_is_finished_by_the_next(tmp_path, fault):
     start = Start(bob.memory, home / "cache", [team.remote, home / "environments", home / "state"])
     survives(bob.memory, bob.folder, bob.sync, fault, start)
     assert bob.read("a.md") == "OTTER\n\ntwo\n\nTHREE\n"
+
+
+@either_fault
+def test_an_interrupted_change_of_name_is_finished_when_it_is_repeated(tmp_path, monkeypatch, fault):
+    team = Team(tmp_path)
+    ada, bob = (Person(tmp_path, monkeypatch, name, name) for name in ("Ada", "Bob"))
+    ada.choose_name("alex")
+    bob.login = "alex"
+    ada.start(team.remote)
+    bob.join(team.remote)
+    for who, task in ((bob, "Exports"), (bob, "Imports"), (ada, "Retries")):
+        who.hand_off(task)
+        who.sync()
+    with pytest.raises(NeedsConfirmation):
+        bob.sync()
+
+    def choose():
+        bob.open(None).config.set("user", "bob")
+
+    nothing = Continuum.open(vault=bob.project)  # the environment cannot be read while the question is open
+    for _, where in Start(nothing, bob.home / "home/cache", [bob.home / "home"]).interruptions(choose, fault):
+        choose()
+        assert bob.handoffs() == {"Retries": "alex", "Exports": "bob", "Imports": "bob"}, where
 
 
 @pytest.fixture

@@ -2,26 +2,10 @@
 
 import pytest
 
-from tests.sync.team import Team
 from vaultkeeper.errors import Blocked
 
 PRIVATE = "---\nprivate: true\nstatus: {}\n---\n"
 SHIP = "Tasks/Ship.md"
-
-
-@pytest.fixture
-def team(tmp_path):
-    return Team(tmp_path)
-
-
-@pytest.fixture
-def ada(team):
-    return team.add("ada")
-
-
-@pytest.fixture
-def bob(team, ada):
-    return team.add("bob")
 
 
 def share(*machines):

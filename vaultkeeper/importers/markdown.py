@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vaultkeeper.advice import Advice
 from vaultkeeper.environments.places import online_vault, personal_vault
-from vaultkeeper.errors import InvalidInput, NoteChanged, NotFound, Retracted
+from vaultkeeper.errors import Ambiguous, InvalidInput, NoteChanged, NotFound, Retracted
 from vaultkeeper.importers.folder_files import FolderFiles, Reason
 from vaultkeeper.importers.hidden_files import refuse_if_hidden
 from vaultkeeper.importers.memory_files import Form, Piece, pieces_of
@@ -117,7 +117,7 @@ def _warn_of_other_case(context: Context, file: Path, earlier: Imported | None, 
     for piece in wanted.values():
         if not (memory := stored.get(fingerprint(_spelt(piece)))):
             continue
-        with suppress(NotFound):
+        with suppress(Ambiguous, NotFound):
             if spell_code_differently(memory_named(context, memory).body().whole(), piece.text):
                 context.reporter.warn(f"{file.name} and {memory} differ in the letter case of some code. Check it.")
 

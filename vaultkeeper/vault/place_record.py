@@ -76,6 +76,14 @@ def save_places(state: Path, root: Path, places: Places) -> None:
     write_atomically(Path(places_file(state, root)), json.dumps([str(root), places]).encode())
 
 
+def unreadable_record(file: Path, error: Exception) -> InvalidSettings:
+    """Return the error for a record of renamed exclusions, without which hidden notes would show."""
+    return InvalidSettings(
+        f"Cannot tell which excluded notes were renamed, because {file} cannot be read: {error}.",
+        "Restore it. If you delete it, exclude those notes under their new names.",
+    )
+
+
 def _read(file: Path) -> tuple[str, Places] | None:
     try:
         root, places = json.loads(file.read_bytes())
@@ -83,7 +91,4 @@ def _read(file: Path) -> tuple[str, Places] | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError, TypeError, AttributeError) as error:
-        raise InvalidSettings(
-            f"Cannot tell which excluded notes were renamed, because {file} cannot be read: {error}.",
-            "Restore it. If you delete it, exclude those notes under their new names.",
-        ) from error
+        raise unreadable_record(file, error) from error

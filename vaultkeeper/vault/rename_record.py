@@ -8,8 +8,8 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from vaultkeeper.errors import InvalidSettings
 from vaultkeeper.system.git_history import Position
+from vaultkeeper.vault.place_record import unreadable_record
 from vaultkeeper.vault.text import content_hash
 
 _FOLDER = "renamed"
@@ -78,10 +78,7 @@ def _read(file: Path) -> Record | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError, TypeError, AttributeError) as error:
-        raise InvalidSettings(
-            f"Cannot tell which excluded notes were renamed, because {file} cannot be read: {error}.",
-            "Restore it. If you delete it, exclude those notes under their new names.",
-        ) from error
+        raise unreadable_record(file, error) from error
 
 
 def _origins(stored: dict[str, list[Any]]) -> Origins:
