@@ -6,7 +6,8 @@ AXE := axe-core@4.14.1
 # Several machines, whole workflows, tables and state machines: together over half of the suite's time.
 SLOW := tests/audience tests/sync tests/orchestration tests/faults tests/disks tests/index/test_state_machine.py \
 	tests/test_real_vaults.py tests/briefing/test_synced_text.py tests/web/test_front_ends.py \
-	tests/work/test_story.py tests/work/test_week.py tests/docs/test_sessions.py tests/hooks/test_shared_processes.py
+	tests/work/test_story.py tests/work/test_week.py tests/docs/test_sessions.py tests/hooks/test_shared_processes.py \
+	tests/hooks/test_unseen_sessions.py tests/hooks/test_change_makers.py tests/hooks/test_retold_notes.py tests/views
 
 .PHONY: demo downloads test test-slow test-install test-semantic test-hosts test-models test-ui test-faults test-disk test-windows lint lint-workflows docs bench
 
