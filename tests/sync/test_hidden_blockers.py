@@ -78,3 +78,14 @@ def test_closing_it_while_a_teammate_adds_a_blocker_loses_neither_change(ada, bo
     assert bob.memory.tasks.get("Ship").blockers == [pack.id]
     assert f"[[{name}]]" in ada.read(SHIP)
     assert ada.memory.sync.conflicts() == []
+
+
+def test_a_task_that_names_it_with_no_brackets_waits_until_that_is_a_link(team, ada, bob):
+    block(ada)
+    ada.write(SHIP, "---\nblocked_by: Legal signoff\n---\n")
+    ada.write("Tasks/Pack.md", "---\nblocked_by: the weather\n---\n")
+    assert [(held.path, "no brackets" in str(held)) for held in ada.sync().held] == [(SHIP, True)]
+    assert b"Legal" not in team.history()
+    block(ada)
+    share(ada, bob)
+    assert bob.memory.tasks.get("Ship").blockers == ["a hidden task"]

@@ -44,6 +44,26 @@ def with_blockers_labelled(
     return labelled
 
 
+def with_unlinked_blockers(context: Context, clone: Clone, changes: Changes) -> list[str]:
+    """Return the changed tasks that name an open hidden blocker with no brackets. Only a link can be masked."""
+    plain = {}
+    for path, (_, new) in changes.items():
+        if new and is_note(path) and b"blocked" in new.lower():
+            typed = read_header(decode(new)).properties.all("blocked_by")
+            if names := [name for name in typed if not mentions_in(name)]:
+                plain[path] = names
+    if not plain:
+        return []
+    from vaultkeeper.work.board import Board
+
+    def ask(store: Store) -> list[str]:
+        board = Board(store)
+        cards = {clone.vault.within_own(card.path): card for card in board.cards.values()}
+        return [path for path in plain if path in cards and board.has_hidden_blocker(plain[path], cards[path])]
+
+    return context.read(ask, vault=clone.vault, before_write=True)
+
+
 def _masked_blockers(sent: bytes, live: bytes, hidden: Set[str]) -> list[_Blocker]:
     text = sent.decode(errors="surrogateescape")
     if not MASK.search(text):

@@ -11,7 +11,7 @@ from vaultkeeper.sync.audiences import Verdict, judge
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.conflict_notes import is_about
 from vaultkeeper.sync.excluded_arrivals import excluded_arrivals
-from vaultkeeper.sync.masked_blockers import with_blockers_labelled
+from vaultkeeper.sync.masked_blockers import with_blockers_labelled, with_unlinked_blockers
 from vaultkeeper.sync.masked_links import with_shared_words
 from vaultkeeper.sync.merge_folders import Change, Changes, Side
 from vaultkeeper.sync.obstacles import obstacles_at, with_other_names
@@ -31,6 +31,7 @@ from vaultkeeper.vault.stray_nuls import first_new_secret_in_file
 from vaultkeeper.vault.template import template_files
 from vaultkeeper.vault.text import WIPED_HEADER, decode, has_wiped_header, is_text
 
+_UNLINKED_BLOCKER = "its `blocked_by` names a hidden task with no brackets; write that as a [[link]], which is masked"
 _STILL_SHARED = "it has become hidden, but the remote has it; `continuum sync --withdraw` removes the shared copy"
 _FEWEST_LOST = 3
 
@@ -101,6 +102,9 @@ def choose(
     found = Outgoing(hidden=verdict.hidden, kept_back=verdict.hidden | verdict.unchecked | problems.keys())
     found.held += [Held(path, Why.UNFIT, reason) for path, reason in problems.items()]
     _hold_faulty(changes, found)
+    for path in with_unlinked_blockers(context, clone, changes):
+        found.held.append(Held(path, Why.UNFIT, _UNLINKED_BLOCKER))
+        found.kept_back.add(path)
     waiting = _waiting_paths(clone, changes, incoming)
     found.kept_back |= waiting
     withdrawn = _hold_or_withdraw_shared(clone, changes, found, waiting, withdraw=withdraw)
