@@ -103,15 +103,19 @@ def _decide(session: Session, folder: str, files: Sequence[str], edit: object) -
     doubted = _unconfirmed(touched, settings, place, edit)
     with suppress(CannotWrite):  # the claim then waits for its heir a while longer
         inherit([found.record for found in touched if found not in doubted], settings, place, Use.EDITING)
-    overlaps = [found for found in touched if not may_edit_under(found.record, settings, place)]
-    if not overlaps:
-        _refuse_last_known(session, folder, files, last_known)
-        _refuse_hidden(overlaps_among(hidden, registry, place, stored), settings, place)
-    if not overlaps and stored and unavailable:
+    if overlaps := [found for found in touched if not may_edit_under(found.record, settings, place)]:
+        return _who_holds(overlaps, settings)
+    _refuse_last_known(session, folder, files, last_known)
+    _refuse_hidden(overlaps_among(hidden, registry, place, stored), settings, place)
+    if stored and unavailable:
         why = f"It cannot read {counted(len(unavailable), 'note')} in Claims: {min(unavailable.values())}."
         _tell_once(session, list(unavailable), why)
-    if not overlaps and doubted and edit:
+    if doubted and edit:
         raise ClaimInDoubt(_doubt_before_edit(doubted[0], settings))
+    return []
+
+
+def _who_holds(overlaps: list[Overlap], settings: Settings) -> list[str]:
     said = [holding(found.claim, found.touched[0], settings) for found in overlaps]
     if any(is_of_another_conversation(found.record, settings) for found in overlaps):
         said.append(AFTER_A_CLEAR)

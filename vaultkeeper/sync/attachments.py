@@ -39,9 +39,7 @@ def lying_outside(context: Context, clone: Clone, shared: Collection[str]) -> li
     vault, own = clone.vault, clone.vault.own
     if not own or not shared:
         return []
-    links = [link for link in context.read(own_links, vault=vault) if link[0] in shared]
-    links += [(path, target) for path in shared if path.endswith(".canvas") for target in _on_canvas(clone, path)]
-    links = [(path, target) for path, target in links if posixpath.splitext(target)[1] and not is_note(target)]
+    links = _links_to_attachments(context, clone, shared)
     if not links:
         return []
     outside = _by_name(users_files(vault))
@@ -56,6 +54,13 @@ def lying_outside(context: Context, clone: Clone, shared: Collection[str]) -> li
         hidden = hidden_among(vault, [vault.root / path for path in found])
         found = {path for path in found if vault.root / path not in hidden}
     return sorted(posixpath.relpath(f"/{path}", f"/{own}") for path in found)
+
+
+def _links_to_attachments(context: Context, clone: Clone, sources: Collection[str]) -> list[tuple[str, str]]:
+    """Return each link of some notes and canvases that leads to no note, with the file that has it."""
+    links = [link for link in context.read(own_links, vault=clone.vault) if link[0] in sources]
+    links += [(path, target) for path in sources if path.endswith(".canvas") for target in _on_canvas(clone, path)]
+    return [(path, target) for path, target in links if posixpath.splitext(target)[1] and not is_note(target)]
 
 
 def used_only_in_hiding(clone: Clone, changes: Changes, hidden: Mapping[str, bytes]) -> set[str]:

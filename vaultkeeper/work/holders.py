@@ -60,7 +60,7 @@ def is_in_doubt(claim: Record, settings: Settings) -> bool:
     holder, ours = current_holder(claim, settings), callers_name(settings)
     if not ours or is_waiting(holder, settings):
         return False
-    return holder.session != ours or is_vague(ours) or may_be_a_neighbours(claim, settings)
+    return holder.session != ours or is_vague(ours) or _is_one_of_several(holder, ours, settings)
 
 
 def may_be_a_neighbours(claim: Record, settings: Settings) -> bool:
@@ -68,6 +68,11 @@ def may_be_a_neighbours(claim: Record, settings: Settings) -> bool:
     holder, ours = current_holder(claim, settings), callers_name(settings)
     if not ours or is_waiting(holder, settings):
         return False
+    return _is_one_of_several(holder, ours, settings)
+
+
+def _is_one_of_several(holder: Actor, ours: str, settings: Settings) -> bool:
+    """Tell whether the holder or the caller goes by a name that several subagents or conversations share."""
     if settings.subagent and subagents.is_shared(str(settings.home), holder.subagent):
         return True
     return is_any_of_a_process(ours) or is_any_of_a_process(holder.session or "")

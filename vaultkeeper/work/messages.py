@@ -82,13 +82,7 @@ def list_messages(
 
     def find(store: Store) -> tuple[Vault, list[Message], list[str]]:
         marks = read_marks(settings, store.vault, store.place.project)
-        if older:
-            every = store.desk.records(NoteType.MESSAGE)[::-1]
-            chosen = [record for record in every if not _is_recent(record) and key_of(record) not in marks]
-        elif unread:
-            chosen = [record for record in everyones_recent_messages(store) if key_of(record) not in marks]
-        else:
-            chosen = store.desk.records(NoteType.MESSAGE)[::-1]
+        chosen = _everyones(store, marks, unread=unread, older=older)
         if not everyone:
             chosen = [record for record in chosen if is_for_caller(store, settings, record)]
         chosen = chosen[:limit]
@@ -105,6 +99,16 @@ def list_messages(
         except (CannotWrite, Busy) as error:
             context.reporter.warn(f"The messages stay unread: {error.message}")
     return messages
+
+
+def _everyones(store: Store, marks: Container[str], *, unread: bool, older: bool) -> list[Record]:
+    """Return the messages to anyone, newest first: the `older` unread ones, the recent `unread` ones, or all."""
+    if unread and not older:
+        return [record for record in everyones_recent_messages(store) if key_of(record) not in marks]
+    every = store.desk.records(NoteType.MESSAGE)[::-1]
+    if older:
+        return [record for record in every if not _is_recent(record) and key_of(record) not in marks]
+    return every
 
 
 def everyones_recent_messages(store: Store) -> list[Record]:
