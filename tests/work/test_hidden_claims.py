@@ -1,10 +1,12 @@
 """A hidden claim goes on holding its paths, and gives nothing else away."""
 
 import shutil
+import time
 
 import pytest
 
 from tests.audience.test_table import HIDDEN_FROM_ALL
+from tests.disks.test_placeholders import leave_stub
 from tests.support import continuum, git, write
 from vaultkeeper.environments.agent_session import Session
 from vaultkeeper.errors import Claimed
@@ -123,3 +125,88 @@ def test_it_follows_its_project_to_another_name(memory, task, claim, hidden):
     assert claim.id not in bound.stdout + bound.stderr
     with pytest.raises(Claimed, match=r"invoices/src/a\.py is held by a hidden claim"):
         memory.claims.check(["src/a.py"], agent="claude")
+
+
+def break_header(file):
+    change(file, "\npaths:", "\npaths: [")
+
+
+MISHAPS = {
+    "broken header": break_header,
+    "evicted": leave_stub,
+    "wiped": lambda file: file.write_bytes(bytes(300)),
+}
+
+
+@pytest.mark.parametrize("mishap", MISHAPS)
+@pytest.mark.parametrize(
+    ("hidden", "way"), [("task", "private"), ("claim", "private"), ("claim", "in .continuumignore")]
+)
+def test_it_goes_on_holding_while_it_cannot_be_read(memory, task, claim, vault, home, refusers, hidden, way, mishap):
+    HIDDEN_FROM_ALL[way]({"task": task, "claim": claim}[hidden].file, vault=vault, home=home)
+    refusers()
+    MISHAPS[mishap](claim.file)
+    assert refusers() == BOTH
+    assert refusers("codex") == []
+    with pytest.raises(Claimed, match=r"^billing is held by a hidden claim\.$"):
+        memory.claims.add(["."], "All of it", agent="claude", takeover="It is urgent")
+    assert memory.claims.add(["lib"], "Elsewhere", agent="claude").active
+
+
+def test_one_that_is_hidden_and_broken_at_once_holds_and_is_not_in_the_table_in_the_clear(claim, home, refusers):
+    change(claim.file, "\npaths:", "\nprivate: true\npaths: [")
+    assert refusers() == BOTH
+    table = (home / "cache" / "claims" / "table").read_bytes()
+    assert [word for word in ("merger", "codex", claim.workspace) if word.encode() in table] == []
+
+
+@pytest.mark.parametrize("hidden", ["task", "claim"])
+@pytest.mark.parametrize("mishap", ["offline", "exclusions", "settings"])
+def test_it_holds_and_is_not_named_while_its_vault_cannot_be_read(
+    memory, task, claim, vault, home, project, hidden, mishap
+):
+    def denial(agent):
+        return objection(Session(str(home), agent, "one"), str(project), [str(project / "src/a.py")])
+
+    hide({"task": task, "claim": claim}[hidden].file)
+    memory.claims.list()  # which leaves the table as it was
+    mishaps = {
+        "offline": lambda: vault.rename(vault.with_name("Unmounted")),
+        "exclusions": lambda: write(vault, ".obsidian/app.json", "{"),
+        "settings": lambda: write(home, "config.toml", "{"),
+    }
+    mishaps[mishap]()
+    assert "is held by a hidden claim" in denial("claude")
+    assert claim.id not in denial("claude")
+    assert denial("codex") == ""
+
+
+@pytest.mark.parametrize("ending", ["mended to released", "deleted", "expired"])
+def test_a_broken_one_ends(memory, refusers, monkeypatch, ending):
+    file = memory.claims.add(["src"], "Secret job", agent="codex", ttl="1h").file
+    hide(file)
+    released = file.read_text().replace("status: active", "status: released")
+    break_header(file)
+    assert refusers() == BOTH
+    later = time.time() + 3700
+    endings = {
+        "mended to released": lambda: file.write_text(released),
+        "deleted": file.unlink,
+        "expired": lambda: monkeypatch.setattr(time, "time", lambda: later),
+    }
+    endings[ending]()
+    assert refusers() == []
+
+
+def test_a_broken_one_stops_a_commit_from_another_workspace_and_is_named_to_a_person(
+    memory, claim, vault, home, project, refusers
+):
+    git(project, "init")
+    git(project, "add", write(project, "src/a.py", "one\n"))
+    change(claim.file, claim.workspace, "Z-aaaaaaaa")
+    HIDDEN_FROM_ALL["in .continuumignore"](claim.file, vault=vault, home=home)
+    refusers()
+    break_header(claim.file)
+    with pytest.raises(Claimed, match="hidden claim"):
+        memory.claims.check_staged()
+    assert f"{claim.file.name}: it is a hidden claim that cannot be read" in continuum("status").stdout

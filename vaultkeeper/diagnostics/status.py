@@ -100,11 +100,17 @@ def _hidden_claims(settings: Settings, store: Store) -> list[Finding]:
     """No command lists or releases such a claim, so a person is told where it is."""
     from vaultkeeper.vault.secrets import masked
     from vaultkeeper.work.hidden_claims import read_hidden_claims
+    from vaultkeeper.work.unreadable_claims import damaged_hidden_claims
 
-    found = []
+    messages = {}
     for claim, _ in read_hidden_claims(store, settings):
-        message = "it is a hidden claim, and holds its paths until its task is closed or you set `status: released`"
-        found.append(
-            Finding(masked(claim.path), Path(masked(str(claim.file))), None, message, ProblemKind.HIDDEN_CLAIM)
+        messages[claim.file] = (
+            "it is a hidden claim, and holds its paths until its task is closed or you set `status: released`"
         )
+    for file in damaged_hidden_claims(settings, store.vault.folder):
+        messages[file] = "it is a hidden claim that cannot be read, and holds its paths until you mend or delete it"
+    found = []
+    for file, message in messages.items():
+        path = file.relative_to(store.vault.root).as_posix()
+        found.append(Finding(masked(path), Path(masked(str(file))), None, message, ProblemKind.HIDDEN_CLAIM))
     return found

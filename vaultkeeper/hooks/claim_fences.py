@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 from vaultkeeper.config import Settings
@@ -14,7 +15,7 @@ from vaultkeeper.environments.agent_session import Session
 from vaultkeeper.environments.places import Place
 from vaultkeeper.environments.registry import Registry, load_registry
 from vaultkeeper.errors import Busy, CannotWrite, Claimed, ContinuumError, InvalidInput, InvalidSettings, VaultOffline
-from vaultkeeper.hooks.claim_verdicts import Editor, is_in_the_way
+from vaultkeeper.hooks.claim_verdicts import Editor, is_in_the_way, spellings_held
 from vaultkeeper.hooks.context import context_of
 from vaultkeeper.hooks.staged_files import staged_by_workspace
 from vaultkeeper.reporting import counted
@@ -34,13 +35,12 @@ from vaultkeeper.work.claim_overlaps import (
     refusal,
 )
 from vaultkeeper.work.claim_paths import stored_path, typed_spellings
-from vaultkeeper.work.claim_spellings import spelt
 from vaultkeeper.work.claim_tabling import read_and_table
 from vaultkeeper.work.doubted_claims import is_repeated
 from vaultkeeper.work.heirs import Use, inherit
-from vaultkeeper.work.hidden_claims import hidden_overlaps, refuse_hidden
+from vaultkeeper.work.hidden_claims import hidden_overlaps, hidden_refusal, refuse_hidden
 from vaultkeeper.work.holders import is_of_another_conversation, may_be_a_neighbours, may_commit_as, may_edit_under
-from vaultkeeper.work.last_known_claims import last_known_claims
+from vaultkeeper.work.last_known_claims import last_known_claims, sealed_if_seen_hidden
 from vaultkeeper.work.unreadable_claims import refuse_last_known
 
 
@@ -62,6 +62,9 @@ class LastKnownClaim(ClaimsUnread):
 
 class HeldInHiding(Exception):
     """Another holds a file by a hidden claim. The text is for the agent."""
+
+    def __init__(self, held: Claimed) -> None:
+        super().__init__(f"Continuum denied this edit. {held.message} Do not edit it by other means. {held.remedy}")
 
 
 class ClaimInDoubt(Exception):
@@ -85,7 +88,7 @@ def decide(session: Session, folder: str, files: Sequence[str], edit: object = N
             raise
         if table := stored_table(session.home):
             claims = [{**claim, "why": why} for claim in last_known_claims(table)]
-            _refuse_last_known(session, folder, files, claims)
+            _refuse_last_known(session, folder, files, sealed_if_seen_hidden(claims, Path(session.home)))
         elif isinstance(cause, Unavailable) or isinstance(error, InvalidSettings | VaultOffline):
             _tell_once(session, [why], why)
         return []
@@ -129,9 +132,7 @@ def _refuse_hidden(touched: list[Overlap], settings: Settings, place: Place) -> 
     try:
         refuse_hidden(touched, lambda claim: may_edit_under(claim, settings, place))
     except Claimed as held:
-        raise HeldInHiding(
-            f"Continuum denied this edit. {held.message} Do not edit it by other means. {held.remedy}"
-        ) from held
+        raise HeldInHiding(held) from held
 
 
 def _unconfirmed(touched: list[Overlap], settings: Settings, place: Place, edit: object) -> list[Overlap]:
@@ -150,35 +151,46 @@ def _doubt_before_edit(found: Overlap, settings: Settings) -> str:
     )
 
 
-def held_by_others(session: Session, folder: str) -> tuple[set[str], set[str]]:
-    """Return the spellings of the paths that others may hold, and the bound roots. On the way, leave the table."""
+def held_by_others(session: Session, folder: str, named: list[str]) -> tuple[set[str], set[str]]:
+    """Return the spellings of the paths that others may hold, and the bound roots. On the way, leave the table.
+
+    Of a hidden claim that cannot be read, only the `named` files can be told.
+    """
     try:
         context, place, registry = _for_reading_claims(context_of(session, folder))
         claims, _, last_known, hidden = read_and_table(context, place, [])
     except ContinuumError:
         if table := stored_table(session.home):
-            return _spellings_of(last_known_claims(table)), set(table["projects"])
+            return _spellings_of(session, last_known_claims(table), named), set(table["projects"])
         return set(), set()
-    held = _spellings_of(last_known)
+    held = _spellings_of(session, last_known, named)
     for environment, claim, record in (*claims, *hidden):
         if claim.active and not may_edit_under(record, context.settings, place):
             held.update(*(typed_spellings(registry, environment, claim.project, path) for path in claim.paths))
     return held, set(map(str, registry.bindings))
 
 
-def _spellings_of(last_known: list[Any]) -> set[str]:
-    paths = [path for claim in last_known for path in ListedClaim(claim).paths]
-    return {spelling for path in paths for spelling in spelt(path.locations)}
+def _spellings_of(session: Session, last_known: list[Any], named: list[str]) -> set[str]:
+    stored = stored_table(session.home) if last_known else None
+    if stored is None:
+        return set()
+    table = ClaimTable(stored)
+    return set().union(*(spellings_held(table, ListedClaim(claim), named) for claim in last_known))
 
 
 def _refuse_last_known(session: Session, folder: str, files: Sequence[str], claims: list[Any]) -> None:
-    """Raise LastKnownClaim if another holds one of the files by one of the claims. Each says `why` it is unread."""
+    """Raise LastKnownClaim or HeldInHiding if another holds one of the files by one of the claims.
+
+    Each says `why` it is unread.
+    """
     stored = stored_table(session.home) if claims else None
     if stored is None:
         return
     table, editor = ClaimTable(stored), Editor(session, folder)
     for claim, file in product(claims, files):
         if is_in_the_way(table, ListedClaim(claim), editor, file):
+            if claim["is_hidden"]:
+                raise HeldInHiding(hidden_refusal(file))
             raise LastKnownClaim(file, claim)
 
 

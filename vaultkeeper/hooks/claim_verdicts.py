@@ -14,7 +14,7 @@ from vaultkeeper.hosts.registry import host_named
 from vaultkeeper.real_paths import caseless, real_path
 from vaultkeeper.store.claim_table import ClaimTable, ListedClaim, locations_in
 from vaultkeeper.system.git_layout import upward
-from vaultkeeper.work.claim_spellings import checksums_covering, overlap, spelt, touched_path
+from vaultkeeper.work.claim_spellings import covers, overlap, sealed_spelling, spelt, touched_path, unsealed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class Editor:
     def may_edit_under(self, table: ClaimTable, claim: ListedClaim) -> bool:
         """Answer as `work.holders.may_edit_under` would. Raises Undecided."""
         _check_user(table)
-        holder = claim.holder
+        holder = self.holder_of(table, claim)
         heir = heir_of(self._session.home, claim.id or "", holder["agent"])
         session = heir or holder["session"]
         if session and holder["workspace"] == self._workspace(table) and self._is_own(session):
@@ -55,6 +55,15 @@ class Editor:
         if session and self._runs_elsewhere(session):
             return False
         raise Undecided
+
+    def holder_of(self, table: ClaimTable, claim: ListedClaim) -> dict[str, str | None]:
+        """Return a claim's holder. That of a hidden one has only the names that are the editor's too."""
+        if not claim.is_hidden:
+            return claim.holder
+        try:
+            return unsealed(claim.holder, [self.agent, table.machine, self._workspace(table)])
+        except Undecided:
+            return unsealed(claim.holder, [self.agent, table.machine])
 
     def _may_act_as(self, subagent: str | None) -> bool:
         from vaultkeeper.hosts.subagents import is_running, is_shared
@@ -125,48 +134,42 @@ def is_in_the_way(table: ClaimTable, claim: ListedClaim, editor: Editor, file: s
     try:
         return not editor.may_edit_under(table, claim)
     except Undecided:  # such as the claim of an ended session, which this one would inherit
-        return not claim.is_users or caseless(claim.holder["agent"] or "") != caseless(editor.agent)
+        agent = editor.holder_of(table, claim)["agent"]
+        return not claim.is_users or caseless(agent or "") != caseless(editor.agent)
 
 
 def _check_all_are_listed(table: ClaimTable, wanted: list[set[str]]) -> None:
-    """Raise Undecided if a claim that is hidden, or has not been read yet, could hold any of some spellings."""
-    if any(_may_be_held_in_hiding(table, names) for names in wanted):
-        raise Undecided
+    """Raise Undecided if a claim that has not been read yet could hold any of some spellings."""
     unread = spelt(table.unread)
     if any(overlap(names, unread) for names in wanted):
         raise Undecided
 
 
-def _may_be_held_in_hiding(table: ClaimTable, names: set[str]) -> bool:
-    return bool(table.hidden) and not table.hidden.isdisjoint(checksums_covering(names))
-
-
 def perhaps_held(table: ClaimTable, editor: Editor, named: list[str]) -> set[str]:
-    """Return the spellings of the paths of the claims that are not known to have ended, or to be the editor's.
-
-    The table does not have the paths of hidden claims, and can only tell which of the `named` files they may hold.
-    """
+    """Return the spellings of the paths of the claims that are not known to have ended, or to be the editor's."""
     held = spelt(table.unread)
-    if table.hidden:
-        held |= _perhaps_held_in_hiding(table, named)
     for claim in table.claims:
         try:
             is_free = claim.has_ended or editor.may_edit_under(table, claim)
         except Undecided:
             is_free = False
         if not is_free:
-            held.update(*(spelt(path.locations) for path in claim.paths))
+            held |= spellings_held(table, claim, named)
     return held
 
 
-def _perhaps_held_in_hiding(table: ClaimTable, files: list[str]) -> set[str]:
+def spellings_held(table: ClaimTable, claim: ListedClaim, named: list[str]) -> set[str]:
+    """Return the spellings of a claim's paths. Of a hidden one, it can only tell which of the `named` files it has."""
+    listed = {spelling for path in claim.paths for spelling in spelt(path.locations)}
+    if not claim.is_hidden:
+        return listed
     held: set[str] = set()
-    for file in files:
+    for file in named:
         try:
             names = _spellings_of_file(table, real_path(file))
         except Undecided:
             continue
-        if _may_be_held_in_hiding(table, names):
+        if covers(listed, set(map(sealed_spelling, names))):
             held |= names
     return held
 

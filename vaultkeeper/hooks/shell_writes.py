@@ -40,7 +40,7 @@ def _held_by_others(session: Session, folder: str, named: list[str]) -> list[str
     if table is None:
         from vaultkeeper.hooks.claim_fences import held_by_others
 
-        held, roots = held_by_others(session, folder)
+        held, roots = held_by_others(session, folder, named)
     else:
         held, roots = perhaps_held(table, Editor(session, folder), named), set(table.projects)
     if not held:

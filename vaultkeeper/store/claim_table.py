@@ -6,6 +6,7 @@ reader takes that survey again, and reads the notes that have changed:
 - Any note can end a claim, bring it back or hide it, but not widen it. It unsettles the claims that it names.
 - A note that is named as a memory or the like is not looked at, unless it is a claim's task.
 - A note that could be a claim puts its paths in doubt. If those are not plain to see, it outdates the table.
+- A change to a hidden claim outdates the table, which may not have its paths.
 - A change to what is excluded, to the bindings, or to how the disk spells a project's folder outdates the table.
 
 A table that is outdated still says what was last known, for when the claims cannot be read.
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # Raise this with any change to what the table holds, or to how a claim is read or worded.
-_VERSION = 7
+_VERSION = 8
 _MOST_UNREAD = 100
 _OF_A_HOLDER = ("user", "agent", "machine", "workspace", "session", "subagent")
 _MARKER = "environment.md"
@@ -46,6 +47,8 @@ class ListedClaim:
     `holder` has the fields of an Actor, and `is_users` says whether that is this user's agent. It holds `until` some
     time, which is 0 if its task has ended it. That and its words can be trusted only while it `is_settled`, which
     ends with a change to any note that has one of the ids that it `rests_on`. `files` are its own and its task's.
+
+    One that `is_hidden` has no words and is never settled. Its paths and its holder's names are sealed.
     """
 
     def __init__(self, stored: "Any") -> None:
@@ -59,6 +62,7 @@ class ListedClaim:
         self.until: float = stored["until"]
         self.rests_on: list[str] = stored["rests_on"]
         self.is_settled: bool = stored["is_settled"]
+        self.is_hidden: bool = stored["is_hidden"]
 
     @property
     def has_ended(self) -> bool:
@@ -69,14 +73,12 @@ class ListedClaim:
 class ClaimTable:
     """The claims of every environment, and what it takes to tell which project a file is in.
 
-    `projects` has the name of each bound root, as `environment id/project`. `hidden` has checksums of the spellings
-    of the paths of hidden claims, and `unread` the locations of the paths of claims that are not listed yet.
-    The words are for `user`, who is the one logged in unless `is_user_configured`.
+    `projects` has the name of each bound root, as `environment id/project`. `unread` has the locations of the paths
+    of claims that are not listed yet. The words are for `user`, who is the one logged in unless `is_user_configured`.
     """
 
     def __init__(self, stored: "Any") -> None:
         self.claims = [ListedClaim(claim) for claim in stored["claims"]]
-        self.hidden: set[int] = set(stored["hidden"])
         self.unread: list[tuple[str, bool]] = [each for note in stored["unread"].values() for each in note["locations"]]
         self.projects: dict[str, str] = stored["projects"]
         self.vaults: list[str] = stored["vaults"]
@@ -133,7 +135,7 @@ def stored_table(home: str) -> "Any":
 def _take_in_change(stored: "Any", survey: Survey, file: str) -> bool:
     """Note what a changed file puts in doubt. Returns False if only reading the claims again will do."""
     folder = _folder_of_note(stored, file)
-    if folder is None:
+    if folder is None or any(claim["is_hidden"] and claim["files"][0] == file for claim in stored["claims"]):
         return False
     path, text = file[len(folder) :], ""
     if file in survey.marks:

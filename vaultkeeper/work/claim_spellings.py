@@ -42,17 +42,25 @@ def overlap(first: set[str], second: set[str]) -> bool:
 
 def touched_path(claim: "ListedClaim", wanted: list[set[str]]) -> "ListedPath | None":
     """Return the first of a claim's paths that holds any of some spellings."""
+    if claim.is_hidden:
+        wanted = [set(map(sealed_spelling, names)) for names in wanted]
     given_up = spelt(claim.exceptions)
     held = [(path, spelt(path.locations)) for path in claim.paths]
     left = (names for names in wanted if not covers(given_up, names))
     return next((path for names in left for path, theirs in held if overlap(names, theirs)), None)
 
 
-def checksum_of(spelling: str) -> int:
-    """Return what stands for a spelling that may not be stored."""
-    return zlib.crc32(spelling.encode(errors="replace"))
+def sealed(name: str) -> str:
+    """Return a checksum, which stands for a name that may not be stored."""
+    return f"{zlib.crc32(caseless(name).encode(errors='replace')):08x}"
 
 
-def checksums_covering(spellings: set[str]) -> set[int]:
-    """Return the checksum of each spelling that covers a path."""
-    return {checksum_of(name[: at + 1]) for name in spellings for at, sign in enumerate(name) if sign == "/"}
+def sealed_spelling(spelling: str) -> str:
+    """Return a spelling with a checksum for each of its parts. Sealed spellings cover one another as plain ones do."""
+    return "".join(f"{sealed(spelling[:at])}/" for at, sign in enumerate(spelling) if sign == "/")
+
+
+def unsealed(holder: dict[str, str | None], known: list[str | None]) -> dict[str, str | None]:
+    """Return a hidden claim's holder with those of its names that are among the `known`. The rest match nobody's."""
+    names: dict[str | None, str] = {sealed(name): name for name in known if name}
+    return {field: names.get(value, value) for field, value in holder.items()}

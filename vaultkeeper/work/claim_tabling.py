@@ -23,11 +23,11 @@ from vaultkeeper.vault.claim_names import is_never_a_claim
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.text import caseless
 from vaultkeeper.work.claim_overlaps import FoundClaim, holding, read_environments
-from vaultkeeper.work.claim_paths import locations, typed_locations, typed_spellings
-from vaultkeeper.work.claim_spellings import checksum_of
-from vaultkeeper.work.claim_views import Claim, claimed_paths, expiry, read_unended_claims
-from vaultkeeper.work.hidden_claims import in_force
-from vaultkeeper.work.last_known_claims import left_unread
+from vaultkeeper.work.claim_paths import locations, typed_locations
+from vaultkeeper.work.claim_views import Claim, expiry, read_unended_claims
+from vaultkeeper.work.hidden_claims import as_hidden_claims
+from vaultkeeper.work.last_known_claims import left_unread, sealed_if_seen_hidden
+from vaultkeeper.work.sealed_claims import as_hidden
 
 
 class Tabled(NamedTuple):
@@ -46,7 +46,8 @@ class Tabled(NamedTuple):
 class _Read(NamedTuple):
     """One environment's claims. `rests_on` goes by a claim's path, and lacks those that rest on more than some ids.
 
-    `files` goes by a claim's path too, and has its file and its task's.
+    `files` goes by a claim's path too, and has its file and its task's. `hidden` has those of ended tasks too, which
+    may be reopened.
     """
 
     claims: list[tuple[Claim, Record]]
@@ -79,13 +80,14 @@ def read_and_table(context: Context, place: Place, wanted: list[str]) -> Tabled:
     }
     last_known = []
     if earlier := stored_table(str(settings.home)):
-        last_known = left_unread(earlier, stored, _unreadable(registry, reads))
+        unread = left_unread(earlier, stored, _unreadable(registry, reads))
+        last_known = sealed_if_seen_hidden(unread, settings.home)
     stored["claims"] += last_known
     save_table(str(settings.home), stored, survey)
     for claim in last_known:
         unavailable.pop(claim["files"][0], None)
     hidden = [FoundClaim(environment, *each) for environment, read in reads for each in read.hidden]
-    return Tabled(claims, unavailable, last_known, hidden)
+    return Tabled(claims, unavailable, last_known, [found for found in hidden if found.claim.active])
 
 
 def _unreadable(registry: Registry, reads: list[tuple[Environment, _Read]]) -> dict[str, str]:
@@ -112,7 +114,7 @@ def _read(store: Store, settings: Settings) -> _Read:
         files[claim.path] = [str(note.file) for note in (claim, task) if note]
         if task and is_never_a_claim(store.vault.within_own(task.path) or ""):  # so the survey passes over it
             grounds.files.append(str(task.file))
-    return _Read(claims, rests_on, files, grounds, in_force(store, settings, grounds.hidden))
+    return _Read(claims, rests_on, files, grounds, as_hidden_claims(store, settings, grounds.hidden))
 
 
 def _are_the_rest_offline(settings: Settings, registry: Registry, reads: list[tuple[Environment, _Read]]) -> bool:
@@ -138,18 +140,17 @@ def _has_changed(file: str, since: float) -> bool:
 def _contents(settings: Settings, registry: Registry, reads: list[tuple[Environment, _Read]]) -> dict[str, object]:
     """Return what a ClaimTable is made from."""
     claims = []
-    hidden: set[int] = set()
     for environment, read in reads:
         for claim, record in read.claims:
             if expiry(claim.expires) > time.time():
                 found = FoundClaim(environment, claim, record)
                 claims.append(_listed(settings, registry, found, read))
-        for record in read.grounds.hidden:  # those of ended tasks too, which may be reopened
-            for path in claimed_paths(record):
-                hidden.update(map(checksum_of, typed_spellings(registry, environment, record.note.project, path)))
+        for claim, record in read.hidden:
+            if expiry(claim.expires) > time.time():
+                found = FoundClaim(environment, claim, record)
+                claims.append(as_hidden(_listed(settings, registry, found, read)))
     return {
         "claims": claims,
-        "hidden": sorted(hidden),
         "unread": {},
         "projects": {str(root): f"{each.environment}/{each.project}" for root, each in registry.bindings.items()},
         "real_roots": [real_path(str(root)) for root in registry.bindings],
@@ -182,7 +183,7 @@ def _listed(settings: Settings, registry: Registry, found: FoundClaim, read: _Re
     return {
         "id": claim.id,
         "hash": claim.hash,
-        "files": read.files[claim.path],
+        "files": read.files.get(claim.path, [str(claim.file)]),
         "holder": vars(holder),
         "is_users": holder.is_same_agent(Actor(settings.user, holder.agent)),
         "paths": paths,
@@ -190,4 +191,5 @@ def _listed(settings: Settings, registry: Registry, found: FoundClaim, read: _Re
         "until": until,
         "rests_on": rests_on or [],
         "is_settled": rests_on is not None,
+        "is_hidden": False,
     }

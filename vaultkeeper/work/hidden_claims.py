@@ -21,13 +21,19 @@ HOW_IT_ENDS = "The user can end it by setting `status: released` in its note, wh
 
 def read_hidden_claims(store: Store, settings: Settings) -> list[tuple[Claim, Record]]:
     """Return an environment's hidden claims that are in force."""
-    return in_force(store, settings, hidden_claim_records(store))
+    claims = as_hidden_claims(store, settings, hidden_claim_records(store))
+    return [(claim, record) for claim, record in claims if claim.active]
 
 
-def in_force(store: Store, settings: Settings, hidden: Iterable[Record]) -> list[tuple[Claim, Record]]:
-    """Return those of some hidden claims that hold their paths."""
-    found = [(as_claim(store, record, settings), record) for record in hidden]
-    return [(claim, record) for claim, record in found if claim.active and not has_task_ended(store, record)]
+def as_hidden_claims(store: Store, settings: Settings, hidden: Iterable[Record]) -> list[tuple[Claim, Record]]:
+    """Read hidden claims as `as_claim` does, but by their tasks' files, since those may be hidden too."""
+    found = []
+    for record in hidden:
+        claim = as_claim(store, record, settings)
+        if claim.active and has_task_ended(store, record):
+            claim = replace(claim, status="released", mine=False)
+        found.append((claim, record))
+    return found
 
 
 def hidden_overlaps(context: Context, place: Place, stored: list[str]) -> list[Overlap]:
@@ -41,4 +47,9 @@ def refuse_hidden(overlaps: Iterable[Overlap], is_callers: Callable[[Record], bo
     """Raise Claimed if any of the hidden claims is another's."""
     for found in overlaps:
         if not is_callers(found.record):
-            raise Claimed(f"{quoting.mark(found.wanted[0])} is held by a hidden claim.", HOW_IT_ENDS)
+            raise hidden_refusal(found.wanted[0])
+
+
+def hidden_refusal(path: str) -> Claimed:
+    """Return the error for a path that the caller has named, and that another holds by a hidden claim."""
+    return Claimed(f"{quoting.mark(path)} is held by a hidden claim.", HOW_IT_ENDS)

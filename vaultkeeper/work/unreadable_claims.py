@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from vaultkeeper.config import Settings
 from vaultkeeper.environments.actor import Actor
 from vaultkeeper.environments.places import Place
 from vaultkeeper.environments.registry import load_registry
@@ -11,10 +13,12 @@ from vaultkeeper.errors import Claimed
 from vaultkeeper.reporting import Silent
 from vaultkeeper.store.claim_table import ListedClaim, stored_table
 from vaultkeeper.store.context import Context
+from vaultkeeper.store.damaged_claims import is_damaged
 from vaultkeeper.vault import quoting
 from vaultkeeper.work.claim_overlaps import spellings_by_path
-from vaultkeeper.work.claim_spellings import touched_path
+from vaultkeeper.work.claim_spellings import touched_path, unsealed
 from vaultkeeper.work.claim_tabling import read_and_table
+from vaultkeeper.work.hidden_claims import hidden_refusal
 from vaultkeeper.work.last_known_claims import last_known_claims
 
 _REMEDY = (
@@ -38,7 +42,7 @@ def refuse_last_known(
     def paths_held_by(listed: Any) -> list[str]:
         claim = ListedClaim(listed)
         held = [path for path, names in wanted.items() if touched_path(claim, [names])]
-        if held and is_callers(Actor(**claim.holder), claim.id or ""):
+        if held and is_callers(_holder_of(claim, context.settings, place), claim.id or ""):
             return []
         return held
 
@@ -46,7 +50,24 @@ def refuse_last_known(
         return
     for listed in read_and_table(replace(context, reporter=Silent()), place, stored).last_known:
         if held := paths_held_by(listed):
+            if listed["is_hidden"]:
+                raise hidden_refusal(held[0])
             known = (
                 f"{quoting.mark(held[0])} was last known to be claimed ({quoting.mark(listed['id'] or 'by another')})."
             )
             raise Claimed(f"{known} Continuum cannot check that claim now. {listed['why']}", _REMEDY)
+
+
+def _holder_of(claim: ListedClaim, settings: Settings, place: Place) -> Actor:
+    if not claim.is_hidden:
+        return Actor(**claim.holder)
+    return Actor(**unsealed(claim.holder, [settings.user, settings.acting, place.machine, place.workspace]))
+
+
+def damaged_hidden_claims(settings: Settings, folder: Path) -> list[Path]:
+    """Return the notes of an environment's hidden claims that hold by what was last known. Only for a person."""
+    table = stored_table(str(settings.home))
+    if table is None:
+        return []
+    files = {claim["files"][0] for claim in last_known_claims(table) if claim["is_hidden"]}
+    return sorted(Path(file) for file in files if Path(file).is_relative_to(folder) and is_damaged(file))
