@@ -327,6 +327,7 @@ def test_a_name_that_it_has_left_is_free_for_another_note(memory, vault, teammat
     else:
         rename(teammate, "Wages.md", "Salaries.md")
     pull(vault)
+    assert found(memory) == []
     write(vault, "Wages.md", "What an otter is paid elsewhere.\n")
     assert found(memory) == ["Wages.md"]
 
@@ -450,6 +451,15 @@ def test_a_rename_with_a_large_edit_is_followed(memory, vault, tmp_path, way):
     commit(teammate)
     pull(vault, *(["--no-rebase", "--squash"] if way == "unfinished merge" else []))
     assert found(memory) == []
+
+
+def test_a_rename_that_changes_every_line_a_little_is_followed(memory, vault, colleague):
+    (colleague / "Diary/Pay.md").unlink()
+    write(colleague, "Wages.md", PAY.replace("fish", "crabs"))
+    write(colleague, "Zoo.md", "One otter swims.\n")
+    commit(colleague)
+    pull(vault)
+    assert found(memory) == ["Zoo.md"]
 
 
 def test_a_fresh_clone_follows_a_large_edit_but_not_a_templates_line(tmp_path):

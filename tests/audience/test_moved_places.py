@@ -106,6 +106,95 @@ def test_it_is_followed_when_it_is_copied_and_deleted(notes):
     assert shown(notes) == []
 
 
+def save_anew(root, path, text):
+    """Save as `sed -i` and many editors do."""
+    write(root, ".saving", text).replace(root / path)
+
+
+@pytest.mark.parametrize(
+    ("seen", "text", "new"),
+    [
+        (PAY, "The otter earns twelve fish a day.\n", "Work/Wages.md"),
+        (PAY, "The otter earns twelve fish a day.\n", "Wages.md"),
+        ("水獭每天挣十一条鱼\n", "水獭每天挣十二条鱼\n", "Wages.md"),
+        (PAY, "All is different now.\n", "Work/Wages.md"),
+        (PAY, "All is different now.\n", "Old/Pay.md"),
+        ("", PAY, "Work/Wages.md"),
+    ],
+)
+def test_one_that_is_saved_anew_with_no_line_left_and_then_renamed_stays_excluded(notes, seen, text, new):
+    write(notes, "Work/Pay.md", seen)
+    shown(notes)
+    save_anew(notes, "Work/Pay.md", text)
+    move(notes, "Work/Pay.md", new)
+    write(notes, "Trips/Lake.md", "We swim at noon.\n")
+    assert shown(notes) == ["Trips/Lake.md"]
+    assert shown(notes) == ["Trips/Lake.md"]
+
+
+def test_one_that_is_saved_anew_is_followed_when_another_takes_its_name(notes):
+    shown(notes)
+    save_anew(notes, "Work/Pay.md", f"{PAY}And a bonus.\n")
+    move(notes, "Work/Pay.md", "Work/Last year.md")
+    write(notes, "Work/Pay.md", "A new year begins.\n")
+    write(notes, "Work/Plan.md", "We dig a channel.\n")
+    assert shown(notes) == ["Work/Plan.md"]
+
+
+def test_deleting_it_puts_no_doubt_on_what_was_there_came_later_or_is_of_another_kind(notes):
+    write(notes, "Work/Plan.md", "We dig a channel.\n")
+    shown(notes)
+    write(notes, "Work/Notes.md", "It rained.\n")
+    shown(notes)
+    save_anew(notes, "Work/Plan.md", "We dig two channels.\n")
+    write(notes, "Work/Fact (K-k3f9x2ab).md", "An agent remembered this.\n")
+    (notes / "Work/Pay.md").unlink()
+    shown(notes)
+    write(notes, "Work/Later.md", "It has stopped.\n")
+    assert shown(notes) == ["Work/Fact (K-k3f9x2ab).md", "Work/Later.md", "Work/Notes.md", "Work/Plan.md"]
+
+
+def test_a_person_is_told_of_a_doubt_and_settles_it_for_good(memory, vault):
+    write(vault, "Pay.md", PAY)
+    write(vault, ".continuumignore", "Pay.md\n")
+    memory.recall("otter")
+    write(vault, "Zoo.md", "One otter swims.\n")
+    (vault / "Pay.md").unlink()
+    assert "Zoo.md is excluded on this machine: it came when Pay.md went" in continuum("recall", "otter").stderr
+    write(vault, ".continuumignore", "Pay.md\n!/Zoo.md\n")
+    assert paths(memory.recall("otter")) == ["Zoo.md"]
+    move(vault, "Zoo.md", "Park.md")
+    assert paths(memory.recall("otter")) == ["Park.md"]
+
+
+def test_a_person_is_told_what_is_excluded_in_a_source(memory, tmp_path):
+    source = write(tmp_path, "Wiki/Pay.md", PAY).parent
+    write(source, ".continuumignore", "Pay.md\n")
+    continuum("sources", "add", str(source))
+    continuum("recall", "otter")
+    move(source, "Pay.md", "Wages.md")
+    assert f"In {source / '.continuumignore'}, `/Wages.md`" in continuum("recall", "otter").stderr
+
+
+@pytest.mark.parametrize("away", [".trash/Away", "../Away"])
+@pytest.mark.parametrize(("old", "new"), [("Work/Pay.md", "Wages.md"), ("Home/Diary", "Journal")])
+def test_it_is_still_excluded_when_it_comes_back_under_another_name(notes, away, old, new):
+    shown(notes)
+    move(notes, old, away)
+    shown(notes)
+    move(notes, away, new)
+    assert shown(notes) == []
+
+
+def test_a_purge_leaves_no_name_in_the_record(memory, vault, home):
+    note = memory.remember("The otter earns eleven fish")
+    write(note.file.parent, ".continuumignore", "The *\n")
+    memory.recall("otter")
+    continuum("forget", note.id, "--purge")
+    memory.recall("otter")
+    assert not [file for file in (home / "state/excluded").iterdir() if b"otter" in file.read_bytes()]
+
+
 @pytest.mark.parametrize("backup", ["Wages.md~", ".trash/Wages.md"])
 def test_an_editor_that_saves_a_new_file_does_not_show_it(notes, backup):
     shown(notes)
@@ -199,6 +288,10 @@ def test_a_process_that_watches_the_vault_does_not_show_it(notes):
     write(notes, "Work/Pay.md", PAY)
     assert indexed() == []
     move(notes, "Work/Pay.md", "Work/Wages.md")
+    assert indexed() == []
+    move(notes, "Work/Wages.md", "../Away.md")
+    assert indexed() == []
+    move(notes, "../Away.md", "Back.md")
     assert indexed() == []
     cache.forget(watched)
 

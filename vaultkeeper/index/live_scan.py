@@ -163,7 +163,7 @@ class LiveScan:
         return files
 
     def _has_renamed_exclusion(self, touched: set[str]) -> bool:
-        """Tell whether one of the notes is an excluded one that git has renamed since the scan read the rules."""
+        """Tell whether one of the notes is an excluded one that git has renamed, or that is back, since the scan."""
         return any(may_be_newly_excluded(self._vault, path) for path in touched if path in self.found.stamps)
 
     def _look_again(self, path: str) -> bool:

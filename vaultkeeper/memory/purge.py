@@ -47,6 +47,7 @@ from vaultkeeper.vault.listing import markdown_files
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note, NoteType, Scope
 from vaultkeeper.vault.parsing import ParsedNote, parse_note
+from vaultkeeper.vault.place_record import forget_places
 from vaultkeeper.vault.properties import Properties, key_form
 from vaultkeeper.vault.references import PURGED
 from vaultkeeper.vault.splice import NewValue, new_note
@@ -136,6 +137,7 @@ def erase_traces(
     with context.writer.locked(), writing_to(context.settings.state):
         Ledger(context.settings).change(vault.identity, add=[_names_of_purged(vault, note) for note in notes])
         forget_all_deeds(vault)
+        forget_places(context.settings.state, vault.root, {note.path for note in notes})
         pasts = [past for past in context.writer.versions.all(vault) if past.id in ids]
         words = PurgedWords(context.settings)
         if not vault.history:

@@ -1,20 +1,37 @@
 """Telling a person what is excluded only by a name that it had. No ignore file shows that, so they could wonder."""
 
-from vaultkeeper.environments.places import environment_vault
+from vaultkeeper.environments.places import environment_vault, personal_vault
 from vaultkeeper.store.context import Context
+from vaultkeeper.store.sources import searched_sources
 from vaultkeeper.vault.exclusions import excluded_by_move
+from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.renamed_files import excluded_by_rename
+from vaultkeeper.vault.written_rules import IGNORE_FILE
+
+_AS_BEFORE = "stays excluded on this machine, as it was before it was renamed"
 
 
 def why_renamed_are_hidden(context: Context) -> list[str]:
-    """Return a line for each such file or folder of the project's vault, or for an agent none."""
-    environment = context.place().environment
-    if context.settings.agent or not environment:
+    """Return a line for each such file or folder among all that the project searches, or for an agent none."""
+    settings, place = context.settings, context.place()
+    if settings.agent or not place.environment:
         return []
-    vault = environment_vault(context.settings, environment)
-    by_git = [file.relative_to(environment.vault).as_posix() for file in excluded_by_rename(vault)]
-    return [
-        f"{path} stays excluded on this machine, as it was before it was renamed. "
-        f"In the vault's .continuumignore, `/{path}` says so for every machine, and `!/{path}` shows it."
-        for path in sorted({*by_git, *excluded_by_move(vault)})
-    ]
+    vaults = [environment_vault(settings, place.environment), personal_vault(settings)]
+    vaults += searched_sources(settings, place)
+    lines = []
+    for vault in vaults:
+        for path, cause in sorted(_causes_in(vault).items()):
+            remedy = f"In {vault.root / IGNORE_FILE}, `/{path}` says so for every machine, and `!/{path}` shows it."
+            lines.append(f"{path} {cause}. {remedy}")
+    return lines
+
+
+def _causes_in(vault: Vault) -> dict[str, str]:
+    causes = {}
+    for path, place in excluded_by_move(vault).items():
+        causes[path] = _AS_BEFORE
+        if place.is_in_doubt:
+            causes[path] = f"is excluded on this machine: it came when {place.former[0]} went, and may be that file"
+    for file in excluded_by_rename(vault):
+        causes[file.relative_to(vault.root).as_posix()] = _AS_BEFORE
+    return causes

@@ -1,7 +1,7 @@
 """Which paths the user has put out of reach: by a rule, by what was renamed since, or by a choice of folders."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -19,6 +19,7 @@ from vaultkeeper.vault.written_rules import IGNORE_FILE, Rule, exclusion_files, 
 
 if TYPE_CHECKING:
     from vaultkeeper.vault.moved_places import MovedPlaces
+    from vaultkeeper.vault.place_record import Places
 
 
 def read_rules(vault: Vault, *, follows_moves: bool = True) -> list[Rule]:
@@ -48,22 +49,24 @@ def read_rules(vault: Vault, *, follows_moves: bool = True) -> list[Rule]:
     return rules
 
 
-def record_scan(vault: Vault, under: str, rules: list[Rule], passed_over: Collection[str]) -> bool:
+def record_scan(
+    vault: Vault, under: str, rules: list[Rule], passed_over: Collection[str], taken: Callable[[], Iterable[str]]
+) -> bool:
     """Record the paths that a scan found excluded, so that they can be followed. Tell whether it missed a move."""
     if not vault.state:
         return False
     if passed_over or (rules and not vault.original):  # a worktree always has rules
-        return _moved_places(vault.root, vault.state).record(passed_over, under)
+        return _moved_places(vault.root, vault.state).record(passed_over, taken, under)
     if not rules and under == "":
         with suppress(OSError):
             os.unlink(places_file(vault.state, vault.root))
     return False
 
 
-def excluded_by_move(vault: Vault) -> list[str]:
-    """Return the paths of the files and folders that are excluded only because of a name that they had."""
+def excluded_by_move(vault: Vault) -> "Places":
+    """Return the files and folders that are excluded only because of a name that they had."""
     if not vault.state or not os.path.exists(places_file(vault.state, vault.root)):
-        return []
+        return {}
     return _moved_places(vault.root, vault.state).in_no_rule()
 
 
@@ -160,6 +163,8 @@ class Exclusions:
 
 def may_be_newly_excluded(vault: Vault, path: str) -> bool:
     """Tell whether a note may be excluded though no written rule has changed since it was not. It is quicker to ask."""
+    if _is_awaited(vault, path):
+        return True
     if vault.source:
         return Exclusions(vault).cover(path)
     file = vault.root / path
@@ -167,6 +172,12 @@ def may_be_newly_excluded(vault: Vault, path: str) -> bool:
         if matches(file.relative_to(folder).as_posix(), _rules_for_renamed(folder, vault.state, vault.root)):
             return True
     return False
+
+
+def _is_awaited(vault: Vault, path: str) -> bool:
+    if not vault.state or not os.path.exists(places_file(vault.state, vault.root)):
+        return False
+    return _moved_places(vault.root, vault.state).awaits(path)
 
 
 def is_file_excluded(file: Path, state: Path | None) -> bool:

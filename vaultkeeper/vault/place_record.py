@@ -4,7 +4,7 @@ It is not part of the cache: once one is renamed, nothing else says that a rule 
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -20,7 +20,8 @@ class Place(NamedTuple):
 
     `traits` are hashes: of a file's telling lines, or of the name and size of some files in a folder. `former` are
     the paths that it has had, and `ruled_from` is the folder that holds their rule. One that `is_gone` was not found,
-    and is kept in case it comes back.
+    and is kept in case it comes back. `words` are hashes of some words of those lines. A file that `is_in_doubt` may
+    have had its former paths, and may be another.
     """
 
     inode: int
@@ -31,6 +32,8 @@ class Place(NamedTuple):
     former: list[str]
     ruled_from: str = ""
     is_gone: bool = False
+    words: Sequence[int] = ()
+    is_in_doubt: bool = False
 
 
 Places: TypeAlias = dict[str, Place]
@@ -74,6 +77,15 @@ def save_places(state: Path, root: Path, places: Places) -> None:
     from vaultkeeper.system.files import write_atomically
 
     write_atomically(Path(places_file(state, root)), json.dumps([str(root), places]).encode())
+
+
+def forget_places(state: Path, root: Path, paths: Collection[str]) -> None:
+    """Take some files out of a vault's record, with the names that they have had. Raises OSError and Busy."""
+    if not read_places(state, root):
+        return
+    with lock_on_places(state, root):
+        places = read_places(state, root) or {}
+        save_places(state, root, {path: place for path, place in places.items() if path not in paths})
 
 
 def unreadable_record(file: Path, error: Exception) -> InvalidSettings:

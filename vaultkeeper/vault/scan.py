@@ -54,6 +54,10 @@ class Scan:
     endings: tuple[str, ...] = NOTE_ENDINGS
     tracked: Tracked | None = None
 
+    def paths(self) -> list[str]:
+        """Return those of all the files and folders."""
+        return [*self.stamps, *self.attachments, *self.folders]
+
     def would_take(self, path: str) -> bool:
         """Tell whether a plain file at a path would be among the `stamps`."""
         is_listed = self.tracked is None or self.tracked.has(path)
@@ -98,7 +102,7 @@ def scan(vault: Vault, under: str = "", *, before_reading: Callable[[str], None]
     """
     forget_devices()
     walk = _walk(vault, under, before_reading)
-    if record_scan(vault, under, walk.found.rules, walk.passed_over):
+    if record_scan(vault, under, walk.found.rules, walk.passed_over, walk.found.paths):
         walk = _walk(vault, under, before_reading)
     return walk.found
 
