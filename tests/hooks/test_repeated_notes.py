@@ -4,7 +4,7 @@ from tests.hooks.test_capturing import Talk, make_private, notes, spoken
 from tests.support import write
 from vaultkeeper.errors import NotFound
 
-FACT = "Dana's locker code is 4821"
+FACT = "Dana's locker code is 48z21"
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def talk(memory, project, home):
 @pytest.fixture
 def said(memory, talk):
     talk("other").turn("Why does the locker test fail?", "The heron broke the code.")
-    talk().turn("Remember that the locker code is 4821", f"Saved: {FACT}.\nThe otter is next.")
+    talk().turn("Remember that the locker code is 48z21", f"Saved: {FACT}.\nThe otter is next.")
     talk().end_after_an_edit()
     return memory.remember(FACT)
 
@@ -32,8 +32,8 @@ def test_a_conversation_is_hidden_while_the_memory_that_it_repeats_is(memory, sa
     rules = write(said.file.parent, ".continuumignore", "*.md" if how == "excluded" else "")
     if how == "private":
         make_private(said.file)
-    assert "4821" not in memory.summary().text
-    assert "4821" not in told(memory)
+    assert "48z21" not in memory.summary().text
+    assert "48z21" not in told(memory)
     with pytest.raises(NotFound):
         memory.show(conversation.id)
     assert len(memory.recall("heron")) == 1
@@ -46,9 +46,9 @@ def test_a_conversation_is_hidden_while_the_memory_that_it_repeats_is(memory, sa
 
 def test_deleting_the_hidden_memory_leaves_the_conversation_hidden(memory, said):
     make_private(said.file)
-    assert memory.recall("4821") == []
+    assert memory.recall("48z21") == []
     said.file.unlink()
-    assert "4821" not in told(memory)
+    assert "48z21" not in told(memory)
 
 
 @pytest.mark.parametrize("how", ["private", "excluded"])
@@ -76,17 +76,17 @@ def test_an_excluded_backup_of_a_visible_note_hides_nothing(memory, said, vault)
 def test_a_purge_erases_the_lines_for_good(memory, said, talk, home, imported):
     if imported:
         memory.imports.history("claude")
-    assert "4821" in told(memory)
+    assert "48z21" in told(memory)
     memory.forget(said.id, purge=True)
 
     def holders():
         files = [file for file in home.rglob("*") if file.is_file()]
-        return [file for file in files if "is 4821" in file.name or b"is 4821" in file.read_bytes()]
+        return [file for file in files if "is 48z21" in file.name or b"is 48z21" in file.read_bytes()]
 
     assert holders() == []
     talk().turn("Is it gone?", f"Yes, I purged that {FACT}.")
     memory.imports.history("claude")
-    assert "4821" not in told(memory)
+    assert "48z21" not in told(memory)
     assert holders() == []
     assert len(notes(home)) == 2
     assert spoken(home).count(("assistant", "[purged]\nThe otter is next.")) == 1
@@ -95,9 +95,9 @@ def test_a_purge_erases_the_lines_for_good(memory, said, talk, home, imported):
 
 def test_a_purge_of_a_hidden_memory_brings_the_rest_of_the_conversation_back(memory, said):
     make_private(said.file)
-    assert memory.recall("4821") == []
+    assert memory.recall("48z21") == []
     memory.forget(said.id, purge=True)
-    assert "4821" not in told(memory)
+    assert "48z21" not in told(memory)
     assert memory.recall("otter")[0].title == "Conversation"
 
 
@@ -108,6 +108,6 @@ def test_an_old_fact_in_a_conversation_is_marked_and_comes_last(memory, said, ho
     else:
         memory.remember("Dana's locker code is 7733", supersedes=said.id)
     hits = memory.recall("Dana locker code")
-    assert ["4821" in hit.snippet for hit in hits] == [hit.stale for hit in hits]
+    assert ["48z21" in hit.snippet for hit in hits] == [hit.stale for hit in hits]
     assert hits[-1].stale
-    assert "4821" not in memory.summary().text
+    assert "48z21" not in memory.summary().text
