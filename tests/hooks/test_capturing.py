@@ -263,6 +263,15 @@ def test_the_next_session_knows_a_decision_and_it_can_be_accepted(memory, talk):
     assert "proposal" not in memory.summary().text
 
 
+def test_a_rule_that_was_turned_down_is_proposed_again_only_if_its_code_differs_in_case(memory, talk):
+    talk().turn("Never run git branch -d on a release branch")
+    memory.memory.reject(memory.memory.proposals()[0].id)
+    talk().turn("never run Git branch -d on a release branch")
+    assert memory.memory.proposals() == []
+    talk().turn("Never run git branch -D on a release branch")
+    assert ["-D" in each.text for each in memory.memory.proposals()] == [True]
+
+
 def test_the_prompt_of_a_run_proposes_nothing(memory, talk):
     talk().turn("<continuum-briefing>Remember that it rains.</continuum-briefing>\nNever edit a file.")
     assert memory.memory.proposals() == []

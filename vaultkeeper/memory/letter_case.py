@@ -29,6 +29,13 @@ def differ_in_case(one: str, other: str) -> bool:
     return any(_respelt(one.strip().partition(" ")[2], other.strip().partition(" ")[2]))
 
 
+def code_with_capitals(text: str) -> list[str]:
+    """Return the words of a text that are code and have a capital."""
+    words = [word for spellings in _spellings(text).values() for word in spellings if word != word.lower()]
+    marked = _code_in(text)
+    return [word for word in words if word in marked or not _PROSE.fullmatch(word) or _HUMP.search(word)]
+
+
 def _code_in(text: str) -> str:
     return " ".join(code for _, code in _MARKED_AS_CODE.findall(text))
 

@@ -13,6 +13,7 @@ from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.errors import Ambiguous, InvalidInput, NotFound, Retracted
 from vaultkeeper.index.signatures import Signature, signature_of
 from vaultkeeper.memory.inventory import imports_vault, is_hidden_import, read_inventory
+from vaultkeeper.memory.letter_case import code_with_capitals
 from vaultkeeper.memory.ownership import ABOUT_A_PERSON
 from vaultkeeper.store.context import Context, Extent
 from vaultkeeper.store.repeats import repeating_hidden
@@ -71,9 +72,10 @@ def propose(
         made = context.read(lambda store: _without_hidden_words(context, store, made), Extent.OWN)
     with context.writer.locked():
         waiting, closed = _load(context)
-        new = _worth_asking(context, list({each.id: each for each in made if each.id not in closed}.values()))
+        unsettled = {each.id: each for each in made if not _is_closed(each, closed)}
+        new = _worth_asking(context, list(unsettled.values()))
         if new:
-            _save(context, list({each.id: each for each in (*waiting, *new)}.values()), closed)
+            _save(context, list({_id_of(each.text): each for each in (*waiting, *new)}.values()), closed)
     return new
 
 
@@ -158,7 +160,17 @@ def _proposal(text: str, category: str, quote: str, source: str) -> Proposal:
     if category in ABOUT_A_PERSON or _ABOUT_THEM.search(f"{text} {quote}"):
         scope = "personal"
     text = storable(text)
-    return Proposal(derived_id("P", fingerprint(text)), text, category, redacted(storable(quote)), source, scope)
+    return Proposal(_id_of(text), text, category, redacted(storable(quote)), source, scope)
+
+
+def _id_of(text: str) -> str:
+    """Return an id that is the same for texts that differ only in spacing, and in the letter case of their prose."""
+    return derived_id("P", " ".join(["cased", fingerprint(text), *code_with_capitals(text)]))
+
+
+def _is_closed(proposal: Proposal, closed: Collection[str]) -> bool:
+    """The ids that version 0.2.0 has stored go by no letter case at all."""
+    return proposal.id in closed or derived_id("P", fingerprint(proposal.text)) in closed
 
 
 def _worth_asking(context: Context, proposals: list[Proposal]) -> list[Proposal]:
