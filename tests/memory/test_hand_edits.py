@@ -158,6 +158,30 @@ def test_supersedes_typed_by_hand_counts_for_as_long_as_it_stands(memory, vault,
     assert live_ports(memory) == ["6543", "7000"]
 
 
+@pytest.mark.parametrize("link", ['"[[{id}]]"', "{id}", "[[{name}]]", PORT])
+def test_the_next_remember_makes_it_a_link_that_obsidian_can_follow(memory, vault, link):
+    old = memory.remember(PORT)
+    typed = link.format(id=old.id, name=old.file.stem)
+    new = write(vault, "Continuum/Knowledge/New.md", f"---\nsupersedes: {typed}\n---\nStaging moved to 7000")
+    assert "is now a link" in continuum("remember", "The otter swims").stderr
+    assert f'"[[{old.file.stem}]]"' in new.read_text()
+    assert live_ports(memory) == ["7000"]
+    assert "is now a link" not in continuum("remember", "The heron waits").stderr
+
+
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_it_leaves_a_link_that_obsidian_follows_and_the_id_of_a_hidden_memory(memory, vault, is_hidden):
+    old = memory.remember(PORT)
+    typed = f'"[[{old.file.stem}|the old]]"'
+    if is_hidden:
+        edit(old, "type:", "private: true\ntype:")
+        typed = old.id
+    text = f"---\nsupersedes: {typed}\n---\nStaging moved to 7000"
+    new = write(vault, "Continuum/Knowledge/New.md", text)
+    memory.remember("The otter swims")
+    assert new.read_text() == text
+
+
 def test_memories_that_supersede_each_other_both_stay(memory, vault):
     write(vault, "Continuum/Knowledge/A.md", "---\nsupersedes: B\n---\nStaging is on 6543")
     write(vault, "Continuum/Knowledge/B.md", "---\nsupersedes: A\n---\nStaging is on 7000")

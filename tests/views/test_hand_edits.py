@@ -196,6 +196,8 @@ def test_a_memory_that_supersedes_an_id_comes_first_and_names_it(desk):
     checks = desk.column("Knowledge", "Recent", "Check")
     assert list(checks) == [new, old.path]
     assert checks[new].startswith(f"Replaces {old.id}.")
+    other = desk.memory.remember("The otter swims")
+    assert desk.rows("Knowledge", "Recent").keys() == {new, other.path}
 
 
 def test_memories_in_a_circle_stay_unless_one_was_brought_back(desk):

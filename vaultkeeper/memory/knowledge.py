@@ -7,6 +7,7 @@ from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.memory.cues import cue_changes
 from vaultkeeper.memory.drafting import Draft, as_key
 from vaultkeeper.memory.letter_case import differ_in_case
+from vaultkeeper.memory.loose_successions import respell
 from vaultkeeper.memory.matching import Plan, plan_for, scope_said_in
 from vaultkeeper.memory.model_reads import expect_text
 from vaultkeeper.memory.neighbour_reads import Similar, perhaps_replacing, similar_memories
@@ -94,6 +95,7 @@ def remember(context: Context, draft: Draft) -> Remembered:
             code_refs = code_refs or _renewed_code_refs(context, named)
         plan = plan_for(context, draft, named)
         note = _carry_out(context, draft, plan, code_refs)
+        respell(context, [each for each in plan.loose if each.successor.note.file != note.file])
     report_respelt(context.reporter, draft.tags, note.tags)
     is_news = not plan.is_known
     if plan.is_known and not plan.replacements and not draft.when and perhaps_replacing(context, note):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from vaultkeeper.config import Settings
 from vaultkeeper.memory.drafting import Draft, stated_key
 from vaultkeeper.memory.letter_case import spell_code_differently
+from vaultkeeper.memory.loose_successions import LooseSuccession, loose_successions
 from vaultkeeper.memory.ownership import ABOUT_A_PERSON, teammate_described
 from vaultkeeper.memory.separate_facts import correction_of
 from vaultkeeper.memory.similarity import Tombstones
@@ -31,7 +32,7 @@ class Plan(NamedTuple):
     """`match` is the live note with the draft's key or, if it has no key, its text. `is_known` if that says it already.
 
     `replacements` are of the other notes that it replaces, in whole or in part. `rules` are the exclusions that
-    the destination was read with, if they are known.
+    the destination was read with, if they are known. `loose` are other memories, to be mended on this occasion.
     """
 
     destination: Destination
@@ -39,6 +40,7 @@ class Plan(NamedTuple):
     is_known: bool
     replacements: list[Replacement]
     rules: list[Rule] | None
+    loose: list[LooseSuccession]
 
     @property
     def superseded(self) -> list[Record]:
@@ -105,7 +107,7 @@ def _plan(settings: Settings, store: Store, draft: Draft, destination: Destinati
         Replacement.of(old, draft.text, force=draft.force) for old in superseded if not has_corrected(match, old)
     ]
     rules = next((each.rules for each in store.snapshots if each.vault == destination.vault), None)
-    return Plan(destination, match, is_known, replacements, rules)
+    return Plan(destination, match, is_known, replacements, rules, loose_successions(store))
 
 
 def scope_said_in(context: Context, draft: Draft, named: Record) -> Scope | None:

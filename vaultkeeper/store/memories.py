@@ -51,6 +51,13 @@ def memories_with_text(store: Store, vault: Vault, text: str) -> list[Record]:
     )
 
 
+def superseding_by_link_alone(store: Store) -> list[Record]:
+    """Return the memories that have superseded one whose own note does not say so."""
+    overruled = [old for each in store.snapshots for old in read_records(each, "doc IN (SELECT doc FROM overruled)")]
+    successors = {new.note.file: new for old in overruled for new in store.linked(old, "superseded_by")}
+    return list(successors.values())
+
+
 def personal_memories(store: Store) -> list[Record]:
     """Return the live knowledge in the personal folder, oldest first."""
     found = []
