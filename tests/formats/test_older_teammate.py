@@ -358,5 +358,18 @@ def test_a_hidden_blocker_outlasts_its_edit_of_the_other_blockers(ada, olga):
     olga.data("task", "update", "Ship", "--blocked-by", "Pack")
     share(olga, ada, olga)
     assert "[[Legal]]" in ada.read("Tasks/Ship.md")
-    assert "[[hidden note|a hidden task]]" in olga.read("Tasks/Ship.md")
+    assert "|a hidden task]]" in olga.read("Tasks/Ship.md")
     assert len(ada.memory.tasks.get("Ship").blockers) == 2
+
+
+def test_links_to_hidden_notes_in_one_list_outlast_a_merge(ada, olga, cross):
+    for name in ("Legal", "Audit", "Budget"):
+        ada.write(f"Tasks/{name}.md", "---\nprivate: true\n---\n")
+    ada.write("Tasks/Pack.md", "Pack it.\n")
+    ada.write("Tasks/Ship.md", '---\nblocked_by: ["[[Legal]]", "[[Audit]]"]\n---\n')
+    share(ada, olga)
+    olga.data("task", "update", "Ship", "--blocked-by", "Pack")
+    ada.write("Tasks/Ship.md", '---\nblocked_by: ["[[Legal]]", "[[Audit]]", "[[Budget]]"]\n---\n')
+    cross()
+    assert [name for name in ("Legal", "Audit", "Budget", "Pack") if f"[[{name}" not in ada.read("Tasks/Ship.md")] == []
+    assert olga.read("Tasks/Ship.md").count("[[") == 4

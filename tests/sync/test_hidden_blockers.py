@@ -89,3 +89,18 @@ def test_a_task_that_names_it_with_no_brackets_waits_until_that_is_a_link(team, 
     block(ada)
     share(ada, bob)
     assert bob.memory.tasks.get("Ship").blockers == ["a hidden task"]
+
+
+def test_a_teammate_who_closes_the_parent_leaves_a_hidden_subtask_as_one_made_offline(team, ada, bob):
+    parent = ada.memory.tasks.create("Ship")
+    ada.write("Tasks/Legal.md", f"---\nscope: personal\nparent: {parent.id}\n---\n")
+    ada.write("Tasks/Audit.md", f"---\nscope: personal\nparent: {parent.id}\n---\n")
+    claim = ada.memory.tasks.claim("Audit", ["src"])
+    share(ada, bob)
+    ada.memory.tasks.create("Pack", parent=parent.id)
+    bob.memory.tasks.complete("Ship")
+    share(bob, ada)
+    assert ada.memory.tasks.get("Ship").status == "completed"
+    assert {task.title for task in ada.memory.tasks.list(ready=True)} == {"Legal", "Pack"}
+    assert [each.id for each in ada.memory.claims.list()] == [claim.id]
+    assert b"Legal" not in team.history()

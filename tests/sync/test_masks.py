@@ -23,7 +23,15 @@ def masked(text):
         ("Ask [[Zebra]] today\n", f"Bob's own {MASK}\nAsk [[Zebra]] today\n"),
         ("A\n- [[Zebra]]\n- [[Yak]]\nB\n", "New\nA\n- [[Zebra]]\n- [[Yak]]\nB\n"),
         ("A\n- [[Zebra]]\n- [[Yak]]\nB\n", f"A\n- {MASK}\nB\n"),
+        ("- [x] Call [[Zebra]]\n- [ ] Call [[Yak]]\n", "- [x] Call [[Zebra]]\n- [x] Call [[Yak]]\n"),
+        ("A\n- [[Zebra]]\n- [[Yak]]\nB\n", "A\nNew\n- [[Zebra]] first\n- then [[Yak]]\nMore\nB\n"),
+        ("See [[Zebra]] and [[Yak]]\n", "Please see [[Zebra]] or [[Yak]] today\n"),
+        ("A\n" + "- [[Zebra]]\n- [[Yak]]\n" * 70, "B\n" + "- [[Zebra]]\n- [[Yak]]\n" * 70),
+        ("Doctor: [[Zebra]]\n", f"Bob's lawyer is {MASK}\n"),
+        ("Call Jo [[Zebra]]\nCall Al [[Yak]]\n", f"Call Al [[Yak]]\nCall Bob's {MASK}\n"),
+        ('---\nsee: ["[[Zebra]]"]\n---\n', '---\nsee: ["[[hidden note#0123abcd]]"]\n---\n'),
     ],
+    ids=lambda text: text[:40],
 )
 def test_a_link_goes_back_to_its_own_mask_or_to_none(live, later):
     assert unmasked(masked(later), masks_between(masked(live), live.encode())).decode() == later
@@ -90,3 +98,7 @@ def test_withdrawing_most_notes_loses_none_and_keeps_a_teammates_words(team, ada
     bob.write("Bob.md", f"Never on Fridays {MASK} at all\n")
     team.settle()
     assert ada.read("Bob.md") == "[Never on Fridays](Plan0.md) at all\n"
+    bob.write("Bob.md", f"Never on Mondays {MASK} at all\n")
+    bob.sync()
+    ada.sync()
+    assert ada.read("Bob.md") == "Never on Mondays [Never on Fridays](Plan0.md) at all\n"

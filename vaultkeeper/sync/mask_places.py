@@ -1,19 +1,16 @@
-"""Finding the masks of a text again in a later version of it. Masks look alike, so the words around them decide."""
+"""Finding the masks of a text again in a later version of it: by their tokens, or else by the words around them."""
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from vaultkeeper.sync.mask_forms import ID_MASK, MASK, token_of, with_bare_masks
 from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.header import read_header
-from vaultkeeper.vault.masks import BLOCKER_LABEL, HIDDEN_LINK
-from vaultkeeper.vault.text import decode
+from vaultkeeper.vault.text import caseless, decode
 
-_ENDING = rf"(?:{re.escape(BLOCKER_LABEL)})?\]\]"
-_ID_MASK = rf"\[\[[A-Z]-\w{{8}}{_ENDING}"
-MASK = lazy_pattern(rf"{re.escape(HIDDEN_LINK.removesuffix(']]'))}{_ENDING}|{_ID_MASK}|hidden note\.md")
 _WORD = lazy_pattern(rf"{MASK.pattern}|\w+")
+_TICK = lazy_pattern(r"(?<=\[)[xX](?=\] )")
 _CONTEXT_WORDS = 60
 _ALIKE_PERCENT = 60
 
@@ -21,7 +18,7 @@ _ALIKE_PERCENT = 60
 class _Place(NamedTuple):
     """A mask. `before` and `after` are the words around it, nearest first; `line` has those of its own line.
 
-    `key` is that of the property in which it stands, if any.
+    `key` is that of the property in which it stands, if any. `mask` is without its `token` and its label.
     """
 
     mask: str
@@ -31,6 +28,7 @@ class _Place(NamedTuple):
     line: list[str]
     column: int
     key: str | None
+    token: str | None
 
 
 def find_again(sent: str, links: Mapping[int, str], later: str) -> dict[tuple[int, int], int]:
@@ -38,16 +36,65 @@ def find_again(sent: str, links: Mapping[int, str], later: str) -> dict[tuple[in
 
     `links` has what the masks stand for, by their positions in `sent`. The other masks there are a teammate's.
     """
-    sources = _places(sent)
+    sent, later = _TICK.sub(" ", sent), _TICK.sub(" ", later)  # a tick is no word
+    sources, places = _places(sent), _places(later)
+    found = _by_token(sources, places) | _by_order(_without_token(sources), _without_token(places), sent, later)
+    taken = set(found.values())
+    sources = [source for source in sources if source.span[0] not in taken]
+    places = [place for place in _without_token(places) if place.span not in found]
+    found |= _by_words(sources, links, places)
+    return {span: position for span, position in found.items() if position in links}
+
+
+def _without_token(places: list[_Place]) -> list[_Place]:
+    return [place for place in places if place.token is None]
+
+
+def _by_token(sources: list[_Place], places: list[_Place]) -> dict[tuple[int, int], int]:
+    """A token stands for one link, wherever it is now."""
+    positions = {source.token: source.span[0] for source in sources if source.token}
+    return {place.span: positions[place.token] for place in places if place.token in positions}
+
+
+def _by_order(sources: list[_Place], places: list[_Place], sent: str, later: str) -> dict[tuple[int, int], int]:
+    """Pair the masks in order, if none has come or gone and no word has passed one. One in new words is left out."""
+    if [source.mask for source in sources] != [place.mask for place in places]:
+        return {}
+    gaps = list(zip(_gaps(sent, sources), _gaps(later, places), strict=True))
+    removed = [old - new for old, new in gaps]
+    added = {word for old, new in gaps for word in new - old}
+    if any(word in added for words in removed for word in words):
+        return {}
+    found = {}
+    for number, (source, place) in enumerate(zip(sources, places, strict=True)):
+        if words := _plain_words(source):
+            kept = [word for word in words if caseless(word) in map(caseless, place.line)]
+            is_same = 2 * len(kept) >= len(words)
+        else:
+            is_same = not removed[number] or not removed[number + 1]
+        if is_same:
+            found[place.span] = source.span[0]
+    return found
+
+
+def _gaps(text: str, places: list[_Place]) -> list[Counter[str]]:
+    """Return the words before the first of some masks, between each two, and after the last."""
+    starts = [0, *(place.span[1] for place in places)]
+    ends = [*(place.span[0] for place in places), len(text)]
+    return [Counter(_WORD.findall(text[start:end])) for start, end in zip(starts, ends, strict=True)]
+
+
+def _by_words(sources: list[_Place], links: Mapping[int, str], places: list[_Place]) -> dict[tuple[int, int], int]:
+    """Find each mask by the words next to it."""
     found: dict[tuple[int, int], int] = {}
     claims = defaultdict(list)
-    for place in _places(later):
-        same = [source for source in sources if source.mask == place.mask]
+    for place in places:
+        same = [source for source in sources if _may_have_become(source, place)]
         candidates = _candidates(place, same) or _in_same_property(place, same)
         if len({links.get(source.span[0]) for source in candidates}) == 1:
             source = max(candidates, key=lambda source: _shared_words(place, source))
             claims[source.span[0]].append((_shared_words(place, source), place.span))
-        elif re.fullmatch(_ID_MASK, place.mask):  # the id names the target, wherever it stands
+        elif ID_MASK.fullmatch(place.mask):  # the id names the target, wherever it stands
             mine = [source.span[0] for source in same if source.span[0] in links]
             if mine:
                 found[place.span] = mine[0]
@@ -59,6 +106,13 @@ def find_again(sent: str, links: Mapping[int, str], later: str) -> dict[tuple[in
     return found
 
 
+def _may_have_become(source: _Place, place: _Place) -> bool:
+    """A mask that has lost its token, as when it was typed anew, is looked for only in its own property."""
+    if source.token and source.key != place.key:
+        return False
+    return source.mask == place.mask
+
+
 def _places(text: str) -> list[_Place]:
     words, masks = ["<start>"], []
     offset = 0
@@ -66,18 +120,19 @@ def _places(text: str) -> list[_Place]:
     keys = {number: item.key for item in items for number in range(item.first, item.end)}
     for number, line in enumerate(text.splitlines(keepends=True)):
         matches = list(_WORD.finditer(line))
-        in_line = [match[0].replace(BLOCKER_LABEL, "") for match in matches]  # the label comes and goes
+        in_line = _WORD.findall(with_bare_masks(line))
         for column, match in enumerate(matches):
             if MASK.fullmatch(match[0]):
                 span = (offset + match.start(), offset + match.end())
-                masks.append((len(words) + column, span, in_line, column, keys.get(number)))
+                masks.append((len(words) + column, span, in_line, column, keys.get(number), token_of(match[0])))
         words += in_line
         offset += len(line)
     words.append("<end>")
     places = []
-    for at, span, in_line, column, key in masks:
+    for at, span, in_line, column, key, token in masks:
         before = words[max(0, at - _CONTEXT_WORDS) : at][::-1]
-        places.append(_Place(words[at], span, before, words[at + 1 : at + 1 + _CONTEXT_WORDS], in_line, column, key))
+        after = words[at + 1 : at + 1 + _CONTEXT_WORDS]
+        places.append(_Place(words[at], span, before, after, in_line, column, key, token))
     return places
 
 
@@ -94,7 +149,7 @@ def _candidates(place: _Place, sources: list[_Place]) -> list[_Place]:
 
 
 def _in_same_property(place: _Place, sources: list[_Place]) -> list[_Place]:
-    """A merge may put a list's items in another order, so that none has the words around it that it had."""
+    """A property may have been rewritten and moved, so that a mask in it has none of the words around it."""
     return [source for source in sources if place.key and source.key == place.key]
 
 

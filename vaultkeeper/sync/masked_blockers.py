@@ -3,21 +3,27 @@
 Like the mask, the label is worked out anew at each sync, and is never written to the owner's file.
 """
 
-from collections.abc import Mapping, Set
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Set
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.store import Store
 from vaultkeeper.sync.changes import Change, Changes
 from vaultkeeper.sync.clone import Clone
-from vaultkeeper.sync.mask_places import MASK
-from vaultkeeper.sync.masked_links import masks_between
+from vaultkeeper.sync.mask_forms import MASK
+from vaultkeeper.sync.masked_links import links_in_header
 from vaultkeeper.sync.shareable import is_note
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.masks import as_blocker
 from vaultkeeper.vault.properties import key_form
 from vaultkeeper.vault.references import mentions_in
 from vaultkeeper.vault.text import decode
+
+if TYPE_CHECKING:
+    from vaultkeeper.store.tasks import Card
+    from vaultkeeper.work.board import Board
+
+_Item = TypeVar("_Item")
 
 
 class _Blocker(NamedTuple):
@@ -36,11 +42,11 @@ def with_blockers_labelled(
     for path, (_, sent) in masked.items():
         if sent and is_note(path) and (found := _masked_blockers(sent, live[path].new or b"", hidden)):
             blockers[path] = found
+    still_open = _filtered(context, clone, blockers, lambda board, card, each: board.is_open_blocker(each.typed, card))
     labelled = dict(masked)
-    if blockers:
-        for path, open_ones in _still_open(context, clone, blockers).items():
-            old, sent = masked[path]
-            labelled[path] = Change(old, _with_labels(sent or b"", open_ones))
+    for path, open_ones in still_open.items():
+        old, sent = masked[path]
+        labelled[path] = Change(old, _with_labels(sent or b"", open_ones))
     return labelled
 
 
@@ -52,16 +58,7 @@ def with_unlinked_blockers(context: Context, clone: Clone, changes: Changes) -> 
             typed = read_header(decode(new)).properties.all("blocked_by")
             if names := [name for name in typed if not mentions_in(name)]:
                 plain[path] = names
-    if not plain:
-        return []
-    from vaultkeeper.work.board import Board
-
-    def ask(store: Store) -> list[str]:
-        board = Board(store)
-        cards = {clone.vault.within_own(card.path): card for card in board.cards.values()}
-        return [path for path in plain if path in cards and board.has_hidden_blocker(plain[path], cards[path])]
-
-    return context.read(ask, vault=clone.vault, before_write=True)
+    return list(_filtered(context, clone, plain, lambda board, card, name: board.has_hidden_blocker([name], card)))
 
 
 def _masked_blockers(sent: bytes, live: bytes, hidden: Set[str]) -> list[_Blocker]:
@@ -69,30 +66,38 @@ def _masked_blockers(sent: bytes, live: bytes, hidden: Set[str]) -> list[_Blocke
     if not MASK.search(text):
         return []
     items = [item for item in read_header(decode(sent)).properties.items if key_form(item.key) == "blocked_by"]
-    if not items or not (masks := masks_between(sent, live)):
+    if not items:
         return []
+    links = links_in_header(sent, live)
     found = []
     for mask in MASK.finditer(text):
         line = text.count("\n", 0, mask.start())
         if any(item.first <= line < item.end for item in items):
             typed = mask[0]  # a link that has only an id is its own mask
-            if link := masks.links.get(mask.start()):
+            if link := links.get(mask.start()):
                 typed = link.typed
             found.append(_Blocker(*mask.span(), typed))
     return [each for each in found if any(mention.keys & hidden for mention in mentions_in(each.typed))]
 
 
-def _still_open(context: Context, clone: Clone, blockers: Mapping[str, list[_Blocker]]) -> dict[str, list[_Blocker]]:
-    """Return those of each task's blockers that are unfinished tasks here."""
+def _filtered(
+    context: Context,
+    clone: Clone,
+    blockers: Mapping[str, list[_Item]],
+    holds: "Callable[[Board, Card, _Item], bool]",
+) -> dict[str, list[_Item]]:
+    """Return, by the path of a task here, those of its blockers of which something `holds`, if there are any."""
+    if not blockers:
+        return {}
     from vaultkeeper.work.board import Board
 
-    def ask(store: Store) -> dict[str, list[_Blocker]]:
+    def ask(store: Store) -> dict[str, list[_Item]]:
         board = Board(store)
         found = {}
         for card in board.cards.values():
             path = clone.vault.within_own(card.path) or ""
-            if path in blockers:
-                found[path] = [each for each in blockers[path] if board.is_open_blocker(each.typed, card)]
+            if chosen := [each for each in blockers.get(path, ()) if holds(board, card, each)]:
+                found[path] = chosen
         return found
 
     return context.read(ask, vault=clone.vault, before_write=True)

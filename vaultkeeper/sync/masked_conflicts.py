@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from vaultkeeper.sync.changes import Changes
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.conflict_notes import is_about, lost_version
-from vaultkeeper.sync.mask_places import MASK
+from vaultkeeper.sync.mask_forms import MASK
 from vaultkeeper.sync.shareable import is_note
 from vaultkeeper.vault.conflicts import FOLDER, contested_lines
 from vaultkeeper.vault.header import read_header

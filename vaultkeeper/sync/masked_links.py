@@ -4,13 +4,16 @@ Masking keeps every line in its place. It replaces links, and empties the proper
 For cues, of which some may stay, see `masked_cues`.
 """
 
+import re
+from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-from vaultkeeper.sync.mask_places import MASK, find_again
+from vaultkeeper.sync.mask_forms import MASK, with_bare_masks
+from vaultkeeper.sync.mask_places import find_again
 from vaultkeeper.sync.masked_cues import MaskedCues, cues_between, with_cues
 from vaultkeeper.vault.header import read_header
-from vaultkeeper.vault.masks import as_blocker
+from vaultkeeper.vault.masks import HIDDEN_FILE, HIDDEN_LINK
 from vaultkeeper.vault.properties import key_form
 from vaultkeeper.vault.readable import without_hidden
 from vaultkeeper.vault.references import INHERITED, Mention, mentions_in
@@ -60,13 +63,24 @@ def masks_between(sent: bytes, live: bytes) -> Masks | None:
     return Masks(sent_text, links, properties, cues)
 
 
-def masks_for(live: bytes, shared: bytes) -> Masks | None:
-    """Return the masks that `live` would have if all its links were hidden, but for those that `shared` shows."""
+def links_in_header(sent: bytes, live: bytes) -> dict[int, MaskedLink]:
+    """Return the links that were masked in the header of `sent`, by the position of their masks."""
+    if not MASK.search(_text(sent)):
+        return {}
+    size = read_header(decode(sent)).lines
+    sent_header, live_header = (b"".join(data.splitlines(keepends=True)[:size]) for data in (sent, live))
+    masks = masks_between(sent_header, live_header)
+    if masks is None:
+        return {}
+    return masks.links
+
+
+def masked_like(live: bytes, shared: bytes) -> bytes:
+    """Return `live` with a mask for each of its links, but for those that `shared` shows."""
     text, shared_text = _text(live), _text(shared)
     keys = {key for mention in mentions_in(text) for key in mention.keys}
     shown = {shared_text[mention.start : mention.end] for mention in mentions_in(shared_text)}
-    sent = without_hidden(with_shared_words(text, keys, [shared_text], shown), keys, already_known=shown)
-    return masks_between(_data(sent), live)
+    return _data(without_hidden(with_shared_words(text, keys, [shared_text], shown), keys, already_known=shown))
 
 
 def with_shared_words(text: str, hidden: Collection[str], shared: Collection[str], known: Collection[str]) -> str:
@@ -76,7 +90,7 @@ def with_shared_words(text: str, hidden: Collection[str], shared: Collection[str
         if link in known or not any(key in hidden for key in mention.keys):
             continue
         worded = without_hidden(link, mention.keys, keep_words=True)
-        if worded != without_hidden(link, mention.keys) and any(worded in each for each in shared):
+        if worded != without_hidden(link, mention.keys) and any(worded in with_bare_masks(each) for each in shared):
             text = text[: mention.start] + worded + text[mention.end :]
     return text
 
@@ -95,20 +109,19 @@ def unmasked(data: bytes, masks: Masks) -> bytes:
 
 
 def with_links(data: bytes, masks: Masks) -> bytes:
-    """Put back the links alone."""
+    """Put back the links alone. A link takes the place of its own words too, unless those have been rewritten."""
     text = _text(data)
     typed = {position: link.typed for position, link in masks.links.items()}
     for (start, end), position in sorted(find_again(masks.sent, typed, text).items(), reverse=True):
         link = masks.links[position]
-        before, after = text[:start], text[end:]
-        if before.endswith(link.before) and after.startswith(link.after):
-            text = before.removesuffix(link.before) + link.typed + after.removeprefix(link.after)
+        text = text[:start].removesuffix(link.before) + link.typed + text[end:].removeprefix(link.after)
     return _data(text)
 
 
 def lacks_links(versions: Collection[bytes], masks: Masks) -> bool:
-    """Tell whether a masked link is in none of some versions."""
-    return any(all(_data(link.typed) not in data for data in versions) for link in masks.links.values())
+    """Tell whether there is a masked link that none of some versions has as often as the note had it."""
+    counts = Counter(_data(link.typed) for link in masks.links.values())
+    return any(all(data.count(link) < count for data in versions) for link, count in counts.items())
 
 
 def _masked_links(sent: str, live: str) -> dict[int, MaskedLink] | None:
@@ -121,7 +134,8 @@ def _masked_links(sent: str, live: str) -> dict[int, MaskedLink] | None:
     links = {}
     for mention, next_start in zip(mentions, starts[1:], strict=True):
         typed, following = live[mention.start : mention.end], live[mention.end : next_start]
-        form = next((form for form in _forms(typed, mention) if sent.startswith(form + following, position)), None)
+        forms = _forms(typed, mention, MASK.search(sent, position))
+        form = next((form for form in forms if sent.startswith(form + following, position)), None)
         if form is None:
             return None
         if form != typed and (mask := MASK.search(form)):
@@ -132,10 +146,13 @@ def _masked_links(sent: str, live: str) -> dict[int, MaskedLink] | None:
     return links
 
 
-def _forms(link: str, mention: Mention) -> list[str]:
-    """Return all that a link can be sent as."""
+def _forms(link: str, mention: Mention, next_mask: re.Match[str] | None) -> list[str]:
+    """Return all that a link can have been sent as, with any token and label that the `next_mask` there has."""
+    if next_mask is None:
+        return [link]
     masked = [without_hidden(link, mention.keys, keep_words=keep) for keep in (False, True)]
-    return [link, *masked, *map(as_blocker, masked), "hidden note.md"]
+    masked += [HIDDEN_LINK, HIDDEN_FILE]  # such as `[label][1]`, which is no link when it is read alone
+    return [link, *(form.replace(with_bare_masks(next_mask[0]), next_mask[0]) for form in masked)]
 
 
 def _text(data: bytes) -> str:

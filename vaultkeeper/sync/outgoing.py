@@ -11,6 +11,8 @@ from vaultkeeper.sync.audiences import Verdict, judge
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.conflict_notes import is_about
 from vaultkeeper.sync.excluded_arrivals import excluded_arrivals
+from vaultkeeper.sync.mask_forms import with_bare_masks
+from vaultkeeper.sync.mask_tokens import with_tokens
 from vaultkeeper.sync.masked_blockers import with_blockers_labelled, with_unlinked_blockers
 from vaultkeeper.sync.masked_links import with_shared_words
 from vaultkeeper.sync.merge_folders import Change, Changes, Side
@@ -229,11 +231,21 @@ def _masked(
         if new is not None and verdict.keys and not is_attachment(path):
             text = with_shared_words(new.decode(errors="surrogateescape"), verdict.keys, shared_texts, already_shared)
             text = without_hidden(text, verdict.keys, already_known=already_shared)
-            new = without_hidden(text, leaving, keep_words=True).encode(errors="surrogateescape")
+            text = without_hidden(text, leaving, keep_words=True)
+            if _is_same_conflict(path, old, text):
+                continue
+            new = with_tokens(clone.vault.folder, text.encode(errors="surrogateescape"), new)
         sent[path] = Change(old, new)
     if verdict.keys:
         sent = with_blockers_labelled(context, clone, sent, changes, verdict.keys)
     return {path: change for path, change in sent.items() if change.new != change.old}
+
+
+def _is_same_conflict(path: str, shared: bytes | None, masked: str) -> bool:
+    """The version that lost is in a conflict note's body, where masking it anew would drop its tokens and labels."""
+    if shared is None or not path.startswith(FOLDER):
+        return False
+    return with_bare_masks(shared.decode(errors="surrogateescape")) == with_bare_masks(masked)
 
 
 def _links_and_lines(changes: Changes) -> set[str]:

@@ -7,6 +7,9 @@ MASK = "‹secret›"
 
 HIDDEN_LINK = "[[hidden note]]"
 
+HIDDEN_FILE = "hidden note.md"
+"""Stands for a link that has no brackets, such as a URL or a file on a canvas."""
+
 A_HIDDEN_TASK = "a hidden task"
 """All that is told of the hidden tasks that hold up another, however many they are."""
 

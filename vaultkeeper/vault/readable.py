@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from vaultkeeper.quick_dataclasses import replace
 from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.location import Vault
-from vaultkeeper.vault.masks import HIDDEN_LINK
+from vaultkeeper.vault.masks import HIDDEN_FILE, HIDDEN_LINK
 from vaultkeeper.vault.plugin_data import without_plugin_data
 from vaultkeeper.vault.text import decode
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 A_HIDDEN_NOTE = "a hidden note"
 """Stands for its path in a message."""
-_HIDDEN_FILE = "hidden note.md"
 _LINE = lazy_pattern(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
 
 
@@ -76,7 +75,7 @@ def without_hidden(
         if hidden.isdisjoint(mention.keys) or link in already_known:
             continue
         if not link.startswith("["):
-            mask = _HIDDEN_FILE
+            mask = HIDDEN_FILE
         elif mention.note_id:
             mask = f"[[{mention.note_id}]]"
         else:
