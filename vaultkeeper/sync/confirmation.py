@@ -8,8 +8,9 @@ from vaultkeeper.errors import Busy, CannotSync, RemoteUnavailable
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync import exchange, tentative
 from vaultkeeper.sync.clone import Clone
-from vaultkeeper.sync.exchange import Consent
+from vaultkeeper.sync.exchange import Consent, Round
 from vaultkeeper.sync.rounds import ROUNDS, CommittedOnly, open_clone, pause, shared_vault, sync_locked
+from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.sync_state import save_failure
 from vaultkeeper.vault.writer import Written
 
@@ -55,7 +56,7 @@ def _act_until_accepted(context: Context, clone: Clone, act: Callable[[], Result
                     result = act()
                 finally:
                     tentative.hold(clone, writes)
-            accepted = _push(context, clone, writes)
+            accepted = _push(context, clone, writes, result)
         finally:
             if accepted:
                 tentative.keep(clone)
@@ -66,14 +67,26 @@ def _act_until_accepted(context: Context, clone: Clone, act: Callable[[], Result
     raise Busy("Other machines kept pushing first, so nothing was taken.", "Try again.")
 
 
-def _push(context: Context, clone: Clone, writes: list[Written]) -> bool:
+def _push(context: Context, clone: Clone, writes: list[Written], taken: object) -> bool:
     tip = clone.git.commit_at(clone.tracking)
     planned = exchange.plan(context, clone, tip, Consent())
-    for write in writes:
-        if clone.vault.within_own(write.path) in planned.outgoing.kept_back:
-            raise CannotSync("The note cannot be shared, so nothing was taken.", "See `continuum sync status`.")
+    is_kept_back = any(clone.vault.within_own(write.path) in planned.outgoing.kept_back for write in writes)
+    if is_kept_back or (isinstance(taken, Note) and not _is_shared(planned, taken)):
+        raise CannotSync(
+            "The note cannot be shared, so nothing was taken.",
+            Advice("See `continuum sync status`, or leave out ", Argument("confirm"), "."),
+        )
     made = exchange.merge_and_receive(context, planned, Consent())
     return not made or made == tip or exchange.offer(clone, made)
+
+
+def _is_shared(planned: Round, note: Note) -> bool:
+    """Tell whether the remote will have a note. One that the caller held already may not have been written to."""
+    clone, outgoing = planned.clone, planned.outgoing
+    if not note.file.is_relative_to(clone.vault.folder):
+        return False
+    path = clone.vault.within_own(note.path)
+    return path not in outgoing.kept_back and (path in outgoing.changes or path in clone.tree(planned.tip))
 
 
 def _undo(context: Context, clone: Clone) -> None:

@@ -248,9 +248,7 @@ def _prepare(
         report.received += _taken(planned)
         _note_round(context, planned, report)
         follow_purges(context, clone.vault, planned.incoming)
-        has_claims = not clone.vault.personal and any(
-            map(_may_be_claim, [*planned.incoming.items(), *planned.outgoing.changes.items()])
-        )
+        has_claims = not clone.vault.personal and _may_have_claims(planned)
         is_renamed = tell_from_namesakes(context, clone, tip, unsent=planned.outgoing.changes, arrived=planned.incoming)
         if not has_claims and not is_renamed:
             return planned, made
@@ -259,7 +257,7 @@ def _prepare(
         report.overlaps += news_of_rivals(context, clone.vault, planned.incoming)
         if is_renamed:
             continue
-        yielded = yield_to_earlier(context, clone.vault, clone.differing(tip, made), planned.outgoing.kept_back)
+        yielded = yield_to_earlier(context, clone, tip, made, planned.outgoing.kept_back)
         report.overlaps += yielded
         if not yielded:
             report.overlaps += [each for each in standing_overlaps(context) if each not in report.overlaps]
@@ -269,6 +267,13 @@ def _prepare(
 def _taken(planned: Round) -> list[Transfer]:
     waiting = read_waiting(planned.clone.vault.folder).blobs
     return _transfers({path: change for path, change in planned.incoming.items() if path not in waiting})
+
+
+def _may_have_claims(planned: Round) -> bool:
+    """A claim that is kept back counts in every round: its rival may have come with plain git."""
+    if any(path.lower().startswith("claims/") for path in planned.outgoing.kept_back):
+        return True
+    return any(map(_may_be_claim, [*planned.incoming.items(), *planned.outgoing.changes.items()]))
 
 
 def _may_be_claim(change: tuple[str, tuple[bytes | None, bytes | None]]) -> bool:

@@ -45,6 +45,7 @@ _SOURCE_PROPERTY: dict[str, str] = {
 }
 _REMEMBERED_LINKS = 8192
 _ABOUT_A_CLAIM = re.compile(r"\s*(C-\w{8}) \(")
+_ABOUT_RIVAL_CLAIMS = re.compile(r"\s*The claim (C-\w{8}) \(.*\) overlapped (C-\w{8}) \(")
 _CHECKLIST_ARCHIVE = re.compile(r"(Projects/[^/]+/)(?:Done|Backlog)\.md")
 _GONE = "g"
 _UNREAD = "u"
@@ -207,6 +208,8 @@ def _source_links(parsed: "ParsedNote", kind: str) -> list[str]:
         links += properties.all("parent")
     if kind == NoteType.MESSAGE and (about := _ABOUT_A_CLAIM.match(parsed.body)):
         links.append(about[1])
+    if kind == NoteType.MESSAGE and (rivals := _ABOUT_RIVAL_CLAIMS.match(parsed.body)):
+        links += rivals.groups()
     return links
 
 

@@ -40,11 +40,15 @@ class SyncProblemKind(StrEnum):
 
 
 class SyncProblem(NamedTuple):
-    """A problem. `path` is the file that its message names, since that may be hidden later."""
+    """A problem. `path` is the file that its message names, since that may be hidden later.
+
+    `for_agents` stands for a message that is only for a person.
+    """
 
     kind: SyncProblemKind
     message: str
     path: str | None = None
+    for_agents: str | None = None
 
 
 @dataclass(frozen=True)
@@ -99,14 +103,14 @@ def read_notices(folder: Path) -> list[SyncProblem]:
     """Return the notices that wait for a person, oldest first. They may name hidden notes."""
     try:
         stored = json.loads((state_folder(folder) / _NOTICES).read_bytes())
-        return [SyncProblem(SyncProblemKind.NOTICE, message, path) for message, path in stored]
+        return [SyncProblem(SyncProblemKind.NOTICE, *notice) for notice in stored]
     except (OSError, ValueError, TypeError):
         return []
 
 
-def add_notice(folder: Path, path: str, message: str) -> None:
+def add_notice(folder: Path, path: str, message: str, for_agents: str | None = None) -> None:
     """Keep a notice about the note at `path`, unless it is there already."""
-    notice = SyncProblem(SyncProblemKind.NOTICE, message, path)
+    notice = SyncProblem(SyncProblemKind.NOTICE, message, path, for_agents)
     with _locked(folder):
         notices = read_notices(folder)
         if notice not in notices:
@@ -120,7 +124,7 @@ def drop_notices(folder: Path, seen: Sequence[SyncProblem]) -> None:
 
 
 def _write_notices(folder: Path, notices: Sequence[SyncProblem]) -> None:
-    stored = [[notice.message, notice.path] for notice in notices]
+    stored = [[notice.message, notice.path, notice.for_agents] for notice in notices]
     write_atomically(state_folder(folder) / _NOTICES, json.dumps(stored).encode())
 
 
@@ -161,6 +165,8 @@ def _problem_of(error: Exception) -> SyncProblem:
 
 def _fit_for_agents(folder: Path, problem: SyncProblem) -> str:
     """Return the message, unless it names a file that is hidden now, or has gone and may be."""
+    if problem.for_agents:
+        return problem.for_agents
     if problem.path is None:
         return problem.message
     from vaultkeeper.vault.audience import Audience, audience_of_file
