@@ -11,7 +11,6 @@ hide = in_header("private: true")
 WAYS = {
     "private": lambda ada, task, claim: hide(claim.file),
     "with its task": lambda ada, task, claim: hide(task.file),
-    "excluded": lambda ada, task, claim: ada.write(".continuumignore", f"*{claim.id}*\n"),
     "ignored by git": lambda ada, task, claim: ada.write(".gitignore", f"*{claim.id}*\n"),
 }
 

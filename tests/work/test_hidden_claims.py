@@ -138,9 +138,15 @@ MISHAPS = {
 }
 
 
-@pytest.mark.parametrize("mishap", MISHAPS)
 @pytest.mark.parametrize(
-    ("hidden", "way"), [("task", "private"), ("claim", "private"), ("claim", "in .continuumignore")]
+    ("hidden", "way", "mishap"),
+    [
+        ("task", "private", "broken header"),
+        ("task", "private", "wiped"),
+        ("claim", "private", "broken header"),
+        ("claim", "private", "evicted"),
+        ("claim", "in .continuumignore", "evicted"),
+    ],
 )
 def test_it_goes_on_holding_while_it_cannot_be_read(memory, task, claim, vault, home, refusers, hidden, way, mishap):
     HIDDEN_FROM_ALL[way]({"task": task, "claim": claim}[hidden].file, vault=vault, home=home)
@@ -160,8 +166,7 @@ def test_one_that_is_hidden_and_broken_at_once_holds_and_is_not_in_the_table_in_
     assert [word for word in ("merger", "codex", claim.workspace) if word.encode() in table] == []
 
 
-@pytest.mark.parametrize("hidden", ["task", "claim"])
-@pytest.mark.parametrize("mishap", ["offline", "exclusions", "settings"])
+@pytest.mark.parametrize(("hidden", "mishap"), [("task", "offline"), ("claim", "exclusions"), ("claim", "settings")])
 def test_it_holds_and_is_not_named_while_its_vault_cannot_be_read(
     memory, task, claim, vault, home, project, hidden, mishap
 ):

@@ -6,7 +6,7 @@ reader takes that survey again, and reads the notes that have changed:
 - Any note can end a claim, bring it back or hide it, but not widen it. It unsettles the claims that it names.
 - A note that is named as a memory or the like is not looked at, unless it is a claim's task.
 - A note that could be a claim puts its paths in doubt. If those are not plain to see, it outdates the table.
-- A change to a hidden claim outdates the table, which may not have its paths.
+- A change to a hidden claim outdates the table, since its paths must not be kept in the clear.
 - A change to what is excluded, to the bindings, or to how the disk spells a project's folder outdates the table.
 
 A table that is outdated still says what was last known, for when the claims cannot be read.
