@@ -41,6 +41,18 @@ def test_the_owner_keeps_each_link_when_both_add_to_the_list(team, ada, bob, key
     assert b"Zebra" not in team.history()
 
 
+def test_two_links_to_one_hidden_record_stay_two(team, ada, bob):
+    hide(ada, "Zebra (T-k3f9x2ab)")
+    links = ["[[Zebra (T-k3f9x2ab)#Stripes]]", "[[Zebra (T-k3f9x2ab)#Hooves]]"]
+    set_list(ada, "see", links)
+    share(ada, bob)
+    set_list(ada, "see", [*links, "[[Lunch]]"])
+    set_list(bob, "see", ["[[Pack]]", *items(bob)])
+    share(bob, ada, bob)
+    assert sorted(items(ada)) == sorted([*links, "[[Lunch]]", "[[Pack]]"])
+    assert b"Hooves" not in team.history()
+
+
 def test_two_owners_who_add_a_blocker_at_once_hold_each_other_up(ada, bob):
     ada.write(SHIP, "Ship it.\n")
     share(ada, bob)

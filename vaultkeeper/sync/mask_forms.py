@@ -9,15 +9,17 @@ TOKEN_DIGITS = 8
 _TOKEN = rf"#[0-9a-f]{{{TOKEN_DIGITS}}}"
 _OPENING = HIDDEN_LINK.removesuffix("]]")
 _ENDING = rf"(?:{re.escape(BLOCKER_LABEL)})?\]\]"
-ID_MASK = lazy_pattern(rf"\[\[[A-Z]-\w{{8}}{_ENDING}")
+ID_MASK = lazy_pattern(rf"\[\[[A-Z]-\w{{8}}(?:{_TOKEN})?{_ENDING}")
 _LINK_MASK = rf"{re.escape(_OPENING)}(?:{_TOKEN})?{_ENDING}"
 _FILE_MASK = rf"{re.escape(HIDDEN_FILE)}(?:{_TOKEN})?"
 MASK = lazy_pattern(f"{_LINK_MASK}|{ID_MASK.pattern}|{_FILE_MASK}")
 
 
 def with_token(mask: str, token: str) -> str:
-    """Return a bare mask with a token. One that has an id needs none."""
-    return mask.replace(_OPENING, f"{_OPENING}#{token}").replace(HIDDEN_FILE, f"{HIDDEN_FILE}#{token}")
+    """Return a bare mask with a token."""
+    if mask.endswith("]]"):
+        return f"{mask.removesuffix(']]')}#{token}]]"
+    return f"{mask}#{token}"
 
 
 def token_of(mask: str) -> str | None:

@@ -9,7 +9,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from vaultkeeper.sync.mask_forms import MASK, TOKEN_DIGITS, with_token
+from vaultkeeper.sync.mask_forms import ID_MASK, MASK, TOKEN_DIGITS, with_token
 from vaultkeeper.sync.masked_links import links_in_header
 from vaultkeeper.system.files import write_atomically
 from vaultkeeper.vault.location import state_folder
@@ -23,12 +23,16 @@ def with_tokens(folder: Path, sent: bytes, live: bytes) -> bytes:
     if not links:
         return sent
     secret = _secret(folder)
+    first_links: dict[str, str] = {}
 
     def tokened(mask: re.Match[str]) -> str:
         if mask.start() not in links:
             return mask[0]
-        typed = links[mask.start()].typed.encode(errors="surrogateescape")
-        return with_token(mask[0], hmac.digest(secret, typed, "sha256").hex()[:TOKEN_DIGITS])
+        typed = links[mask.start()].typed
+        if ID_MASK.fullmatch(mask[0]) and first_links.setdefault(mask[0], typed) == typed:
+            return mask[0]  # its id tells it apart, but for another link to the same note
+        digest = hmac.digest(secret, typed.encode(errors="surrogateescape"), "sha256")
+        return with_token(mask[0], digest.hex()[:TOKEN_DIGITS])
 
     return MASK.sub(tokened, sent.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
