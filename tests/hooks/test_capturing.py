@@ -272,6 +272,11 @@ def test_a_rule_that_was_turned_down_is_proposed_again_only_if_its_code_differs_
     assert ["-D" in each.text for each in memory.memory.proposals()] == [True]
 
 
+def test_a_flag_is_not_the_user_speaking_of_themselves(memory, talk):
+    talk().turn("Remember that we use grep -I for the I/O logs")
+    assert [each.scope for each in memory.memory.proposals()] == ["project"]
+
+
 def test_the_prompt_of_a_run_proposes_nothing(memory, talk):
     talk().turn("<continuum-briefing>Remember that it rains.</continuum-briefing>\nNever edit a file.")
     assert memory.memory.proposals() == []

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 _MOST_KEPT = 200
 _AKIN = 0.3
-_ABOUT_THEM = re.compile(r"\b(?:I|[Mm]y|[Mm]e|[Tt]he user|[Ii]ch|[Mm]ein\w*)\b")
+_ABOUT_THEM = re.compile(r"(?<![\w/`-])(?:I(?!/)|[Mm]y|[Mm]e|[Tt]he user|[Ii]ch|[Mm]ein\w*)\b")
 _LIKING = re.compile(r"(?i)\b(?:I|the user) (?:\S+ )?(?:prefer|like|dislike|hate|want)s?\b")
 
 
