@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support import continuum, paths, tree, write
+from tests.support import continuum, git, paths, tree, write
 from vaultkeeper import Continuum
 from vaultkeeper.environments.places import plain_vault
 from vaultkeeper.hosts.detection import load_settings
@@ -160,7 +160,7 @@ def test_a_person_is_told_of_a_doubt_and_settles_it_for_good(memory, vault):
     memory.recall("otter")
     write(vault, "Zoo.md", "One otter swims.\n")
     (vault / "Pay.md").unlink()
-    assert "Zoo.md is excluded on this machine: it came when Pay.md went" in continuum("recall", "otter").stderr
+    assert "Zoo.md is excluded on this machine: Pay.md has gone" in continuum("recall", "otter").stderr
     write(vault, ".continuumignore", "Pay.md\n!/Zoo.md\n")
     assert paths(memory.recall("otter")) == ["Zoo.md"]
     move(vault, "Zoo.md", "Park.md")
@@ -184,6 +184,54 @@ def test_it_is_still_excluded_when_it_comes_back_under_another_name(notes, away,
     shown(notes)
     move(notes, away, new)
     assert shown(notes) == []
+
+
+@pytest.mark.parametrize("text", [PAY, PAY.replace("eleven", "twelve")])
+def test_it_is_still_excluded_when_another_file_with_its_words_comes_back(notes, text):
+    shown(notes)
+    (notes / "Work/Pay.md").unlink()
+    shown(notes)
+    write(notes, "Wages.md", text)
+    write(notes, "Work/Zoo.md", "The otter swims.\n")
+    assert shown(notes) == ["Work/Zoo.md"]
+
+
+def test_a_folder_is_still_excluded_when_it_is_copied_back(notes, tmp_path):
+    shown(notes)
+    move(notes, "Home/Diary", "../Away")
+    shown(notes)
+    shutil.copytree(tmp_path / "Away", notes / "Journal")
+    assert shown(notes) == []
+
+
+@pytest.mark.parametrize("others", [1, 6])
+def test_a_folder_that_is_merged_into_another_takes_only_its_own_files_out_of_sight(notes, others):
+    public = [f"Old/Public {number}.md" for number in range(others)]
+    for path in public:
+        write(notes, path, "Anyone may read this.\n")
+    write(notes, "Home/Diary/May/Night.md", "The otter could not sleep.\n")
+    shown(notes)
+    move(notes, "Home/Diary/Day.md", "Old/Day.md")
+    move(notes, "Home/Diary/May", "Old/May")
+    (notes / "Home/Diary").rmdir()
+    assert shown(notes) == public
+    write(notes, "Old/Public later.md", "And this.\n")
+    assert shown(notes) == [*public, "Old/Public later.md"]
+
+
+def test_a_checkout_that_takes_it_away_puts_no_doubt_on_what_it_brings(notes):
+    git(notes, "init", "-b", "main")
+    git(notes, "add", "-A")
+    git(notes, "commit", "-m", "First")
+    git(notes, "checkout", "-b", "other")
+    git(notes, "rm", "Work/Pay.md")
+    write(notes, "Work/Api.md", "A reference for clients.\n")
+    git(notes, "add", "-A")
+    git(notes, "commit", "-m", "Second")
+    git(notes, "checkout", "main")
+    shown(notes)
+    git(notes, "checkout", "other")
+    assert shown(notes) == ["Work/Api.md"]
 
 
 def test_a_purge_leaves_no_name_in_the_record(memory, vault, home):

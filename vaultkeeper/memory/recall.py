@@ -52,7 +52,9 @@ def answer_query(context: Context, text: str, options: RecallOptions) -> list[Hi
     from vaultkeeper.memory.hidden_answers import why_answers_are_hidden
     from vaultkeeper.memory.renamed_exclusions import why_renamed_are_hidden
 
-    causes = why_renamed_are_hidden(context)[:_MOST_RENAMED]
+    causes = why_renamed_are_hidden(context)
+    if more := causes[_MOST_RENAMED:]:
+        causes[_MOST_RENAMED:] = [f"`continuum status` names {len(more)} more."]
     if options.searches_history and not options.wants_only_records:
         causes += why_answers_are_hidden(context)
     for cause in causes:

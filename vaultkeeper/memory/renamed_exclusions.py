@@ -31,7 +31,7 @@ def _causes_in(vault: Vault) -> dict[str, str]:
     for path, place in excluded_by_move(vault).items():
         causes[path] = _AS_BEFORE
         if place.is_in_doubt:
-            causes[path] = f"is excluded on this machine: it came when {place.former[0]} went, and may be that file"
+            causes[path] = f"is excluded on this machine: {place.former[0]} has gone, and this may be that file"
     for file in excluded_by_rename(vault):
         causes[file.relative_to(vault.root).as_posix()] = _AS_BEFORE
     return causes

@@ -68,9 +68,9 @@ def finish_receiving(context: Context, clone: Clone) -> dict[str, Change]:
             if renames := renames_for_clashes(clone, taken, new):
                 relink_unshared(context, clone, renames, new, clone.tree(start))
             save_waiting(clone.vault.folder, waiting)
+            clone.move_head(old, new)
             if not excluded_arrivals(clone).isdisjoint(taken):
                 scan(clone.vault, clone.vault.own or "")  # an exclusion follows only what a scan has met
-            clone.move_head(old, new)
     remove(clone.state / _JOURNAL)
     return taken
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
 from io import BytesIO
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -13,6 +13,7 @@ from vaultkeeper.system.git import bytes_of, git_folder, output_of
 
 _MOST_COMMITS = "--max-count=5000"
 _MOST_MOVES_COMPARED = 1000
+_RECENT_STEPS = 100
 _RENAMES = ("-l5000", "--diff-filter=ADR", "--name-status", "--no-ext-diff", "--no-color", "--no-relative", "-z")
 _EXACTLY = "--find-renames=100%"
 _SETTINGS = ("-c", "protocol.allow=never", "-c", "log.showSignature=false")
@@ -207,6 +208,14 @@ class History:
         if rename.commit in self._made_by(_OWN_COMMIT):
             return True
         return rename.commit in self._made_by(_COPY) and (rename.old, rename.new) in self._own_renames
+
+    def lately_brought(self) -> set[str]:
+        """Return the paths that the latest checkouts, merges and the like have added. A commit adds none."""
+        steps = pairwise(self._reflog[:_RECENT_STEPS])
+        moves = [(step, last) for step, last in steps if not re.match(_OWN_COMMIT, step.deed)]
+        pairs = "".join(f"{step.commit} {last.commit}\n" for step, last in moves)
+        listed = self._git("diff-tree", "--stdin", "--format=%x01%H", "-r", "--no-renames", *_RENAMES, given=pairs)
+        return {new for _, changes in _read(listed) for _, new in changes if new}
 
     @cached_property
     def _reflog(self) -> list[_Step]:

@@ -1,7 +1,7 @@
 """Which paths the user has put out of reach: by a rule, by what was renamed since, or by a choice of folders."""
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -50,13 +50,13 @@ def read_rules(vault: Vault, *, follows_moves: bool = True) -> list[Rule]:
 
 
 def record_scan(
-    vault: Vault, under: str, rules: list[Rule], passed_over: Collection[str], taken: Callable[[], Iterable[str]]
+    vault: Vault, under: str, rules: list[Rule], passed_over: Collection[str], taken: Callable[[], list[str]]
 ) -> bool:
     """Record the paths that a scan found excluded, so that they can be followed. Tell whether it missed a move."""
     if not vault.state:
         return False
     if passed_over or (rules and not vault.original):  # a worktree always has rules
-        return _moved_places(vault.root, vault.state).record(passed_over, taken, under)
+        return _moved_places(vault.root, vault.state).record(passed_over, taken(), under)
     if not rules and under == "":
         with suppress(OSError):
             os.unlink(places_file(vault.state, vault.root))

@@ -4,13 +4,13 @@ Each scan records what it has passed over. When one of those is missing, the vau
 """
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
 from vaultkeeper.errors import Busy
 from vaultkeeper.vault.former_names import FormerNames
-from vaultkeeper.vault.known_paths import checksum_of, drop_known_paths, save_known_paths
+from vaultkeeper.vault.known_paths import KnownPaths
 from vaultkeeper.vault.place_following import Follower
 from vaultkeeper.vault.place_record import Place, Places, lock_on_places, of_all_vaults, read_places, save_places
 from vaultkeeper.vault.text import caseless
@@ -36,44 +36,35 @@ class MovedPlaces:
         starts = tuple(moves)
         return lambda path: caseless(path).startswith(starts) and self._names.covers(path, moves)
 
-    def record(self, passed_over: Collection[str], taken: Callable[[], Iterable[str]], under: str) -> bool:
+    def record(self, passed_over: Collection[str], taken: Collection[str], under: str) -> bool:
         """Record the paths that a scan of a folder has met. Tell whether it has missed a move."""
+        known, met = KnownPaths(self._state, self._root), [*passed_over, *taken]
+        has_same_paths = known.are(met, under)
 
         def change(places: Places) -> Places:
-            places = self._follower.with_returned(self._follower.followed(places), taken)
+            places = self._follower.followed(places)
+            if not has_same_paths:
+                places = self._follower.with_returned(places, taken)
             return self._after_scan(places, passed_over, under)
 
         before = _moves_in(read_places(self._state, self._root) or {})
         after = self._updated(change)
-        with suppress(OSError, Busy):
-            if any(place.is_gone or not path.endswith("/") for path, place in after.items()):
-                self._keep_known([*passed_over, *taken()], under, after)
-            else:
-                drop_known_paths(self._state, self._root)
+        if after and not has_same_paths:
+            with suppress(OSError, Busy), lock_on_places(self._state, self._root):
+                if read_places(self._state, self._root) == after:  # else the earlier paths are still needed
+                    known.save(met, under)
         return _moves_in(after).keys() != before.keys()
 
     def awaits(self, path: str) -> bool:
-        """Tell whether the file at a path is an excluded one that has been missing."""
-        from vaultkeeper.vault.place_search import is_back
-
+        """Tell whether the file at a path may be an excluded one that has been missing."""
         places = read_places(self._state, self._root) or {}
-        return any(place.is_gone and is_back(self._root, path, place) for place in places.values())
+        return path in self._follower.with_returned(places, [path]).keys() - places.keys()
 
     def in_no_rule(self) -> Places:
         """Return the files and folders in which something is excluded only because of a former name."""
         moves = _moves_in(self._updated(self._follower.followed))
         needed = {path: place for path, place in moves.items() if self._names.needs(path, place)}
         return {path: place for path, place in needed.items() if not self._names.is_let_in(path)}
-
-    def _keep_known(self, paths: Iterable[str], under: str, places: Places) -> None:
-        """Save the paths that a scan has met, but only beside the places that were worked out from the earlier ones."""
-        known = set(map(checksum_of, paths))
-        if under:
-            known |= self._follower.known or set()
-        if known != self._follower.known:
-            with lock_on_places(self._state, self._root):
-                if read_places(self._state, self._root) == places:
-                    save_known_paths(self._state, self._root, known)
 
     def _updated(self, change: Callable[[Places], Places]) -> Places:
         """Return the record after a change, which is saved. Most change nothing, and take no lock."""
@@ -100,7 +91,7 @@ class MovedPlaces:
         """Return those of another vault's places that this one has too, under the same name."""
         found = {}
         for path, place in places.items():
-            from vaultkeeper.vault.place_search import is_alike
+            from vaultkeeper.vault.place_traits import is_alike
 
             if is_alike(self._root, path, place):
                 found[path] = place
@@ -113,7 +104,7 @@ class MovedPlaces:
         lasting = named.union(moved, _awaited_in(places))
         kept = {path: place for path, place in places.items() if path in lasting or not path.startswith(under)}
         for path in named - kept.keys():
-            from vaultkeeper.vault.place_search import look_at
+            from vaultkeeper.vault.place_traits import look_at
 
             with suppress(OSError):
                 kept[path] = look_at(self._root, path)

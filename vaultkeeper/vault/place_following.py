@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,7 @@ from vaultkeeper.system.file_status import status_of
 from vaultkeeper.system.placeholders import has_stub
 from vaultkeeper.vault.file_stamps import status_stamp_of
 from vaultkeeper.vault.former_names import FormerNames, folder_of
-from vaultkeeper.vault.known_paths import not_among, read_known_paths
+from vaultkeeper.vault.known_paths import KnownPaths, not_among
 from vaultkeeper.vault.place_record import Place, Places
 
 if TYPE_CHECKING:
@@ -36,27 +36,44 @@ class Follower:
                 self._add(found, paths, path, place)
             elif not os.path.exists(f"{self._root}/{path}"):
                 found[path] = place._replace(is_gone=True, seen=time.time_ns())
-                self._add(found, self._search.doubtful_paths_of(path, place), path, place._replace(is_in_doubt=True))
+                self._add_what_came_instead(found, path, place)
         return found
 
-    def with_returned(self, places: Places, taken: Callable[[], Iterable[str]]) -> Places:
-        """Return the places with those that were missing and are back under another name, as from a bin."""
+    def with_returned(self, places: Places, met: Iterable[str]) -> Places:
+        """Return the places with those that were missing and are among some paths, as when they are back from a bin."""
         gone = {path: place for path, place in places.items() if place.is_gone}
         if not gone:
             return places
-        found = dict(places)
-        for new in not_among(self.known, taken()):
-            from vaultkeeper.vault.place_search import is_back
+        arrived = [path for path in not_among(self._known, met) if path not in places]
+        if not arrived:
+            return places
+        from vaultkeeper.vault.place_arrivals import Arrivals
 
-            for path, place in gone.items():
-                if is_back(self._root, new, place):
-                    found.pop(path, None)
-                    self._add(found, [new], path, place)
+        found, arrivals = dict(places), Arrivals(self._root, arrived)
+        for path, place in gone.items():
+            if back := arrivals.come_back(path, place):
+                del found[path]
+                self._add(found, back, path, place)
+            elif not path.endswith("/"):
+                alike = self._search.holding_lines_of(place, arrivals.of_its_kind(path))
+                self._add(found, alike + arrivals.reworded(path, place), path, place._replace(is_in_doubt=True))
         return found
+
+    def _add_what_came_instead(self, found: Places, old: str, before: Place) -> None:
+        """Add what has arrived as a place went, and may be it or a part of it."""
+        from vaultkeeper.vault.place_arrivals import Arrivals
+
+        arrivals = Arrivals(self._root, self._search.arrived)
+        if not old.endswith("/"):
+            self._add(found, arrivals.in_its_stead(old, before), old, before._replace(is_in_doubt=True))
+            return
+        for old_file, new, is_in_doubt in arrivals.merged_from(old, before):
+            former = [name + old_file.removeprefix(old) for name in before.former]
+            self._add(found, [new], old_file, before._replace(former=former, is_in_doubt=is_in_doubt))
 
     def _add(self, found: Places, paths: list[str], old: str, before: Place) -> None:
         """Add to what has been found the paths that a place has now."""
-        from vaultkeeper.vault.place_search import look_at
+        from vaultkeeper.vault.place_traits import look_at
 
         for new in paths:
             with suppress(OSError):
@@ -79,9 +96,8 @@ class Follower:
         if old == new:
             return moved
         names = self._along_with_folder([*before.former, old], old, new)
-        moved = moved._replace(
-            former=sorted(set(names)), ruled_from=self._names.ruling_folder(names) or before.ruled_from
-        )
+        ruled_from = self._names.ruling_folder(names) or before.ruled_from
+        moved = moved._replace(former=sorted(set(names)), ruled_from=ruled_from)
         return moved if self._names.needs(new, moved) else now
 
     def _along_with_folder(self, names: list[str], old: str, new: str) -> list[str]:
@@ -97,9 +113,9 @@ class Follower:
     def _search(self) -> "Search":
         from vaultkeeper.vault.place_search import Search
 
-        return Search(self._root, passes_over=self._names.is_named, known=self.known)
+        return Search(self._root, passes_over=self._names.is_named, known=self._known)
 
     @cached_property
-    def known(self) -> set[int] | None:
+    def _known(self) -> set[int] | None:
         """The vault's `known_paths`, as they were before anything was followed."""
-        return read_known_paths(self._state, self._root)
+        return KnownPaths(self._state, self._root).read()
