@@ -182,6 +182,7 @@ def test_it_holds_and_is_not_named_while_its_vault_cannot_be_read(
     }
     mishaps[mishap]()
     assert "is held by a hidden claim" in denial("claude")
+    assert "cannot check that claim now" in denial("claude")
     assert claim.id not in denial("claude")
     assert denial("codex") == ""
 

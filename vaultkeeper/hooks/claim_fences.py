@@ -190,7 +190,7 @@ def _refuse_last_known(session: Session, folder: str, files: Sequence[str], clai
     for claim, file in product(claims, files):
         if is_in_the_way(table, ListedClaim(claim), editor, file):
             if claim["is_hidden"]:
-                raise HeldInHiding(hidden_refusal(file))
+                raise HeldInHiding(hidden_refusal(file, claim["why"]))
             raise LastKnownClaim(file, claim)
 
 

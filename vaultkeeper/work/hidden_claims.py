@@ -50,6 +50,9 @@ def refuse_hidden(overlaps: Iterable[Overlap], is_callers: Callable[[Record], bo
             raise hidden_refusal(found.wanted[0])
 
 
-def hidden_refusal(path: str) -> Claimed:
+def hidden_refusal(path: str, why_unread: str = "") -> Claimed:
     """Return the error for a path that the caller has named, and that another holds by a hidden claim."""
-    return Claimed(f"{quoting.mark(path)} is held by a hidden claim.", HOW_IT_ENDS)
+    remedy = HOW_IT_ENDS
+    if why_unread:
+        remedy = f"Continuum cannot check that claim now. {why_unread} `continuum status` has the details."
+    return Claimed(f"{quoting.mark(path)} is held by a hidden claim.", remedy)

@@ -51,7 +51,7 @@ def refuse_last_known(
     for listed in read_and_table(replace(context, reporter=Silent()), place, stored).last_known:
         if held := paths_held_by(listed):
             if listed["is_hidden"]:
-                raise hidden_refusal(held[0])
+                raise hidden_refusal(held[0], listed["why"])
             known = (
                 f"{quoting.mark(held[0])} was last known to be claimed ({quoting.mark(listed['id'] or 'by another')})."
             )
