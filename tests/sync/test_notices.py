@@ -59,3 +59,14 @@ def test_a_doubtful_retirement_is_recorded_by_a_sync_and_not_by_its_preview(team
 def test_a_second_environment_can_be_cloned_from_inside_its_vault(team, ada, memory, vault):
     cloned = Continuum.open(vault).env.clone(str(team.remote), vault=vault, name="shared")
     assert cloned.vault == vault
+
+
+def test_a_person_who_syncs_is_told_of_a_lost_link_once(team, ada, bob, warnings):
+    ada.write("Zebra.md", "---\nprivate: true\n---\n")
+    ada.write("Hub.md", "Ship on Monday\nAsk [[Zebra]]\n")
+    team.settle()
+    bob.write("Hub.md", "Ship on Monday\n")
+    bob.sync()
+    for _ in range(2):
+        as_person(ada, warnings).sync.run()
+    assert len([warning for warning in warnings if "removed a link of yours" in warning]) == 1

@@ -33,11 +33,12 @@ def give_notice(context: Context, vault: Vault, path: str, warning: str) -> None
 
 @contextmanager
 def delivering_notices(context: Context, vault: Vault, *, unattended: bool) -> Iterator[None]:
-    """Around a sync that a person runs: once it has worked, repeat the notices of earlier ones and forget them."""
+    """Around a sync that a person runs: once it has worked, repeat the notices of earlier ones, and forget them all."""
     earlier = read_notices(vault.folder)
     yield
-    if unattended or context.settings.agent or not earlier:
+    if unattended or context.settings.agent:
         return
     for notice in earlier:
         context.reporter.warn(notice.message)
-    drop_notices(vault.folder, earlier)
+    if told := read_notices(vault.folder):
+        drop_notices(vault.folder, told)
