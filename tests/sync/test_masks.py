@@ -29,7 +29,7 @@ def masked(text):
         ("A\n" + "- [[Zebra]]\n- [[Yak]]\n" * 70, "B\n" + "- [[Zebra]]\n- [[Yak]]\n" * 70),
         ("Doctor: [[Zebra]]\n", f"Bob's lawyer is {MASK}\n"),
         ("Call Jo [[Zebra]]\nCall Al [[Yak]]\n", f"Call Al [[Yak]]\nCall Bob's {MASK}\n"),
-        ('---\nsee: ["[[Zebra]]"]\n---\n', '---\nsee: ["[[hidden note#0123abcd]]"]\n---\n'),
+        ('---\nsee: ["[[Zebra]]"]\n---\n', '---\nsee: ["[[hidden note#0123abcd4567]]"]\n---\n'),
     ],
     ids=lambda text: text[:40],
 )

@@ -1,4 +1,4 @@
-"""Putting the sidecar's notes before `vault.audience`, and recording what it decides."""
+"""Putting the sidecar's notes before `vault.audience_decision`, and recording what it decides."""
 
 import json
 import re
@@ -14,20 +14,19 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.unindexed import record_unindexed, rule_files, unindexed_files
 from vaultkeeper.vault.audience import (
     Audience,
-    Audiences,
     Standing,
-    decide,
     is_unread,
     standing_of_gone,
     standing_of_purged,
     standing_of_unread,
     widest_audience,
 )
-from vaultkeeper.vault.elsewhere import Search, Sighting, content_of, keys_of_file
+from vaultkeeper.vault.audience_decision import Audiences, decide
+from vaultkeeper.vault.elsewhere import Search, Sighting, content_of, is_in_bin, keys_of_file
 from vaultkeeper.vault.file_stamps import mark_of, mark_to_keep
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.ledger import Ledger, hidden_in_other_vaults
-from vaultkeeper.vault.references import gone_key, is_gone_key, key_behind, names_a_file
+from vaultkeeper.vault.references import gone_key, is_gone_key, key_behind, name_keys, names_a_file
 from vaultkeeper.vault.text import caseless, decode
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -134,6 +133,16 @@ def paths_that_copy(snapshot: Snapshot, keys: Collection[str]) -> list[str]:
 def paths_named(snapshot: Snapshot, keys: Collection[str]) -> list[str]:
     """Return the notes, hidden or not, that have any of the keys as a name."""
     return _paths_with(snapshot, keys, Role.NAME)
+
+
+def keys_of_no_file(snapshot: Snapshot, personal: Path, keys: Set[str]) -> set[str]:
+    """Return those of some keys that no file has as a name, whether it is indexed or not. One in a bin has gone."""
+    root = snapshot.vault.root
+    found = {key for key, paths in _bearers(snapshot, keys).items() if any((root / each).exists() for each in paths)}
+    for _, path in unindexed_files(snapshot, personal):
+        if not is_in_bin(path):
+            found |= name_keys(path)
+    return set(keys) - found
 
 
 def _paths_with(snapshot: Snapshot, keys: Collection[str], role: int) -> list[str]:

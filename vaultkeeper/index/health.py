@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from vaultkeeper.index.skipped import is_known_hidden, unread_paths
+from vaultkeeper.index.skipped import hidden_remains, is_known_hidden, unread_paths
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.vault.note import Problem, ProblemKind
 from vaultkeeper.vault.readable import A_HIDDEN_NOTE
 
 _QUOTES_WHAT_IS_GONE = "it quotes an entry that is gone, and is hidden until you take that link out of `sources`"
+_ONLY_REMAINS = "it is empty or its header is not whole, so it stays as hidden as it was; restore or mend it"
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ def findings(snapshot: Snapshot, *, for_agent: bool) -> list[Finding]:
     if not for_agent:
         gone = Problem(ProblemKind.SOURCE_GONE, _QUOTES_WHAT_IS_GONE)
         problems += [(path, gone) for path in _digests_of_gone_entries(snapshot)]
+        problems += [(path, Problem(ProblemKind.HEADER, _ONLY_REMAINS)) for path in hidden_remains(snapshot)]
     problems.sort(key=lambda pair: (pair[0], pair[1].message))
     unread = unread_paths(snapshot)
     found = []

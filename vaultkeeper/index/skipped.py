@@ -2,7 +2,7 @@
 
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.reporting import counted
-from vaultkeeper.vault.audience import can_state_audience
+from vaultkeeper.vault.audience import Audience, can_state_audience
 from vaultkeeper.vault.note import ProblemKind
 
 _A_NOTE = "a note"
@@ -62,6 +62,14 @@ def unread_paths(snapshot: Snapshot) -> set[str]:
     statement = """SELECT path FROM files INDEXED BY files_with_problems
         WHERE problem IS NOT NULL AND skipped AND path NOT IN (SELECT path FROM standings)"""
     return set(filter(can_state_audience, [*snapshot.column(statement), *snapshot.failures]))
+
+
+def hidden_remains(snapshot: Snapshot) -> list[str]:
+    """Return the notes that were hidden while they were whole, and are empty or have lost part of their header."""
+    from vaultkeeper.index.audiences import paths_named
+    from vaultkeeper.vault.references import is_remains_key
+
+    return paths_named(snapshot, list(filter(is_remains_key, snapshot.keys_hidden_from(Audience.EVERYONE))))
 
 
 def unavailable_files(snapshot: Snapshot, under: str = "") -> list[tuple[str, str]]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import Ambiguous, NotFound
+from vaultkeeper.index.skipped import hidden_remains, is_known_hidden
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.indexed_notes import has_id
@@ -97,11 +98,15 @@ def _private(store: Store, versions: Versions, name: str) -> list[History]:
             continue
         data = read_bytes(vault.root / path)
         note = parse_note(vault, path, data).note
-        is_private = audience_of_bytes(data) is Audience.NOBODY
+        is_private = audience_of_bytes(data) is Audience.NOBODY or _is_hidden_remains(snapshot, path)
         if is_private and _is_called(name, vault, note) and versions.of(vault, note) == past:
             kept, written = past.versions(), past.newest_successor()
             found.append(History(vault, path, False, kept, Audience.NOBODY, snapshot.hidden_keys, written))
     return found
+
+
+def _is_hidden_remains(snapshot: Snapshot, path: str) -> bool:
+    return is_known_hidden(snapshot, path) and path in hidden_remains(snapshot)
 
 
 def _deleted(store: Store, versions: Versions, name: str, *, for_agent: bool) -> list[History]:

@@ -14,13 +14,13 @@ from vaultkeeper.sync.shareable import is_attachment, is_note, is_safe
 from vaultkeeper.system.files import writing_to
 from vaultkeeper.vault.audience import (
     Audience,
-    Audiences,
     audience_of_bytes,
     is_unread,
     out_of_reach,
     standing_of,
     widest_audience,
 )
+from vaultkeeper.vault.audience_decision import Audiences
 from vaultkeeper.vault.elsewhere import Sighting, content_of
 from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.ledger import SYNC_SECTION, Ledger, hidden_in_other_vaults

@@ -5,7 +5,7 @@ import re
 from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.masks import BLOCKER_LABEL, HIDDEN_FILE, HIDDEN_LINK
 
-TOKEN_DIGITS = 8
+TOKEN_DIGITS = 12
 _TOKEN = rf"#[0-9a-f]{{{TOKEN_DIGITS}}}"
 _OPENING = HIDDEN_LINK.removesuffix("]]")
 _ENDING = rf"(?:{re.escape(BLOCKER_LABEL)})?\]\]"

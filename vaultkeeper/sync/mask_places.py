@@ -15,7 +15,7 @@ _CONTEXT_WORDS = 60
 _ALIKE_PERCENT = 60
 
 
-class _Place(NamedTuple):
+class Place(NamedTuple):
     """A mask. `before` and `after` are the words around it, nearest first; `line` has those of its own line.
 
     `key` is that of the property in which it stands, if any. `mask` is without its `token` and its label.
@@ -37,7 +37,7 @@ def find_again(sent: str, links: Mapping[int, str], later: str) -> dict[tuple[in
     `links` has what the masks stand for, by their positions in `sent`. The other masks there are a teammate's.
     """
     sent, later = _TICK.sub(" ", sent), _TICK.sub(" ", later)  # a tick is no word
-    sources, places = _places(sent), _places(later)
+    sources, places = places_in(sent), places_in(later)
     found = _by_token(sources, places) | _by_order(_without_token(sources), _without_token(places), sent, later)
     taken = set(found.values())
     sources = [source for source in sources if source.span[0] not in taken]
@@ -46,17 +46,17 @@ def find_again(sent: str, links: Mapping[int, str], later: str) -> dict[tuple[in
     return {span: position for span, position in found.items() if position in links}
 
 
-def _without_token(places: list[_Place]) -> list[_Place]:
+def _without_token(places: list[Place]) -> list[Place]:
     return [place for place in places if place.token is None]
 
 
-def _by_token(sources: list[_Place], places: list[_Place]) -> dict[tuple[int, int], int]:
+def _by_token(sources: list[Place], places: list[Place]) -> dict[tuple[int, int], int]:
     """A token stands for one link, wherever it is now."""
     positions = {source.token: source.span[0] for source in sources if source.token}
     return {place.span: positions[place.token] for place in places if place.token in positions}
 
 
-def _by_order(sources: list[_Place], places: list[_Place], sent: str, later: str) -> dict[tuple[int, int], int]:
+def _by_order(sources: list[Place], places: list[Place], sent: str, later: str) -> dict[tuple[int, int], int]:
     """Pair the masks in order, if none has come or gone and no word has passed one. One in new words is left out."""
     if [source.mask for source in sources] != [place.mask for place in places]:
         return {}
@@ -77,14 +77,14 @@ def _by_order(sources: list[_Place], places: list[_Place], sent: str, later: str
     return found
 
 
-def _gaps(text: str, places: list[_Place]) -> list[Counter[str]]:
+def _gaps(text: str, places: list[Place]) -> list[Counter[str]]:
     """Return the words before the first of some masks, between each two, and after the last."""
     starts = [0, *(place.span[1] for place in places)]
     ends = [*(place.span[0] for place in places), len(text)]
     return [Counter(_WORD.findall(text[start:end])) for start, end in zip(starts, ends, strict=True)]
 
 
-def _by_words(sources: list[_Place], links: Mapping[int, str], places: list[_Place]) -> dict[tuple[int, int], int]:
+def _by_words(sources: list[Place], links: Mapping[int, str], places: list[Place]) -> dict[tuple[int, int], int]:
     """Find each mask by the words next to it."""
     found: dict[tuple[int, int], int] = {}
     claims = defaultdict(list)
@@ -106,14 +106,15 @@ def _by_words(sources: list[_Place], links: Mapping[int, str], places: list[_Pla
     return found
 
 
-def _may_have_become(source: _Place, place: _Place) -> bool:
+def _may_have_become(source: Place, place: Place) -> bool:
     """A mask that has lost its token, as when it was typed anew, is looked for only in its own property."""
     if source.token and source.key != place.key:
         return False
     return source.mask == place.mask
 
 
-def _places(text: str) -> list[_Place]:
+def places_in(text: str) -> list[Place]:
+    """Return the masks of a text, in order."""
     words, masks = ["<start>"], []
     offset = 0
     items = read_header(decode(text.encode(errors="replace"))).properties.items
@@ -132,11 +133,11 @@ def _places(text: str) -> list[_Place]:
     for at, span, in_line, column, key, token in masks:
         before = words[max(0, at - _CONTEXT_WORDS) : at][::-1]
         after = words[at + 1 : at + 1 + _CONTEXT_WORDS]
-        places.append(_Place(words[at], span, before, after, in_line, column, key, token))
+        places.append(Place(words[at], span, before, after, in_line, column, key, token))
     return places
 
 
-def _candidates(place: _Place, sources: list[_Place]) -> list[_Place]:
+def _candidates(place: Place, sources: list[Place]) -> list[Place]:
     """Return the masks that a mask may have been. Its own line counts first, and the lines around it break a tie."""
     if _plain_words(place):
         same_line = [source for source in sources if (source.line, source.column) == (place.line, place.column)]
@@ -148,12 +149,12 @@ def _candidates(place: _Place, sources: list[_Place]) -> list[_Place]:
     return _agreed(before, after)
 
 
-def _in_same_property(place: _Place, sources: list[_Place]) -> list[_Place]:
+def _in_same_property(place: Place, sources: list[Place]) -> list[Place]:
     """A property may have been rewritten and moved, so that a mask in it has none of the words around it."""
     return [source for source in sources if place.key and source.key == place.key]
 
 
-def _by_neighbours(place: _Place, sources: list[_Place]) -> list[_Place]:
+def _by_neighbours(place: Place, sources: list[Place]) -> list[Place]:
     """Go by the words next to the mask in its line."""
     before, after = place.line[: place.column][::-1], place.line[place.column + 1 :]
 
@@ -168,11 +169,11 @@ def _by_neighbours(place: _Place, sources: list[_Place]) -> list[_Place]:
     return _agreed(by_before, by_after)
 
 
-def _by_likeness(place: _Place, sources: list[_Place]) -> list[_Place]:
+def _by_likeness(place: Place, sources: list[Place]) -> list[Place]:
     """Go by the line as a whole, if it has no other mask."""
     from rapidfuzz import fuzz
 
-    def likeness(source: _Place) -> float:
+    def likeness(source: Place) -> float:
         if any(len(each.line) - len(_plain_words(each)) > 1 for each in (place, source)):
             return 0
         return fuzz.ratio(_plain_words(place), _plain_words(source), score_cutoff=_ALIKE_PERCENT)
@@ -180,23 +181,23 @@ def _by_likeness(place: _Place, sources: list[_Place]) -> list[_Place]:
     return _best(sources, likeness)
 
 
-def _best(sources: list[_Place], score: Callable[[_Place], float]) -> list[_Place]:
+def _best(sources: list[Place], score: Callable[[Place], float]) -> list[Place]:
     scores = [score(source) for source in sources]
     most = max(scores, default=0)
     return [source for source, each in zip(sources, scores, strict=True) if each == most > 0]
 
 
-def _agreed(one: list[_Place], other: list[_Place]) -> list[_Place]:
+def _agreed(one: list[Place], other: list[Place]) -> list[Place]:
     if one and other:
         return [source for source in one if source in other]
     return one or other
 
 
-def _plain_words(place: _Place) -> list[str]:
+def _plain_words(place: Place) -> list[str]:
     return [word for word in place.line if not MASK.fullmatch(word)]
 
 
-def _shared_words(place: _Place, source: _Place) -> tuple[bool, int]:
+def _shared_words(place: Place, source: Place) -> tuple[bool, int]:
     """Say how well two masks match: by having the same line, and then by the words around them."""
     return place.line == source.line, _run(place.before, source.before) + _run(place.after, source.after)
 

@@ -11,7 +11,7 @@ from vaultkeeper.store.store import Store
 from vaultkeeper.sync.changes import Change, Changes
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.mask_forms import MASK
-from vaultkeeper.sync.masked_links import links_in_header
+from vaultkeeper.sync.masked_links import as_data, as_text, links_in_header
 from vaultkeeper.sync.shareable import is_note
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.masks import as_blocker
@@ -31,18 +31,28 @@ class _Blocker(NamedTuple):
 
     start: int
     end: int
+    mask: str
     typed: str
 
 
 def with_blockers_labelled(
-    context: Context, clone: Clone, masked: Changes, live: Changes, hidden: Set[str]
+    context: Context, clone: Clone, masked: Changes, live: Changes, hidden: Set[str], dangling: Set[str]
 ) -> dict[str, Change]:
-    """Return the `masked` changes, with a label on each mask that stands for an open blocker with a `hidden` key."""
-    blockers = {}
-    for path, (_, sent) in masked.items():
-        if sent and is_note(path) and (found := _masked_blockers(sent, live[path].new or b"", hidden)):
-            blockers[path] = found
-    still_open = _filtered(context, clone, blockers, lambda board, card, each: board.is_open_blocker(each.typed, card))
+    """Return the `masked` changes, with a label on each mask that stands for an open blocker with a `hidden` key.
+
+    This machine cannot tell that of one with a `dangling` key, which is labelled as the remote has it.
+    """
+    blockers, still_open = {}, {}
+    for path, (old, sent) in masked.items():
+        if sent and is_note(path):
+            new = live[path].new or b""
+            if found := _masked_blockers(sent, new, hidden):
+                blockers[path] = found
+            if found := _masked_blockers(sent, new, dangling):
+                still_open[path] = [each for each in found if as_blocker(each.mask) in as_text(old or b"")]
+    judged = _filtered(context, clone, blockers, lambda board, card, each: board.is_open_blocker(each.typed, card))
+    for path, open_ones in judged.items():
+        still_open[path] = sorted([*still_open.get(path, ()), *open_ones])
     labelled = dict(masked)
     for path, open_ones in still_open.items():
         old, sent = masked[path]
@@ -62,8 +72,8 @@ def with_unlinked_blockers(context: Context, clone: Clone, changes: Changes) -> 
 
 
 def _masked_blockers(sent: bytes, live: bytes, hidden: Set[str]) -> list[_Blocker]:
-    text = sent.decode(errors="surrogateescape")
-    if not MASK.search(text):
+    text = as_text(sent)
+    if not hidden or not MASK.search(text):
         return []
     items = [item for item in read_header(decode(sent)).properties.items if key_form(item.key) == "blocked_by"]
     if not items:
@@ -76,7 +86,7 @@ def _masked_blockers(sent: bytes, live: bytes, hidden: Set[str]) -> list[_Blocke
             typed = mask[0]  # a link that has only an id is its own mask
             if link := links.get(mask.start()):
                 typed = link.typed
-            found.append(_Blocker(*mask.span(), typed))
+            found.append(_Blocker(*mask.span(), mask[0], typed))
     return [each for each in found if any(mention.keys & hidden for mention in mentions_in(each.typed))]
 
 
@@ -104,7 +114,7 @@ def _filtered(
 
 
 def _with_labels(sent: bytes, blockers: list[_Blocker]) -> bytes:
-    text = sent.decode(errors="surrogateescape")
-    for start, end, _ in reversed(blockers):
-        text = text[:start] + as_blocker(text[start:end]) + text[end:]
-    return text.encode(errors="surrogateescape")
+    text = as_text(sent)
+    for start, end, mask, _ in reversed(blockers):
+        text = text[:start] + as_blocker(mask) + text[end:]
+    return as_data(text)

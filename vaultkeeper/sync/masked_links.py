@@ -13,9 +13,8 @@ from vaultkeeper.sync.mask_forms import MASK, with_bare_masks
 from vaultkeeper.sync.mask_places import find_again
 from vaultkeeper.sync.masked_cues import MaskedCues, cues_between, with_cues
 from vaultkeeper.vault.header import read_header
-from vaultkeeper.vault.masks import HIDDEN_FILE, HIDDEN_LINK
 from vaultkeeper.vault.properties import key_form
-from vaultkeeper.vault.readable import without_hidden
+from vaultkeeper.vault.readable import mask_of, without_hidden
 from vaultkeeper.vault.references import INHERITED, Mention, mentions_in
 from vaultkeeper.vault.text import decode, is_text
 
@@ -42,7 +41,7 @@ class Masks(NamedTuple):
 
 def masks_between(sent: bytes, live: bytes) -> Masks | None:
     """Return what was masked in `sent`, or None if `live` differs from it by anything else."""
-    sent_text = _text(sent)
+    sent_text = as_text(sent)
     if not is_text(live) or not (MASK.search(sent_text) or b"supersedes" in sent or b"inherited_cues" in live):
         return None
     sent_lines, live_lines = sent.splitlines(keepends=True), live.splitlines(keepends=True)
@@ -57,7 +56,7 @@ def masks_between(sent: bytes, live: bytes) -> Masks | None:
     if cues := cues_between(sent, live):
         for number in cues.lines:
             live_lines[number] = sent_lines[number]
-    links = _masked_links(sent_text, _text(b"".join(live_lines)))
+    links = _masked_links(sent_text, as_text(b"".join(live_lines)))
     if links is None:
         return None
     return Masks(sent_text, links, properties, cues)
@@ -65,22 +64,31 @@ def masks_between(sent: bytes, live: bytes) -> Masks | None:
 
 def links_in_header(sent: bytes, live: bytes) -> dict[int, MaskedLink]:
     """Return the links that were masked in the header of `sent`, by the position of their masks."""
-    if not MASK.search(_text(sent)):
+    if not MASK.search(as_text(sent)):
         return {}
     size = read_header(decode(sent)).lines
-    sent_header, live_header = (b"".join(data.splitlines(keepends=True)[:size]) for data in (sent, live))
-    masks = masks_between(sent_header, live_header)
+    masks = masks_between(first_lines(sent, size), first_lines(live, size))
     if masks is None:
         return {}
     return masks.links
 
 
+def first_lines(data: bytes, count: int) -> bytes:
+    """Return the start of a file, just as it is."""
+    return b"".join(data.splitlines(keepends=True)[:count])
+
+
+def links_in(text: str) -> set[str]:
+    """Return the links of a text, as they are typed."""
+    return {text[mention.start : mention.end] for mention in mentions_in(text)}
+
+
 def masked_like(live: bytes, shared: bytes) -> bytes:
     """Return `live` with a mask for each of its links, but for those that `shared` shows."""
-    text, shared_text = _text(live), _text(shared)
+    text, shared_text = as_text(live), as_text(shared)
     keys = {key for mention in mentions_in(text) for key in mention.keys}
-    shown = {shared_text[mention.start : mention.end] for mention in mentions_in(shared_text)}
-    return _data(without_hidden(with_shared_words(text, keys, [shared_text], shown), keys, already_known=shown))
+    shown = links_in(shared_text)
+    return as_data(without_hidden(with_shared_words(text, keys, [shared_text], shown), keys, already_known=shown))
 
 
 def with_shared_words(text: str, hidden: Collection[str], shared: Collection[str], known: Collection[str]) -> str:
@@ -89,10 +97,15 @@ def with_shared_words(text: str, hidden: Collection[str], shared: Collection[str
         link = text[mention.start : mention.end]
         if link in known or not any(key in hidden for key in mention.keys):
             continue
-        worded = without_hidden(link, mention.keys, keep_words=True)
-        if worded != without_hidden(link, mention.keys) and any(worded in with_bare_masks(each) for each in shared):
-            text = text[: mention.start] + worded + text[mention.end :]
+        if has_shared_words(link, mention, shared):
+            text = text[: mention.start] + mask_of(link, mention, keep_words=True) + text[mention.end :]
     return text
+
+
+def has_shared_words(link: str, mention: Mention, shared: Collection[str]) -> bool:
+    """Tell whether a link has words of its own, which one of the `shared` texts has before its mask."""
+    worded = mask_of(link, mention, keep_words=True)
+    return bool(mention.words) and any(worded in with_bare_masks(each) for each in shared)
 
 
 def unmasked(data: bytes, masks: Masks) -> bytes:
@@ -110,17 +123,17 @@ def unmasked(data: bytes, masks: Masks) -> bytes:
 
 def with_links(data: bytes, masks: Masks) -> bytes:
     """Put back the links alone. A link takes the place of its own words too, unless those have been rewritten."""
-    text = _text(data)
+    text = as_text(data)
     typed = {position: link.typed for position, link in masks.links.items()}
     for (start, end), position in sorted(find_again(masks.sent, typed, text).items(), reverse=True):
         link = masks.links[position]
         text = text[:start].removesuffix(link.before) + link.typed + text[end:].removeprefix(link.after)
-    return _data(text)
+    return as_data(text)
 
 
 def lacks_links(versions: Collection[bytes], masks: Masks) -> bool:
     """Tell whether there is a masked link that none of some versions has as often as the note had it."""
-    counts = Counter(_data(link.typed) for link in masks.links.values())
+    counts = Counter(as_data(link.typed) for link in masks.links.values())
     return any(all(data.count(link) < count for data in versions) for link, count in counts.items())
 
 
@@ -150,16 +163,17 @@ def _forms(link: str, mention: Mention, next_mask: re.Match[str] | None) -> list
     """Return all that a link can have been sent as, with any token and label that the `next_mask` there has."""
     if next_mask is None:
         return [link]
-    masked = [without_hidden(link, mention.keys, keep_words=keep) for keep in (False, True)]
-    masked += [HIDDEN_LINK, HIDDEN_FILE]  # such as `[label][1]`, which is no link when it is read alone
+    masked = [mask_of(link, mention, keep_words=keep) for keep in (False, True)]
     return [link, *(form.replace(with_bare_masks(next_mask[0]), next_mask[0]) for form in masked)]
 
 
-def _text(data: bytes) -> str:
+def as_text(data: bytes) -> str:
+    """Return a file as a text from which `as_data` makes the same bytes."""
     return data.decode(errors="surrogateescape")
 
 
-def _data(text: str) -> bytes:
+def as_data(text: str) -> bytes:
+    """Undo `as_text`."""
     return text.encode(errors="surrogateescape")
 
 

@@ -7,14 +7,12 @@ from enum import StrEnum
 from vaultkeeper.errors import NeedsConfirmation
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync.attachments import linked_by_shared_notes, targets_of, used_only_in_hiding
-from vaultkeeper.sync.audiences import Verdict, judge
+from vaultkeeper.sync.audiences import judge
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.conflict_notes import is_about
 from vaultkeeper.sync.excluded_arrivals import excluded_arrivals
-from vaultkeeper.sync.mask_forms import with_bare_masks
-from vaultkeeper.sync.mask_tokens import with_tokens
-from vaultkeeper.sync.masked_blockers import with_blockers_labelled, with_unlinked_blockers
-from vaultkeeper.sync.masked_links import with_shared_words
+from vaultkeeper.sync.masked_blockers import with_unlinked_blockers
+from vaultkeeper.sync.masking import with_masks
 from vaultkeeper.sync.merge_folders import Change, Changes, Side
 from vaultkeeper.sync.obstacles import obstacles_at, with_other_names
 from vaultkeeper.sync.purges import is_tombstone
@@ -26,8 +24,7 @@ from vaultkeeper.vault.conflicts import FOLDER
 from vaultkeeper.vault.location import MARKER
 from vaultkeeper.vault.marker import marker_in
 from vaultkeeper.vault.parsing import parse_note
-from vaultkeeper.vault.readable import A_HIDDEN_NOTE, without_hidden
-from vaultkeeper.vault.references import mentions_in
+from vaultkeeper.vault.readable import A_HIDDEN_NOTE
 from vaultkeeper.vault.secrets import find_secrets, redacted
 from vaultkeeper.vault.stray_nuls import first_new_secret_in_file
 from vaultkeeper.vault.template import template_files
@@ -110,7 +107,10 @@ def choose(
     waiting = _waiting_paths(clone, changes, incoming)
     found.kept_back |= waiting
     withdrawn = _hold_or_withdraw_shared(clone, changes, found, waiting, withdraw=withdraw)
-    found.changes = _masked(context, clone, base, changes, found.kept_back, verdict, withdrawn)
+    to_mask = changes
+    if leaving := _keys_of(clone, withdrawn) & verdict.keys:
+        to_mask = _with_unchanged(clone, base, changes, verdict.mentioning)
+    found.changes = with_masks(context, clone, to_mask, found.kept_back, verdict.keys, leaving)
     found.changes |= {path: Change(old, None) for path, old in withdrawn.items()}
     found.withdrawn = set(withdrawn)
     _sort_attachments(context, clone, base, found, withdrawn)
@@ -205,58 +205,13 @@ def _hold_or_withdraw_shared(
     return withdrawn
 
 
-def _masked(
-    context: Context,
-    clone: Clone,
-    base: str | None,
-    changes: Changes,
-    kept_back: Set[str],
-    verdict: Verdict,
-    withdrawn: dict[str, bytes],
-) -> dict[str, Change]:
-    """Return the changes to send. A link that the remote has already is masked only when its note is withdrawn."""
-    leaving: set[str] = set()
-    for path, shared in withdrawn.items():
-        standing = standing_of(clone.vault, parse_note(clone.vault, f"{clone.vault.own}{path}", shared))
-        leaving |= standing.names | standing.labels
-    leaving &= verdict.keys
-    if leaving:
-        changes = _with_unchanged(clone, base, changes, verdict.mentioning)
-    already_shared = _links_and_lines(changes) if verdict.keys else set()
-    shared_texts = [old.decode(errors="surrogateescape") for old, _ in changes.values() if old and b"[[" in old]
-    sent = {}
-    for path, (old, new) in changes.items():
-        if path in kept_back:
-            continue
-        if new is not None and verdict.keys and not is_attachment(path):
-            text = with_shared_words(new.decode(errors="surrogateescape"), verdict.keys, shared_texts, already_shared)
-            text = without_hidden(text, verdict.keys, already_known=already_shared)
-            text = without_hidden(text, leaving, keep_words=True)
-            if _is_same_conflict(path, old, text):
-                continue
-            new = with_tokens(clone.vault.folder, text.encode(errors="surrogateescape"), new)
-        sent[path] = Change(old, new)
-    if verdict.keys:
-        sent = with_blockers_labelled(context, clone, sent, changes, verdict.keys)
-    return {path: change for path, change in sent.items() if change.new != change.old}
-
-
-def _is_same_conflict(path: str, shared: bytes | None, masked: str) -> bool:
-    """The version that lost is in a conflict note's body, where masking it anew would drop its tokens and labels."""
-    if shared is None or not path.startswith(FOLDER):
-        return False
-    return with_bare_masks(shared.decode(errors="surrogateescape")) == with_bare_masks(masked)
-
-
-def _links_and_lines(changes: Changes) -> set[str]:
-    """Return the links and the lines that the remote has in the changed files."""
-    found: set[str] = set()
-    for path, (old, _) in changes.items():
-        if old and not is_attachment(path):
-            text = old.decode(errors="surrogateescape")
-            found.update(text[mention.start : mention.end] for mention in mentions_in(text))
-            found.update(line.strip() for line in text.splitlines())
-    return found
+def _keys_of(clone: Clone, notes: dict[str, bytes]) -> set[str]:
+    """Return the names and labels of some notes."""
+    keys: set[str] = set()
+    for path, data in notes.items():
+        standing = standing_of(clone.vault, parse_note(clone.vault, f"{clone.vault.own}{path}", data))
+        keys |= standing.names | standing.labels
+    return keys
 
 
 def _name_holds_secret(path: str) -> bool:

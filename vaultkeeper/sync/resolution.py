@@ -11,7 +11,7 @@ from vaultkeeper.store.context import Context
 from vaultkeeper.store.inventory import all_conflicts
 from vaultkeeper.store.store import Store
 from vaultkeeper.sync.conflict_notes import lost_version
-from vaultkeeper.sync.mask_tokens import with_tokens
+from vaultkeeper.sync.mask_tokens import Tokens
 from vaultkeeper.sync.masked_links import lacks_links, masked_like, masks_between, with_links
 from vaultkeeper.sync.shareable import is_note, is_safe
 from vaultkeeper.sync.waiting import read_waiting
@@ -160,7 +160,8 @@ def _with_later_edits(context: Context, vault: Vault, version: str, now: bytes, 
         return other
     known = re.fullmatch("[0-9a-f]{40}", version) and repository_top(vault.folder)
     then = Repository(vault.folder).read([version], limits.NOTE_BYTES).get(version) if known else None
-    sent = with_tokens(vault.folder, masked_like(now, then or other), now)
+    shared = then or other
+    sent = Tokens(vault.folder, context.settings.user).added_to(masked_like(now, shared), now, shared)
     masks = masks_between(sent, now)
     if masks:  # both were written down as they were sent
         then, other = then and with_links(then, masks), with_links(other, masks)

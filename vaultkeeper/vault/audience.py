@@ -1,14 +1,15 @@
-"""Who may see a note. Everything that reads a note out, or sends it anywhere, goes by what is decided here.
+"""Who may see a note. Everything that reads a note out, or sends it anywhere, goes by what is decided from this.
 
 A note is hidden by what it says of itself, or by where it lies. A copy is never seen by more than its source is,
 and a source that has gone counts as it was last seen, or for a digest or a claim as hidden.
-So does a note that cannot be read. What a link may show follows from the audience of its key.
+So does a note that cannot be read, or is only the remains of one. What a link may show follows from the audience of
+its key. `vault.audience_decision` puts the notes' standings together.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Collection, Set
 from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vaultkeeper.real_paths import real_path
 from vaultkeeper.system.availability import open_to_read
@@ -42,7 +43,8 @@ class Standing(NamedTuple):
 
     `audience` is the note's own, before its sources count. Notes with one `identity` are versions of each other,
     and all are as hidden as any that `binds_twins`. Any of the `possible_sources` is one if the two read alike.
-    `labels` are the key and aliases that a successor may have inherited.
+    `labels` are the key and aliases that a successor may have inherited. A note that `is_remains` may have lost
+    its mark or its sources by accident.
     """
 
     place: str
@@ -54,46 +56,19 @@ class Standing(NamedTuple):
     possible_sources: frozenset[str] = frozenset()
     binds_twins: bool = False
     named_as_copy: bool = False
+    is_remains: bool = False
 
     def as_row(self) -> list[object]:
         """Return it in a form that JSON can hold."""
         sets = [sorted(keys) for keys in (self.names, self.sources, self.labels, self.possible_sources)]
-        return [self.place, self.identity, self.audience, sets, self.binds_twins, self.named_as_copy]
+        return [self.place, self.identity, self.audience, sets, self.binds_twins, self.named_as_copy, self.is_remains]
 
     @classmethod
     def from_row(cls, row: list[Any]) -> "Standing":
         """Read what `as_row` returned."""
-        place, identity, audience, sets, binds_twins, named_as_copy = row
+        place, identity, audience, sets, *flags = row
         known_as, sources, labels, possible = map(frozenset, sets)
-        return cls(place, identity, Audience(audience), known_as, sources, labels, possible, binds_twins, named_as_copy)
-
-
-class Catalogue(Protocol):
-    """The notes that exist now."""
-
-    def restricted(self) -> Iterable[Standing]:
-        """Return the notes whose own audience is narrower than their vault's."""
-
-    def related(self, keys: Collection[str]) -> Iterable[Standing]:
-        """Return the notes that have any of the keys: as their place, identity, name or source."""
-
-    def read_alike(self, place: str, other_place: str) -> bool | None:
-        """Tell whether the first note says nothing but what the other does, or None if either has gone."""
-
-
-class Audiences(NamedTuple):
-    """What was decided. Only what is narrower than the vault's widest audience is listed.
-
-    `notes` goes by place. `to_remember` must be given to the next decision, in case those notes have gone by then.
-    """
-
-    notes: Mapping[str, Audience]
-    keys: Mapping[str, Audience]
-    to_remember: frozenset[Standing]
-
-    def keys_hidden_from(self, reader: Audience) -> frozenset[str]:
-        """Return the keys that a link must not show to a reader."""
-        return frozenset(key for key, audience in self.keys.items() if audience < reader)
+        return cls(place, identity, Audience(audience), known_as, sources, labels, possible, *flags)
 
 
 def widest_audience(vault: Vault) -> Audience:
@@ -167,6 +142,7 @@ def own_audience(vault: Vault, parsed: "ParsedNote") -> Audience:
 def standing_of(vault: Vault, parsed: "ParsedNote") -> Standing:
     """Return what bears on the audience of a note that is not excluded."""
     from vaultkeeper.vault import references
+    from vaultkeeper.vault.header import are_remains
 
     path, audience = parsed.note.path, own_audience(vault, parsed)
     place = references.place_key(vault, path)
@@ -182,6 +158,9 @@ def standing_of(vault: Vault, parsed: "ParsedNote") -> Standing:
         labels = references.label_keys(parsed.header.properties)
     if not parsed.header.properties.first("supersedes"):  # then they are its own, and were not inherited
         known_as |= labels
+    is_remains = audience == widest_audience(vault) and are_remains(parsed.text, parsed.header)
+    if is_remains:
+        known_as.add(references.remains_key(parsed.text.strip() or place))
     sources = references.sources_of(vault, parsed)
     return Standing(
         place,
@@ -193,6 +172,7 @@ def standing_of(vault: Vault, parsed: "ParsedNote") -> Standing:
         possible_sources=frozenset(references.possible_sources(path)),
         binds_twins=not original,  # a duplicate may have been made in order to be hidden
         named_as_copy=bool(original or names.conflict_original(path)),
+        is_remains=is_remains,
     )
 
 
@@ -285,120 +265,3 @@ def names_of_orphans(remembered: Collection[Standing], hidden: Set[str]) -> set[
 def out_of_reach(standing: Standing, audience: Audience) -> Standing:
     """Return a note that lies in a place with a narrower audience. It may be a backup, so it binds no twin."""
     return standing._replace(audience=min(standing.audience, audience), binds_twins=False)
-
-
-def decide(catalogue: Catalogue, remembered: Collection[Standing], widest: Audience) -> Audiences:
-    """Work out every audience that is narrower than `widest`, given what the last decision had `to_remember`.
-
-    Each round narrows the copies of what the round before found to be hidden, until there are no more.
-    """
-    before = {note.place: note for note in remembered}
-    last_seen_as = before.keys() | {note.identity for note in remembered}
-    present = {note.place: note for note in (*catalogue.related(last_seen_as), *catalogue.restricted())}
-    gone = _gone(remembered, present)
-    audiences: dict[Standing, Audience] = {}
-    asked: set[str] = set()
-    while True:
-        wanted = {key for note in audiences for key in (note.identity, *note.names, *note.labels)} - asked
-        asked |= wanted
-        for note in catalogue.related(wanted):
-            present.setdefault(note.place, note)
-        keys = _audiences_of_keys(audiences, present.values(), widest)
-        hidden = _by_name(audiences)
-        for place, note in present.items():
-            present[place] = _with_confirmed_source(note, hidden, catalogue, before.get(place))
-        narrowed = _narrowed([*present.values(), *gone], audiences, keys, widest)
-        if not narrowed:
-            break
-        audiences |= narrowed
-    by_place = {place: audiences[note] for place, note in present.items() if note in audiences}
-    still_true = {note for note in (*present.values(), *gone) if not is_unread(note)}  # doubt is not remembered
-    return Audiences(by_place, keys, frozenset(audiences.keys() & still_true))
-
-
-def _narrowed(
-    notes: Iterable[Standing], audiences: Mapping[Standing, Audience], keys: Mapping[str, Audience], widest: Audience
-) -> dict[Standing, Audience]:
-    """Return the notes whose audience must be narrower than it is so far: as that of any twin or source."""
-    twins = _audiences_of_twins(audiences)
-    narrowed = {}
-    for note in notes:
-        of_sources = [keys.get(key, widest) for key in note.sources]
-        audience = min(note.audience, twins.get(note.identity, widest), *of_sources)
-        if audience < audiences.get(note, widest):
-            narrowed[note] = audience
-    return narrowed
-
-
-def _gone(remembered: Collection[Standing], present: Mapping[str, Standing]) -> list[Standing]:
-    """Return the remembered notes that are nowhere to be seen, and have not been brought out of hiding either."""
-    before = {note.place: note for note in remembered}
-    shown_to: dict[str, Audience] = {}
-    for note in present.values():
-        earlier = before.get(note.place)
-        is_known_copy = earlier is not None and earlier.audience >= note.audience
-        if not is_known_copy and not note.named_as_copy:
-            shown_to[note.identity] = max(note.audience, shown_to.get(note.identity, Audience.NOBODY))
-    gone = []
-    for note in remembered:
-        now = present.get(note.place)
-        is_there = now is not None and now.identity == note.identity
-        is_shown = shown_to.get(note.identity, Audience.NOBODY) > note.audience
-        if is_awaiting_purge(note) or is_repeating(note) or not (is_there or is_shown):
-            gone.append(note)
-    return gone
-
-
-def _audiences_of_keys(
-    audiences: Mapping[Standing, Audience], present: Iterable[Standing], widest: Audience
-) -> dict[str, Audience]:
-    """A name is no secret from those who may see some note that has it, other than by inheriting it."""
-    keys: dict[str, Audience] = {}
-    for note, audience in audiences.items():
-        for key in note.names:
-            keys[key] = max(audience, keys.get(key, audience))
-        for key in note.labels:
-            keys[key] = min(audience, keys.get(key, audience))
-    for note in present:
-        if note not in audiences:
-            for key in note.names:
-                keys.pop(key, None)
-    return {key: audience for key, audience in keys.items() if audience < widest}
-
-
-def _audiences_of_twins(audiences: Mapping[Standing, Audience]) -> dict[str, Audience]:
-    twins: dict[str, Audience] = {}
-    for note in audiences:
-        if note.binds_twins:
-            twins[note.identity] = min(note.audience, twins.get(note.identity, note.audience))
-    return twins
-
-
-def _with_confirmed_source(
-    note: Standing, hidden: Mapping[str, list[Standing]], catalogue: Catalogue, earlier: Standing | None
-) -> Standing:
-    """Count a hidden note as the source of its namesake if they read alike, or did when both were last seen."""
-    namesakes = {original for key in note.possible_sources for original in hidden.get(key, ())}
-    for original in namesakes:
-        if original.place == note.place or original.place in note.sources or _may_be_made_from(original, note):
-            continue
-        alike = catalogue.read_alike(note.place, original.place)
-        if alike is None:
-            alike = earlier is not None and original.place in earlier.sources
-        if alike:
-            note = note._replace(sources=note.sources | {original.place})
-    return note
-
-
-def _may_be_made_from(hidden: Standing, note: Standing) -> bool:
-    """Tell whether a hidden namesake is itself a backup or a duplicate, whose hiding says nothing about the note."""
-    has_same_name = note.possible_sources == hidden.possible_sources
-    return has_same_name and not hidden.binds_twins and (hidden.named_as_copy or not note.named_as_copy)
-
-
-def _by_name(notes: Iterable[Standing]) -> dict[str, list[Standing]]:
-    found: dict[str, list[Standing]] = {}
-    for note in notes:
-        for key in note.names:
-            found.setdefault(key, []).append(note)
-    return found

@@ -13,6 +13,7 @@ from vaultkeeper.vault.text import decode
 
 if TYPE_CHECKING:
     from vaultkeeper.vault.parsing import ParsedNote
+    from vaultkeeper.vault.references import Mention
 
 A_HIDDEN_NOTE = "a hidden note"
 """Stands for its path in a message."""
@@ -74,18 +75,23 @@ def without_hidden(
         link = text[mention.start : mention.end]
         if hidden.isdisjoint(mention.keys) or link in already_known:
             continue
-        if not link.startswith("["):
-            mask = HIDDEN_FILE
-        elif mention.note_id:
-            mask = f"[[{mention.note_id}]]"
-        else:
-            mask = HIDDEN_LINK
-        if keep_words and mention.words:
-            mask = f"{mention.words} {mask}"
-        line_breaks = re.findall(r"\r?\n[ \t]*", link)
-        parts += [text[position : mention.start], mask, *line_breaks]
+        parts += [text[position : mention.start], mask_of(link, mention, keep_words=keep_words)]
         position = mention.end
     return "".join([*parts, text[position:]])
+
+
+def mask_of(link: str, mention: "Mention", *, keep_words: bool = False) -> str:
+    """Return what stands for one link, with as many line breaks."""
+    if not link.startswith("["):
+        mask = HIDDEN_FILE
+    elif mention.note_id:
+        mask = f"[[{mention.note_id}]]"
+    else:
+        mask = HIDDEN_LINK
+    if keep_words and mention.words:
+        mask = f"{mention.words} {mask}"
+    line_breaks = re.findall(r"\r?\n[ \t]*", link)
+    return "".join([mask, *line_breaks])
 
 
 def _without_inherited_cues(text: str, hidden: Set[str], already_known: Collection[str]) -> str:

@@ -50,6 +50,7 @@ _CHECKLIST_ARCHIVE = re.compile(r"(Projects/[^/]+/)(?:Done|Backlog)\.md")
 _GONE = "g"
 _UNREAD = "u"
 _ANSWERS = "a"
+_REMAINS = "r"
 _MOST_NAME_WORDS = 12
 _WIKILINK = lazy_pattern(r"\[\[(?P<wiki>(?:[^\[\]\r\n]++|\[[^\[\]\r\n]*+\]|\r?\n[ \t]++(?=\w))++)\]\]")
 _LABEL = r"\[(?P<label>(?:[^\[\]\r\n]++|\[[^\[\]\r\n]*+\]|\r?\n(?![ \t]*\r?\n)){0,20}+)\]"
@@ -115,6 +116,16 @@ def unread_key(place: str) -> str:
 def answers_key(note_id: str, first: int) -> str:
     """Return the key that is hidden while the answers in a conversation's note are, from the `first` on."""
     return _key(_ANSWERS, f"{note_id.lower()} {first}")
+
+
+def remains_key(text: str) -> str:
+    """Return the key by which what is left of a damaged note is known, wherever it is moved."""
+    return _key(_REMAINS, text)
+
+
+def is_remains_key(key: str) -> bool:
+    """Tell whether `remains_key` made a key."""
+    return key.startswith(_REMAINS)
 
 
 def names_a_file(key: str) -> bool:

@@ -1,0 +1,107 @@
+"""One user's machines each keep their links to a private note, and a mask on the remote stays one."""
+
+import pytest
+
+from tests.sync.test_masked_lists import SHIP, hide, items, set_list, share
+from vaultkeeper import Continuum
+from vaultkeeper.hosts.detection import load_settings
+
+MASK = "[[hidden note]]"
+
+
+@pytest.fixture
+def laptop(team, ada):
+    return team.add("laptop")
+
+
+@pytest.fixture
+def linked_on_both(ada, laptop):
+    for machine in (ada, laptop):
+        hide(machine, "Zebra", "Yak")
+    set_list(ada, "blocked_by", ["[[Zebra]]", "[[Yak]]"])
+    share(ada, laptop)
+    set_list(laptop, "blocked_by", ["[[Zebra]]", "[[Yak]]"])
+
+
+def test_both_keep_their_links_and_nothing_is_sent_again(team, ada, laptop, linked_on_both):
+    assert laptop.sync().sent == []
+    set_list(laptop, "blocked_by", items(laptop), "Soon.\n")
+    share(laptop, ada)
+    assert [machine.sync().sent for machine in (ada, laptop)] == [[], []]
+    assert items(ada) == items(laptop) == ["[[Zebra]]", "[[Yak]]"]
+    assert "removed a link" not in str(ada.warnings + laptop.warnings)
+    assert b"Zebra" not in team.history()
+
+
+def test_a_link_that_one_removes_goes_on_the_other(ada, laptop, linked_on_both):
+    laptop.sync()
+    set_list(laptop, "blocked_by", ["[[Yak]]"])
+    share(laptop, ada)
+    assert items(ada) == ["[[Yak]]"]
+
+
+def test_a_lost_record_of_tokens_costs_no_link(ada, laptop, linked_on_both):
+    laptop.sync()
+    (ada.folder / ".git/continuum/mask-tokens.json").write_text("{")
+    assert ada.sync().sent == []
+
+
+def test_a_teammate_who_puts_their_own_link_in_place_of_a_mask_removes_it(ada, bob):
+    bob.memory.config.set("user", "bob")
+    bob.memory = Continuum.open(bob.project, settings=load_settings(bob.environ))
+    for machine, name in ((ada, "Zebra"), (bob, "Yak")):
+        hide(machine, name)
+        set_list(machine, "see", [f"[[{name}]]"])
+        share(machine, ada, bob)
+    assert items(ada)[0].startswith("[[hidden note#")
+
+
+def test_a_link_typed_in_place_of_a_mask_where_its_note_is_not_stays_masked(team, ada, laptop, bob):
+    hide(ada, "Zebra")
+    set_list(ada, "blocked_by", ["[[Zebra]]"], "Ask [[Zebra]] first.\n")
+    share(ada, laptop)
+    set_list(laptop, "blocked_by", ["[[Zebra]]"], "Ask [[Zebra]] first.\n\nThen write [[Notes to come]].\n")
+    share(laptop, ada, bob)
+    assert [machine.sync().sent for machine in (laptop, ada)] == [[], []]
+    assert ada.read(SHIP) == laptop.read(SHIP)
+    assert bob.read(SHIP).endswith(f"Ask {MASK} first.\n\nThen write [[Notes to come]].\n")
+    assert bob.memory.tasks.get("Ship").blockers == ["a hidden task"]
+    assert b"Zebra" not in team.history()
+
+
+@pytest.mark.parametrize("text", ["Ask [[Zebra]] first.\n", "Nothing goes out before we hear from [[Zebra]]\n"])
+def test_it_stays_masked_in_a_renamed_note_until_it_leads_to_one_that_can_be_seen(team, ada, laptop, text):
+    hide(ada, "Zebra")
+    ada.write("Hub.md", "Ask [[Zebra]] first.\n")
+    share(ada, laptop)
+    laptop.write("Hub.md", text)
+    laptop.sync()
+    laptop.move("Hub.md", "Centre.md")
+    laptop.sync()
+    assert b"Zebra" not in team.history()
+    laptop.write("Zebra.md", "No secret after all.\n")
+    laptop.sync()
+    assert team.plain_clone().joinpath("Centre.md").read_text() == text
+
+
+def test_a_link_stays_masked_when_its_note_is_renamed_and_this_machine_has_forgotten_it(team, ada):
+    hide(ada, "Zebra")
+    ada.write("Hub.md", "Ask [[Zebra]] first.\n")
+    ada.sync()
+    ada.move("Tasks/Zebra.md", "Tasks/Okapi.md")
+    (team.root / "ada/home/state/hidden.json").unlink()
+    assert ada.sync().sent == []
+
+
+@pytest.mark.parametrize("mine", ["Ask [[Zebra]] first.\n", "Do ask [[Zebra]] at once.\n"])
+def test_a_teammate_who_types_a_hidden_notes_name_learns_nothing_of_the_masks(ada, bob, mine):
+    hide(ada, "Zebra")
+    ada.write("Hub.md", "Ask [[Zebra]] first.\n\nEnd\n")
+    ada.write("Other.md", "- [[Zebra]]\n")
+    share(ada, bob)
+    bob.write("Hub.md", f"Ask {MASK} first.\n\nEnd\n- [ ] Read [[Zebra]]\n")
+    share(bob, ada)
+    ada.write("Hub.md", f"{mine}\nEnd\n- [x] Read [[Zebra]] twice\n")
+    share(ada, bob)
+    assert bob.read("Hub.md") == f"{mine.replace('[[Zebra]]', MASK)}\nEnd\n- [x] Read [[Zebra]] twice\n"
+    assert bob.read("Other.md") == f"- {MASK}\n"
