@@ -167,6 +167,20 @@ def test_a_person_is_told_of_a_doubt_and_settles_it_for_good(memory, vault):
     assert paths(memory.recall("otter")) == ["Park.md"]
 
 
+def test_every_answer_to_a_person_names_a_doubt_also_in_a_plain_folder(folder, vault, monkeypatch):
+    write(vault, "Pay.md", PAY)
+    write(vault, "Pond.md", "An otter lives here.\n")
+    write(vault, ".continuumignore", "Pay.md\n")
+    folder.recall("otter")
+    write(vault, "Zoo.md", "One otter swims.\n")
+    (vault / "Pay.md").unlink()
+    assert "Skipped Zoo.md because it may be" in continuum("recall", "otter", "--vault", vault).stderr
+    assert "Skipped Zoo.md because it may be" in continuum("show", "Zoo", "--vault", vault, status=1).stderr
+    assert "`!/Zoo.md` shows it" in continuum("status", "--vault", vault).stdout
+    monkeypatch.setenv("CONTINUUM_AGENT", "codex")
+    assert "Zoo" not in continuum("recall", "otter", "--vault", vault).stderr
+
+
 def test_a_person_is_told_what_is_excluded_in_a_source(memory, tmp_path):
     source = write(tmp_path, "Wiki/Pay.md", PAY).parent
     write(source, ".continuumignore", "Pay.md\n")

@@ -3,9 +3,11 @@
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.reporting import counted
 from vaultkeeper.vault.audience import Audience, can_state_audience
+from vaultkeeper.vault.exclusions import excluded_in_doubt
 from vaultkeeper.vault.note import ProblemKind
 
 _A_NOTE = "a note"
+_IN_DOUBT = "it may be an excluded file under a new name, as `continuum status` explains"
 
 
 def skipped_warning(snapshots: list[Snapshot], *, for_agent: bool) -> str | None:
@@ -37,7 +39,10 @@ def skipped_files(snapshot: Snapshot, *, for_agent: bool) -> list[tuple[str, str
     """Return the path of each file that could not be searched and is not known to be hidden, with the reason."""
     found = [(path, problem.message) for path, problem in snapshot.failures.items()]
     found += snapshot.db.execute("SELECT path, problem FROM files WHERE problem IS NOT NULL AND skipped")
-    return _as_told(snapshot, found, for_agent=for_agent)
+    told = _as_told(snapshot, found, for_agent=for_agent)
+    if not for_agent:
+        told += [(path, _IN_DOUBT) for path in excluded_in_doubt(snapshot.vault)]
+    return told
 
 
 def _as_told(snapshot: Snapshot, skipped: list[tuple[str, str]], *, for_agent: bool) -> list[tuple[str, str]]:

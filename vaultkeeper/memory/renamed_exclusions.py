@@ -1,8 +1,9 @@
 """Telling a person what is excluded only by a name that it had. No ignore file shows that, so they could wonder."""
 
-from vaultkeeper.environments.places import environment_vault, personal_vault
+from dataclasses import replace
+
+from vaultkeeper.reporting import Silent
 from vaultkeeper.store.context import Context
-from vaultkeeper.store.sources import searched_sources
 from vaultkeeper.vault.exclusions import excluded_by_move
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.renamed_files import excluded_by_rename
@@ -13,13 +14,10 @@ _AS_BEFORE = "stays excluded on this machine, as it was before it was renamed"
 
 def why_renamed_are_hidden(context: Context) -> list[str]:
     """Return a line for each such file or folder among all that the project searches, or for an agent none."""
-    settings, place = context.settings, context.place()
-    if settings.agent or not place.environment:
+    if context.settings.agent:
         return []
-    vaults = [environment_vault(settings, place.environment), personal_vault(settings)]
-    vaults += searched_sources(settings, place)
     lines = []
-    for vault in vaults:
+    for vault in replace(context, reporter=Silent()).vaults_and_sources(context.place()):
         for path, cause in sorted(_causes_in(vault).items()):
             remedy = f"In {vault.root / IGNORE_FILE}, `/{path}` says so for every machine, and `!/{path}` shows it."
             lines.append(f"{path} {cause}. {remedy}")

@@ -70,6 +70,18 @@ def excluded_by_move(vault: Vault) -> "Places":
     return _moved_places(vault.root, vault.state).in_no_rule()
 
 
+def excluded_in_doubt(vault: Vault) -> list[str]:
+    """Return the files that are excluded only because they may be one that has gone. Mostly the record alone tells."""
+    if not vault.state or not os.path.exists(places_file(vault.state, vault.root)):
+        return []
+    from vaultkeeper.vault.place_record import read_places
+
+    recorded = read_places(vault.state, vault.root) or {}
+    if not any(place.is_in_doubt and not place.is_gone for place in recorded.values()):
+        return []
+    return [path for path, place in excluded_by_move(vault).items() if place.is_in_doubt]
+
+
 def files_that_rule_a_copy(vault: Vault) -> list[str]:
     """Return the files of the main checkout that could hide something in a worktree. Not all of them exist."""
     tracked = tracked_in(vault)
