@@ -8,7 +8,8 @@ from tests.support import continuum, remove_tree, write
 from tests.sync.team import Team
 
 STAYS_HIDDEN = "so it stays as hidden as it was"
-PRIVATE = "---\nprivate: true\ntags:\n  - pay\nstatus: draft\n---\nAsk the walrus for a raise.\n"
+HEADER = "---\nprivate: true\ntags:\n  - pay\n\n# A comment\nCost (EUR): 12\nstatus: draft\n---\n"
+PRIVATE = HEADER + "Ask the walrus for a raise.\n"
 hide = in_header("private: true")
 
 
@@ -22,6 +23,8 @@ ACCIDENTS = {
     "cut off in its header": lambda text: text.partition("private")[0],
     "without its first lines": without_lines_to_mark,
     "cut within a line": lambda text: text.partition("private: t")[2],
+    "cut within its header's last line": lambda text: text.partition("status: dr")[2],
+    "without its first lines, and edited": lambda text: without_lines_to_mark(text) + "In March.\n",
     "with only the closing rule": lambda text: text[text.index("\n---") + 1 :],
 }
 
@@ -52,9 +55,11 @@ def test_a_private_note_stays_hidden_and_only_a_person_is_told(memory, salary, h
     assert f"Salary.md: it is empty or its header is not whole, {STAYS_HIDDEN}" in continuum("status").stdout
 
 
-def test_it_stays_hidden_through_a_rename_and_an_edit(memory, salary, vault):
+@pytest.mark.parametrize("is_seen_between", [False, True])
+def test_it_stays_hidden_through_a_rename_and_an_edit(memory, salary, vault, is_seen_between):
     damage(salary, "without its first lines")
-    memory.recall("walrus")
+    if is_seen_between:
+        memory.recall("walrus")
     moved = salary.rename(vault / "Pay.md")
     assert memory.recall("walrus") == []
     moved.write_text(moved.read_text() + "In March.\n")
@@ -68,7 +73,8 @@ def test_it_stays_hidden_through_a_rename_and_an_edit(memory, salary, vault):
         "---\n---\nThe walrus.\n",
         "---\nprivate: false\n---\nThe walrus.\n",
         "The walrus\n---\nA heading of the older kind.\n",
-        "# Pay\n\nWho: the walrus\n\n---\n",
+        "# Pay\n- The walrus\n---\n",
+        "Date: today\nWho: the walrus\n---\nMinutes.\n",
     ],
 )
 @pytest.mark.parametrize("was_emptied", [False, True])
@@ -79,6 +85,14 @@ def test_taking_out_the_mark_shows_it(memory, salary, text, was_emptied):
     salary.write_text(text)
     assert [hit.path for hit in memory.recall("walrus")] == ["Salary.md"]
     assert STAYS_HIDDEN not in continuum("status").stdout
+
+
+@pytest.mark.parametrize("text", ["", "---\nThe walrus.\n", "status: draft\n---\nAnother walrus.\n"])
+def test_a_new_note_in_the_place_of_one_that_has_gone_is_an_ordinary_one(memory, salary, text):
+    salary.unlink()
+    memory.recall("walrus")
+    salary.write_text(text)
+    assert memory.show("Plan.md").body == "See [[Salary]]"
 
 
 @pytest.mark.parametrize("text", ["", "status: draft\n---\nThe walrus.\n"])

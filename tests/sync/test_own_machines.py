@@ -30,6 +30,7 @@ def test_both_keep_their_links_and_nothing_is_sent_again(team, ada, laptop, link
     assert [machine.sync().sent for machine in (ada, laptop)] == [[], []]
     assert items(ada) == items(laptop) == ["[[Zebra]]", "[[Yak]]"]
     assert "removed a link" not in str(ada.warnings + laptop.warnings)
+    assert str(laptop.warnings).count("in the same order") == 1
     assert b"Zebra" not in team.history()
 
 
@@ -38,6 +39,29 @@ def test_a_link_that_one_removes_goes_on_the_other(ada, laptop, linked_on_both):
     set_list(laptop, "blocked_by", ["[[Yak]]"])
     share(laptop, ada)
     assert items(ada) == ["[[Yak]]"]
+
+
+def test_links_that_are_taken_in_the_wrong_order_cost_no_link_in_another_note(ada, laptop):
+    other = '---\nsee: "[[Zebra]]"\n---\n'
+    for machine in (ada, laptop):
+        hide(machine, "Zebra", "Yak")
+    set_list(ada, "see", ["[[Zebra]]"])
+    ada.write("Zoo.md", other)
+    share(ada, laptop)
+    set_list(laptop, "see", ["[[Yak]]", "[[Zebra]]"])
+    laptop.write("Zoo.md", other)
+    share(laptop, ada)
+    assert [machine.sync().sent for machine in (laptop, ada)] == [[], []]
+    assert ada.read("Zoo.md") == other
+    assert items(ada)[0] == "[[Zebra]]"
+
+
+def test_both_keep_their_links_when_one_renames_the_note(ada, laptop, linked_on_both):
+    laptop.sync()
+    laptop.move(SHIP, "Tasks/Launch.md")
+    share(laptop, ada)
+    assert ada.read("Tasks/Launch.md") == laptop.read("Tasks/Launch.md")
+    assert [machine.sync().sent for machine in (ada, laptop)] == [[], []]
 
 
 def test_a_lost_record_of_tokens_costs_no_link(ada, laptop, linked_on_both):
@@ -70,18 +94,30 @@ def test_a_link_typed_in_place_of_a_mask_where_its_note_is_not_stays_masked(team
 
 
 @pytest.mark.parametrize("text", ["Ask [[Zebra]] first.\n", "Nothing goes out before we hear from [[Zebra]]\n"])
-def test_it_stays_masked_in_a_renamed_note_until_it_leads_to_one_that_can_be_seen(team, ada, laptop, text):
+def test_it_stays_masked_wherever_it_is_moved_until_it_leads_to_one_that_can_be_seen(team, ada, laptop, text):
     hide(ada, "Zebra")
     ada.write("Hub.md", "Ask [[Zebra]] first.\n")
     share(ada, laptop)
     laptop.write("Hub.md", text)
     laptop.sync()
-    laptop.move("Hub.md", "Centre.md")
+    assert "Hub.md, a link that leads to no note" in laptop.warnings[-1]
+    laptop.write("Hub.md", "Moved.\n")
+    laptop.write("Centre.md", text)
     laptop.sync()
     assert b"Zebra" not in team.history()
     laptop.write("Zebra.md", "No secret after all.\n")
     laptop.sync()
     assert team.plain_clone().joinpath("Centre.md").read_text() == text
+
+
+def test_it_is_masked_when_it_is_typed_and_its_note_renamed_at_once(team, ada, laptop):
+    hide(ada, "Zebra")
+    ada.write("Hub.md", "Ask [[Zebra]] first.\n")
+    share(ada, laptop)
+    laptop.write("Hub.md", "Ask [[Zebra]] first.\n")
+    laptop.move("Hub.md", "Centre.md")
+    laptop.sync()
+    assert b"Zebra" not in team.history()
 
 
 def test_a_link_stays_masked_when_its_note_is_renamed_and_this_machine_has_forgotten_it(team, ada):
@@ -105,3 +141,29 @@ def test_a_teammate_who_types_a_hidden_notes_name_learns_nothing_of_the_masks(ad
     share(ada, bob)
     assert bob.read("Hub.md") == f"{mine.replace('[[Zebra]]', MASK)}\nEnd\n- [x] Read [[Zebra]] twice\n"
     assert bob.read("Other.md") == f"- {MASK}\n"
+
+
+@pytest.fixture
+def typed_by_both(ada, bob):
+    hide(ada, "Zebra")
+    ada.write("Hub.md", "Ask [[Zebra]] first.\n\nEnd\n")
+    share(ada, bob)
+    bob.write("Hub.md", f"Ask {MASK} first.\n\nEnd\n- Read [[Zebra]]\n")
+    share(bob, ada)
+
+
+def test_my_mask_stays_when_i_remove_the_teammates_link(ada, bob, typed_by_both):
+    ada.write("Hub.md", "Ask [[Zebra]] first, today.\n\nEnd\n")
+    share(ada, bob)
+    assert bob.read("Hub.md") == f"Ask {MASK} first, today.\n\nEnd\n"
+
+
+def test_my_mask_stays_when_i_settle_a_conflict(ada, bob, typed_by_both):
+    for machine, name in ((bob, "Bob"), (ada, "Ada")):
+        machine.write("Hub.md", machine.read("Hub.md").replace("Ask", f"{name} says ask"))
+        machine.sync()
+    ada.memory.sync.resolve(ada.memory.sync.conflicts()[0].id, keep="other")
+    assert "later edits" not in str(ada.warnings)
+    assert ada.read("Hub.md").startswith("Ada says ask [[Zebra]] first.")
+    share(ada, bob)
+    assert bob.read("Hub.md") == f"Ada says ask {MASK} first.\n\nEnd\n- Read [[Zebra]]\n"

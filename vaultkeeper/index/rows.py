@@ -17,7 +17,7 @@ from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import NoteType, Problem
 from vaultkeeper.vault.parsing import ParsedNote
 from vaultkeeper.vault.properties import value_form
-from vaultkeeper.vault.references import mentioned_keys, names_of_original
+from vaultkeeper.vault.references import is_body_key, mentioned_keys, names_of_original
 from vaultkeeper.vault.statements import AUTO_TITLE, checksum, has_same_words, statement_fingerprint, statement_in
 from vaultkeeper.vault.task_header import read_task_header
 from vaultkeeper.vault.text import caseless, content_hash
@@ -45,6 +45,7 @@ class Rows:
         keys = self._tables["keys"]
         keys += [(place, Role.NAME, key) for key in standing.names]
         keys += [(place, Role.IDENTITY, key) for key in {place, standing.identity} - standing.names]
+        keys += [(place, Role.IDENTITY, key) for key in filter(is_body_key, standing.remnants)]
         sought = standing.sources | (standing.possible_sources - standing.names) | names_of_original(path)
         keys += [(place, Role.SOURCE, key) for key in sought]
         if standing.audience is not Audience.NOBODY:

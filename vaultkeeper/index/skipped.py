@@ -71,10 +71,10 @@ def unread_paths(snapshot: Snapshot) -> set[str]:
 
 def hidden_remains(snapshot: Snapshot) -> list[str]:
     """Return the notes that were hidden while they were whole, and are empty or have lost part of their header."""
-    from vaultkeeper.index.audiences import paths_named
-    from vaultkeeper.vault.references import is_remains_key
+    from vaultkeeper.index.audiences import paths_at
+    from vaultkeeper.vault.references import places_of_remains
 
-    return paths_named(snapshot, list(filter(is_remains_key, snapshot.keys_hidden_from(Audience.EVERYONE))))
+    return paths_at(snapshot, places_of_remains(snapshot.keys_hidden_from(Audience.EVERYONE)))
 
 
 def unavailable_files(snapshot: Snapshot, under: str = "") -> list[tuple[str, str]]:

@@ -12,33 +12,59 @@ from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.mask_forms import MASK
 from vaultkeeper.sync.mask_places import find_again
 from vaultkeeper.sync.masked_links import as_data, as_text, links_in, masks_between
+from vaultkeeper.sync.notices import give_notice, masked_dangling_link
 from vaultkeeper.sync.shareable import is_attachment
+from vaultkeeper.system.files import write_atomically
 from vaultkeeper.vault.masks import HIDDEN_LINK
 from vaultkeeper.vault.readable import without_hidden
 from vaultkeeper.vault.references import mentions_in
 
+_RECORD = "dangling-links"
+
 
 def keys_in_place_of_masks(context: Context, clone: Clone, changes: Changes, hidden: Set[str]) -> set[str]:
-    """Return the keys of such links in some changes, given those that are known to be `hidden`."""
+    """Return the keys of such links in some changes, given those that are known to be `hidden`.
+
+    They are recorded, so that a link stays masked wherever it is moved.
+    """
+    recorded = _recorded(clone)
     versions = list(_versions_with_masks(changes))
-    new_links = {keys for shared, live in versions for keys in _new_links(shared, live, hidden)}
-    if not new_links:
+    wanted = recorded.union(*(keys for _, shared, live in versions for keys in _new_links(shared, live, hidden)))
+    if not wanted:
         return set()
-    wanted = set[str]().union(*new_links)
     missing = context.read(
         lambda store: keys_of_no_file(store.snapshot_of(clone.vault), context.settings.personal, wanted),
         vault=clone.vault,
         before_write=True,
     )
-    found: set[str] = set()
-    for shared, live in versions:
-        if dangling := [keys for keys in _new_links(shared, live, hidden) if keys <= missing]:
-            found |= _in_place_of_masks(shared, live, hidden, set[str]().union(*dangling))
-    return found
+    found = {key for keys in _links_of(changes) if keys <= missing for key in keys & recorded}
+    for path, shared, live in versions:
+        dangling = [keys for keys in _new_links(shared, live, hidden | found) if keys <= missing]
+        if dangling and (keys := _in_place_of_masks(shared, live, hidden | found, set[str]().union(*dangling))):
+            give_notice(context, clone.vault, path, masked_dangling_link(path))
+            found |= keys
+    to_record = (recorded & missing) | found
+    if to_record != recorded:
+        write_atomically(clone.state / _RECORD, " ".join(sorted(to_record)).encode())
+    return found - hidden
 
 
-def _versions_with_masks(changes: Changes) -> Iterator[tuple[str, str]]:
-    """Yield each note that has a mask on the remote: as it is there, and as it is here under any name."""
+def _recorded(clone: Clone) -> set[str]:
+    try:
+        return set((clone.state / _RECORD).read_text(encoding="ascii", errors="ignore").split())
+    except FileNotFoundError:
+        return set()
+
+
+def _links_of(changes: Changes) -> Iterator[frozenset[str]]:
+    """Yield the keys of each link in the changed files."""
+    for path, (_, new) in changes.items():
+        if new and not is_attachment(path):
+            yield from (mention.keys for mention in mentions_in(as_text(new)))
+
+
+def _versions_with_masks(changes: Changes) -> Iterator[tuple[str, str, str]]:
+    """Yield each note that has a mask on the remote: its path here, its text there and its text here."""
     texts = {path: change for path, change in changes.items() if not is_attachment(path)}
     masked = {path: as_text(old) for path, (old, _) in texts.items() if old and MASK.search(as_text(old))}
     if any(texts[path].new is None for path in masked):  # a mask and its link must not make two notes of one
@@ -47,7 +73,7 @@ def _versions_with_masks(changes: Changes) -> Iterator[tuple[str, str]]:
     for path, shared in masked.items():
         place = side.successor(path)
         if place and (live := changes[place].new):
-            yield shared, as_text(live)
+            yield place, shared, as_text(live)
 
 
 def _without_links(data: bytes | None) -> bytes | None:

@@ -5,9 +5,10 @@ A token is random, but for its first digits, which say whose it is. This machine
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from vaultkeeper.sync.mask_forms import ID_MASK, TOKEN_DIGITS, with_token
 from vaultkeeper.sync.mask_places import Place, places_in
@@ -20,64 +21,83 @@ from vaultkeeper.vault.text import content_hash, decode
 _OWNER_DIGITS = 4
 
 
+class _Use(NamedTuple):
+    """In a `note`, a `token` stands for a `link`. The note and the link are given as hashes."""
+
+    note: str
+    token: str
+    link: str
+
+
 class Tokens:
     """The tokens of one user's masks in a synced folder. If their record is lost, they are adopted anew."""
 
     def __init__(self, folder: Path, user: str) -> None:
         self._file = state_folder(folder) / "mask-tokens.json"
-        self._owner = content_hash(as_data(user))[:_OWNER_DIGITS]
-        self._links: dict[str, str] = {}
-        """The hash of the link that each token stands for."""
+        self._owner = _hashed(user)[:_OWNER_DIGITS]
+        self._uses: list[_Use] = []
         with suppress(FileNotFoundError, ValueError, TypeError):
-            self._links = dict(json.loads(self._file.read_bytes()))
-        self._saved = dict(self._links)
+            self._uses = [_Use(*row) for row in json.loads(self._file.read_bytes())]
+        self._saved = len(self._uses)
 
-    def adopt(self, sent: bytes, live: bytes, shared: bytes) -> None:
+    def adopt(self, path: str, sent: bytes, live: bytes, shared: bytes) -> bool:
         """Where links have taken the place of masks from this user's other machine, give them those masks' tokens.
 
-        To that machine nothing has then changed, so it keeps its own links.
+        To that machine nothing has then changed, so it keeps its own links. Tells whether there were any.
         """
         needing = _needing_tokens(sent, live)
         if not needing:
-            return
-        kept = {place.token for place in _masks_in_header(sent)}
+            return False
+        note, kept = _hashed(path), {place.token for place in _masks_in_header(sent)}
         shared_masks = _masks_in_header(shared)
-        for kind in {_kind(place) for place, _ in needing}:
+        has_adopted = False
+        for kind in dict.fromkeys(_kind(place) for place, _ in needing):
             tokens = _distinct(place.token for place in shared_masks if _kind(place) == kind)
-            replaced = [token for token in tokens if token not in kept and self._is_of_other_machine(token)]
-            with_tokens = set(map(self._links.get, tokens))
-            links = _distinct(link for place, link in needing if _kind(place) == kind and link not in with_tokens)
-            if len(links) >= len(replaced):  # else nothing tells which of the masks were removed
-                self._links.update(zip(replaced, links, strict=False))
+            links = _distinct(link for place, link in needing if _kind(place) == kind)
+            known = [use for use in self._uses if use.token in tokens and (use.note == note or use.link in links)]
+            spoken_for = kept | {use.token for use in known}
+            replaced = [token for token in tokens if token.startswith(self._owner) and token not in spoken_for]
+            new_links = [link for link in links if all(use.link != link for use in known)]
+            for token, link in zip(replaced, new_links, strict=False):
+                self._uses.append(_Use(note, token, link))
+                has_adopted = True
+        return has_adopted
 
-    def added_to(self, sent: bytes, live: bytes, shared: bytes) -> bytes:
+    def added_to(self, path: str, sent: bytes, live: bytes, shared: bytes) -> bytes:
         """Return a note as it is `sent`, with a token in each mask of its properties: the `shared` version's first."""
         needing = _needing_tokens(sent, live)
         if not needing:
             return sent
         shared_masks = _masks_in_header(shared)
+        given: dict[str, str] = {}
         text = as_text(sent)
         for place, link in reversed(needing):
-            in_property = _distinct(each.token for each in shared_masks if each.key == place.key)
+            in_property = {each.token for each in shared_masks if each.key == place.key}
+            token = self._token_of(link, _hashed(path), in_property, given)
+            given[token] = link
             start, end = place.span
-            text = text[:start] + with_token(place.mask, self._token_of(link, in_property)) + text[end:]
+            text = text[:start] + with_token(place.mask, token) + text[end:]
         return as_data(text)
 
     def save(self) -> None:
         """Record the tokens that were made or adopted. Raises OSError."""
-        if self._links != self._saved:
-            write_atomically(self._file, json.dumps(self._links).encode())
+        if len(self._uses) > self._saved:
+            write_atomically(self._file, json.dumps(self._uses).encode())
 
-    def _is_of_other_machine(self, token: str) -> bool:
-        return token.startswith(self._owner) and token not in self._links
-
-    def _token_of(self, link: str, preferred: list[str]) -> str:
-        for token in (*preferred, *self._links):
-            if self._links.get(token) == link:
-                return token
-        token = (self._owner + os.urandom(TOKEN_DIGITS).hex())[:TOKEN_DIGITS]
-        self._links[token] = link
+    def _token_of(self, link: str, note: str, shared: Set[str | None], given: Mapping[str, str]) -> str:
+        """Return a token for a link that is not `given` to another in the same note."""
+        uses = [use for use in self._uses if use.link == link and given.get(use.token, link) == link]
+        if uses:
+            token = max(uses, key=lambda use: (use.token in shared, use.note == note)).token
+        else:
+            token = (self._owner + os.urandom(TOKEN_DIGITS).hex())[:TOKEN_DIGITS]
+        if _Use(note, token, link) not in uses:
+            self._uses.append(_Use(note, token, link))
         return token
+
+
+def _hashed(text: str) -> str:
+    return content_hash(as_data(text))[:16]
 
 
 def _needing_tokens(sent: bytes, live: bytes) -> list[tuple[Place, str]]:
@@ -93,7 +113,7 @@ def _needing_tokens(sent: bytes, live: bytes) -> list[tuple[Place, str]]:
         typed = links[place.span[0]].typed
         if ID_MASK.fullmatch(place.mask) and first_links.setdefault(place.mask, typed) == typed:
             continue  # its id tells it apart, but for another link to the same note
-        found.append((place, content_hash(as_data(typed))[:16]))
+        found.append((place, _hashed(typed)))
     return found
 
 

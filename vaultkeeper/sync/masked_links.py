@@ -14,7 +14,7 @@ from vaultkeeper.sync.mask_places import find_again
 from vaultkeeper.sync.masked_cues import MaskedCues, cues_between, with_cues
 from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.properties import key_form
-from vaultkeeper.vault.readable import mask_of, without_hidden
+from vaultkeeper.vault.readable import mask_of
 from vaultkeeper.vault.references import INHERITED, Mention, mentions_in
 from vaultkeeper.vault.text import decode, is_text
 
@@ -81,14 +81,6 @@ def first_lines(data: bytes, count: int) -> bytes:
 def links_in(text: str) -> set[str]:
     """Return the links of a text, as they are typed."""
     return {text[mention.start : mention.end] for mention in mentions_in(text)}
-
-
-def masked_like(live: bytes, shared: bytes) -> bytes:
-    """Return `live` with a mask for each of its links, but for those that `shared` shows."""
-    text, shared_text = as_text(live), as_text(shared)
-    keys = {key for mention in mentions_in(text) for key in mention.keys}
-    shown = links_in(shared_text)
-    return as_data(without_hidden(with_shared_words(text, keys, [shared_text], shown), keys, already_known=shown))
 
 
 def with_shared_words(text: str, hidden: Collection[str], shared: Collection[str], known: Collection[str]) -> str:

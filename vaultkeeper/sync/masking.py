@@ -10,10 +10,14 @@ from vaultkeeper.sync.mask_forms import with_bare_masks
 from vaultkeeper.sync.mask_tokens import Tokens
 from vaultkeeper.sync.masked_blockers import with_blockers_labelled
 from vaultkeeper.sync.masked_links import as_data, as_text, links_in, with_shared_words
+from vaultkeeper.sync.notices import adopted_masks, give_notice
 from vaultkeeper.sync.shareable import is_attachment
 from vaultkeeper.sync.shown_links import without_further_links
 from vaultkeeper.vault.conflicts import FOLDER
 from vaultkeeper.vault.readable import without_hidden
+from vaultkeeper.vault.references import mentions_in
+
+_A_NOTE = "note.md"
 
 
 def with_masks(
@@ -27,8 +31,15 @@ def with_masks(
     dangling = keys_in_place_of_masks(context, clone, sent, hidden)
     if hidden or dangling:
         tokens = Tokens(clone.vault.folder, context.settings.user)
-        for path, text in _masked_texts(changes, sent.keys(), hidden | dangling, leaving).items():
-            sent[path] = _with_tokens(tokens, path, changes[path], text)
+        for path, text in _masked_texts(changes, list(sent), hidden | dangling, leaving).items():
+            old, new = changes[path]
+            if old and _is_same_conflict(path, old, text):
+                del sent[path]
+                continue
+            versions = (as_data(text), new or b"", old or b"")
+            if tokens.adopt(path, *versions):
+                give_notice(context, clone.vault, path, adopted_masks(path))
+            sent[path] = Change(old, tokens.added_to(path, *versions))
         tokens.save()
         sent = with_blockers_labelled(context, clone, sent, changes, hidden, dangling)
     return {path: change for path, change in sent.items() if change.new != change.old}
@@ -56,15 +67,13 @@ def _links_and_lines(texts: Iterable[str]) -> set[str]:
     return found
 
 
-def _with_tokens(tokens: Tokens, path: str, change: Change, masked: str) -> Change:
-    """Return the change that sends a `masked` text."""
-    shared, live = change.old or b"", change.new or b""
-    if shared and _is_same_conflict(path, shared, masked):
-        return Change(shared, shared)
-    tokens.adopt(as_data(masked), live, shared)
-    return Change(change.old, tokens.added_to(as_data(masked), live, shared))
-
-
 def _is_same_conflict(path: str, shared: bytes, masked: str) -> bool:
     """The version that lost is in a conflict note's body, where masking it anew would drop its tokens and labels."""
     return path.startswith(FOLDER) and with_bare_masks(as_text(shared)) == with_bare_masks(masked)
+
+
+def masked_like(live: bytes, shared: bytes) -> bytes:
+    """Return `live` with a mask for each of its links, but for those that `shared` shows."""
+    keys = {key for mention in mentions_in(as_text(live)) for key in mention.keys}
+    (text,) = _masked_texts({_A_NOTE: Change(shared, live)}, [_A_NOTE], keys, set()).values()
+    return as_data(text)

@@ -1,4 +1,4 @@
-"""Warnings about a note that has arrived. They are kept, because nobody watches an automatic sync."""
+"""Warnings about a note that was synced. They are kept, because nobody watches an automatic sync."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,8 +12,24 @@ from vaultkeeper.vault.sync_state import add_notice, drop_notices, read_notices
 def lost_link(path: str) -> str:
     """Return the warning that a masked link could not be put back."""
     return (
-        f"A teammate's edit of {masked(path)} removed a link of yours to a hidden note, or left its place "
+        f"Another machine's edit of {masked(path)} removed a link of yours to a hidden note, or left its place "
         "in doubt. `continuum history` has the version with the link."
+    )
+
+
+def adopted_masks(path: str) -> str:
+    """Return the warning that links are taken for those that this user's other machine has."""
+    return (
+        f"In {masked(path)}, links have taken the place of masks from your other machine. They are taken for the same "
+        "links as there, in the same order. If they are not, remove them all, sync, and type them again."
+    )
+
+
+def masked_dangling_link(path: str) -> str:
+    """Return the warning that a link is masked though no hidden note here has its name."""
+    return (
+        f"In {masked(path)}, a link that leads to no note may have taken the place of a mask. "
+        "It is sent as a mask until its note is there and can be seen."
     )
 
 

@@ -12,7 +12,8 @@ from vaultkeeper.store.inventory import all_conflicts
 from vaultkeeper.store.store import Store
 from vaultkeeper.sync.conflict_notes import lost_version
 from vaultkeeper.sync.mask_tokens import Tokens
-from vaultkeeper.sync.masked_links import lacks_links, masked_like, masks_between, with_links
+from vaultkeeper.sync.masked_links import lacks_links, masks_between, with_links
+from vaultkeeper.sync.masking import masked_like
 from vaultkeeper.sync.shareable import is_note, is_safe
 from vaultkeeper.sync.waiting import read_waiting
 from vaultkeeper.system.availability import read_bytes
@@ -120,11 +121,13 @@ def _take_other(context: Context, vault: Vault, conflict: Conflict) -> None:
     if About.DELETION in conflict.about:
         context.writer.receive(vault, path, now, None)
         return
-    other = _other_version(context, vault, data, properties, now)
+    other = _other_version(context, vault, path, data, properties, now)
     _replace(context, vault, path, _path_in(vault, properties, "other_path") or path, now, other)
 
 
-def _other_version(context: Context, vault: Vault, conflict: bytes, properties: Properties, now: bytes | None) -> bytes:
+def _other_version(
+    context: Context, vault: Vault, path: str, conflict: bytes, properties: Properties, now: bytes | None
+) -> bytes:
     """Return the version that lost: a copy beside the conflict note, or the text in it with the note's later edits."""
     if copy := _path_in(vault, properties, "copy", FOLDER):
         other = _content(context, vault, copy)
@@ -133,7 +136,7 @@ def _other_version(context: Context, vault: Vault, conflict: bytes, properties: 
         return other
     if now is None:
         return lost_version(conflict)
-    return _with_later_edits(context, vault, properties.first("version") or "", now, lost_version(conflict))
+    return _with_later_edits(context, vault, path, properties.first("version") or "", now, lost_version(conflict))
 
 
 def _replace(context: Context, vault: Vault, path: str, renamed: str, now: bytes | None, other: bytes) -> None:
@@ -152,7 +155,7 @@ def _is_respelling(path: str, renamed: str) -> bool:
     return posixpath.dirname(path) == posixpath.dirname(renamed) and caseless(path) == caseless(renamed)
 
 
-def _with_later_edits(context: Context, vault: Vault, version: str, now: bytes, other: bytes) -> bytes:
+def _with_later_edits(context: Context, vault: Vault, path: str, version: str, now: bytes, other: bytes) -> bytes:
     from vaultkeeper.environments.sharing import repository_top
     from vaultkeeper.sync.merge_notes import merge_note
 
@@ -160,8 +163,8 @@ def _with_later_edits(context: Context, vault: Vault, version: str, now: bytes, 
         return other
     known = re.fullmatch("[0-9a-f]{40}", version) and repository_top(vault.folder)
     then = Repository(vault.folder).read([version], limits.NOTE_BYTES).get(version) if known else None
-    shared = then or other
-    sent = Tokens(vault.folder, context.settings.user).added_to(masked_like(now, shared), now, shared)
+    own_path, shared = vault.within_own(path) or path, then or other
+    sent = Tokens(vault.folder, context.settings.user).added_to(own_path, masked_like(now, shared), now, shared)
     masks = masks_between(sent, now)
     if masks:  # both were written down as they were sent
         then, other = then and with_links(then, masks), with_links(other, masks)

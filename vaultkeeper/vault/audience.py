@@ -43,8 +43,8 @@ class Standing(NamedTuple):
 
     `audience` is the note's own, before its sources count. Notes with one `identity` are versions of each other,
     and all are as hidden as any that `binds_twins`. Any of the `possible_sources` is one if the two read alike.
-    `labels` are the key and aliases that a successor may have inherited. A note that `is_remains` may have lost
-    its mark or its sources by accident.
+    `labels` are the key and aliases that a successor may have inherited. `vault.remains` gives the `traces` and
+    the `remnants`.
     """
 
     place: str
@@ -56,19 +56,22 @@ class Standing(NamedTuple):
     possible_sources: frozenset[str] = frozenset()
     binds_twins: bool = False
     named_as_copy: bool = False
-    is_remains: bool = False
+    traces: frozenset[str] = frozenset()
+    remnants: frozenset[str] = frozenset()
 
     def as_row(self) -> list[object]:
         """Return it in a form that JSON can hold."""
         sets = [sorted(keys) for keys in (self.names, self.sources, self.labels, self.possible_sources)]
-        return [self.place, self.identity, self.audience, sets, self.binds_twins, self.named_as_copy, self.is_remains]
+        of_damage = [sorted(self.traces), sorted(self.remnants)]
+        return [self.place, self.identity, self.audience, sets, self.binds_twins, self.named_as_copy, *of_damage]
 
     @classmethod
     def from_row(cls, row: list[Any]) -> "Standing":
         """Read what `as_row` returned."""
-        place, identity, audience, sets, *flags = row
+        place, identity, audience, sets, binds_twins, named_as_copy, *of_damage = row
         known_as, sources, labels, possible = map(frozenset, sets)
-        return cls(place, identity, Audience(audience), known_as, sources, labels, possible, *flags)
+        standing = (place, identity, Audience(audience), known_as, sources, labels, possible)
+        return cls(*standing, binds_twins, named_as_copy, *map(frozenset, of_damage))
 
 
 def widest_audience(vault: Vault) -> Audience:
@@ -142,7 +145,7 @@ def own_audience(vault: Vault, parsed: "ParsedNote") -> Audience:
 def standing_of(vault: Vault, parsed: "ParsedNote") -> Standing:
     """Return what bears on the audience of a note that is not excluded."""
     from vaultkeeper.vault import references
-    from vaultkeeper.vault.header import are_remains
+    from vaultkeeper.vault.remains import remnants_in, traces_of
 
     path, audience = parsed.note.path, own_audience(vault, parsed)
     place = references.place_key(vault, path)
@@ -158,10 +161,10 @@ def standing_of(vault: Vault, parsed: "ParsedNote") -> Standing:
         labels = references.label_keys(parsed.header.properties)
     if not parsed.header.properties.first("supersedes"):  # then they are its own, and were not inherited
         known_as |= labels
-    is_remains = audience == widest_audience(vault) and are_remains(parsed.text, parsed.header)
-    if is_remains:
-        known_as.add(references.remains_key(parsed.text.strip() or place))
     sources = references.sources_of(vault, parsed)
+    traces = frozenset[str]()
+    if sources or audience < widest_audience(vault):
+        traces = traces_of(parsed.text, parsed.header, {place, identity})
     return Standing(
         place,
         identity,
@@ -172,7 +175,8 @@ def standing_of(vault: Vault, parsed: "ParsedNote") -> Standing:
         possible_sources=frozenset(references.possible_sources(path)),
         binds_twins=not original,  # a duplicate may have been made in order to be hidden
         named_as_copy=bool(original or names.conflict_original(path)),
-        is_remains=is_remains,
+        traces=traces,
+        remnants=remnants_in(parsed.text, parsed.header, {place, identity}),
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 from vaultkeeper.vault.audience import Audience, Standing, is_awaiting_purge, is_repeating, is_unread
-from vaultkeeper.vault.references import is_id_key, is_remains_key
+from vaultkeeper.vault.references import is_body_key, is_id_key, remains_key
 
 
 class Catalogue(Protocol):
@@ -42,10 +42,11 @@ def decide(catalogue: Catalogue, remembered: Collection[Standing], widest: Audie
     """
     before = {note.place: note for note in remembered}
     last_seen_as = before.keys() | {note.identity for note in remembered}
-    last_seen_as |= {key for note in remembered for key in note.names if is_remains_key(key)}
+    traced = _by_trace(remembered)
+    last_seen_as.update(filter(is_body_key, traced))
     present = {}
     for note in (*catalogue.related(last_seen_as), *catalogue.restricted()):
-        present[note.place] = _as_before_damage(_with_former_names(note, before, widest), remembered)
+        present[note.place] = _as_before_damage(_with_former_names(note, before, widest), traced)
     gone = _gone(remembered, present)
     audiences: dict[Standing, Audience] = {}
     asked: set[str] = set()
@@ -72,34 +73,31 @@ def _with_former_names(note: Standing, before: Mapping[str, Standing], widest: A
     earlier = before.get(note.place)
     if earlier is None or earlier.identity != note.identity or note.audience >= widest:
         return note
-    former_names = {key for key in earlier.names if not is_remains_key(key)}
-    return note._replace(names=note.names | (former_names - note.sources))
+    former_names = earlier.names - note.sources - {remains_key(note.place)}
+    return note._replace(names=note.names | former_names)
 
 
-def _as_before_damage(note: Standing, remembered: Collection[Standing]) -> Standing:
+def _by_trace(notes: Iterable[Standing]) -> dict[str, list[Standing]]:
+    found: dict[str, list[Standing]] = {}
+    for note in notes:
+        for key in note.traces:
+            found.setdefault(key, []).append(note)
+    return found
+
+
+def _as_before_damage(note: Standing, traced: Mapping[str, list[Standing]]) -> Standing:
     """Give the remains of a hidden note all that hid it while it was whole."""
-    if not note.is_remains:
-        return note
-    for earlier in [each for each in remembered if _has_become(each, note)]:
+    for earlier in {each for key in note.remnants for each in traced.get(key, ())}:
         if is_id_key(earlier.identity):
             note = note._replace(identity=earlier.identity)
         note = note._replace(
             audience=min(note.audience, earlier.audience),
-            names=note.names | earlier.names,
+            names=(note.names | earlier.names) - {remains_key(earlier.place)} | {remains_key(note.place)},
             sources=note.sources | earlier.sources,
             labels=note.labels | earlier.labels,
-            is_remains=False,
+            traces=note.traces | earlier.traces | note.remnants,
         )
     return note
-
-
-def _has_become(earlier: Standing, remains: Standing) -> bool:
-    """Tell whether some remains are those of a note that was hidden while it was whole."""
-    if earlier.is_remains:
-        return False
-    if earlier.place == remains.place or (earlier.binds_twins and earlier.identity == remains.identity):
-        return True
-    return any(map(is_remains_key, earlier.names & remains.names))
 
 
 def _narrowed(
@@ -131,8 +129,16 @@ def _gone(remembered: Collection[Standing], present: Mapping[str, Standing]) -> 
         is_there = now is not None and now.identity == note.identity
         is_shown = shown_to.get(note.identity, Audience.NOBODY) > note.audience
         if is_awaiting_purge(note) or is_repeating(note) or not (is_there or is_shown):
-            gone.append(note)
+            gone.append(_without_place(note))
     return gone
+
+
+def _without_place(note: Standing) -> Standing:
+    """What comes to the place of a note that has gone is another note, however blank or broken it is."""
+    if not note.traces:
+        return note
+    traces = frozenset(filter(is_body_key, note.traces))
+    return note._replace(names=note.names - {remains_key(note.place)}, traces=traces)
 
 
 def _audiences_of_keys(

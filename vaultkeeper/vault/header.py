@@ -16,9 +16,6 @@ _OPENING = lazy_pattern(r"(?:[ \t]*\n)*---[ \t]*\n")
 _CLOSING = lazy_pattern(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
 _KEY_LINE = lazy_pattern(r"^([^\W\d][\w .-]{0,60}):(?:[ \t]|$)", re.MULTILINE)
 _TIGHT_KEY_LINE = lazy_pattern(r"[ \t]*([^\W\d][\w-]{0,60})[ \t]*[:=](?!//)")
-_LINE_IN_HEADER = r"""(?:[\w"'][\w"' .-]{0,60}:(?: .*)?|[ \t]++\S.*|- .*)\n"""
-# Its first line may have been cut anywhere.
-_END_OF_HEADER = lazy_pattern(rf"(?:.+\n)??(?:{_LINE_IN_HEADER})++---[ \t]*(?:\n|\Z)")
 # YAML counts these as line breaks and editors do not, which would shift every line number after them.
 _OTHER_BREAKS = lazy_pattern("[\x85\u2028\u2029]")
 
@@ -65,14 +62,6 @@ def below_header(text: str) -> str:
     if opening and _KEY_LINE.match(text, opening.end()) and (closing := _CLOSING.search(text, opening.end())):
         return text[closing.end() :]
     return text[read_header(text).size :]
-
-
-def are_remains(text: str, header: Header) -> bool:
-    """Tell whether a text may be what an accident has left of a note: nothing, or only a part of its header."""
-    if header.size:
-        return False
-    start = text[: limits.HEADER_CHARACTERS]
-    return start.strip() in ("", "-", "--", "---") or bool(_OPENING.match(start) or _END_OF_HEADER.match(start))
 
 
 def marked_in_any_reading(header: Header, data: bytes) -> Header:

@@ -5,7 +5,7 @@ All are given as keys. A key is a hash, so that a list of hidden notes gives not
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
@@ -118,14 +118,29 @@ def answers_key(note_id: str, first: int) -> str:
     return _key(_ANSWERS, f"{note_id.lower()} {first}")
 
 
-def remains_key(text: str) -> str:
-    """Return the key by which what is left of a damaged note is known, wherever it is moved."""
-    return _key(_REMAINS, text)
+def remains_key(place: str) -> str:
+    """Return the key that is hidden for as long as the note at a place is only the remains of a hidden one."""
+    return _REMAINS + place
 
 
-def is_remains_key(key: str) -> bool:
-    """Tell whether `remains_key` made a key."""
-    return key.startswith(_REMAINS)
+def places_of_remains(keys: Iterable[str]) -> list[str]:
+    """Return the places whose `remains_key` is among some keys."""
+    return [key.removeprefix(_REMAINS) for key in keys if key.startswith(_REMAINS)]
+
+
+def damage_key(description: str) -> str:
+    """Return the key of one way in which the note at some place may be damaged."""
+    return _key("d", description)
+
+
+def body_key(body: str) -> str:
+    """Return the key of a note's text below its header."""
+    return _key("b", body)
+
+
+def is_body_key(key: str) -> bool:
+    """Tell whether `body_key` made a key."""
+    return key.startswith("b")
 
 
 def names_a_file(key: str) -> bool:

@@ -21,7 +21,7 @@ _PATIENCE_SECONDS = 5
 _OUTCOME = "last.json"
 _NOTICES = "notices.json"
 _NAMELESS_FILE = "A file was not sent. `continuum sync` says why."
-_NAMELESS_NOTICE = "A note needs checking after a teammate's edit. `continuum sync` says which."
+_NAMELESS_NOTICE = "A note needs checking after a sync. `continuum sync` says which."
 
 
 class SyncProblemKind(StrEnum):
