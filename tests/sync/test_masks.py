@@ -102,3 +102,21 @@ def test_withdrawing_most_notes_loses_none_and_keeps_a_teammates_words(team, ada
     bob.sync()
     ada.sync()
     assert ada.read("Bob.md") == "Never on Mondays [Never on Fridays](Plan0.md) at all\n"
+
+
+def test_a_hidden_notes_name_is_masked_in_the_formulas_of_a_base(team, ada, bob):
+    base = """filters:
+  or:
+    - file.hasLink("Zebra's pay")
+    - 'owner == link(''Yak'')'
+    - "file.name == \\"Yak\\""
+    - file.hasLink("Plan")
+"""
+    for name in ("Zebra's pay", "Yak"):
+        ada.write(f"{name}.md", PRIVATE)
+    ada.write("Pay.base", base)
+    team.settle()
+    assert bob.read("Pay.base") == base.replace("Zebra's pay", "hidden note.md").replace("Yak", "hidden note.md")
+    bob.write("Pay.base", bob.read("Pay.base") + "views: []\n")
+    team.settle()
+    assert ada.read("Pay.base") == base + "views: []\n"

@@ -58,6 +58,20 @@ _NO_WEB = r"(?!<?(?:https?|mailto):)"
 _DESTINATION = r"<[^<>\r\n]++>|[^\r\n()\"']{1,300}?\.md(?=\))|(?:[^\s()]|\([^\s()]*+\)){1,1000}+"
 _TOOLTIP = r"""(?: +(?:"[^"\r\n]*+"|'[^'\r\n]*+'))?"""
 _BEFORE_A_FILE = r"""(?:(?<=href=["'])|(?<=src=["'])|(?<="file":")|(?<="file": "))"""
+_QUOTES_IN_YAML = ('"', '\\"', "'", "''")
+
+
+def _quoted_after(*openings: str) -> str:
+    """Return the pattern of a name in a formula of Bases, after any of some openings."""
+    names_in_quotes = [
+        rf"(?<={re.escape(opening + quote)})[^{quote[-1]}\\\r\n]{{1,600}}+(?={re.escape(quote)})"
+        for opening in openings
+        for quote in _QUOTES_IN_YAML
+    ]
+    return rf"(?<=[\"'])(?P<url>{'|'.join(names_in_quotes)})(?P<label>)"
+
+
+_FILE_COMPARISONS = [f"file.{field} {sign} " for field in ("name", "basename", "path") for sign in ("==", "!=")]
 # Each pattern, after a quicker one without which a text need not be searched for it.
 _URL_LINKS = (
     (lazy_pattern(rf"\]\({_NO_WEB}"), lazy_pattern(rf"{_LABEL}\({_NO_WEB}(?P<url>{_DESTINATION}){_TOOLTIP}\)")),
@@ -66,6 +80,8 @@ _URL_LINKS = (
         lazy_pattern(rf"""["']{_BEFORE_A_FILE}{_NO_WEB}"""),
         lazy_pattern(rf"""{_BEFORE_A_FILE}{_NO_WEB}(?P<url>[^"'\r\n]{{1,600}}+)(?=["'])(?P<label>)"""),
     ),
+    (lazy_pattern(r"ink\(\\?[\"']"), lazy_pattern(_quoted_after("hasLink(", "link("))),
+    (lazy_pattern(r"file(?:\(|\.\w+ [=!]= )"), lazy_pattern(_quoted_after("file(", *_FILE_COMPARISONS))),
 )
 _DEFINITION = rf"(?m)^\[(?P<name>[^\[\]^\r\n]++)\]: ++{_NO_WEB}(?P<url>{_DESTINATION})"
 
@@ -312,7 +328,7 @@ def mentioned_keys(text: str, properties: Properties) -> set[str]:
 
 
 def mentions_in(text: str) -> list[Mention]:
-    """Return the links of any text, in order: in properties and code too, and the files on a canvas."""
+    """Return the links of any text, in order: in properties and code too, on a canvas and in a formula of Bases."""
     found: list[Mention] = []
     placed = [mention._replace(start=match.start(), end=match.end()) for match, mention in _all_mentions(text)]
     for mention in sorted(placed, key=lambda mention: (mention.start, -mention.end)):
