@@ -70,3 +70,26 @@ def test_a_person_who_syncs_is_told_of_a_lost_link_once(team, ada, bob, warnings
     for _ in range(2):
         as_person(ada, warnings).sync.run()
     assert len([warning for warning in warnings if "removed a link of yours" in warning]) == 1
+
+
+def test_only_a_person_is_told_of_a_conflict_about_a_hidden_note(team, ada, bob):
+    ada.write("Plan.md", "Monday\n")
+    team.settle()
+    bob.write("Plan.md", "Tuesday\n")
+    bob.sync()
+    ada.write("Plan.md", "---\nprivate: true\n---\nFriday\n")
+    assert "Conflict in" not in str(ada.run("sync"))
+    del ada.environ["CONTINUUM_AGENT"]
+    for command in ("sync", "sync resolve", "status"):
+        assert "it holds the other version of a hidden note" in str(ada.run(*command.split()))
+
+
+def test_a_person_who_syncs_is_told_of_a_note_that_is_excluded_in_doubt(ada):
+    ada.write(".continuumignore", "Pay.md\n")
+    excluded = ada.write("Pay.md", "Eleven fish a month.\n")
+    ada.sync()
+    ada.write("Freeze.md", "No deploys in December.\n")
+    excluded.unlink()
+    assert "Freeze" not in str(ada.run("sync"))
+    del ada.environ["CONTINUUM_AGENT"]
+    assert "Freeze.md was not sent: it may be an excluded file" in ada.run("sync").stderr

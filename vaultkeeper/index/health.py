@@ -6,9 +6,12 @@ from pathlib import Path
 
 from vaultkeeper.index.skipped import hidden_remains, is_known_hidden, unread_paths
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.vault.audience import Audience
+from vaultkeeper.vault.conflicts import FOLDER
 from vaultkeeper.vault.note import Problem, ProblemKind
 from vaultkeeper.vault.readable import A_HIDDEN_NOTE
 
+HIDDEN_CONFLICT = "it holds the other version of a hidden note; take what you want from it, and then delete it"
 _QUOTES_WHAT_IS_GONE = "it quotes an entry that is gone, and is hidden until you take that link out of `sources`"
 _ONLY_REMAINS = "it is empty or its header is not whole, so it stays as hidden as it was; restore or mend it"
 
@@ -43,6 +46,8 @@ def findings(snapshot: Snapshot, *, for_agent: bool) -> list[Finding]:
         gone = Problem(ProblemKind.SOURCE_GONE, _QUOTES_WHAT_IS_GONE)
         problems += [(path, gone) for path in _digests_of_gone_entries(snapshot)]
         problems += [(path, Problem(ProblemKind.HEADER, _ONLY_REMAINS)) for path in hidden_remains(snapshot)]
+        conflict = Problem(ProblemKind.SYNC_CONFLICT, HIDDEN_CONFLICT)
+        problems += [(path, conflict) for path in hidden_conflicts(snapshot)]
     problems.sort(key=lambda pair: (pair[0], pair[1].message))
     unread = unread_paths(snapshot)
     found = []
@@ -52,6 +57,12 @@ def findings(snapshot: Snapshot, *, for_agent: bool) -> list[Finding]:
         else:
             found.append(Finding(masked(path), Path(masked(str(snapshot.vault.root / path))), line, message, kind))
     return found
+
+
+def hidden_conflicts(snapshot: Snapshot) -> list[str]:
+    """Return the conflict notes that are hidden with their notes. No command lists or settles them."""
+    folder = f"{snapshot.vault.own}{FOLDER}"
+    return sorted(path for path in snapshot.paths_hidden_from(Audience.OWN_AGENTS) if path.startswith(folder))
 
 
 def _problems(snapshot: Snapshot) -> Iterator[tuple[str, Problem]]:

@@ -6,8 +6,8 @@ from vaultkeeper.vault.audience import Audience, can_state_audience
 from vaultkeeper.vault.exclusions import excluded_in_doubt
 from vaultkeeper.vault.note import ProblemKind
 
+IN_DOUBT = "it may be an excluded file under a new name, as `continuum status` explains"
 _A_NOTE = "a note"
-_IN_DOUBT = "it may be an excluded file under a new name, as `continuum status` explains"
 
 
 def skipped_warning(snapshots: list[Snapshot], *, for_agent: bool) -> str | None:
@@ -41,7 +41,7 @@ def skipped_files(snapshot: Snapshot, *, for_agent: bool) -> list[tuple[str, str
     found += snapshot.db.execute("SELECT path, problem FROM files WHERE problem IS NOT NULL AND skipped")
     told = _as_told(snapshot, found, for_agent=for_agent)
     if not for_agent:
-        told += [(path, _IN_DOUBT) for path in excluded_in_doubt(snapshot.vault)]
+        told += [(path, IN_DOUBT) for path in excluded_in_doubt(snapshot.vault)]
     return told
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from vaultkeeper.environments.places import personal_vault
 from vaultkeeper.errors import Ambiguous, InvalidInput, NoteChanged, NotFound
 from vaultkeeper.index.conflicts import Recorded
+from vaultkeeper.index.health import HIDDEN_CONFLICT, hidden_conflicts
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.inventory import all_conflicts
 from vaultkeeper.store.store import Store
@@ -24,6 +25,7 @@ from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.location import MARKER, Vault
 from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.properties import Properties
+from vaultkeeper.vault.secrets import masked
 from vaultkeeper.vault.text import caseless, decode
 
 CHOICES = ("current", "other")
@@ -39,10 +41,17 @@ class Conflict(Note):
 
 
 def open_conflicts(context: Context, vault: Vault) -> list[Conflict]:
-    """Return the conflicts that nobody has settled, oldest first."""
+    """Return the conflicts that nobody has settled, oldest first. A person is warned of the hidden ones."""
     if not (vault.folder / FOLDER).is_dir():
         return []
+    _warn_of_hidden(context, vault)
     return context.read(_open, vault=vault)
+
+
+def _warn_of_hidden(context: Context, vault: Vault) -> None:
+    if not context.settings.agent:
+        for path in context.read(lambda store: hidden_conflicts(store.snapshot_of(vault)), vault=vault):
+            context.reporter.warn(f"{masked(path)} is a conflict: {HIDDEN_CONFLICT}.")
 
 
 def drop_settled(context: Context, vault: Vault) -> None:
@@ -81,6 +90,7 @@ def _find(context: Context, vault: Vault, reference: str) -> tuple[Vault, Confli
     try:
         return vault, context.read(lambda store: _named(store, reference), vault=vault)
     except NotFound:
+        _warn_of_hidden(context, vault)
         personal = personal_vault(context.settings)
         if vault.personal or not open_conflicts(context, personal):
             raise

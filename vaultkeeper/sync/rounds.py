@@ -12,6 +12,7 @@ from pathlib import Path
 from vaultkeeper.environments import places
 from vaultkeeper.environments.sharing import surrounding_repository
 from vaultkeeper.errors import Busy, CannotSync, NeedsConfirmation, RemoteUnavailable
+from vaultkeeper.index.skipped import IN_DOUBT
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync import exchange, tentative
 from vaultkeeper.sync.attachments import lying_outside
@@ -34,7 +35,7 @@ from vaultkeeper.sync.shareable import is_note
 from vaultkeeper.sync.waiting import read_waiting
 from vaultkeeper.sync.waiting_purges import obstacles_to_purges
 from vaultkeeper.vault.conflicts import FOLDER
-from vaultkeeper.vault.exclusions import Exclusions
+from vaultkeeper.vault.exclusions import Exclusions, excluded_in_doubt
 from vaultkeeper.vault.location import MARKER, Vault, state_folder
 from vaultkeeper.vault.secrets import masked
 from vaultkeeper.vault.sync_state import (
@@ -333,6 +334,8 @@ def _finished(context: Context, clone: Clone, report: SyncReport, shared: Set[st
     report.conflicts = open_conflicts(context, clone.vault)
     if state := read_sync_state(clone.vault.folder):
         report.auto, report.last = state.auto, state.last
+    in_doubt = filter(None, map(clone.vault.within_own, excluded_in_doubt(clone.vault)))
+    report.held += [Held(masked(path), Why.PRIVATE, IN_DOUBT) for path in in_doubt]
     _tell_of_held(context, clone.vault, report)
     report.held += [Held(masked(path), Why.OUTSIDE, _MOVE_IT_IN) for path in lying_outside(context, clone, shared)]
     for overlap in report.overlaps:
