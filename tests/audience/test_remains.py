@@ -106,6 +106,13 @@ def test_such_a_note_that_was_never_whole_is_hidden_only_while_it_is_excluded(me
     assert memory.show("Plan.md").body == "See [[Salary]]"
 
 
+def test_a_read_of_the_environment_folder_alone_forgets_nothing_of_a_note_outside(memory, salary, home):
+    ledger = (home / "state/hidden.json").read_bytes()
+    remove_tree(home / "cache")
+    memory.tasks.list()
+    assert (home / "state/hidden.json").read_bytes() == ledger
+
+
 def test_a_person_can_restore_it_and_it_is_private_again(memory):
     note = memory.remember("The walrus gets a raise.", key="pay")
     memory.remember("The walrus gets a bonus.", key="pay")

@@ -266,7 +266,7 @@ def settle(snapshot: Snapshot, ledger: Ledger, touched: Touched) -> Audiences | 
     marks = {str(ledger.file): mark_of(ledger.file), **rule_marks}
     if not is_due and _is_as_recorded(snapshot, marks, survey):
         return None
-    audiences = _decide_and_record(snapshot, ledger, survey)
+    audiences = _decide_and_record(snapshot, ledger, survey, touched.keys)
     _watch(snapshot, marks, survey.sightings)
     return audiences
 
@@ -281,7 +281,7 @@ def _is_as_recorded(snapshot: Snapshot, marks: dict[str, int | None], survey: Su
     return survey.gone == set(filter(is_gone_key, snapshot.hidden_keys))
 
 
-def _decide_and_record(snapshot: Snapshot, ledger: Ledger, survey: Survey) -> Audiences:
+def _decide_and_record(snapshot: Snapshot, ledger: Ledger, survey: Survey, touched: Set[str]) -> Audiences:
     db, vault = snapshot.db, snapshot.vault
     sections = ledger.read()
     remembered = sections.get(vault.identity, frozenset())
@@ -293,7 +293,7 @@ def _decide_and_record(snapshot: Snapshot, ledger: Ledger, survey: Survey) -> Au
     catalogue = SidecarCatalogue(snapshot, sightings, survey.gone)
     audiences = _decide(snapshot, catalogue, remembered | foreign)
 
-    to_remember = audiences.to_remember - foreign
+    to_remember = audiences.after_removal(touched) - foreign
     db.execute("DELETE FROM deciding_keys")
     db.executemany("INSERT INTO deciding_keys VALUES (?)", zip(catalogue.asked, strict=True))
     db.execute("DELETE FROM hidden_keys")

@@ -2,7 +2,7 @@
 
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.reporting import counted
-from vaultkeeper.vault.audience import Audience, can_state_audience
+from vaultkeeper.vault.audience import Audience, can_state_audience, widest_audience
 from vaultkeeper.vault.exclusions import excluded_in_doubt
 from vaultkeeper.vault.note import ProblemKind
 
@@ -74,7 +74,8 @@ def hidden_remains(snapshot: Snapshot) -> list[str]:
     from vaultkeeper.index.audiences import paths_at
     from vaultkeeper.vault.references import places_of_remains
 
-    return paths_at(snapshot, places_of_remains(snapshot.keys_hidden_from(Audience.EVERYONE)))
+    paths = paths_at(snapshot, places_of_remains(snapshot.keys_hidden_from(Audience.EVERYONE)))
+    return sorted(snapshot.paths_hidden_from(widest_audience(snapshot.vault)).intersection(paths))
 
 
 def unavailable_files(snapshot: Snapshot, under: str = "") -> list[tuple[str, str]]:

@@ -48,20 +48,15 @@ class Tokens:
         needing = _needing_tokens(sent, live)
         if not needing:
             return False
-        note, kept = _hashed(path), {place.token for place in _masks_in_header(sent)}
-        shared_masks = _masks_in_header(shared)
-        has_adopted = False
+        kept = {place.token for place in _masks_in_header(sent)}
+        gone_masks = [place for place in _masks_in_header(shared) if place.token not in kept]
+        adopted = []
         for kind in dict.fromkeys(_kind(place) for place, _ in needing):
-            tokens = _distinct(place.token for place in shared_masks if _kind(place) == kind)
+            tokens = _distinct(place.token for place in gone_masks if _kind(place) == kind)
             links = _distinct(link for place, link in needing if _kind(place) == kind)
-            known = [use for use in self._uses if use.token in tokens and (use.note == note or use.link in links)]
-            spoken_for = kept | {use.token for use in known}
-            replaced = [token for token in tokens if token.startswith(self._owner) and token not in spoken_for]
-            new_links = [link for link in links if all(use.link != link for use in known)]
-            for token, link in zip(replaced, new_links, strict=False):
-                self._uses.append(_Use(note, token, link))
-                has_adopted = True
-        return has_adopted
+            adopted += self._paired(_hashed(path), tokens, links)
+        self._uses += adopted
+        return bool(adopted)
 
     def added_to(self, path: str, sent: bytes, live: bytes, shared: bytes) -> bytes:
         """Return a note as it is `sent`, with a token in each mask of its properties: the `shared` version's first."""
@@ -83,6 +78,14 @@ class Tokens:
         """Record the tokens that were made or adopted. Raises OSError."""
         if len(self._uses) > self._saved:
             write_atomically(self._file, json.dumps(self._uses).encode())
+
+    def _paired(self, note: str, tokens: list[str], links: list[str]) -> list[_Use]:
+        """Pair, in order, this user's tokens and the links of one property that are not known here yet."""
+        known = [use for use in self._uses if use.token in tokens and (use.note == note or use.link in links)]
+        known_tokens, known_links = {use.token for use in known}, {use.link for use in known}
+        new_tokens = [token for token in tokens if token.startswith(self._owner) and token not in known_tokens]
+        new_links = [link for link in links if link not in known_links]
+        return [_Use(note, token, link) for token, link in zip(new_tokens, new_links, strict=False)]
 
     def _token_of(self, link: str, note: str, shared: Set[str | None], given: Mapping[str, str]) -> str:
         """Return a token for a link that is not `given` to another in the same note."""

@@ -1,6 +1,6 @@
 """Deciding every note's audience from the standings of `vault.audience`, and from what was hidden the last time."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from typing import NamedTuple, Protocol
 
 from vaultkeeper.vault.audience import Audience, Standing, is_awaiting_purge, is_repeating, is_unread
@@ -33,6 +33,15 @@ class Audiences(NamedTuple):
     def keys_hidden_from(self, reader: Audience) -> frozenset[str]:
         """Return the keys that a link must not show to a reader."""
         return frozenset(key for key, audience in self.keys.items() if audience < reader)
+
+    def after_removal(self, keys: Set[str]) -> frozenset[Standing]:
+        """Return what is `to_remember` once the notes at the places among some keys were seen to go.
+
+        What comes to such a place later is another note, however blank or broken it is.
+        """
+        gone = {note for note in self.to_remember if note.place in keys and note.place not in self.notes}
+        without_place = {note._replace(traces=frozenset(filter(is_body_key, note.traces))) for note in gone}
+        return (self.to_remember - gone) | without_place
 
 
 def decide(catalogue: Catalogue, remembered: Collection[Standing], widest: Audience) -> Audiences:
@@ -129,16 +138,8 @@ def _gone(remembered: Collection[Standing], present: Mapping[str, Standing]) -> 
         is_there = now is not None and now.identity == note.identity
         is_shown = shown_to.get(note.identity, Audience.NOBODY) > note.audience
         if is_awaiting_purge(note) or is_repeating(note) or not (is_there or is_shown):
-            gone.append(_without_place(note))
+            gone.append(note)
     return gone
-
-
-def _without_place(note: Standing) -> Standing:
-    """What comes to the place of a note that has gone is another note, however blank or broken it is."""
-    if not note.traces:
-        return note
-    traces = frozenset(filter(is_body_key, note.traces))
-    return note._replace(names=note.names - {remains_key(note.place)}, traces=traces)
 
 
 def _audiences_of_keys(
