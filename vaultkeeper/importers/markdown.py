@@ -1,6 +1,7 @@
 """`import markdown`: other tools' memory files, as notes."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,8 @@ from vaultkeeper.errors import Ambiguous, InvalidInput, NoteChanged, NotFound, R
 from vaultkeeper.importers.folder_files import FolderFiles, Reason
 from vaultkeeper.importers.hidden_files import refuse_if_hidden
 from vaultkeeper.importers.memory_files import Form, Piece, pieces_of
+from vaultkeeper.importers.retired_files import retired_among
+from vaultkeeper.importers.retired_imports import MARKDOWN, EarlierImports
 from vaultkeeper.memory import journal
 from vaultkeeper.memory.drafting import draft
 from vaultkeeper.memory.inventory import Imported, imports_vault, read_inventory, record
@@ -34,7 +37,6 @@ from vaultkeeper.vault.tags import report_respelt
 from vaultkeeper.vault.text import decode, exact_fingerprint, fingerprint
 from vaultkeeper.work import checklist
 
-_KIND = "markdown"
 _EXACT = "x"
 """It starts the hash of a piece, and so tells it from one of version 0.2.0."""
 
@@ -44,8 +46,11 @@ def import_markdown(
 ) -> list[Imported]:
     """Import a file, the memory files of a folder, or `all_notes` under it. No piece is ever taken twice."""
     source = Path(real_path(context.start / os.path.expanduser(path)))
-    found = _pieces_by_file(context, source, all_notes=all_notes)
+    _check_source(context, source)
+    earlier = EarlierImports(context, imports_vault(context, set_up=False))
+    found, to_archive = _read_source(context, source, earlier, all_notes=all_notes)
     vault = imports_vault(context, set_up=not dry_run)
+    earlier.archive(to_archive, dry_run=dry_run)
     rows = []
     for file, pieces in found.items():
         rows.append(_import_file(context, vault, file, pieces, dry_run=dry_run))
@@ -56,7 +61,7 @@ def import_markdown(
 def _import_file(context: Context, vault: Vault | None, file: Path, pieces: list[Piece], *, dry_run: bool) -> Imported:
     """Take the pieces that are new. Each is known by a hash, which the inventory keeps with the memory that it made."""
     inventory = read_inventory(vault)
-    earlier = inventory.get((_KIND, str(file)))
+    earlier = inventory.get((MARKDOWN, str(file)))
     wanted = {_EXACT + exact_fingerprint(_spelt(piece)): piece for piece in pieces}
     before = _memories_by_hash(earlier, wanted)
     _warn_of_other_case(context, file, earlier, wanted)
@@ -88,7 +93,7 @@ def _new_row(file: Path, earlier: Imported | None, items: int, *, differs: bool)
         change, versions = "updated", earlier.versions + 1
     else:
         change, versions = "unchanged", earlier.versions
-    return Imported(_KIND, str(file), file.name, str(file), items, change, versions)
+    return Imported(MARKDOWN, str(file), file.name, str(file), items, change, versions)
 
 
 def _with_marks(row: Imported, taken: dict[str, str]) -> Imported:
@@ -126,7 +131,7 @@ def _from_copies(inventory: dict[tuple[str, str], Imported], file: Path, wanted:
     """Return what was taken from files of this name. If one has moved, its memories are this file's to supersede."""
     taken: dict[str, str] = {}
     for row in inventory.values():
-        if row.kind != _KIND or row.title != file.name:
+        if row.kind != MARKDOWN or row.title != file.name:
             continue
         memories = _memories_by_hash(row, wanted)
         if os.path.exists(row.source):
@@ -152,38 +157,76 @@ def _take_new(
         context.reporter.warn(Advice(left_out, refusals[0].in_full))
 
 
-def _pieces_by_file(context: Context, source: Path, *, all_notes: bool) -> dict[Path, list[Piece]]:
-    """Split a file, or the files of a folder. Raises NotFound and InvalidInput."""
+def _check_source(context: Context, source: Path) -> None:
+    """Raises NotFound and InvalidInput."""
     if not source.exists():
         raise NotFound(f"{source} does not exist.")
     environment = context.place().environment
     if source.is_relative_to(context.settings.personal) or (environment and source.is_relative_to(environment.folder)):
         raise InvalidInput(f"{source} is among Continuum's own notes already.")
-    if source.is_dir():
-        found = _pieces_in_folder(context, source, all_notes=all_notes)
-    else:
-        found = {source: _pieces(context, source, _read(context, source))}
-    if any(found.values()):
-        return found
+
+
+def _read_source(
+    context: Context, source: Path, earlier: EarlierImports, *, all_notes: bool
+) -> tuple[dict[Path, list[Piece]], dict[str, str]]:
+    """Return the pieces that hold, by file, and the imported memories that no longer do, each with why.
+
+    Raises NotFound and InvalidInput.
+    """
+    folder = source if source.is_dir() else source.parent
+    files = FolderFiles(context, folder, all_notes=all_notes)
+    texts = dict(files.texts()) if source.is_dir() else {source: _read(context, source)}
+    with_earlier = _legible_texts(file for file in earlier.files_under(folder) if file not in texts) | texts
+    retired = retired_among(with_earlier)
+    to_archive = {}
+    for file, why in retired.items():
+        for memory in earlier.made_of(file, with_earlier[file]):
+            to_archive[memory.note.id] = f"The file that it was imported from is {why}."
+    found = {}
+    for file, text in texts.items():
+        if file in retired:
+            files.pass_over(file, retired[file])
+        elif not (pieces := _pieces(context, file, text)):
+            files.pass_over(file, Reason.EMPTY)
+        else:
+            found[file] = [piece for piece in pieces if not piece.is_retired]
+            to_archive |= _pass_over_retired_parts(context, file, pieces, earlier)
+    files.report()
+    if not found and retired.keys().isdisjoint(texts):
+        raise _nothing_to_import(source, all_notes=all_notes)
+    return found, to_archive
+
+
+def _legible_texts(files: Iterable[Path]) -> dict[Path, str]:
+    """Read files that were imported earlier, only to tell which still hold. Nothing of them is shown or copied."""
+    texts = {}
+    for file in files:
+        with suppress(OSError, Unreadable):
+            texts[file] = decode(read_file(file).data)
+    return texts
+
+
+def _pass_over_retired_parts(
+    context: Context, file: Path, pieces: list[Piece], earlier: EarlierImports
+) -> dict[str, str]:
+    """Say how many there are, and return the memories that were made of them, each with why it no longer holds."""
+    texts = [piece.text for piece in pieces if piece.is_retired]
+    if not texts:
+        return {}
+    context.reporter.warn(f"Passed over (struck out or outdated): {counted(len(texts), 'part')} of {file.name}")
+    still_said = {piece.text.strip() for piece in pieces if not piece.is_retired}
+    memories = [each for each in earlier.saying(file, texts) if each.body().whole().strip() not in still_said]
+    return {each.note.id: "The file that it was imported from has it as outdated." for each in memories}
+
+
+def _nothing_to_import(source: Path, *, all_notes: bool) -> NotFound:
     if all_notes:
-        raise NotFound(f"{source} holds no notes to import.")
-    raise NotFound(
+        return NotFound(f"{source} holds no notes to import.")
+    return NotFound(
         f"{source} holds no memories to import.",
         "In a folder, those are Claude Code's auto-memory, NOW*.md, MEMORY*.md and .continuum/memory.md. "
         "Name any other file by itself, or take them all: `continuum import markdown PATH --all`.",
     )
-
-
-def _pieces_in_folder(context: Context, folder: Path, *, all_notes: bool) -> dict[Path, list[Piece]]:
-    files = FolderFiles(context, folder, all_notes=all_notes)
-    found = {}
-    for file, text in files.texts():
-        if pieces := _pieces(context, file, text):
-            found[file] = pieces
-        else:
-            files.pass_over(file, Reason.EMPTY)
-    files.report()
-    return found
 
 
 def _pieces(context: Context, file: Path, text: str) -> list[Piece]:

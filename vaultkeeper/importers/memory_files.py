@@ -37,6 +37,11 @@ _TOPIC = re.compile(
 )
 _JOURNAL_NAME = re.compile(r"(?i)now(?![a-z])")
 _KNOWLEDGE_NAME = re.compile(r"(?i)memory(?![a-z])")
+_RETIRED_HEADING = re.compile(
+    r"(?i)\W*(?:archived?|obsolete|outdated|superseded|retracted|retired|no longer (?:true|valid))"
+    r"(?: (?:memories|notes|facts|decisions))?\W*"
+)
+_STRUCK_OUT = re.compile(r"(?s)~~((?:(?!~~).)+)~~\W*(?:\(.*\))?")
 _BULLET = re.compile(r"(?m)^(?:[-*+]|\d+[.)]) +")
 
 
@@ -61,6 +66,8 @@ class Piece(NamedTuple):
     role: str = "agent"
     state: State = State.OPEN
     tags: tuple[str, ...] = ()
+    is_retired: bool = False
+    """It is struck out, or stands under a heading such as "Obsolete". Its text is then without its headings."""
 
 
 def is_memory_file(file: Path, text: str) -> bool:
@@ -136,7 +143,7 @@ def _checklist(text: str, lines: Body, when: datetime | None) -> list[Piece]:
 
 def _knowledge(body: str, of_file: datetime | None) -> Iterator[Piece]:
     """Each piece keeps its headings, without which "Force-push to main" would lose its "Never"."""
-    for headings, text in _sections(body):
+    for headings, text in sections(body):
         subject = ", ".join(filter(_names_a_subject, headings))
         title, prefix, category, scope = None, "", None, None
         if subject:
@@ -149,7 +156,12 @@ def _knowledge(body: str, of_file: datetime | None) -> Iterator[Piece]:
             category = Category.PREFERENCE
         when = _date_in(headings) or of_file
         for part in _parts(text, by_speaker=False):
-            yield Piece(Form.KNOWLEDGE, prefix + part, title, when, category, scope)
+            if struck_out := _STRUCK_OUT.fullmatch(part):
+                yield Piece(Form.KNOWLEDGE, struck_out[1], is_retired=True)
+            elif any(map(_RETIRED_HEADING.fullmatch, headings)):
+                yield Piece(Form.KNOWLEDGE, part, is_retired=True)
+            else:
+                yield Piece(Form.KNOWLEDGE, prefix + part, title, when, category, scope)
 
 
 def _names_a_subject(heading: str) -> bool:
@@ -157,7 +169,7 @@ def _names_a_subject(heading: str) -> bool:
 
 
 def _entries(body: str, of_file: datetime | None) -> Iterator[Piece]:
-    for headings, text in _sections(body):
+    for headings, text in sections(body):
         nearest = "".join(headings[-1:])
         for part in _parts(text, by_speaker=True):
             yield _entry(nearest, part, _date_in(headings) or of_file)
@@ -175,7 +187,7 @@ def _entry(heading: str, text: str, when: datetime | None) -> Piece:
     return Piece(Form.ENTRY, text, when=when, role=_ROLE_OF.get(speaker.lower(), "agent"))
 
 
-def _sections(body: str) -> Iterator[tuple[list[str], str]]:
+def sections(body: str) -> Iterator[tuple[list[str], str]]:
     """Yield each text with the headings that it stands under. A heading such as `User: text` is text itself."""
     lines = body.split("\n")
     starts = [(-1, 0, "")]  # for the text before the first heading
