@@ -3,12 +3,18 @@
 import pytest
 
 from vaultkeeper import ContinuumError
+from vaultkeeper.errors import Retracted
+from vaultkeeper.memory.similarity import is_known
 
 FRIDAYS = "We deploy to production on Fridays"
 REPEATS = [
     (FRIDAYS, "We deploy to prod on Fridays"),
     (FRIDAYS, "On Fridays we ship to production"),
     ("The config lives in the main repo", "The configuration is kept in the main repository"),
+    ("Service A calls service B", "Service A calls service B."),
+    ("The staging port is 5432", "5432 is the staging port"),
+    ("We deploy on staging on Fridays", "On Fridays we deploy on staging"),
+    ("Lint first. Tests follow. Builds end it.", "Builds end it. Tests follow. Lint first."),
     ("Delete old branches after merging", "Remove old branches after merging"),
     ("Secrets live in the Kubernetes cluster", "Secrets are kept in the k8s cluster"),
 ]
@@ -16,7 +22,20 @@ REPEATS_IN_OTHER_WORDS = [
     ("Dana owns the billing service", "The billing service belongs to Dana"),
     ("The cache is cleared on restart", "Restarting wipes the cache"),
 ]
+OTHER_ROLES = [
+    ("Service A calls service B", "Service B calls service A"),
+    ("A calls B", "B calls A"),
+    ("The billing service calls the ledger", "The ledger calls the billing service"),
+    ("Alice reports to Bob", "Bob reports to Alice"),
+    ("Alice Smith is Bob's manager", "Bob is Alice Smith's manager"),
+    ("All admins are owners", "All owners are admins"),
+    ("Copy the data from staging to production", "Copy the data to staging from production"),
+    ("We need to move from the old cluster to a new server", "We need to move from a new server to the old cluster"),
+    ("Billing calls the ledger", "Billing is called by the ledger"),
+]
 CHANGES = [
+    *OTHER_ROLES,
+    ("Rollouts follow plan A", "Rollouts follow plan B"),
     ("Use tabs for indentation in all Python source files", "Use spaces for indentation in all Python source files"),
     ("Use tabs for indentation", "Indent with spaces"),
     ("Use tabs for indentation", "Use tabs for indentation only in Makefiles"),
@@ -52,6 +71,21 @@ def test_by_words_an_abbreviation_or_a_synonym_is_a_repeat(memory):
 
 def test_by_words_a_change_is_not_a_repeat(memory):
     assert refused_among(memory, CHANGES) == []
+
+
+@pytest.mark.parametrize(("one", "other"), OTHER_ROLES)
+def test_other_roles_are_neither_known_nor_a_duplicate(memory, one, other):
+    memory.remember(one)
+    assert not memory._context.read(lambda store: is_known(store, store.place.project, other))
+    assert not memory.remember(other).existing
+    assert [each for each in memory.memory.review() if each.doubt == "duplicate"] == []
+
+
+def test_a_live_note_with_other_roles_does_not_let_a_retracted_one_back(memory):
+    memory.forget(memory.remember("Service A calls service B").id, "Wrong")
+    memory.remember("Service B calls service A")
+    with pytest.raises(Retracted):
+        memory.remember("Service A calls service B")
 
 
 @pytest.mark.model

@@ -37,7 +37,7 @@ def tells_of_a_change(text: str) -> bool:
 
 def signature_of(text: str) -> str:
     """Return a text's telling words as rough stems, in order, with marks for negations and sentence ends."""
-    sentences = _sentences_of(text)
+    sentences = sentences_of(text)
     language = latin_language(set(chain.from_iterable(sentences))) or ENGLISH
     stems: list[str] = []
     for sentence in sentences:
@@ -61,7 +61,7 @@ def stems_by_sentence(line: str) -> list[list[str]]:
     return list(filter(None, stems))
 
 
-def _sentences_of(text: str) -> list[list[str]]:
+def sentences_of(text: str) -> list[list[str]]:
     """Return the words of each sentence in the start of a text."""
     return [list(words(sentence)) for sentence in _BETWEEN_SENTENCES.split(text[:_MOST_CHARACTERS])]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultkeeper.index.signatures import Signature
-from vaultkeeper.memory.wording import REPEAT, Difference, differ_in_a_name_or_value
+from vaultkeeper.memory.wording import REPEAT, Difference, differ_in_a_name_or_value, says_otherwise
 from vaultkeeper.store.memories import live_signatures
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
@@ -103,7 +103,8 @@ def _is_likely_copy(memory: _Memory, keeper: _Memory) -> bool:
     difference = Difference.between(keeper.signature, memory.signature)
     if (difference.added and difference.removed) or difference.is_a_change():
         return False
-    return not differ_in_a_name_or_value(_text_of(memory.record), _text_of(keeper.record))
+    said, kept = _text_of(memory.record), _text_of(keeper.record)
+    return not differ_in_a_name_or_value(said, kept) and not says_otherwise(kept, said)
 
 
 def _is_sure_copy(memory: _Memory, keeper: _Memory) -> bool:

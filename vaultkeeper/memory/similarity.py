@@ -9,9 +9,8 @@ from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.config import Settings
 from vaultkeeper.errors import Retracted
 from vaultkeeper.index.signatures import Signature, signature_of
-from vaultkeeper.memory.letter_case import spell_code_differently
 from vaultkeeper.memory.sketches import Sieve, sketch_of
-from vaultkeeper.memory.wording import Difference, telling_words
+from vaultkeeper.memory.wording import Difference, says_otherwise, telling_words
 from vaultkeeper.store.live_wordings import LiveWordings, Spot
 from vaultkeeper.store.memories import SignedMemory, retired_signatures
 from vaultkeeper.store.records import Record
@@ -40,7 +39,7 @@ def is_known(store: Store, project: str | None, text: str) -> bool:
     """Tell whether a live memory has all that a text says."""
     new = _signature(text)
     live = _live_sharing(LiveWordings.of(store, project), new, least=len(new.words))
-    return any(repeats(old, new) and not _spells_otherwise(store, spot, text) for spot, old in live)
+    return any(repeats(old, new) and not _live_says_otherwise(store, spot, text) for spot, old in live)
 
 
 class Tombstones:
@@ -128,7 +127,7 @@ class Tombstones:
         saying_it = (spot for spot, live in alike if new.likeness(live) >= least and repeats(new, live))
         if not self._is_within_read:  # their texts can no longer be read
             return any(saying_it)
-        return any(not _spells_otherwise(self._store, spot, text) for spot in saying_it)
+        return any(not _live_says_otherwise(self._store, spot, text) for spot in saying_it)
 
     @cached_property
     def _sieve(self) -> Sieve:
@@ -150,16 +149,16 @@ def _live_sharing(wordings: LiveWordings, new: Signature, *, least: int) -> Iter
     return ((spot, Signature.read(wordings.signature_at(spot))) for spot in spots)
 
 
-def _spells_otherwise(store: Store, spot: Spot, text: str) -> bool:
-    """Tell whether a live memory has some of a text's code in another letter case, which no signature shows."""
+def _live_says_otherwise(store: Store, spot: Spot, text: str) -> bool:
+    """Tell whether a live memory differs from a text in something that no signature shows."""
     number, doc = spot
     (record,) = store.records_of(store.snapshots[number].vault, [doc])
-    return spell_code_differently(record.body().whole(), text)
+    return says_otherwise(record.body().whole(), text)
 
 
 def _puts_right(text: str, difference: Difference, record: Record) -> bool:
-    """Tell whether a word has been replaced by another name, by code in another case, or by what the reason gave."""
-    if not record.note.live and spell_code_differently(record.body().whole(), text):
+    """Tell whether the text says otherwise, or replaces a word by another name or by what the reason gave."""
+    if not record.note.live and says_otherwise(text, record.body().whole()):
         return True
     removed, added = difference.removed, difference.added
     if not removed or not added:

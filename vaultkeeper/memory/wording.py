@@ -9,9 +9,10 @@ from difflib import SequenceMatcher
 from functools import cache
 from typing import NamedTuple
 
-from vaultkeeper.index.signatures import Signature, signature_of
+from vaultkeeper.index.signatures import Signature, sentences_of, signature_of
 from vaultkeeper.index.words import is_unspaced
 from vaultkeeper.memory.letter_case import spell_code_differently
+from vaultkeeper.memory.word_order import exchanges_roles
 
 REPEAT = 0.7
 """The share of words in common from which two texts that do not differ otherwise say the same."""
@@ -119,6 +120,7 @@ class Difference(NamedTuple):
             or self._has_a_word_in_the_place_of_another()
             or self._swaps_two_words()
             or self._turns_around()
+            or exchanges_roles(_stems_by_sentence(self.new), _stems_by_sentence(self.old))
         )
 
     def is_parallel(self) -> bool:
@@ -156,6 +158,27 @@ class Difference(NamedTuple):
             if old_left & new_right and old_right & new_left:
                 return True
         return False
+
+
+def says_otherwise(text: str, said: str) -> bool:
+    """Tell whether a text differs from what was `said` in something that signatures leave out.
+
+    That is the letter case of code, a name of one letter, and the order of small words, such as "from" and "to".
+    """
+    if spell_code_differently(said, text):
+        return True
+    ours, theirs = _letter_names(text), _letter_names(said)
+    if ours - theirs and theirs - ours:
+        return True
+    return exchanges_roles(sentences_of(text), sentences_of(said))
+
+
+def _letter_names(text: str) -> set[str]:
+    return set(re.findall(r"(?<=\w )[A-Z]\b", text))
+
+
+def _stems_by_sentence(signature: Signature) -> list[list[str]]:
+    return [sentence.stems for sentence in signature.sentences()]
 
 
 def differ_in_a_name_or_value(one: str, other: str) -> bool:
