@@ -1,5 +1,6 @@
 """Where claims cannot be read, the hook and the commands go by what was last known of them, and say so."""
 
+import os
 import shutil
 import time
 
@@ -209,3 +210,38 @@ def test_the_list_of_claims_says_that_it_lacks_one(memory, claim, warnings):
     claim.file.write_bytes(bytes(300))
     memory.claims.list()
     assert "cannot be read as a claim" in warnings[-1]
+
+
+@pytest.mark.parametrize("left", [b"", bytes(300), b"Split the store", b"---\nstatus: active\npaths:\n  - billing/sr"])
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_a_damaged_claim_of_which_nothing_is_known_is_told_of(memory, claim, home, project, denial, is_hidden, left):
+    if is_hidden:
+        claim.file.write_text(claim.file.read_text().replace("---\n", "---\nprivate: true\n", 1))
+        memory.claims.list()
+    claim.file.write_bytes(left)
+    shutil.rmtree(home / "cache")
+    warning = continuum("claim", "check", "src/a.py", "--agent", "claude").stderr
+    assert "1 note in Claims" in warning
+    assert "1 note in Claims" in continuum("claim", "add", "lib", "--purpose", "Mend it", "--agent", "claude").stderr
+    stop = denial()
+    assert "could not check this edit" in stop
+    assert denial() == ""
+    assert objection(Session(str(home), "claude", "two"), str(project), [str(project / "free.py")])
+    assert not is_hidden or claim.id not in warning + stop
+    status = continuum("status").stdout
+    assert "may be unprotected" in status
+    assert "holds its paths" not in status
+
+
+def test_a_new_blank_note_stops_one_edit_and_no_claim(memory, claim, project, denial):
+    write(claim.file.parent, "Untitled.md", "")
+    assert "could not check this edit" in denial(project / "free.py")
+    assert denial(project / "free.py") == ""
+    assert claim.id in denial()
+    assert memory.claims.add(["lib"], "Mend it", agent="claude").active
+
+
+def test_a_blank_note_that_was_left_or_a_note_of_prose_stops_nothing(claim, project, denial):
+    os.utime(write(claim.file.parent, "Untitled.md", ""), (time.time() - 3700,) * 2)
+    write(claim.file.parent, "About.md", "Claims go here.")
+    assert denial(project / "free.py") == ""

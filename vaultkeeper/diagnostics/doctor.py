@@ -45,6 +45,7 @@ _FIXES = {
     ProblemKind.ENCODING: "Save or rename it as UTF-8.",
     ProblemKind.SECRET_NAME: "Rename it.",
     ProblemKind.HIDDEN_CLAIM: "If that work is over, set `status: released` in the note.",
+    ProblemKind.DAMAGED_CLAIM: "Give it a header with its `paths`, or delete it.",
     ProblemKind.SOURCE_GONE: "Edit that property, or delete the digest.",
     ProblemKind.HEADER: "Correct that line. A value with a colon or a bracket in it needs quotes.",
     ProblemKind.MISPLACED_CLAIM: "If it is not meant as a claim, correct its type.",

@@ -80,7 +80,7 @@ def status_of(settings: Settings, store: Store) -> Status:
         vaults.append(VaultStatus(vault.root, vault.personal, counts.total(), snapshot.folder, snapshot.saved))
         problems += findings(snapshot, for_agent=bool(settings.agent))
     if not settings.agent:
-        problems += _hidden_claims(settings, store)
+        problems += _claim_findings(settings, store)
     daemon = holder(settings.daemon)
     return Status(
         root=place.root,
@@ -96,10 +96,11 @@ def status_of(settings: Settings, store: Store) -> Status:
     )
 
 
-def _hidden_claims(settings: Settings, store: Store) -> list[Finding]:
-    """No command lists or releases such a claim, so a person is told where it is."""
+def _claim_findings(settings: Settings, store: Store) -> list[Finding]:
+    """No command lists or releases a hidden claim, or names a damaged one, so a person is told where it is."""
     from vaultkeeper.vault.secrets import masked
     from vaultkeeper.work.hidden_claims import read_hidden_claims
+    from vaultkeeper.work.unknown_claims import unknown_claims
     from vaultkeeper.work.unreadable_claims import damaged_hidden_claims
 
     messages = {}
@@ -109,8 +110,14 @@ def _hidden_claims(settings: Settings, store: Store) -> list[Finding]:
         )
     for file in damaged_hidden_claims(settings, store.vault.folder):
         messages[file] = "it is a hidden claim that cannot be read, and holds its paths until you mend or delete it"
+    unknown = [Path(each.file) for each in unknown_claims(store, settings)]
+    for file in unknown:
+        messages[file] = (
+            "it cannot be read as a claim, and any paths that it held may be unprotected; mend or delete it"
+        )
     found = []
     for file, message in messages.items():
         path = file.relative_to(store.vault.root).as_posix()
-        found.append(Finding(masked(path), Path(masked(str(file))), None, message, ProblemKind.HIDDEN_CLAIM))
+        kind = ProblemKind.DAMAGED_CLAIM if file in unknown else ProblemKind.HIDDEN_CLAIM
+        found.append(Finding(masked(path), Path(masked(str(file))), None, message, kind))
     return found

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from vaultkeeper.index.audiences import standings_of
 from vaultkeeper.index.skipped import is_known_hidden, unavailable_files
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.store.damaged_claims import DamagedClaim, damaged_claims
 from vaultkeeper.store.hidden_claims import hidden_claim_records
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
@@ -29,6 +30,7 @@ class Grounds(NamedTuple):
     hidden: list[Record]
     unavailable: dict[str, str]
     unreadable: dict[str, str]
+    damaged: list[DamagedClaim]
 
 
 def grounds_of(store: Store) -> Grounds:
@@ -43,7 +45,7 @@ def grounds_of(store: Store) -> Grounds:
         for path, reason in unavailable_files(snapshot, vault.own or "")
         if caseless(path).startswith(caseless(f"{vault.own}Claims/"))
     }
-    return Grounds(files, hidden_claim_records(store), unavailable, _unreadable(snapshot))
+    return Grounds(files, hidden_claim_records(store), unavailable, _unreadable(snapshot), damaged_claims(store))
 
 
 def _unreadable(snapshot: Snapshot) -> dict[str, str]:

@@ -20,8 +20,8 @@ from vaultkeeper.vault.text import caseless, decode
 _MOST_TO_CATCH_UP = 300
 
 
-def count_unreadable_claims(store: Store) -> int:
-    """Return how many files in `Claims/` cannot be read as a claim. Hidden ones are not counted."""
+def files_that_are_no_claims(store: Store) -> set[str]:
+    """Return the files in `Claims/` that the index does not have as claims, but for hidden ones."""
     statement = (
         "SELECT path FROM files WHERE path > ? AND path < ? "
         "AND path NOT IN (SELECT path FROM notes WHERE type = 'claim')"
@@ -29,8 +29,8 @@ def count_unreadable_claims(store: Store) -> int:
     folder, snapshot = f"{store.vault.own}Claims", store.snapshot_of(store.vault)
     paths = set(snapshot.column(statement, [f"{folder}/", f"{folder}0"]))
     if not paths:
-        return 0
-    return len(paths - snapshot.paths_hidden_from(Audience.OWN_AGENTS))
+        return set()
+    return {str(store.vault.root / path) for path in paths - snapshot.paths_hidden_from(Audience.OWN_AGENTS)}
 
 
 class _FarBehind(Exception):

@@ -28,7 +28,7 @@ def hidden_claim_records(store: Store) -> list[Record]:
     vault = store.vault
     snapshot = store.snapshot_of(vault)
     paths = snapshot.paths_hidden_from(Audience.OWN_AGENTS)
-    paths.update(path for path in _unindexed_notes(snapshot) if _is_filed_as_claim(vault, path))
+    paths.update(path for path in unindexed_notes(snapshot) if _is_filed_as_claim(vault, path))
     records = (_claim_at(vault, path) for path in sorted(paths))
     return [record for record in records if record and not store.desk.with_id(record.note.id)]
 
@@ -73,7 +73,7 @@ def _is_filed_as_claim(vault: Vault, path: str) -> bool:
     return note_id.startswith("C-") or (vault.within_own(path) or "").lower().startswith("claims/")
 
 
-def _unindexed_notes(snapshot: Snapshot) -> list[str]:
+def unindexed_notes(snapshot: Snapshot) -> list[str]:
     """Return the notes of the environment folder that no scan takes, but for those in dot-folders."""
     own = snapshot.vault.own or ""
     statement = "SELECT prefix, names FROM folders WHERE substr(prefix, 1, ?) = ?"
@@ -87,7 +87,7 @@ def _files_called(snapshot: Snapshot, target: Target) -> set[Path]:
     root = snapshot.vault.root
     keys = {id_key(target.id)} if target.id else {name_key(target.name)}
     paths = paths_named(snapshot, keys)
-    paths += [path for path in _unindexed_notes(snapshot) if not keys.isdisjoint(name_keys(path))]
+    paths += [path for path in unindexed_notes(snapshot) if not keys.isdisjoint(name_keys(path))]
     files = {root / path for path in paths} | _watched_files(snapshot, keys)
     return {file for file in files if not is_in_bin(file.as_posix().removeprefix(root.as_posix()))}
 

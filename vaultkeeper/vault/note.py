@@ -159,6 +159,7 @@ class ProblemKind(StrEnum):
     DUPLICATE_ID = "duplicate_id"
     SOURCE_GONE = "source_gone"
     HIDDEN_CLAIM = "hidden_claim"
+    DAMAGED_CLAIM = "damaged_claim"
 
 
 class Problem(NamedTuple):

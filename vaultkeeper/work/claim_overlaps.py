@@ -13,7 +13,7 @@ from vaultkeeper.environments.places import Place, online_vault
 from vaultkeeper.environments.registry import Environment, Registry, load_registry
 from vaultkeeper.errors import Claimed, ContinuumError, InvalidInput, InvalidSettings, VaultOffline
 from vaultkeeper.reporting import counted
-from vaultkeeper.store.claims import count_unreadable_claims
+from vaultkeeper.store.claims import files_that_are_no_claims
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
@@ -208,7 +208,10 @@ def _read_environment(context: Context, environment: Environment, read: Callable
 
 def warn_of_unreadable(context: Context, store: Store, environment: Environment) -> None:
     """Say so if an answer lacks some of an environment's claims."""
-    if count := count_unreadable_claims(store):
+    from vaultkeeper.work.unknown_claims import unknown_claims
+
+    unknown = {each.file for each in unknown_claims(store, context.settings)}
+    if count := len(files_that_are_no_claims(store) | unknown):
         notes = f"{counted(count, 'note')} in Claims of the environment {environment.name}"
         context.reporter.warn(f"{notes} cannot be read as a claim. Only paths last known to be held are protected.")
 

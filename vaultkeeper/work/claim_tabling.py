@@ -28,6 +28,9 @@ from vaultkeeper.work.claim_views import Claim, expiry, read_unended_claims
 from vaultkeeper.work.hidden_claims import as_hidden_claims
 from vaultkeeper.work.last_known_claims import left_unread, sealed_if_seen_hidden
 from vaultkeeper.work.sealed_claims import as_hidden
+from vaultkeeper.work.unknown_claims import stops_a_first_edit, unknown_among
+
+_UNKNOWN = "it is empty or damaged, and nothing is known of what it held"
 
 
 class Tabled(NamedTuple):
@@ -83,9 +86,13 @@ def read_and_table(context: Context, place: Place, wanted: list[str]) -> Tabled:
         unread = left_unread(earlier, stored, _unreadable(registry, reads))
         last_known = sealed_if_seen_hidden(unread, settings.home)
     stored["claims"] += last_known
-    save_table(str(settings.home), stored, survey)
     for claim in last_known:
         unavailable.pop(claim["files"][0], None)
+    damaged = [each for _, read in reads for each in read.grounds.damaged]
+    for unknown in filter(stops_a_first_edit, unknown_among(damaged, stored)):
+        unavailable.setdefault(unknown.file, _UNKNOWN)
+        stored["is_whole"] = False  # or the next session would not be told
+    save_table(str(settings.home), stored, survey)
     hidden = [FoundClaim(environment, *each) for environment, read in reads for each in read.hidden]
     return Tabled(claims, unavailable, last_known, [found for found in hidden if found.claim.active])
 

@@ -25,7 +25,7 @@ def last_known_claims(table: Any) -> list[Any]:
     """Return the claims of a stored table that have not expired, with those that the hook had only glanced at."""
     claims = [_without_words(claim) for claim in table["claims"]]
     claims += [_as_listed(file, note, table["user"]) for file, note in table["unread"].items()]
-    return [claim for claim in claims if claim["until"] > time.time()]
+    return [claim for claim in claims if claim["paths"] and claim["until"] > time.time()]
 
 
 def left_unread(earlier: Any, now: Any, unreadable: dict[str, str]) -> list[Any]:
