@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from vaultkeeper.cli.console import Console
-from vaultkeeper.cli.options import TEXT_ARGUMENT, expect_option, text_to_store
+from vaultkeeper.cli.options import TEXT_ARGUMENT, agent_option, expect_option, text_to_store
 from vaultkeeper.cli.work import item_lines
 from vaultkeeper.vault import quoting
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 @click.group("checklist", short_help="Keep this project's short list of what is next.", invoke_without_command=True)
+@agent_option
 @click.pass_context
 def command(context: click.Context) -> None:
     """This project's checklist. ITEM is a number, or some of the item's text.
@@ -28,6 +29,7 @@ def command(context: click.Context) -> None:
 
 
 @command.command("show")
+@agent_option
 @click.pass_obj
 def show(console: Console) -> None:
     """Print the checklist.
@@ -42,6 +44,7 @@ def show(console: Console) -> None:
 @command.command("add", context_settings=TEXT_ARGUMENT)
 @click.argument("text", nargs=-1, required=True, metavar="TEXT")
 @expect_option
+@agent_option
 @click.pass_obj
 def add(console: Console, text: tuple[str, ...], expect: str | None) -> None:
     """Add an open item.
@@ -56,6 +59,7 @@ def add(console: Console, text: tuple[str, ...], expect: str | None) -> None:
 @command.command("start")
 @click.argument("item", nargs=-1, required=True, metavar="ITEM")
 @expect_option
+@agent_option
 @click.pass_obj
 def start(console: Console, item: tuple[str, ...], expect: str | None) -> None:
     """Mark an item as started.
@@ -70,6 +74,7 @@ def start(console: Console, item: tuple[str, ...], expect: str | None) -> None:
 @command.command("done")
 @click.argument("item", nargs=-1, required=True, metavar="ITEM")
 @expect_option
+@agent_option
 @click.pass_obj
 def done(console: Console, item: tuple[str, ...], expect: str | None) -> None:
     """Tick an item.
@@ -84,6 +89,7 @@ def done(console: Console, item: tuple[str, ...], expect: str | None) -> None:
 @command.command("drop")
 @click.argument("item", nargs=-1, required=True, metavar="ITEM")
 @expect_option
+@agent_option
 @click.pass_obj
 def drop(console: Console, item: tuple[str, ...], expect: str | None) -> None:
     """Mark an item as not to be done.
@@ -98,6 +104,7 @@ def drop(console: Console, item: tuple[str, ...], expect: str | None) -> None:
 @command.command("topic", context_settings=TEXT_ARGUMENT)
 @click.argument("text", nargs=-1, required=True, metavar="TEXT")
 @expect_option
+@agent_option
 @click.pass_obj
 def topic(console: Console, text: tuple[str, ...], expect: str | None) -> None:
     """Say what the checklist is about.
@@ -111,6 +118,7 @@ def topic(console: Console, text: tuple[str, ...], expect: str | None) -> None:
 
 @command.command("sweep")
 @expect_option
+@agent_option
 @click.pass_obj
 def sweep(console: Console, expect: str | None) -> None:
     """Move done items to Done.md and dropped ones to Backlog.md. Past 50 lines, every edit does.

@@ -32,6 +32,7 @@ def command(context: click.Context, task: str | None, next_step: str | None, not
 
 @command.command("show")
 @click.argument("handoff", required=False)
+@agent_option
 @click.pass_obj
 def show(console: Console, handoff: str | None) -> None:
     """Print a handoff, by default the one that your briefing starts with.
@@ -46,6 +47,7 @@ def show(console: Console, handoff: str | None) -> None:
 
 @command.command("list")
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="At most N.")
+@agent_option
 @click.pass_obj
 def list_(console: Console, limit: int | None) -> None:
     """List the handoffs, your own in this workspace first.

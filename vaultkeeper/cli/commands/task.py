@@ -84,6 +84,7 @@ def create(console: Console, /, title: tuple[str, ...], **fields: Any) -> None:
 @click.option("--parent", metavar="TASK", help="Only this task's subtasks.")
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only with this tag. Repeatable.")
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="At most N.")
+@agent_option
 @click.pass_obj
 def list_(console: Console, /, **options: Any) -> None:
     """List the environment's tasks, the top one first.
@@ -100,6 +101,7 @@ def list_(console: Console, /, **options: Any) -> None:
 
 @command.command("get")
 @click.argument("task")
+@agent_option
 @click.pass_obj
 def get(console: Console, task: str) -> None:
     """Print a task in full.
@@ -122,6 +124,7 @@ command.add_command(get, "show")
 @click.option("--unblock", multiple=True, metavar="TASK", help="Remove a blocker. Repeatable.")
 @click.option("--untag", multiple=True, metavar="TAG", help="Remove a tag. Repeatable.")
 @expect_option
+@agent_option
 @click.pass_obj
 def update(console: Console, /, task: str, **fields: Any) -> None:
     """Change a task. An empty value clears a field, and --blocked-by and --tag add.
@@ -135,17 +138,18 @@ def update(console: Console, /, task: str, **fields: Any) -> None:
 
 @command.command("assign")
 @click.argument("task")
-@click.argument("agent")
+@click.argument("assignee", metavar="AGENT")
 @expect_option
+@agent_option
 @click.pass_obj
-def assign(console: Console, task: str, agent: str, expect: str | None) -> None:
+def assign(console: Console, task: str, assignee: str, expect: str | None) -> None:
     """Give a task to AGENT, or with "" to nobody. A teammate's agent is named like "bob's codex".
 
     \b
     Example:
       continuum task assign T-k3f9 codex
     """
-    print_task(console, console.open().tasks.assign(task, agent, expect=expect))
+    print_task(console, console.open().tasks.assign(task, assignee, expect=expect))
 
 
 @command.command("complete")
@@ -167,6 +171,7 @@ def complete(console: Console, task: str, summary: str | None, expect: str | Non
 @command.command("delete")
 @click.argument("task")
 @expect_option
+@agent_option
 @click.pass_obj
 def delete(console: Console, task: str, expect: str | None) -> None:
     """Delete a task and the links to it.
@@ -229,6 +234,7 @@ def claim(
 
 
 @command.command("templates")
+@agent_option
 @click.pass_obj
 def templates(console: Console) -> None:
     """List the kinds of task, and the note to edit for each.
@@ -243,6 +249,7 @@ def templates(console: Console) -> None:
 
 @command.command("validate")
 @click.argument("task", required=False)
+@agent_option
 @click.pass_obj
 def validate(console: Console, task: str | None) -> None:
     """Find missing plans, dangling links, cycles and bad values.
@@ -259,6 +266,7 @@ def validate(console: Console, task: str | None) -> None:
 @command.command("graph")
 @click.argument("task", required=False)
 @click.option("--format", "form", type=click.Choice(["tree", "mermaid"]), default="tree", help="Default: tree.")
+@agent_option
 @click.pass_obj
 def graph(console: Console, task: str | None, form: str) -> None:
     """Draw the tasks, or TASK with all that it depends on.

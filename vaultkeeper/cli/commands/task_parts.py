@@ -27,6 +27,7 @@ def steps() -> None:
 @click.argument("task")
 @click.argument("texts", nargs=-1, required=True, metavar="TEXT...")
 @expect_option
+@agent_option
 @click.pass_obj
 def add_steps(console: Console, task: str, texts: tuple[str, ...], expect: str | None) -> None:
     """Add steps, one for each TEXT.
@@ -44,6 +45,7 @@ def add_steps(console: Console, task: str, texts: tuple[str, ...], expect: str |
 @click.option("--state", "--status", metavar="STATE", help="open, started, done or dropped.")
 @long_text("--text", "The step's new text.")
 @expect_option
+@agent_option
 @click.pass_obj
 def update_step(
     console: Console, task: str, step: str, state: str | None, text: str | None, expect: str | None
@@ -61,6 +63,7 @@ def update_step(
 @click.argument("task")
 @click.argument("step")
 @expect_option
+@agent_option
 @click.pass_obj
 def complete_step(console: Console, task: str, step: str, expect: str | None) -> None:
     """Tick a step.
@@ -74,6 +77,7 @@ def complete_step(console: Console, task: str, step: str, expect: str | None) ->
 
 @steps.command("list")
 @click.argument("task")
+@agent_option
 @click.pass_obj
 def list_steps(console: Console, task: str) -> None:
     """List a task's steps.
@@ -101,6 +105,7 @@ def notes() -> None:
 @click.argument("text", nargs=-1, required=True, metavar="TEXT")
 @click.option("--type", "--kind", "kind", default="discovery", metavar="KIND", help="discovery (default) or decision.")
 @expect_option
+@agent_option
 @click.pass_obj
 def add_note(console: Console, task: str, text: tuple[str, ...], kind: str, expect: str | None) -> None:
     """Record a discovery or a decision.
@@ -114,6 +119,7 @@ def add_note(console: Console, task: str, text: tuple[str, ...], kind: str, expe
 
 @notes.command("list")
 @click.argument("task")
+@agent_option
 @click.pass_obj
 def list_notes(console: Console, task: str) -> None:
     """List a task's notes.
