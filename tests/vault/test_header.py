@@ -120,6 +120,12 @@ def test_tags_are_read_however_they_were_typed(line):
         ("> [!tip]\n> ```\n> private:: true\n> ```", False),
         ("# Title\n\nPrivate: yes, but only the garden.", False),
         ("# Title\n\nOur repositories.\n\nPublic: 3\nPrivate: 1\n", False),
+        *((f"{start}private: true\n- Salary", True) for start in ("- ", "* ", "1. ", "> ", "> - ", "-\t")),
+        ("---\na: 1\n---\n# Title\n\n- tags: pay\n- private: true\n- Salary", True),
+        *((f"Hide it so:\n\n{start}private: true", False) for start in ("- ", "> ")),
+        ("- Hide it with\n  - private: true", False),
+        ("- private: true hides a note", False),
+        ("```\n- private: true\n```", False),
         ("# The repository\n- Owner: acme\n- Private: yes\n", False),
     ],
 )

@@ -39,6 +39,10 @@ _MARK_IN_DAMAGE = rf"(?im)(?:^|[{{,])[^\w\n]{{0,40}}{_MARK}"
 _DAMAGED_HEADER = r"(?s)[\s\ufeff]*(?:<{7}.*?\n>{7}|[-—–+]+[ \t]*\n(?:.*?\n\s*(?:---|\+\+\+)|.*)|\{.*?\n?\})"
 _RULE = r"[\s\ufeff\u200b]*(?:-{3,}|\+{3}|[—–][-—–]*)\s*"
 _HEADER_LINE = r"""\s*$|\s+\S|- |#|["']?[\w .-]{1,60}["']?\s*[:=]"""
+_BULLETS = r"^(?:[ \t]*(?:>|[-*+][ \t]|\d{1,3}[.)][ \t]))*[ \t]*"
+_OPENING_LINE = rf"{_RULE}$|-?\s*$|#+ |(?P<property>[\w-]+(?: [\w-]+)?::?[ \t]+\S)"
+# In a list of facts, `Private: yes` is said of something else.
+_MAY_BE_A_FACT = r"Private: (?i:yes|y|on|1)\b"
 _WORD = "private"
 _MISSPELLINGS = frozenset(
     misspelt
@@ -92,6 +96,7 @@ def _displaced_marks(text: str, header_size: int) -> list[Mark]:
     fields = _marks(_DATAVIEW_FIELD, prose)
     found = [mark._replace(is_field=not re.search(_MAY_BE_CODE, lines[mark.line - 1])) for mark in fields]
     found += _marks(_PLAIN_MARK, prose)
+    found += [mark for mark in _opening_marks(lines) if mark._replace(is_field=True) not in found]
     for mark in _marks(_MARK_LINE, prose):
         above, below = _around(lines, mark)
         if lines[mark.line - 1].lstrip().startswith(("- ", "* ")):  # an item of an ordinary list
@@ -105,6 +110,21 @@ def _displaced_marks(text: str, header_size: int) -> list[Mark]:
             found.append(mark)
     header_lines = text.count("\n", 0, header_size)
     return [mark._replace(line=header_lines + mark.line) for mark in found]
+
+
+def _opening_marks(lines: list[str]) -> list[Mark]:
+    """Return the marks that come before any prose, also as the items of a list or in a quotation."""
+    found, follows_property = [], False
+    for number, line in enumerate(lines[:_MOST_HEADER_LINES], 1):
+        text = re.sub(_BULLETS, "", line)
+        if mark := re.match(_MARK_LINE, text):
+            if not (follows_property and re.match(_MAY_BE_A_FACT, text)):
+                found.append(Mark(bool(mark["private"]), number))
+        elif opening := re.match(_OPENING_LINE, text):
+            follows_property = follows_property or bool(opening["property"])
+        else:
+            break
+    return found
 
 
 def _unquoted(callout: re.Match[str]) -> str:
