@@ -299,7 +299,7 @@ def test_what_is_made_after_it_was_deleted_is_shown(notes):
     write(notes, "Work/Pay.md", f"# Today\n\nWhat did I learn today?\n{PAY}")
     write(notes, "Template.md", "What did I learn today?\n")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("vaultkeeper.vault.place_search._SLACK_NS", 0)
+        patch.setattr("vaultkeeper.vault.place_search.SLACK_NS", 0)
         shown(notes)
         (notes / "Work/Pay.md").unlink()
         shutil.rmtree(notes / "Home/Diary")

@@ -17,7 +17,7 @@ from vaultkeeper.vault.choices import choices_file
 from vaultkeeper.vault.exclusions import files_that_rule_a_copy, is_excluded, may_be_newly_excluded
 from vaultkeeper.vault.file_kinds import endings_of
 from vaultkeeper.vault.file_stamps import mark_of, mark_to_keep, settled_stamp_of, stamp_of
-from vaultkeeper.vault.location import MARKER, Vault
+from vaultkeeper.vault.location import MARKER, Vault, places_file
 from vaultkeeper.vault.scan import Scan, scan
 from vaultkeeper.vault.written_rules import IGNORE_FILE, exclusion_files
 
@@ -159,7 +159,7 @@ class LiveScan:
         files = [file for folder in (root, *root.parents) for file in _exclusion_files_in(str(folder))]
         files += files_that_rule_a_copy(self._vault)
         if self._vault.state:
-            files.append(choices_file(self._vault.state))
+            files += [choices_file(self._vault.state), places_file(self._vault.state, root)]
         return files
 
     def _has_renamed_exclusion(self, touched: set[str]) -> bool:

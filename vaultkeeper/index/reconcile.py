@@ -170,9 +170,13 @@ def with_watched_files(scanned: Comparison) -> Comparison:
 
     def compare(snapshot: Snapshot) -> Changes:
         changes = scanned(snapshot)
-        if changes.changed or changes.removed:  # the audiences will be decided anew in any case
+        if not changes.changed and not changes.removed:  # else the audiences will be decided anew in any case
+            changes = changes._replace(watched=has_watched_changed(snapshot))
+        if not changes.any:
             return changes
-        return changes._replace(watched=has_watched_changed(snapshot))
+        from vaultkeeper.index.departures import without_renamed_exclusions
+
+        return without_renamed_exclusions(snapshot, changes)
 
     return compare
 

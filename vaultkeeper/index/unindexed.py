@@ -32,6 +32,23 @@ def has_unindexed_changed(snapshot: Snapshot) -> bool:
     return not all(_has_same_names(snapshot, folder, _list(snapshot, folder)) for folder in _restamped(snapshot))
 
 
+def gone_from_folders(snapshot: Snapshot) -> list[str]:
+    """Return the paths that have gone since `record_unindexed`, where the scan may not have told."""
+    vault, gone = snapshot.vault, []
+    for folder in _restamped(snapshot):
+        if has_dot_name(folder.prefix) or Path(folder.location) != vault.root / folder.prefix:
+            continue
+        names = _recorded_names(snapshot, folder)
+        was_scanned = snapshot.kept_listings or vault.within_own(folder.prefix) is not None
+        if not was_scanned:
+            names.update(_indexed_names(snapshot, folder))
+        if names:
+            listing = _list(snapshot, folder)
+            missing = names.difference(listing.files, (f"{name}/" for name in listing.folders))
+            gone += [folder.prefix + name for name in missing]
+    return [path for path in gone if path not in snapshot.scanned and not has_dot_name(path)]
+
+
 def restamp_folders(snapshot: Snapshot) -> None:
     """Record the stamps of folders that have settled with the same names, so that reads stop listing them."""
     for folder in _restamped(snapshot):
@@ -161,6 +178,12 @@ def _unindexed_names(snapshot: Snapshot, folder: _Folder, listing: Listing) -> s
     statement = "SELECT value FROM json_each(?) WHERE ? || value NOT IN (SELECT path FROM files)"
     files = snapshot.column(statement, (json.dumps(listing.files), folder.prefix))
     return {*files, *(f"{name}/" for name in listing.folders)}
+
+
+def _indexed_names(snapshot: Snapshot, folder: _Folder) -> list[str]:
+    statement = """SELECT substr(path, length(?1) + 1) AS name FROM files
+        WHERE path > ?1 AND path < ?2 AND NOT instr(name, '/')"""
+    return snapshot.column(statement, (folder.prefix, f"{folder.prefix}\U0010ffff"))
 
 
 def _recorded_names(snapshot: Snapshot, folder: _Folder) -> set[str]:

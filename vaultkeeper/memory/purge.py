@@ -44,7 +44,7 @@ from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.ledger import Ledger
 from vaultkeeper.vault.link_targets import target_of
 from vaultkeeper.vault.listing import markdown_files
-from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.location import Vault, state_of_ignored
 from vaultkeeper.vault.note import Note, NoteType, Scope
 from vaultkeeper.vault.parsing import ParsedNote, parse_note
 from vaultkeeper.vault.place_record import forget_places
@@ -138,6 +138,8 @@ def erase_traces(
         Ledger(context.settings).change(vault.identity, add=[_names_of_purged(vault, note) for note in notes])
         forget_all_deeds(vault)
         forget_places(context.settings.state, vault.root, {note.path for note in notes})
+        own_paths = {note.path.removeprefix(vault.own or "") for note in notes}
+        forget_places(state_of_ignored(context.settings.state), vault.folder, own_paths)
         pasts = [past for past in context.writer.versions.all(vault) if past.id in ids]
         words = PurgedWords(context.settings)
         if not vault.history:

@@ -24,7 +24,7 @@ from vaultkeeper.store.indexed_notes import indexed_among
 from vaultkeeper.system.availability import WAITING_FOR_NOTES, Unavailable, read_bytes
 from vaultkeeper.system.files import is_read_only, remove, write_atomically
 from vaultkeeper.vault.deeds import Deed, record_deed
-from vaultkeeper.vault.exclusions import Exclusions
+from vaultkeeper.vault.exclusions import Exclusions, ignored_by_move, may_ignore, record_ignored
 from vaultkeeper.vault.file_kinds import CANVAS_ENDINGS
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note
@@ -32,6 +32,7 @@ from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.text import content_hash
 from vaultkeeper.vault.write_rights import check_agents_write
 from vaultkeeper.vault.written_links import has_links, retyped
+from vaultkeeper.vault.written_rules import GIT_IGNORE_FILE
 
 _ATTEMPTS = 5
 
@@ -115,9 +116,15 @@ def _move(
         _check(context, vault, files, plan, visible)
         data = read_bytes(indexed.note.file)
         if not dry_run:
+            if may_ignore(vault, [vault.within_own(old) or ""]):
+                record_ignored(vault)
             write_atomically(journal_of(context.settings), json.dumps(plan).encode())
             _carry_out(context, vault, plan)
             data = read_bytes(vault.root / new)
+    if not dry_run and (path := vault.within_own(new)) in ignored_by_move(vault):
+        context.reporter.warn(
+            f"It stays kept from sync. To share it, add `!/{path}` to {vault.folder / GIT_IGNORE_FILE}."
+        )
     for each in visible:
         if each.fixed:
             context.reporter.warn(f"The header of {each.path} does not parse, so the link in it is left as it is.")

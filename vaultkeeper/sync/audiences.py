@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from vaultkeeper.index.audiences import Survey, decide_for, paths_at, paths_that_mention, sight, standings_of
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.memory.renamed_exclusions import why_renamed_are_not_sent
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.store import Store
 from vaultkeeper.sync.clone import Clone
@@ -22,7 +23,7 @@ from vaultkeeper.vault.audience import (
 )
 from vaultkeeper.vault.audience_decision import Audiences
 from vaultkeeper.vault.elsewhere import Sighting, content_of
-from vaultkeeper.vault.exclusions import Exclusions
+from vaultkeeper.vault.exclusions import Exclusions, may_ignore, record_ignored
 from vaultkeeper.vault.ledger import SYNC_SECTION, Ledger, hidden_in_other_vaults
 from vaultkeeper.vault.location import MARKER
 from vaultkeeper.vault.parsing import parse_note
@@ -48,15 +49,14 @@ def judge(context: Context, clone: Clone, shared: Collection[str], changes: Chan
     own, reader = clone.vault.own or "", widest_audience(clone.vault)
     saved = {path: change.new for path, change in changes.items() if change.new is not None}
     there = saved.keys() | {path for path in shared if path not in changes and is_safe(path)}
-    exclusions = Exclusions(clone.vault, gitignore=True)
-    covered = {path for path in there if exclusions.cover(own + path)}
-    others = covered.intersection(excluded_arrivals(clone), shared) - changes.keys()
-    excluded = covered - others
     marked = {path for path, data in saved.items() if not is_note(path) and _says_hidden(data, reader)}
     linked = {key for path, data in saved.items() if not is_attachment(path) for key in _linked_keys(data)}
 
     def ask(store: Store) -> Verdict:
         snapshot = store.snapshot_of(clone.vault)
+        covered = _covered(context, clone, there)  # only now: the index may have followed a rename
+        others = covered.intersection(excluded_arrivals(clone), shared) - changes.keys()
+        excluded = covered - others
         ignored = [own + path for path in excluded]
         surely, in_doubt = _audiences(context, snapshot, ignored, linked, _as_shared(clone, others), shared)
         keys = in_doubt.keys_hidden_from(reader)
@@ -70,6 +70,17 @@ def judge(context: Context, clone: Clone, shared: Collection[str], changes: Chan
         return Verdict(hidden, unchecked - {MARKER}, keys, mentioning)
 
     return context.read(ask, vault=clone.vault, before_write=True)
+
+
+def _covered(context: Context, clone: Clone, paths: Set[str]) -> set[str]:
+    """Return the files that are excluded or ignored, also under a former name."""
+    vault = clone.vault
+    if may_ignore(vault, paths):
+        record_ignored(vault)
+    for line in why_renamed_are_not_sent(context, vault):
+        context.reporter.warn(line)
+    exclusions = Exclusions(vault, gitignore=True)
+    return {path for path in paths if exclusions.cover(f"{vault.own}{path}")}
 
 
 def _audiences(

@@ -11,9 +11,7 @@ from vaultkeeper.system.files import write_atomically, writing_to
 from vaultkeeper.vault.audience import audience_of_bytes, widest_audience
 from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.location import Vault
-from vaultkeeper.vault.written_rules import IGNORE_FILE, WrittenRules
-
-_GIT_IGNORE_FILE = ".gitignore"
+from vaultkeeper.vault.written_rules import GIT_IGNORE_FILE, IGNORE_FILE, WrittenRules
 
 
 def is_more_hidden(one: bytes, other: bytes) -> bool:
@@ -37,12 +35,12 @@ def keep_excluded(vault: Vault, renames: Collection[tuple[str, str]]) -> list[st
     Returns the names of the ignore files that it added to.
     """
     excluded_by = _excluding_files(vault, [path for rename in renames for path in rename])
-    written = WrittenRules()
+    written, by_name = WrittenRules(), Exclusions(vault, gitignore=True, follows_moves=False)
     patterns = defaultdict(list)
     for path, target in renames:
         name = excluded_by[path]
-        is_covered = written.excluding_file(vault.folder / target) or excluded_by[target] == name == _GIT_IGNORE_FILE
-        if name and not is_covered:
+        is_ignored = excluded_by[target] == name == GIT_IGNORE_FILE and by_name.cover(f"{vault.own}{target}")
+        if name and not is_ignored and not written.excluding_file(vault.folder / target):
             pattern = re.sub(r"[][*?\\]", r"\\\g<0>", posixpath.join("/", target))
             patterns[name].append(pattern.encode(errors="replace"))
     for name, added in patterns.items():
@@ -62,5 +60,5 @@ def _excluding_files(vault: Vault, paths: Iterable[str]) -> dict[str, str | None
         if from_agents.cover(f"{vault.own}{path}"):
             found[path] = IGNORE_FILE
         elif from_git.cover(f"{vault.own}{path}"):
-            found[path] = _GIT_IGNORE_FILE
+            found[path] = GIT_IGNORE_FILE
     return found

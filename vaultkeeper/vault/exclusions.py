@@ -13,12 +13,22 @@ from vaultkeeper.vault import limits
 from vaultkeeper.vault.audience import Audience, audience_of_bytes
 from vaultkeeper.vault.choices import VaultChoices, read_choices
 from vaultkeeper.vault.file_kinds import tracked_in
-from vaultkeeper.vault.location import Vault, has_dot_name, places_file
+from vaultkeeper.vault.location import Vault, has_dot_name, places_file, state_of_ignored
 from vaultkeeper.vault.marker import read_marker
-from vaultkeeper.vault.written_rules import IGNORE_FILE, Rule, exclusion_files, gitignore_rule, matches, written_rules
+from vaultkeeper.vault.written_rules import (
+    IGNORE_FILE,
+    Rule,
+    WrittenRules,
+    exclusion_files,
+    gitignore_rule,
+    matches,
+    steps_to,
+    written_rules,
+)
 
 if TYPE_CHECKING:
     from vaultkeeper.vault.moved_places import MovedPlaces
+    from vaultkeeper.vault.place_departures import LastSeen
     from vaultkeeper.vault.place_record import Places
 
 
@@ -61,6 +71,40 @@ def record_scan(
         with suppress(OSError):
             os.unlink(places_file(vault.state, vault.root))
     return False
+
+
+def follow_departures(vault: Vault, gone: Collection[str], last_seen: Callable[[], "LastSeen"]) -> list[Rule]:
+    """Follow what a rule names among some paths that have just gone, though no scan may have met it under that rule.
+
+    Returns rules for what is excluded under a former name, if any of them is named.
+    """
+    if not vault.state:
+        return []
+    if ignored := _ignored_places(vault):
+        in_own = list(filter(None, map(vault.within_own, gone)))
+        ignored.follow_departures(in_own, lambda: last_seen().under(vault.own or ""))
+    rule = _moved_places(vault.root, vault.state).follow_departures(gone, last_seen)
+    return [rule] if rule else []
+
+
+def may_ignore(vault: Vault, paths: Collection[str]) -> bool:
+    """Tell whether a `.gitignore` bears on some paths of the environment folder, or has done so."""
+    folders = {path[: path.rfind("/") + 1] for path in paths}
+    above = {step for folder in folders for step in steps_to(folder)}
+    return _has_record_of_ignored(vault) or any(gitignore_rule(vault.folder / each) for each in ("", *above))
+
+
+def record_ignored(vault: Vault) -> None:
+    """Record what a `.gitignore` keeps from sync, so that it can be followed. It lists the environment folder."""
+    if ignored := _ignored_places(vault):
+        ignored.record_all()
+
+
+def ignored_by_move(vault: Vault) -> "Places":
+    """Return what is kept from sync only because of a name that it had, by its path in the environment folder."""
+    if _has_record_of_ignored(vault) and (ignored := _ignored_places(vault)):
+        return ignored.in_no_rule()
+    return {}
 
 
 def excluded_by_move(vault: Vault) -> "Places":
@@ -169,6 +213,8 @@ class Exclusions:
             rules = read_rules(self._vault, follows_moves=self._follows_moves)
         if self._gitignore and self._vault.within_own(folder) is not None:
             rules += git_rules_in(self._vault.root, folder)
+            if self._follows_moves and folder == self._vault.own:
+                rules += _rules_for_moved_ignored(self._vault)
         self._rules[folder] = rules
         return rules
 
@@ -237,7 +283,37 @@ def _rules_for_moved(folder: Path, state: Path | None, *, may_be_new: bool = Fal
 def _moved_places(root: Path, state: Path) -> "MovedPlaces":
     from vaultkeeper.vault.moved_places import MovedPlaces
 
-    return MovedPlaces(root, state, Exclusions(Vault(root, None, "", state=state), follows_moves=False).cover)
+    return MovedPlaces(
+        root, state, Exclusions(Vault(root, None, "", state=state), follows_moves=False).cover, WrittenRules()
+    )
+
+
+def _rules_for_moved_ignored(vault: Vault) -> list[Rule]:
+    """With a `.gitignore`, the folder may have a record from where it was."""
+    ignored = _ignored_places(vault)
+    if not ignored or not (_has_record_of_ignored(vault) or gitignore_rule(vault.folder)):
+        return []
+    rule = ignored.rule()
+    return [_under(vault.own or "", rule)] if rule else []
+
+
+def _has_record_of_ignored(vault: Vault) -> bool:
+    return bool(vault.state and os.path.exists(places_file(state_of_ignored(vault.state), vault.folder)))
+
+
+def _ignored_places(vault: Vault) -> "MovedPlaces | None":
+    """Return those that a `.gitignore` names in the environment folder, if the vault has one."""
+    if not vault.state or vault.own is None:
+        return None
+    from vaultkeeper.vault.moved_places import MovedPlaces
+
+    rules_of = cache(lambda folder: git_rules_in(vault.folder, folder))
+
+    def is_named(path: str) -> bool:
+        folders = ["", *steps_to(path)[:-1]]
+        return matches(path, [rule for folder in folders for rule in rules_of(folder)])
+
+    return MovedPlaces(vault.folder, state_of_ignored(vault.state), is_named, WrittenRules(gitignore=True))
 
 
 def _rules_for_renamed(folder: Path, state: Path | None, asked_about: Path) -> list[Rule]:

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -14,12 +15,12 @@ _ANY_NAME = "any name"
 
 
 class FormerNames:
-    """`is_named` tells whether a path is excluded as it is. Methods raise InvalidSettings."""
+    """`is_named` tells whether a path is excluded as it is, by the `rules`. Methods raise InvalidSettings."""
 
-    def __init__(self, root: Path, is_named: Rule) -> None:
+    def __init__(self, root: Path, is_named: Rule, rules: WrittenRules) -> None:
         self.is_named = cache(is_named)
         self._root = root
-        self._rules = WrittenRules()
+        self._rules = rules
 
     def covers(self, path: str, moves: Places) -> bool:
         """Tell whether a path is excluded as part of one of the `moves`, which go by their caseless paths."""
@@ -50,13 +51,21 @@ class FormerNames:
             return folder
         return path if self.is_named(path) else ""
 
+    def named_and_gone(self, paths: Iterable[str]) -> set[str]:
+        """Return what the rules name in excluding some paths, if it is no longer there."""
+        outermost = {next(filter(self.is_named, steps_to(path)), "") for path in paths} - {""}
+        named = set(map(self.what_is_named, outermost))
+        return {path for path in named if not os.path.exists(f"{self._root}/{path}")}
+
     def ruling_folder(self, names: list[str]) -> str:
         """Return the folder below the root that excludes one of some paths, or ""."""
         for name in names:
             file = self._root / (f"{name}{_ANY_NAME}.md" if name.endswith("/") else name)
             rule_file = self._rules.excluding_file(file)
             if rule_file and Path(rule_file).is_relative_to(self._root):
-                return folder_ruled_by(Path(rule_file).relative_to(self._root).as_posix()) or ""
+                path = Path(rule_file).relative_to(self._root).as_posix()
+                folder = folder_ruled_by(path)
+                return posixpath.dirname(path) if folder is None else folder
         return ""
 
     def _was_excluded(self, place: Place, part: str) -> bool:

@@ -28,6 +28,11 @@ def places_file(state: Path, root: Path) -> str:
     return os.path.join(state, "excluded", f"{content_hash(os.fsencode(root))[:16]}.json")
 
 
+def state_of_ignored(state: Path) -> Path:
+    """Return what stands for the state folder in the records of what a `.gitignore` keeps from sync."""
+    return state / "ignored"
+
+
 class Source(NamedTuple):
     """What makes a folder a source of the vault at `vault_root`: it is read in place, and never written to.
 

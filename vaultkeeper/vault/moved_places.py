@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vaultkeeper.errors import Busy
 from vaultkeeper.vault.former_names import FormerNames
@@ -14,23 +15,43 @@ from vaultkeeper.vault.known_paths import KnownPaths
 from vaultkeeper.vault.place_following import Follower
 from vaultkeeper.vault.place_record import Place, Places, lock_on_places, of_all_vaults, read_places, save_places
 from vaultkeeper.vault.text import caseless
-from vaultkeeper.vault.written_rules import Rule
+from vaultkeeper.vault.written_rules import Rule, WrittenRules
+
+if TYPE_CHECKING:
+    from vaultkeeper.vault.place_departures import LastSeen
 
 _MOST_AWAITED = 100
 
 
 class MovedPlaces:
-    """Those of one vault. `is_named` tells whether a path is excluded as it is. Methods raise InvalidSettings."""
+    """Those of one vault. `is_named` tells whether a path is excluded as it is, by the `rules`.
 
-    def __init__(self, root: Path, state: Path, is_named: Rule) -> None:
+    Methods raise InvalidSettings.
+    """
+
+    def __init__(self, root: Path, state: Path, is_named: Rule, rules: WrittenRules) -> None:
         self._root = root
         self._state = state
-        self._names = FormerNames(root, is_named)
+        self._names = FormerNames(root, is_named, rules)
         self._follower = Follower(root, state, self._names)
 
     def rule(self) -> Rule | None:
         """Return the rule for the paths that are excluded under a former name, if anything has moved."""
-        moves = {caseless(path): place for path, place in _moves_in(self._updated(self._follower.followed)).items()}
+        return self._rule_for(self._updated(self._follower.followed))
+
+    def follow_departures(self, gone: Collection[str], last_seen: Callable[[], "LastSeen"]) -> Rule | None:
+        """Follow those of some paths that a rule names, though they may have `gone` unrecorded. Return the `rule`."""
+        named = self._names.named_and_gone(gone)
+        if not named:
+            return None
+
+        def change(places: Places) -> Places:
+            return self._follower.with_departed(self._follower.followed(places), named, last_seen())
+
+        return self._rule_for(self._updated(change))
+
+    def _rule_for(self, places: Places) -> Rule | None:
+        moves = {caseless(path): place for path, place in _moves_in(places).items()}
         if not moves:
             return None
         starts = tuple(moves)
@@ -54,6 +75,12 @@ class MovedPlaces:
                 if read_places(self._state, self._root) == after:  # else the earlier paths are still needed
                     known.save(met, under)
         return _moves_in(after).keys() != before.keys()
+
+    def record_all(self) -> None:
+        """Do as `record` for rules that no scan applies."""
+        paths = self._follower.paths()
+        named = list(filter(self._names.is_named, paths))
+        self.record(named, [path for path in paths if not self._names.is_named(path)], "")
 
     def awaits(self, path: str) -> bool:
         """Tell whether the file at a path may be an excluded one that has been missing."""

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,9 +13,10 @@ from vaultkeeper.system.placeholders import has_stub
 from vaultkeeper.vault.file_stamps import status_stamp_of
 from vaultkeeper.vault.former_names import FormerNames, folder_of
 from vaultkeeper.vault.known_paths import KnownPaths, not_among
-from vaultkeeper.vault.place_record import Place, Places
+from vaultkeeper.vault.place_record import UNKNOWN, Place, Places
 
 if TYPE_CHECKING:
+    from vaultkeeper.vault.place_departures import LastSeen
     from vaultkeeper.vault.place_search import Search
 
 
@@ -58,6 +59,24 @@ class Follower:
                 alike = self._search.holding_lines_of(place, arrivals.of_its_kind(path))
                 self._add(found, alike + arrivals.reworded(path, place), path, place._replace(is_in_doubt=True))
         return found
+
+    def with_departed(self, places: Places, gone: Collection[str], seen: "LastSeen") -> Places:
+        """Return the places with what has become of some that were `seen`, and had `gone` before they were recorded."""
+        from vaultkeeper.vault.place_departures import Departures
+
+        recorded = {name for path, place in places.items() for name in (path, *place.former)}
+        if recorded.issuperset(gone):
+            return places
+        departures = Departures(self._root, seen, self.paths())
+        moves = [move for old in sorted(gone) if old not in recorded for move in departures.moves_of(old)]
+        found: Places = {}
+        for move in sorted(moves, key=lambda move: not move.is_in_doubt):  # what is sure has the last word
+            self._add(found, [move.new], move.old, UNKNOWN._replace(is_in_doubt=move.is_in_doubt))
+        return found | places
+
+    def paths(self) -> list[str]:
+        """Return those of the vault's files and folders, less what lies in an excluded folder."""
+        return self._search.paths
 
     def _add_what_came_instead(self, found: Places, old: str, before: Place) -> None:
         """Add what has arrived as a place went, and may be it or a part of it."""

@@ -36,6 +36,9 @@ class Place(NamedTuple):
     is_in_doubt: bool = False
 
 
+UNKNOWN = Place(0, 0, 0, 0, [], [])
+"""One of which nothing was recorded."""
+
 Places: TypeAlias = dict[str, Place]
 """By their paths from the vault's root. A folder's ends in a slash."""
 

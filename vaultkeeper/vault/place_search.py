@@ -15,7 +15,7 @@ from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.place_record import Place
 from vaultkeeper.vault.place_traits import hashes_of_lines, is_alike, is_same
 
-_SLACK_NS = 2_000_000_000  # a file system's clock may be that coarse
+SLACK_NS = 2_000_000_000  # a file system's clock may be that coarse
 
 
 class Search:
@@ -60,6 +60,11 @@ class Search:
                 lines -= self._lines_of(each)  # a template's, or one that was in sight anyway
         return [each for each in new if lines & self._lines_of(each)]
 
+    @property
+    def paths(self) -> list[str]:
+        """Those of all the files and folders."""
+        return list(self._statuses)
+
     @cached_property
     def arrived(self) -> list[str]:
         """The files and folders that no scan has met. Any other that is newly made has only been saved anew."""
@@ -74,7 +79,7 @@ class Search:
 
     def _alike(self, path: str, place: Place) -> list[str]:
         """Return what has been made in its likeness since, as by a checkout, or by an editor that saves a new file."""
-        since = place.seen - _SLACK_NS
+        since = place.seen - SLACK_NS
         new = sorted(each for each, status in self._of_its_kind(path) if self._is_made_since(since, each, status))
         if not path.endswith("/"):
             return self.holding_lines_of(place, new)

@@ -15,6 +15,7 @@ from vaultkeeper.vault.names import with_original_folders
 from vaultkeeper.vault.text import caseless, decode
 
 IGNORE_FILE = ".continuumignore"
+GIT_IGNORE_FILE = ".gitignore"
 OBSIDIAN_SETTINGS = "app.json"
 """In Obsidian's config folder, which is `.obsidian` or any other name that starts with a dot."""
 _FILTERS = "userIgnoreFilters"
@@ -59,7 +60,7 @@ def steps_to(path: str) -> list[str]:
 
 def gitignore_rule(folder: Path) -> Rule | None:
     """Return the rule of a folder's `.gitignore`."""
-    return _load(os.path.join(folder, ".gitignore"), _ignore_rule)
+    return _load(os.path.join(folder, GIT_IGNORE_FILE), _ignore_rule)
 
 
 def has_rules(folder: Path) -> bool:
@@ -79,11 +80,15 @@ def folder_ruled_by(path: str) -> str | None:
 
 
 class WrittenRules:
-    """For asking about files anywhere. Each folder's rules are read once. Methods raise InvalidSettings."""
+    """For asking about files anywhere. Each folder's rules are read once. Methods raise InvalidSettings.
 
-    def __init__(self) -> None:
-        self._rules_of = cache(written_rules)
-        self._exception_of = cache(lambda folder: _load(os.path.join(folder, IGNORE_FILE), _exception_rule))
+    With `gitignore`, it goes by those files instead.
+    """
+
+    def __init__(self, *, gitignore: bool = False) -> None:
+        name = GIT_IGNORE_FILE if gitignore else IGNORE_FILE
+        self._rules_of = cache(_git_rules if gitignore else written_rules)
+        self._exception_of = cache(lambda folder: _load(os.path.join(folder, name), _exception_rule))
 
     def excluding_file(self, file: Path) -> str | None:
         """Return the nearest `.continuumignore` or Obsidian settings file that excludes a file."""
@@ -100,6 +105,11 @@ class WrittenRules:
             if exception and exception(file.relative_to(folder).as_posix()):
                 return True
         return False
+
+
+def _git_rules(folder: Path) -> dict[str, Rule]:
+    rule = gitignore_rule(folder)
+    return {os.path.join(folder, GIT_IGNORE_FILE): rule} if rule else {}
 
 
 def _rule_in(file: str) -> Rule | None:

@@ -1,0 +1,49 @@
+"""What a `.gitignore` keeps from sync stays here under a new name."""
+
+import pytest
+
+from tests.support import continuum, paths
+
+TEXT = "The otter's leak of a salary.\n"
+
+
+@pytest.fixture
+def ignoring(ada):
+    ada.write(".gitignore", "Knowledge/Local.md\nScratch/\n")
+    ada.write("Knowledge/Local.md", TEXT)
+    ada.write("Scratch/Draft.md", "Another leak, in a folder.\n")
+    return ada
+
+
+def told(machine, *arguments):
+    """Run a command as a person, and return its warnings."""
+    return continuum(*arguments, cwd=machine.project, env=machine.environ | {"CONTINUUM_AGENT": ""}).stderr
+
+
+@pytest.mark.parametrize("seen_by", ["sync", "recall"])
+@pytest.mark.parametrize(("old", "new"), [("Knowledge/Local.md", "Other.md"), ("Scratch", "Drafts")])
+def test_it_is_not_sent_after_a_rename_and_agents_still_find_it(team, ignoring, seen_by, old, new):
+    if seen_by == "sync":
+        ignoring.sync()
+    else:
+        ignoring.memory.recall("leak")
+    (ignoring.folder / old).rename(ignoring.folder / new)
+    assert f"!/{new}" in told(ignoring, "sync")
+    assert b"leak" not in team.history()
+    assert len(paths(ignoring.memory.recall("leak"))) == 2
+
+
+def test_note_move_says_that_it_stays_and_an_exception_shares_it(team, ignoring):
+    assert "!/Knowledge/Moved.md" in told(ignoring, "note", "move", "Local", "Knowledge/Moved")
+    ignoring.sync()
+    assert b"leak" not in team.history()
+    ignoring.write(".gitignore", "Knowledge/Local.md\nScratch/\n!/Knowledge/Moved.md\n")
+    ignoring.sync()
+    assert "Knowledge/Moved.md" in team.shared()
+
+
+def test_moving_a_file_out_of_a_folder_that_is_still_there_shares_it(team, ignoring):
+    ignoring.sync()
+    (ignoring.folder / "Scratch/Draft.md").rename(ignoring.folder / "Draft.md")
+    ignoring.sync()
+    assert "Draft.md" in team.shared()
