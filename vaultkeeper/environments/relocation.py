@@ -1,17 +1,17 @@
 """Moving an environment's files to another folder without a moment at which one could be lost."""
 
 import os
-import shutil
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from vaultkeeper.environments.moved_repository import add_rules
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.system.availability import read_bytes
 from vaultkeeper.system.files import remove
 from vaultkeeper.system.placeholders import has_stub
-from vaultkeeper.vault.location import MARKER, Vault, state_folder
+from vaultkeeper.vault.location import MARKER, Vault
 from vaultkeeper.vault.scan import scan
 from vaultkeeper.vault.template import is_template
 from vaultkeeper.vault.text import content_hash
@@ -39,7 +39,7 @@ def copy_files(writer: Writer, source: Vault, target: Vault, reporter: Reporter)
         is_scaffold = path == MARKER or is_template(path, data)
         there = target.folder / path
         if there.name == ".gitignore" and there.is_file():
-            _append_rules(writer, target, path, data)
+            add_rules(writer, target, path, data)
         elif not (is_scaffold and there.exists()):
             _place_beside(writer, target, path, data)
         is_note = not is_scaffold and path.lower().endswith(".md")
@@ -60,20 +60,12 @@ def _files_to_copy(source: Vault) -> list[str]:
     return paths
 
 
-def _append_rules(writer: Writer, target: Vault, path: str, rules: bytes) -> None:
-    """Add to a `.gitignore` that is there already. Under another name, git would not read the rules."""
-    existing = (target.folder / path).read_bytes()
-    if rules not in existing:
-        writer.receive(target, f"{target.own}{path}", existing, existing + b"\n" + rules)
-
-
-def remove_originals(source: Vault, copied: list[Copied], reporter: Reporter, target: Vault) -> None:
+def remove_originals(source: Vault, copied: list[Copied], reporter: Reporter) -> None:
     """Delete each copied file that has not changed since, and the folders that this empties."""
     for file in copied:
         with suppress(OSError):
             if content_hash(file.source.read_bytes()) == file.hash:
                 remove(file.source)
-    _move_repository(source, target, reporter)
     for folder, _, _ in os.walk(source.folder, topdown=False):
         if ".git" in Path(folder).relative_to(source.folder).parts:
             continue
@@ -84,18 +76,6 @@ def remove_originals(source: Vault, copied: list[Copied], reporter: Reporter, ta
             f"Some files stay in {source.folder}: hidden ones, links, those excluded by Obsidian "
             f"or {IGNORE_FILE}, and any that changed during the move."
         )
-
-
-def _move_repository(source: Vault, target: Vault, reporter: Reporter) -> None:
-    """Take sync along, unless it would then send the notes that stayed behind as deleted, or the wrong notes."""
-    if not state_folder(source.folder).is_dir():
-        return
-    stayed = any(file.is_file() for file in source.folder.glob("[!.]*") for file in (file, *file.rglob("[!.]*")))
-    has_git = any((folder / ".git").exists() for folder in (target.folder, target.root))
-    if stayed or has_git or source.identity != target.identity:
-        reporter.warn("The notes are not synced in their new place. See `continuum sync init`.")
-    else:
-        shutil.move(source.folder / ".git", target.folder / ".git")
 
 
 def _place_beside(writer: Writer, target: Vault, path: str, data: bytes) -> None:

@@ -8,6 +8,7 @@ from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.choosing import choose_in_home, choose_in_vault
 from vaultkeeper.environments.hand_folders import make_hand_folders
+from vaultkeeper.environments.moved_repository import take_sync_along
 from vaultkeeper.environments.places import (
     check_personal_folder,
     environment_vault,
@@ -231,5 +232,6 @@ def _establish(
     save_registry(settings, registry)  # the moment of the move: until here, the old folder is whole and in use
     if source:
         writer.versions.move(source, vault)
-        remove_originals(source, copied, reporter, vault)
+        take_sync_along(writer, source, vault, reporter, had_marker=marker is not None)
+        remove_originals(source, copied, reporter)
     return sum(file.note for file in copied)

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from pathlib import Path
 from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.environments import places
 from vaultkeeper.environments.hand_folders import make_hand_folders, make_personal_hand_folder
+from vaultkeeper.environments.moved_repository import ARRIVING, move_git_folder
 from vaultkeeper.environments.registry import Environment, Registry, load_registry, save_registry
 from vaultkeeper.environments.sharing import project_of, repository_top, surrounding_repository
 from vaultkeeper.environments.vault_folders import (
@@ -113,7 +113,7 @@ def init(context: Context, url: str | None, *, personal: bool, yes: bool = False
             if repository_top(folder) == folder:
                 _configure(Repository(folder), url, clone.branch if url else None)
             else:
-                _move_repository(staging, folder)
+                move_git_folder(staging, folder)
     _add_view(context, vault)
     remote = Clone(context.settings, vault).url
     if not remote:
@@ -156,7 +156,7 @@ def clone_environment(context: Context, url: str, name: str | None, vault: Path 
             with writing_to(environment.folder):
                 environment.folder.mkdir(parents=True, exist_ok=True)
                 if not clone.state.is_dir():
-                    _move_repository(staging, environment.folder)
+                    move_git_folder(staging, environment.folder)
             with clone.locked():
                 finish_receiving(context, clone)
                 if not clone.git.commit_at("HEAD"):
@@ -281,13 +281,6 @@ def _add_view(context: Context, vault: Vault) -> None:
         context.writer.place(vault, f"{vault.own}{_VIEW}", template_files()[_VIEW])
 
 
-def _move_repository(staging: Path, folder: Path) -> None:
-    arriving = folder / ".continuum-git.tmp"  # across file systems a move is a copy, which can be cut short
-    shutil.rmtree(arriving, ignore_errors=True)
-    shutil.move(staging / ".git", arriving)
-    arriving.rename(folder / ".git")
-
-
 def _place_for(
     context: Context, registry: Registry, identity: str, url: str, name: str | None, own_name: str, vault: Path | None
 ) -> Environment:
@@ -298,7 +291,7 @@ def _place_for(
             return _remote_of(folder) == url
         if not folder.is_dir():
             return not os.path.lexists(folder)
-        return not set(os.listdir(folder)) - {".continuum-git.tmp"}
+        return not set(os.listdir(folder)) - {ARRIVING}
 
     if known := registry.environments.get(identity):
         raise CannotBind(
