@@ -12,6 +12,7 @@ from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync.clone import PERSONAL_TRAILER, Clone, is_sync_subject
 from vaultkeeper.sync.incoming import receive
+from vaultkeeper.sync.lost_base import rebuilt_base
 from vaultkeeper.sync.masked_conflicts import conflicts_kept_open
 from vaultkeeper.sync.merge_folders import Change, merge_folders
 from vaultkeeper.sync.name_clashes import without_clashes
@@ -37,7 +38,7 @@ class Consent(NamedTuple):
 
 @dataclass
 class Round:
-    """`tip` is the remote's commit and `base` the last one that this machine shares with it."""
+    """`tip` is the remote's commit and `base` the last one that this machine shares with it, or a stand-in."""
 
     clone: Clone
     head: str | None
@@ -57,13 +58,18 @@ def plan(context: Context, clone: Clone, tip: str | None, consent: Consent, *, b
     base = base or clone.common_ancestor(head, tip)
     if tip != base:
         check_remote(clone, tip, first_contact=base is None)
+    has_shared_history = base is not None
+    if tip and not has_shared_history:
+        base = rebuilt_base(context, clone, head, tip)
     incoming = clone.changes(base, tip)
     outgoing = choose(context, clone, base, head, incoming, withdraw=consent.withdraw)
     marker = marker_in(incoming[MARKER].new or b"") if MARKER in incoming else read_marker(clone.vault.folder)
     read_only = bool(marker and marker.format > FORMAT)
     merged = {} if read_only else merge_folders(incoming, outgoing.changes)
     planned = Round(clone, head, tip, base, outgoing, incoming, read_only, merged)
-    if base and tip and not read_only:
+    if not base or not tip or read_only:
+        return planned
+    if has_shared_history:  # else nothing tells which commits have been checked already
         touched = outgoing.changes.keys() | outgoing.hidden
         untouched = {path: change for path, change in incoming.items() if path not in touched}
         repairs = check_older_merges(clone, base, tip, untouched)
@@ -71,7 +77,7 @@ def plan(context: Context, clone: Clone, tip: str | None, consent: Consent, *, b
         planned.doubtful = repairs.doubtful
         arriving = {path: planned.merged.get(path) for path in incoming if path not in outgoing.hidden}
         planned.merged |= taken_tasks(clone, base, tip, arriving)
-        planned.merged |= conflicts_kept_open(clone, tip, outgoing.changes, planned.merged)
+    planned.merged |= conflicts_kept_open(clone, tip, outgoing.changes, planned.merged)
     return planned
 
 

@@ -129,7 +129,7 @@ def _shared_blobs(
     """Return the versions from which some files descend. An edit that is committed here may yet fail to be pushed."""
     if not paths:
         return {}
-    shared = clone.common_ancestor(head, new)
+    shared = clone.common_ancestor(head, new) or head  # see `lost_base`
     unpushed = clone.differing(shared, head) - clone.differing(head, base)
     blobs = {path: clone.tree(base).get(path) for path in paths}
     return blobs | {path: clone.tree(shared).get(path) for path in paths if path in unpushed}

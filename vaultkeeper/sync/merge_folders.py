@@ -65,6 +65,8 @@ class _Merge:
         place = side.successor(path)
         if place is None or place == path:
             return place
+        if is_tombstone(side.changes[place].new or b""):  # it stands for every copy of its note
+            return place
         if place not in self._taken and (place not in other.changes or place == other.successor(path)):
             return place
         if side.changes[path].new is None:

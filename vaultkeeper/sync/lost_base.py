@@ -1,0 +1,177 @@
+"""A base for a folder that shares no commit with its remote, as when it was copied or restored without `.git`.
+
+With none, all of its files would count as new, and bring back whatever the remote has dropped since. So each file is
+traced to the version in the remote's history that it descends from. The base has no file that the folder simply
+lacks, so nothing is sent as deleted.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from itertools import accumulate
+
+from vaultkeeper.store.context import Context
+from vaultkeeper.sync.attachments import used_only_in_hiding
+from vaultkeeper.sync.audiences import Verdict, judge
+from vaultkeeper.sync.changes import Change
+from vaultkeeper.sync.clone import Clone
+from vaultkeeper.sync.conflict_notes import lost_version, note_at, stated_id
+from vaultkeeper.sync.masked_links import masks_between
+from vaultkeeper.sync.past_versions import PastVersions, Version
+from vaultkeeper.sync.purges import is_tombstone
+from vaultkeeper.sync.shareable import FILE_BYTES, is_note
+from vaultkeeper.system.repository import blob_id
+from vaultkeeper.vault.references import mentions_in
+from vaultkeeper.vault.template import is_template
+
+_NEVER = -1
+
+
+def rebuilt_base(context: Context, clone: Clone, head: str | None, tip: str) -> str | None:
+    """Return a commit, on no branch, of the versions that the folder's files descend from. None if all are new."""
+    changes = clone.live_changes(None, head)[0]
+    files = {path: new for path, (_, new) in changes.items() if new is not None}
+    if not files:
+        return None
+    tracing = _Tracing(clone, tip, files, judge(context, clone, (), changes))
+    return clone.commit(None, tracing.base(), scratch=True)
+
+
+class _Tracing:
+    def __init__(self, clone: Clone, tip: str, files: Mapping[str, bytes], verdict: Verdict) -> None:
+        self._clone, self._files, self._verdict = clone, files, verdict
+        self._past = PastVersions(clone, tip)
+        self._at_tip = clone.tree(tip)
+        self._matches = {path: self._matching(path) for path in files}
+        self._moment = self._last_synced()
+
+    def base(self) -> dict[str, bytes]:
+        """Return the content of the base, by path."""
+        purged = {path: found for path in self._files if (found := self._before_purge(path)) is not None}
+        own = self._withdrawn_from_here()
+        origins = [self._origin(path) for path in self._files if path not in purged and path not in own]
+        blobs = {version.path: version.blob for version in origins if version}
+        contents = self._clone.git.read(blobs.values(), FILE_BYTES)
+        return {path: contents[blob] for path, blob in blobs.items() if blob in contents} | purged
+
+    def _matching(self, path: str) -> list[Version]:
+        """Return the versions that a file is the same as, but for masks.
+
+        A mask for a note that is not hidden here may be a teammate's later change, so it counts only as a last resort.
+        """
+        data = self._files[path]
+        blob = blob_id(data)
+        same, alike = [], []
+        for version in self._past.by_path[path]:
+            if version.blob == blob:
+                same.append(version)
+            elif is_note(path) and (masks := masks_between(self._past.text(version), data)):
+                if all(self._is_to_hidden(link.typed) for link in masks.links.values()):
+                    same.append(version)
+                else:
+                    alike.append(version)
+        return same or alike
+
+    def _is_to_hidden(self, link: str) -> bool:
+        return any(key in self._verdict.keys for mention in mentions_in(link) for key in mention.keys)
+
+    def _last_synced(self) -> int:
+        """Return the first of the commits that have the most of the folder's files. Any folder has the templates."""
+        steps: Counter[int] = Counter()
+        for path, versions in self._matches.items():
+            if not is_template(path, self._files[path]):
+                steps.update(version.start for version in versions)
+                steps.subtract(version.end for version in versions)
+        moments = sorted(steps)
+        totals = dict(zip(moments, accumulate(steps[moment] for moment in moments), strict=True))
+        return max(moments, key=totals.__getitem__, default=_NEVER)
+
+    def _withdrawn_from_here(self) -> set[str]:
+        """Return the hidden files, and their attachments, that the remote lacks. They are this machine's own."""
+        hidden = {path: self._files[path] for path in self._verdict.hidden}
+        unshared = {path: Change(None, data) for path, data in self._files.items() if path not in self._at_tip}
+        not_notes = {path: change for path, change in unshared.items() if not is_note(path)}
+        return (unshared.keys() & hidden.keys()) | used_only_in_hiding(self._clone, not_notes, hidden)
+
+    def _before_purge(self, path: str) -> bytes | None:
+        """Return the base of a note that the remote has purged, under whatever name it is here.
+
+        Unless the merge can tell its new words from the purged ones, it is its own base, and so goes whole.
+        """
+        data = self._files[path]
+        if not is_note(path) or not self._past.tombstones or is_tombstone(data):
+            return None
+        names = [path, *(version.path for version in self._past.by_blob[blob_id(data)] if data.strip())]
+        note_ids = (note_at(name, data).id for name in names)  # a note typed by hand has its id from its name
+        note_id = next((each for each in note_ids if each in self._past.tombstones), None)
+        if note_id is None:
+            return None
+        texts = [version for version in self._past.by_id[note_id] if not is_tombstone(self._past.text(version))]
+        if texts and self._past.tombstones[note_id].path in self._at_tip:
+            return self._past.text(self._nearest(data, texts))
+        if path in self._verdict.hidden:
+            return None
+        return data
+
+    def _origin(self, path: str) -> Version | None:
+        """Return the version that a file descends from. With none, it is new, or a conflict if the remote has one."""
+        if matches := self._matches[path]:
+            return self._unless_in_doubt(matches[-1])
+        data = self._files[path]
+        versions = self._versions_of(path)
+        saved = (self._clone.vault.folder / path).stat().st_mtime
+        earlier = [version for version in versions if version.time <= saved and self._may_descend(path, version)]
+        if earlier:
+            return self._nearest(data, earlier)
+        deleted = [version for version in versions if self._was_deleted_since(version)]
+        if deleted:
+            return self._nearest(data, deleted)
+        return None
+
+    def _unless_in_doubt(self, match: Version) -> Version | None:
+        """A file that is older than the rest of its folder is either stale, or an edit that went back."""
+        is_outdated = match.end <= self._moment and self._at_tip.get(match.path) not in (None, match.blob)
+        if is_outdated and not is_template(match.path, self._files[match.path]):
+            return None
+        return match
+
+    def _versions_of(self, path: str) -> list[Version]:
+        """Return a file's versions under its name, or else under one that it had before it was renamed here."""
+        data = self._files[path]
+        named = self._past.by_path[path]
+        former = [version for version in self._past.by_blob[blob_id(data)] if version.is_current_at(self._moment)]
+        if is_note(path):
+            of_note = self._past.by_id[note_at(path, data).id]
+            named = [version for version in of_note if version.path == path]
+            former = of_note or former
+        return named or [version for version in former if version.path not in self._files]
+
+    def _may_descend(self, path: str, version: Version) -> bool:
+        """Two people can give one name to different files, so the name alone proves nothing."""
+        if version.is_current_at(self._moment):
+            return True
+        data = self._files[path]
+        if not is_note(path):
+            return False
+        if stated_id(path, data):
+            return True
+        lines = _own_lines(self._past.text(version))
+        return 2 * len(lines & _own_lines(data)) > len(lines)
+
+    def _was_deleted_since(self, version: Version) -> bool:
+        was_renamed = any(other.path != version.path for other in self._past.by_blob[version.blob])
+        return version.end > self._moment and version.path not in self._at_tip and not was_renamed
+
+    def _nearest(self, data: bytes, versions: list[Version]) -> Version:
+        """Of equals, take the one last synced, or the oldest: too early a base makes a conflict, too late a loss."""
+        from rapidfuzz.distance import Levenshtein
+
+        def distance(version: Version) -> tuple[int, bool]:
+            lines = Levenshtein.distance(self._past.text(version).splitlines(), data.splitlines())
+            return lines, not version.is_current_at(self._moment)
+
+        return min(versions, key=distance)
+
+
+def _own_lines(note: bytes) -> set[bytes]:
+    """Leave out what a template gives every note: the header and the headings."""
+    return {line for line in map(bytes.strip, lost_version(note).splitlines()) if line and not line.startswith(b"#")}
