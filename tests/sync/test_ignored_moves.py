@@ -47,3 +47,14 @@ def test_moving_a_file_out_of_a_folder_that_is_still_there_shares_it(team, ignor
     (ignoring.folder / "Scratch/Draft.md").rename(ignoring.folder / "Draft.md")
     ignoring.sync()
     assert "Draft.md" in team.shared()
+
+
+def test_it_outlasts_a_move_of_the_environment_folder(team, ada, vault):
+    ada.write("Own/.gitignore", "Pay.md")
+    ada.write("Own/Pay.md", TEXT)
+    ada.sync()
+    ada.move("Own/Pay.md", "Wages.md")
+    ada.sync()
+    ada.memory.init(vault=vault)
+    ada.sync()
+    assert b"leak" not in team.history()

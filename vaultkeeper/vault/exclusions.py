@@ -91,7 +91,11 @@ def may_ignore(vault: Vault, paths: Collection[str]) -> bool:
     """Tell whether a `.gitignore` bears on some paths of the environment folder, or has done so."""
     folders = {path[: path.rfind("/") + 1] for path in paths}
     above = {step for folder in folders for step in steps_to(folder)}
-    return _has_record_of_ignored(vault) or any(gitignore_rule(vault.folder / each) for each in ("", *above))
+    if any(gitignore_rule(vault.folder / each) for each in ("", *above)):
+        return True
+    from vaultkeeper.vault.place_record import read_places
+
+    return bool(vault.state and read_places(state_of_ignored(vault.state), vault.folder))
 
 
 def record_ignored(vault: Vault) -> None:
@@ -102,7 +106,7 @@ def record_ignored(vault: Vault) -> None:
 
 def ignored_by_move(vault: Vault) -> "Places":
     """Return what is kept from sync only because of a name that it had, by its path in the environment folder."""
-    if _has_record_of_ignored(vault) and (ignored := _ignored_places(vault)):
+    if _may_have_record_of_ignored(vault) and (ignored := _ignored_places(vault)):
         return ignored.in_no_rule()
     return {}
 
@@ -289,16 +293,16 @@ def _moved_places(root: Path, state: Path) -> "MovedPlaces":
 
 
 def _rules_for_moved_ignored(vault: Vault) -> list[Rule]:
-    """With a `.gitignore`, the folder may have a record from where it was."""
     ignored = _ignored_places(vault)
-    if not ignored or not (_has_record_of_ignored(vault) or gitignore_rule(vault.folder)):
+    if not ignored or not _may_have_record_of_ignored(vault):
         return []
     rule = ignored.rule()
     return [_under(vault.own or "", rule)] if rule else []
 
 
-def _has_record_of_ignored(vault: Vault) -> bool:
-    return bool(vault.state and os.path.exists(places_file(state_of_ignored(vault.state), vault.folder)))
+def _may_have_record_of_ignored(vault: Vault) -> bool:
+    """Any folder's may be this one's, from where it was."""
+    return bool(vault.state and os.path.exists(state_of_ignored(vault.state)))
 
 
 def _ignored_places(vault: Vault) -> "MovedPlaces | None":
