@@ -1,7 +1,6 @@
 """Taking sync along when an environment moves: its repository, and what that expects to find in the folder."""
 
 import os
-import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,7 +16,7 @@ from vaultkeeper.vault.location import Vault, has_dot_name, state_folder
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.template import template_files
 from vaultkeeper.vault.writer import Writer
-from vaultkeeper.vault.written_rules import IGNORE_FILE
+from vaultkeeper.vault.written_rules import IGNORE_FILE, pattern_for
 
 ARRIVING = ".continuum-git.tmp"
 
@@ -88,8 +87,7 @@ def _replace_what_stays(writer: Writer, source: Vault, target: Vault) -> None:
             continue  # the user has deleted it
         is_excluded = was_renamed or excluded_here.cover(f"{source.own}{path}")
         if is_excluded and not excluded_there.cover(f"{target.own}{path}"):
-            pattern = re.sub(r"[][*?\\]", r"\\\g<0>", f"/{path}")
-            add_rules(writer, target, IGNORE_FILE, os.fsencode(f"{pattern}\n"))
+            add_rules(writer, target, IGNORE_FILE, os.fsencode(f"{pattern_for(path)}\n"))
         writer.place(target, f"{target.own}{path}", data)
 
 

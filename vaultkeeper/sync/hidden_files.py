@@ -1,7 +1,5 @@
 """What a merge or a rename must keep as it is, so that a hidden file stays hidden."""
 
-import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -11,7 +9,7 @@ from vaultkeeper.system.files import write_atomically, writing_to
 from vaultkeeper.vault.audience import audience_of_bytes, widest_audience
 from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.location import Vault
-from vaultkeeper.vault.written_rules import GIT_IGNORE_FILE, IGNORE_FILE, WrittenRules
+from vaultkeeper.vault.written_rules import GIT_IGNORE_FILE, IGNORE_FILE, WrittenRules, pattern_for
 
 
 def is_more_hidden(one: bytes, other: bytes) -> bool:
@@ -41,8 +39,7 @@ def keep_excluded(vault: Vault, renames: Collection[tuple[str, str]]) -> list[st
         name = excluded_by[path]
         is_ignored = excluded_by[target] == name == GIT_IGNORE_FILE and by_name.cover(f"{vault.own}{target}")
         if name and not is_ignored and not written.excluding_file(vault.folder / target):
-            pattern = re.sub(r"[][*?\\]", r"\\\g<0>", posixpath.join("/", target))
-            patterns[name].append(pattern.encode(errors="replace"))
+            patterns[name].append(pattern_for(target).encode(errors="replace"))
     for name, added in patterns.items():
         file = vault.folder / name
         with writing_to(vault.folder):

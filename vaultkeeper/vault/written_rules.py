@@ -213,3 +213,8 @@ def _obsidian_filter(entry: str) -> Rule:
     except regress.RegressError as error:
         raise ValueError(f"{entry} is no JavaScript pattern ({error})") from error
     return lambda path: pattern.find(unicodedata.normalize("NFC", path))
+
+
+def pattern_for(path: str) -> str:
+    """Return the line of an ignore file that names just one path below it."""
+    return re.sub(r"[][*?\\]", r"\\\g<0>", f"/{path}")
