@@ -120,7 +120,6 @@ class Difference(NamedTuple):
             or self._has_a_word_in_the_place_of_another()
             or self._swaps_two_words()
             or self._turns_around()
-            or exchanges_roles(_stems_by_sentence(self.new), _stems_by_sentence(self.old))
         )
 
     def is_parallel(self) -> bool:
@@ -163,7 +162,7 @@ class Difference(NamedTuple):
 def says_otherwise(text: str, said: str) -> bool:
     """Tell whether a text differs from what was `said` in something that signatures leave out.
 
-    That is the letter case of code, a name of one letter, and the order of small words, such as "from" and "to".
+    That is the letter case of code, a name of one letter, and the roles that the order of words gives.
     """
     if spell_code_differently(said, text):
         return True
@@ -175,10 +174,6 @@ def says_otherwise(text: str, said: str) -> bool:
 
 def _letter_names(text: str) -> set[str]:
     return set(re.findall(r"(?<=\w )[A-Z]\b", text))
-
-
-def _stems_by_sentence(signature: Signature) -> list[list[str]]:
-    return [sentence.stems for sentence in signature.sentences()]
 
 
 def differ_in_a_name_or_value(one: str, other: str) -> bool:
