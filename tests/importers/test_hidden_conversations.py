@@ -50,6 +50,6 @@ def test_the_rest_of_a_memory_file_is_imported_beside_a_private_checklist(memory
     file = write(project, ".continuum/memory.md", "- [ ] Feed the otter\n")
     memory.imports.markdown(file)
     assert "is private" in str(warnings[-1])
-    checklist.write_text("")
+    checklist.write_text("# Checklist\n")
     memory.imports.markdown(file)
     assert [item.text for item in memory.checklist.show().items] == ["Feed the otter"]

@@ -16,12 +16,19 @@ RETIRED = [
     f"# 1. Port\n\n## Status\n\nAccepted\n\nSuperceded by [2. Port](0002-port.md)\n\n## Decision\n\n{FACT}",
     f"# Port\n\n* **Status:** Rejected\n\n{FACT}",
     f"# Port\n\n| Status | Withdrawn |\n\n{FACT}",
+    f"# Port\n\n## Status\n\nAccepted\n\nDeprecated on 2024-03-01\n\n## Decision\n\n{FACT}",
+    f"# Port\n\n## Status\n\n- 2023-01-01: Accepted\n- 2024-03-01: No longer valid\n\n## Decision\n\n{FACT}",
 ]
 LIVE = [
     f"---\nstatus: accepted\nsuperseded_by: null\narchived: false\nexpires: 2999-01-01\n---\n{FACT}",
     f"---\nstatus: reinstated\nsuperseded_by: '[[New]]'\n---\n{FACT}",
     f"# Ports\n\n{FACT}\nDeprecated: the flag -p\n\n## The old API\n\nStatus: deprecated",
     f"# Port\n\n## Status\n\nAccepted\n\nRejected options are below.\n\n## Decision\n\n{FACT}",
+    f"# Port\n\n## Status\n\nRemoved the last uses of it.\n\n## Facts\n\n{FACT}",
+    f"# Port\n\n## Status\n\n- cancelled: the customer withdrew\n- paid: all is well\n\n## Facts\n\n{FACT}",
+    f"# Port\n\nStatus: no longer blocked\n\n{FACT}",
+    f"# Port\n\nStatus: Accepted\nSuperseded by: not yet\n\n{FACT}",
+    f"# Port\n\nStatus: Superseded in part by 9\n\n{FACT}",
 ]
 
 
@@ -63,6 +70,13 @@ def test_a_file_that_another_supersedes_is_passed_over(memory, folder, link):
     write(folder, "0002-socket.md", f"{link}\nIt uses a socket")
     memory.imports.markdown(folder, all_notes=True)
     assert live(memory) == ["0002-socket"]
+
+
+def test_a_file_that_another_supersedes_in_part_is_taken(memory, folder):
+    write(folder, "0001-port.md", FACT)
+    write(folder, "0002-socket.md", "Supersedes: ADR-0001 (in part: only for tests)\n\nThey use a socket")
+    memory.imports.markdown(folder, all_notes=True)
+    assert live(memory) == ["0001-port", "0002-socket"]
 
 
 @pytest.mark.parametrize("order", [("Old.md", "New.md"), ("New.md", "Old.md")])

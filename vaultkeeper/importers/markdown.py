@@ -213,7 +213,8 @@ def _pass_over_retired_parts(
     texts = [piece.text for piece in pieces if piece.is_retired]
     if not texts:
         return {}
-    context.reporter.warn(f"Passed over (struck out or outdated): {counted(len(texts), 'part')} of {file.name}")
+    why = 'struck out, or under a heading such as "Obsolete" or "Archive"'
+    context.reporter.warn(f"Passed over ({why}): {counted(len(texts), 'part')} of {file.name}")
     still_said = {piece.text.strip() for piece in pieces if not piece.is_retired}
     memories = [each for each in earlier.saying(file, texts) if each.body().whole().strip() not in still_said]
     return {each.note.id: "The file that it was imported from has it as outdated." for each in memories}

@@ -23,15 +23,22 @@ _SUPERSEDED = "superseded"
 _WERE_IN_FORCE = (
     *RETIRED_STATUSES,
     *("deprecated", "obsolete", "obsoleted", "outdated", "replaced", "retired", "expired", "purged", "archive"),
-    *("revoked", "reverted", "deleted", "removed", "inactive", "stale", "no longer"),
+    *("revoked", "reverted", "deleted", "removed", "inactive", "stale"),
 )
 _WERE_TURNED_DOWN = ("rejected", "declined", "withdrawn", "abandoned", "cancelled", "canceled", "invalid", "dropped")
 _UNDECIDED = ("proposed", "draft")
+_IN_FORCE = ("accepted", "approved", "adopted")
+_NOT_RETIRED = ("", REINSTATED, *_UNDECIDED, *_IN_FORCE)
+_NO_LONGER = re.compile(r"no longer (?:true|valid|current|applies|applicable|relevant|used|in use|in force)")
+# What may follow a status. With other words after it, as in "Removed the last uses of it", a word is just prose.
+_AFTER_A_STATUS = r"\s*(?:$|[^\w\s]|\d|(?:by|on|in|since|as|after|with|for|because|due|at)\b)"
+_IN_PART = re.compile(r"(?i)\b(?:in part|partly|partial(?:ly)?)\b")
 _FLAGS = (*RETIRED_STATUSES, "deprecated", "obsolete", "outdated", "retired", "expired", "purged")
 _KEYS_OF_A_SUCCESSOR = ("superseded_by", "replaced_by", "obsoleted_by")
 _KEYS_OF_A_PREDECESSOR = ("supersedes", "replaces", "obsoletes")
 _KEYS_OF_AN_END = ("expires", "expires_at", "expiry", "valid_until", "valid_to")
-_NO_VALUE = ("", "null", "none", "n/a", "na", "nothing", "tbd")
+_NO_VALUE = re.compile(r"(?:$|(?:null|none|n/a|na|no|not|nothing|tbd)(?![\w-]))")
+_SIGNS = "-–—~*_(). "
 # `Status: Rejected`, also in bold, in a list or in a table; or with no colon, `Superseded by 5`.
 _FIELD = re.compile(r"(?m)^[^\w\n]*+_*(\w[\w -]{0,20}?)[*_ ]*[:|][*_: ]*(.+)")
 _RELATION = re.compile(r"(?im)^[^\w\n]*+(superseded by|supersedes)[* ]+((?:\[|ADR|\d).*)")
@@ -40,7 +47,7 @@ _NUMBER = re.compile(r"(?i)(?:adr)?[-_ #]*0*(\d+)(?!\w|-\d)")
 
 
 class _File(NamedTuple):
-    """What a file says of itself. `standing` is a word such as "rejected", or empty if it claims to hold."""
+    """What a file says of itself. `standing` is a word such as "rejected", or empty if it has none."""
 
     path: Path
     id: str | None
@@ -52,7 +59,7 @@ class _File(NamedTuple):
 def retired_among(texts: Mapping[Path, str]) -> dict[Path, str]:
     """Return the files that no longer hold, each with a word for why, such as "deprecated"."""
     files = [_read(path, text) for path, text in texts.items()]
-    retired = {file.path: file.standing for file in files if file.standing not in ("", REINSTATED, *_UNDECIDED)}
+    retired = {file.path: file.standing for file in files if file.standing not in _NOT_RETIRED}
     for successor in files:
         if successor.standing in (*_WERE_TURNED_DOWN, *_UNDECIDED):
             continue
@@ -88,10 +95,18 @@ def _fields(body: str) -> Iterator[Property]:
         is_at_top = len(headings) <= 1 and number == 0
         is_status = 0 < len(headings) <= 2 and caseless(headings[-1]).strip("*: ") == "status"
         if is_status:
-            yield Property("status", prose.partition("\n")[0], 0, 0)
+            yield Property("status", _latest_status(prose), 0, 0)
         if is_at_top or is_status:
             fields = _FIELD.findall(prose) + _RELATION.findall(prose)
             yield from (Property(key, value.strip("| "), 0, 0) for key, value in fields if _is_a_field(key))
+
+
+def _latest_status(section: str) -> str:
+    """Return the last line that is a status. Several lines such as "cancelled: …" list the states of something else."""
+    lines = [line for line in section.splitlines() if line.strip()]
+    if len([line for line in lines if re.match(r"\W*[^\W\d]+\W*:", line)]) > 1:
+        lines = [line for line in lines if ":" not in line]
+    return next((line for line in reversed(lines) if _status_word(line)), "")
 
 
 def _is_a_field(key: str) -> bool:
@@ -102,7 +117,7 @@ def _is_a_field(key: str) -> bool:
 def _standing(stated: Properties) -> str:
     statuses = [_status_word(text) for text in (stated.first("status"), stated.first("state")) if text]
     status = next(filter(None, statuses), "")
-    if status and status not in _UNDECIDED:
+    if status and status not in (*_UNDECIDED, *_IN_FORCE):
         return status
     if any(_values(stated, key) for key in _KEYS_OF_A_SUCCESSOR):
         return _SUPERSEDED
@@ -113,16 +128,21 @@ def _standing(stated: Properties) -> str:
 
 def _status_word(text: str) -> str:
     """Return the known word that a status starts with, after any date and anything that is struck out."""
-    words = " ".join(re.findall(r"[^\W\d_]+", re.sub(r"~~.*?~~", "", caseless(text))))
-    for known in (REINSTATED, *_WERE_IN_FORCE, *_WERE_TURNED_DOWN, *_UNDECIDED):
-        if f"{words} ".startswith(f"{known} "):
-            return {"archive": "archived", "no longer": "retired"}.get(known, known)
+    start = re.sub(r"^[\W\d_]*", "", re.sub(r"~~.*?~~", "", caseless(text))).replace("_", " ")
+    if _IN_PART.search(start):
+        return ""
+    if _NO_LONGER.match(start):
+        return "retired"
+    for known in (REINSTATED, *_WERE_IN_FORCE, *_WERE_TURNED_DOWN, *_UNDECIDED, *_IN_FORCE):
+        if re.match(known + _AFTER_A_STATUS, start):
+            return {"archive": "archived"}.get(known, known)
     return ""
 
 
 def _values(stated: Properties, key: str) -> list[str]:
-    """Return a property's texts, less those with which a template leaves it empty."""
-    return [text for text in stated.all(key) if means_yes(text) and caseless(text).strip("-–—~*_(). ") not in _NO_VALUE]
+    """Return a property's texts, less those with which a template leaves it empty, and those that hold in part."""
+    whole = [text for text in stated.all(key) if not _IN_PART.search(text)]
+    return [text for text in whole if means_yes(text) and not _NO_VALUE.match(caseless(text).strip(_SIGNS))]
 
 
 def _has_passed(text: str) -> bool:
