@@ -68,7 +68,7 @@ def test_a_checklist_is_as_hidden_as_each_note_that_its_items_were_imported_from
     assert f"Dana at {hidden}" in memory.summary().text
     write(vault, f"{hidden}/NOW.md", PRIVATE)
     assert f"Dana at {hidden}" not in memory.summary().text
-    write(vault, f"{hidden}/NOW.md", "")
+    write(vault, f"{hidden}/NOW.md", "Nothing for now.\n")
     assert f"Dana at {hidden}" in memory.summary().text
 
 
@@ -85,3 +85,8 @@ def test_items_are_imported_into_a_checklist_that_is_personal_by_its_property(me
     assert "Ring Dana" in memory.summary().text
     write(vault, "Work/NOW.md", PRIVATE)
     assert "Ring Dana" not in memory.summary().text
+
+
+def test_status_gives_the_line_of_a_personal_mark_outside_the_header(memory, vault):
+    write(vault, "Token.md", "# The token\n\n- Owner: ada\n- Scope: personal\n")
+    assert [problem.place for problem in memory.status().problems] == ["Token.md:4"]

@@ -126,7 +126,8 @@ def test_tags_are_read_however_they_were_typed(line):
         ("- Hide it with\n  - private: true", False),
         ("- private: true hides a note", False),
         ("```\n- private: true\n```", False),
-        ("# The repository\n- Owner: acme\n- Private: yes\n", False),
+        ("# The repository\n- Owner: acme\n- Private: yes\n", True),
+        ("The repository has these settings.\n- Owner: acme\n- Private: yes\n", False),
     ],
 )
 def test_privacy_errs_on_the_side_of_hiding(text, private):

@@ -36,6 +36,7 @@ _FIXES = {
     ProblemKind.SYNC_CONFLICT: (
         "Read it with `continuum show ID`, then run `continuum sync resolve ID --keep current|other`."
     ),
+    ProblemKind.HIDDEN_CONFLICT: "Open it in your editor.",
     ProblemKind.CONFLICT_COPY: "Move what you want to keep into the original, then delete the copy.",
     ProblemKind.CONFLICT_MARKERS: "Keep the side that you want, and delete the marker lines.",
     ProblemKind.DUPLICATE_ID: "Delete one, or remove the id from the copy's header and file name.",
@@ -48,6 +49,8 @@ _FIXES = {
     ProblemKind.DAMAGED_CLAIM: "Give it a header with its `paths`, or delete it.",
     ProblemKind.SOURCE_GONE: "Edit that property, or delete the digest.",
     ProblemKind.HEADER: "Correct that line. A value with a colon or a bracket in it needs quotes.",
+    ProblemKind.REMAINS: "To show it, give it some text, with a whole header or none.",
+    ProblemKind.STRAY_MARK: "If it is not meant as a mark, reword it or put it in backticks.",
     ProblemKind.MISPLACED_CLAIM: "If it is not meant as a claim, correct its type.",
     ProblemKind.DATE: "Write the date like 2026-03-09.",
 }

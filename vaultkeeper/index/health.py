@@ -45,8 +45,8 @@ def findings(snapshot: Snapshot, *, for_agent: bool) -> list[Finding]:
     if not for_agent:
         gone = Problem(ProblemKind.SOURCE_GONE, _QUOTES_WHAT_IS_GONE)
         problems += [(path, gone) for path in _digests_of_gone_entries(snapshot)]
-        problems += [(path, Problem(ProblemKind.HEADER, _ONLY_REMAINS)) for path in hidden_remains(snapshot)]
-        conflict = Problem(ProblemKind.SYNC_CONFLICT, HIDDEN_CONFLICT)
+        problems += [(path, Problem(ProblemKind.REMAINS, _ONLY_REMAINS)) for path in hidden_remains(snapshot)]
+        conflict = Problem(ProblemKind.HIDDEN_CONFLICT, HIDDEN_CONFLICT)
         problems += [(path, conflict) for path in hidden_conflicts(snapshot)]
     problems.sort(key=lambda pair: (pair[0], pair[1].message))
     unread = unread_paths(snapshot)

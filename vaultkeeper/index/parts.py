@@ -130,6 +130,6 @@ def _why_hidden(parsed: ParsedNote) -> Problem | None:
     if not parsed.header.private:
         return Problem(ProblemKind.SECRET_NAME, "its name holds what looks like a secret, so the note is hidden")
     if parsed.header.problem:
-        message = "the header is damaged or displaced and mentions `private`, so the note is hidden"
+        message = "`private` stands in a damaged or displaced header, or in the text, so the note is hidden"
         return Problem(ProblemKind.HEADER, message, parsed.header.problem.line)
     return None

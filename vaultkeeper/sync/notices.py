@@ -20,8 +20,8 @@ def lost_link(path: str) -> str:
 def adopted_masks(path: str) -> str:
     """Return the warning that links are taken for those that this user's other machine has."""
     return (
-        f"In {masked(path)}, links have taken the place of masks from your other machine. They are taken for the same "
-        "links as there, in the same order. If they are not, remove them all, sync, and type them again."
+        f"In {masked(path)}, links have taken the place of masks from another clone of yours. They are taken for the "
+        "same links as there, in the same order. If they are not, remove them all, sync, and type them again."
     )
 
 

@@ -25,6 +25,7 @@ class Header(NamedTuple):
 
     With a `problem`, `properties` holds what could be read line by line, and must not be edited.
     `private` and `personal` are what the note says of itself, however badly; `vault.audience` decides what follows.
+    `stray_personal` is the line of a mark that makes it personal from outside the properties.
     """
 
     properties: Properties
@@ -33,6 +34,7 @@ class Header(NamedTuple):
     problem: Problem | None = None
     private: bool = False
     personal: bool = False
+    stray_personal: int | None = None
 
 
 def read_header(text: str) -> Header:
@@ -46,6 +48,8 @@ def read_header(text: str) -> Header:
     if not mark:
         return header
     if not mark.private:
+        if not mark.is_field and not header.personal:
+            header = header._replace(stray_personal=mark.line)
         return header._replace(personal=True)
     if mark.is_field:
         return header._replace(private=True)

@@ -40,9 +40,7 @@ _DAMAGED_HEADER = r"(?s)[\s\ufeff]*(?:<{7}.*?\n>{7}|[-—–+]+[ \t]*\n(?:.*?\n\
 _RULE = r"[\s\ufeff\u200b]*(?:-{3,}|\+{3}|[—–][-—–]*)\s*"
 _HEADER_LINE = r"""\s*$|\s+\S|- |#|["']?[\w .-]{1,60}["']?\s*[:=]"""
 _BULLETS = r"^(?:[ \t]*(?:>|[-*+][ \t]|\d{1,3}[.)][ \t]))*[ \t]*"
-_OPENING_LINE = rf"{_RULE}$|-?\s*$|#+ |(?P<property>[\w-]+(?: [\w-]+)?::?[ \t]+\S)"
-# In a list of facts, `Private: yes` is said of something else.
-_MAY_BE_A_FACT = r"Private: (?i:yes|y|on|1)\b"
+_OPENING_LINE = rf"{_RULE}$|-?\s*$|#+ |[\w-]+(?: [\w-]+)?::?[ \t]+\S"
 _WORD = "private"
 _MISSPELLINGS = frozenset(
     misspelt
@@ -114,15 +112,12 @@ def _displaced_marks(text: str, header_size: int) -> list[Mark]:
 
 def _opening_marks(lines: list[str]) -> list[Mark]:
     """Return the marks that come before any prose, also as the items of a list or in a quotation."""
-    found, follows_property = [], False
+    found = []
     for number, line in enumerate(lines[:_MOST_HEADER_LINES], 1):
         text = re.sub(_BULLETS, "", line)
         if mark := re.match(_MARK_LINE, text):
-            if not (follows_property and re.match(_MAY_BE_A_FACT, text)):
-                found.append(Mark(bool(mark["private"]), number))
-        elif opening := re.match(_OPENING_LINE, text):
-            follows_property = follows_property or bool(opening["property"])
-        else:
+            found.append(Mark(bool(mark["private"]), number))
+        elif not re.match(_OPENING_LINE, text):
             break
     return found
 

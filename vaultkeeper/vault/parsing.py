@@ -104,6 +104,7 @@ def parse_note(vault: Vault, path: str, data: bytes) -> ParsedNote:
         date=date,
         problem=_merge_problem(markup)
         or _header_problem(header, text)
+        or _personal_problem(header)
         or _encoding_problem(text, data)
         or _claim_problem(own_path, properties)
         or date_problem,
@@ -170,6 +171,13 @@ def _header_problem(header: Header, text: str) -> Problem | None:
     if header.problem and has_placeholder(text):
         return read_header(with_placeholders_filled(text)).problem and header.problem
     return header.problem
+
+
+def _personal_problem(header: Header) -> Problem | None:
+    if header.stray_personal is None:
+        return None
+    message = "this line reads as the mark `scope: personal`, so the note is not shared; move it to the header"
+    return Problem(ProblemKind.STRAY_MARK, message, header.stray_personal)
 
 
 def _newer_title(vault: Vault, note_id: str, title: str, path: str, text: str, header: Header) -> str | None:
