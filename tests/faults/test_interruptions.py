@@ -245,6 +245,29 @@ def test_an_interrupted_sync_is_finished_by_the_next(tmp_path, fault):
     assert bob.read("a.md") == "OTTER\n\ntwo\n\nTHREE\n"
 
 
+@pytest.mark.timeout(900)
+@either_fault
+def test_an_interrupted_move_of_a_synced_environment_loses_nothing_and_brings_nothing_back(tmp_path, vault, fault):
+    team = Team(tmp_path)
+    ada, bob = team.add("ada"), team.add("bob")
+    for name in ("Kept", "Gone"):
+        ada.write(f"{name}.md", f"{name} otter\n")
+    team.settle()
+    (bob.folder / "Gone.md").unlink()
+    bob.sync()
+    ada.write("New.md", "New otter\n")
+    ada.write(".continuumignore", "Mine.md\n")
+    ada.write("Mine.md", "My otter\n")
+    home = ada.project.with_name("home")
+    start = Start(ada.memory, home / "cache", [team.remote, vault, home / "environments", home / "state"])
+    for _, where in start.interruptions(lambda: ada.memory.init(vault=vault), fault):
+        ada.memory.init(vault=vault)
+        if not (ada.folder / ".git").exists():
+            ada.memory.sync.init(str(team.remote))
+        assert [each.path for each in ada.sync().sent] == ["New.md"], where
+        assert ada.holding("otter") == ["Kept.md", "New.md"], where
+
+
 @either_fault
 def test_an_interrupted_change_of_name_is_finished_when_it_is_repeated(tmp_path, monkeypatch, fault):
     team = Team(tmp_path)
