@@ -161,14 +161,24 @@ def test_a_draft_from_a_backup_does_not_replace_the_finished_note(team, ada):
     assert ada.holding("draft")
 
 
-def test_a_renamed_copy_of_a_purged_note_with_no_id_is_not_sent(team, ada, bob):
-    ada.write("Knowledge/Debt.md", "Customer kakapo owes money\n")
+@pytest.mark.parametrize(
+    "text", ["Customer kakapo owes money\n", "Customer kakapo owes us money for all of last year\n"]
+)
+@pytest.mark.parametrize("added", ["", "\nCall on Monday\n"])
+@pytest.mark.parametrize("has_git", [False, True])
+def test_a_renamed_copy_of_a_purged_note_with_no_id_is_not_sent(team, ada, bob, text, added, has_git):
+    ada.write("Knowledge/Debt.md", text)
+    ada.write("Knowledge/Other.md", "other\n")
     team.settle()
     bob.memory.forget("Debt", purge=True)
     bob.sync()
-    ada.move("Knowledge/Debt.md", "Knowledge/Owed.md")
-    attach_again(team, ada)
+    (ada.folder / "Knowledge/Debt.md").unlink()
+    ada.write("Knowledge/Owed.md", text + added)
+    if not has_git:
+        attach_again(team, ada)
+    ada.sync()
     assert b"kakapo" not in shared_text(team)
+    assert bool(ada.holding("Monday")) == bool(added)
 
 
 def test_a_move_onto_an_old_copy_does_not_send_its_stale_files(team, ada, purged, vault):

@@ -11,6 +11,7 @@ from vaultkeeper.vault.text import caseless
 
 _ALIKE_PERCENT = 70
 _FEWEST_WORDS = 8
+_FEWEST_OPENING_WORDS = 3
 _MOST_COMPARED = 200
 
 
@@ -68,13 +69,18 @@ class Side:
         return {data: path for path, data in self._added.items() if data.strip()}
 
     def _alike(self, path: str, old: bytes) -> str | None:
-        """Find a note with no id of its own that was renamed and edited."""
+        """Find a note with no id of its own that was renamed and edited. A short one must have been only added to."""
         from rapidfuzz import fuzz, process
 
         words = _own_words(old)
-        if len(words) < _FEWEST_WORDS or len(self._added) > _MOST_COMPARED or not _has_no_id(path, old):
+        if len(words) < _FEWEST_OPENING_WORDS or len(self._added) > _MOST_COMPARED or not _has_no_id(path, old):
             return None
         candidates = {other: _own_words(data) for other, data in self._added.items() if _has_no_id(other, data)}
+        added_to = [other for other, later in candidates.items() if later[: len(words)] == words]
+        if len(added_to) == 1:
+            return added_to[0]
+        if len(words) < _FEWEST_WORDS:
+            return None
         best = process.extractOne(words, candidates, scorer=fuzz.ratio, score_cutoff=_ALIKE_PERCENT)
         if best is None:
             return None

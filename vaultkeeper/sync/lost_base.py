@@ -2,7 +2,7 @@
 
 With none, all of its files would count as new, and bring back whatever the remote has dropped since. So each file is
 traced to the version in the remote's history that it descends from. The base has no file that the folder simply
-lacks, so nothing is sent as deleted.
+lacks, but for purged ones, so nothing is sent as deleted.
 """
 
 from collections import Counter
@@ -49,6 +49,7 @@ class _Tracing:
         purged = {path: found for path in self._files if (found := self._before_purge(path)) is not None}
         own = self._withdrawn_from_here()
         origins = [self._origin(path) for path in self._files if path not in purged and path not in own]
+        origins += self._purged_without_id()
         blobs = {version.path: version.blob for version in origins if version}
         contents = self._clone.git.read(blobs.values(), FILE_BYTES)
         return {path: contents[blob] for path, blob in blobs.items() if blob in contents} | purged
@@ -111,6 +112,16 @@ class _Tracing:
         if path in self._verdict.hidden:
             return None
         return data
+
+    def _purged_without_id(self) -> list[Version]:
+        """Return the purged notes that the folder had, and may have under another name. Only likeness can tell."""
+        found = []
+        for note_id in self._past.tombstones:
+            for version in self._past.by_id[note_id]:
+                was_here = version.is_current_at(self._moment) and version.path not in self._files
+                if was_here and not stated_id(version.path, self._past.text(version)):
+                    found.append(version)
+        return found
 
     def _origin(self, path: str) -> Version | None:
         """Return the version that a file descends from. With none, it is new, or a conflict if the remote has one."""
