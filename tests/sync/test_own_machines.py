@@ -34,6 +34,16 @@ def test_both_keep_their_links_and_nothing_is_sent_again(team, ada, laptop, link
     assert b"Zebra" not in team.history()
 
 
+def test_one_is_warned_when_the_other_has_closed_its_copy_of_a_blocker(ada, laptop, linked_on_both):
+    laptop.sync()
+    hide(laptop, "Zebra", status="done")
+    share(laptop, ada)
+    assert "changed whether a hidden task holds up Tasks/Ship.md" in ada.warnings[-1]
+    hide(ada, "Zebra", status="done")
+    assert ada.sync().sent == []
+    assert "changed whether" not in str(laptop.warnings)
+
+
 def test_a_link_that_one_removes_goes_on_the_other(ada, laptop, linked_on_both):
     laptop.sync()
     set_list(laptop, "blocked_by", ["[[Yak]]"])

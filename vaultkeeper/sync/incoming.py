@@ -11,10 +11,10 @@ from vaultkeeper.sync.conflict_notes import is_about, lost_version
 from vaultkeeper.sync.disk import Disk, Spellings, folders_of
 from vaultkeeper.sync.excluded_arrivals import excluded_arrivals, follow_exclusions
 from vaultkeeper.sync.hidden_files import is_hidden
-from vaultkeeper.sync.masked_links import Masks, lacks_links, masks_between, unmasked, with_links
+from vaultkeeper.sync.masked_links import Masks, has_other_labels, lacks_links, masks_between, unmasked, with_links
 from vaultkeeper.sync.merge_folders import merge_folders
 from vaultkeeper.sync.name_clashes import renames_for_clashes, without_clashes
-from vaultkeeper.sync.notices import give_notice, lost_link
+from vaultkeeper.sync.notices import disputed_blocker, give_notice, lost_link
 from vaultkeeper.sync.obstacles import NAME_REFUSED, is_name_refused, obstacles_at, with_other_names
 from vaultkeeper.sync.purges import is_tombstone
 from vaultkeeper.sync.relinking import relink_unshared
@@ -190,6 +190,8 @@ def _with_own_links(
     restored = {path: unmasked(note, masks)} | _conflicts_with_links(incoming, path, note, masks)
     if lacks_links(restored.values(), masks):
         give_notice(context, clone.vault, path, lost_link(path))
+    if has_other_labels(note, masks):
+        give_notice(context, clone.vault, path, disputed_blocker(path))
     return restored
 
 

@@ -13,6 +13,7 @@ from vaultkeeper.sync.mask_forms import MASK, with_bare_masks
 from vaultkeeper.sync.mask_places import find_again
 from vaultkeeper.sync.masked_cues import MaskedCues, cues_between, with_cues
 from vaultkeeper.vault.header import read_header
+from vaultkeeper.vault.masks import as_blocker
 from vaultkeeper.vault.properties import key_form
 from vaultkeeper.vault.readable import mask_of
 from vaultkeeper.vault.references import INHERITED, Mention, mentions_in
@@ -127,6 +128,13 @@ def lacks_links(versions: Collection[bytes], masks: Masks) -> bool:
     """Tell whether there is a masked link that none of some versions has as often as the note had it."""
     counts = Counter(as_data(link.typed) for link in masks.links.values())
     return any(all(data.count(link) < count for data in versions) for link, count in counts.items())
+
+
+def has_other_labels(data: bytes, masks: Masks) -> bool:
+    """Tell whether a later version has put a blocker's label on the mask of a link here, or taken it off."""
+    sent = {mask[0] for mask in MASK.finditer(masks.sent) if mask.start() in masks.links}
+    later = set(MASK.findall(as_text(data)))
+    return not set(map(as_blocker, sent - later)).isdisjoint(map(as_blocker, later - sent))
 
 
 def _masked_links(sent: str, live: str) -> dict[int, MaskedLink] | None:

@@ -25,6 +25,14 @@ def adopted_masks(path: str) -> str:
     )
 
 
+def disputed_blocker(path: str) -> str:
+    """Return the warning that two copies of a hidden task may disagree on whether it is finished."""
+    return (
+        f"Another machine has changed whether a hidden task holds up {masked(path)}. "
+        "Give the copy of that task here the same status, or the next sync changes it back."
+    )
+
+
 def masked_dangling_link(path: str) -> str:
     """Return the warning that a link is masked though no hidden note here has its name."""
     return (
