@@ -73,7 +73,7 @@ def test_a_double_click_brings_back_one_memory(memory, client, visit, expect):
     page.on("request", lambda request: request.method == "POST" and writes.append(request.url))
     buttons.dispatch_event("click", {"detail": 2})
     go(page, "#/memories")
-    expect(page.locator("main h2")).to_have_text("1 to 1 of 1")
+    expect(page.locator("main h2")).to_have_text(["1 to 1 of 1"])
     assert not writes
 
 

@@ -42,9 +42,9 @@ def test_a_thousand_memories_are_browsed_filtered_and_searched(memory, client, v
     page = visit(client)
     expect(page.locator(".figures a").first).to_have_text("1,000Memories")
     page.locator(".figures a").first.click()
-    expect(page.locator("main h2")).to_have_text("1 to 50 of 1,000")
+    expect(page.locator("main h2")).to_have_text(["1 to 50 of 1,000"])
     press(page, "Older")
-    expect(page.locator("main h2")).to_have_text("51 to 100 of 1,000")
+    expect(page.locator("main h2")).to_have_text(["51 to 100 of 1,000"])
     link = page.locator(".rows a").nth(40)
     link.scroll_into_view_if_needed()
     position = page.evaluate("scrollY")
@@ -62,7 +62,7 @@ def test_a_thousand_memories_are_browsed_filtered_and_searched(memory, client, v
     choices = (("From project", "shop", 500), ("Category", "event", 250), ("Tag", "area3", 50), ("Owner", "ada", 17))
     for label, value, total in choices:
         page.get_by_label(label, exact=True).select_option(value)
-        expect(page.locator("main h2")).to_have_text(f"1 to {min(50, total)} of {total}")
+        expect(page.locator("main h2")).to_have_text([f"1 to {min(50, total)} of {total}"])
 
     page.get_by_role("link", name="Review").click()
     expect(page.locator("main .card").first).to_be_visible()
