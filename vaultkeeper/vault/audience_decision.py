@@ -1,6 +1,6 @@
 """Deciding every note's audience from the standings of `vault.audience`, and from what was hidden the last time."""
 
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from typing import NamedTuple, Protocol
 
 from vaultkeeper.vault.audience import Audience, Standing, is_awaiting_purge, is_repeating, is_unread
@@ -51,7 +51,7 @@ def decide(catalogue: Catalogue, remembered: Collection[Standing], widest: Audie
     """
     before = {note.place: note for note in remembered}
     last_seen_as = before.keys() | {note.identity for note in remembered}
-    traced = _by_trace(remembered)
+    traced = _by_key(remembered, lambda note: note.traces)
     last_seen_as.update(filter(is_body_key, traced))
     present = {}
     for note in (*catalogue.related(last_seen_as), *catalogue.restricted()):
@@ -65,7 +65,7 @@ def decide(catalogue: Catalogue, remembered: Collection[Standing], widest: Audie
         for note in catalogue.related(wanted):
             present.setdefault(note.place, note)
         keys = _audiences_of_keys(audiences, present.values(), widest)
-        hidden = _by_name(audiences)
+        hidden = _by_key(audiences, lambda note: note.names)
         for place, note in present.items():
             present[place] = _with_confirmed_source(note, hidden, catalogue, before.get(place))
         narrowed = _narrowed([*present.values(), *gone], audiences, keys, widest)
@@ -84,14 +84,6 @@ def _with_former_names(note: Standing, before: Mapping[str, Standing], widest: A
         return note
     former_names = earlier.names - note.sources - {remains_key(note.place)}
     return note._replace(names=note.names | former_names)
-
-
-def _by_trace(notes: Iterable[Standing]) -> dict[str, list[Standing]]:
-    found: dict[str, list[Standing]] = {}
-    for note in notes:
-        for key in note.traces:
-            found.setdefault(key, []).append(note)
-    return found
 
 
 def _as_before_damage(note: Standing, traced: Mapping[str, list[Standing]]) -> Standing:
@@ -189,9 +181,9 @@ def _may_be_made_from(hidden: Standing, note: Standing) -> bool:
     return has_same_name and not hidden.binds_twins and (hidden.named_as_copy or not note.named_as_copy)
 
 
-def _by_name(notes: Iterable[Standing]) -> dict[str, list[Standing]]:
+def _by_key(notes: Iterable[Standing], keys_of: Callable[[Standing], Set[str]]) -> dict[str, list[Standing]]:
     found: dict[str, list[Standing]] = {}
     for note in notes:
-        for key in note.names:
+        for key in keys_of(note):
             found.setdefault(key, []).append(note)
     return found
