@@ -168,11 +168,20 @@ def _linked(link: str, successor: _File, files: list[_File]) -> _File | None:
         return with_id[0]
     if path := choose_file(others, successor.path.as_posix(), target.path):
         return others[path]
-    found = [file for file in others.values() if caseless(target.path) in file.titles]
-    if not found and (number := _number(target.path)):
-        found = [file for file in others.values() if _number(file.path.stem) == number]
-        found = [file for file in found if file.path.parent == successor.path.parent]
-    return found[0] if len(found) == 1 else None
+    found = _called(target.path, list(others.values()), successor.path.parent)
+    if len(found) == 1:
+        return found[0]
+    return None
+
+
+def _called(name: str, files: list[_File], folder: Path) -> list[_File]:
+    """Return the files with a title, or else those in a folder that have its number."""
+    if titled := [file for file in files if caseless(name) in file.titles]:
+        return titled
+    number = _number(name)
+    if not number:
+        return []
+    return [file for file in files if file.path.parent == folder and _number(file.path.stem) == number]
 
 
 def _number(name: str) -> str | None:

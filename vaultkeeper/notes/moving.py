@@ -24,7 +24,7 @@ from vaultkeeper.store.indexed_notes import indexed_among
 from vaultkeeper.system.availability import WAITING_FOR_NOTES, Unavailable, read_bytes
 from vaultkeeper.system.files import is_read_only, remove, write_atomically
 from vaultkeeper.vault.deeds import Deed, record_deed
-from vaultkeeper.vault.exclusions import Exclusions, ignored_by_move, may_ignore, record_ignored
+from vaultkeeper.vault.exclusions import Exclusions, ignored_by_move, record_ignored
 from vaultkeeper.vault.file_kinds import CANVAS_ENDINGS
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.note import Note
@@ -116,8 +116,7 @@ def _move(
         _check(context, vault, files, plan, visible)
         data = read_bytes(indexed.note.file)
         if not dry_run:
-            if may_ignore(vault, [vault.within_own(old) or ""]):
-                record_ignored(vault)
+            record_ignored(vault, [vault.within_own(old) or ""])
             write_atomically(journal_of(context.settings), json.dumps(plan).encode())
             _carry_out(context, vault, plan)
             data = read_bytes(vault.root / new)

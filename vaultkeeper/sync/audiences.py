@@ -23,7 +23,7 @@ from vaultkeeper.vault.audience import (
 )
 from vaultkeeper.vault.audience_decision import Audiences
 from vaultkeeper.vault.elsewhere import Sighting, content_of
-from vaultkeeper.vault.exclusions import Exclusions, may_ignore, record_ignored
+from vaultkeeper.vault.exclusions import Exclusions, record_ignored
 from vaultkeeper.vault.ledger import SYNC_SECTION, Ledger, hidden_in_other_vaults
 from vaultkeeper.vault.location import MARKER
 from vaultkeeper.vault.parsing import parse_note
@@ -75,8 +75,7 @@ def judge(context: Context, clone: Clone, shared: Collection[str], changes: Chan
 def _covered(context: Context, clone: Clone, paths: Set[str]) -> set[str]:
     """Return the files that are excluded or ignored, also under a former name."""
     vault = clone.vault
-    if may_ignore(vault, paths):
-        record_ignored(vault)
+    record_ignored(vault, paths)
     for line in why_renamed_are_not_sent(context, vault):
         context.reporter.warn(line)
     exclusions = Exclusions(vault, gitignore=True)

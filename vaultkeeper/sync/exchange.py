@@ -70,15 +70,21 @@ def plan(context: Context, clone: Clone, tip: str | None, consent: Consent, *, b
     if not base or not tip or read_only:
         return planned
     if has_shared_history:  # else nothing tells which commits have been checked already
-        touched = outgoing.changes.keys() | outgoing.hidden
-        untouched = {path: change for path, change in incoming.items() if path not in touched}
-        repairs = check_older_merges(clone, base, tip, untouched)
-        planned.merged |= repairs.files
-        planned.doubtful = repairs.doubtful
-        arriving = {path: planned.merged.get(path) for path in incoming if path not in outgoing.hidden}
-        planned.merged |= taken_tasks(clone, base, tip, arriving)
+        _mend_older_commits(planned, base, tip)
     planned.merged |= conflicts_kept_open(clone, tip, outgoing.changes, planned.merged)
     return planned
+
+
+def _mend_older_commits(planned: Round, base: str, tip: str) -> None:
+    """Add to a merge what the commits of an older Continuum, from `base` to `tip`, have left undone."""
+    clone, incoming, outgoing = planned.clone, planned.incoming, planned.outgoing
+    touched = outgoing.changes.keys() | outgoing.hidden
+    untouched = {path: change for path, change in incoming.items() if path not in touched}
+    repairs = check_older_merges(clone, base, tip, untouched)
+    planned.merged |= repairs.files
+    planned.doubtful = repairs.doubtful
+    arriving = {path: planned.merged.get(path) for path in incoming if path not in outgoing.hidden}
+    planned.merged |= taken_tasks(clone, base, tip, arriving)
 
 
 def commit_locally(planned: Round, consent: Consent) -> None:

@@ -30,7 +30,6 @@ class _Blocker(NamedTuple):
     """A mask in `blocked_by`: where it stands in the text that is sent, and the link as it was typed."""
 
     start: int
-    end: int
     mask: str
     typed: str
 
@@ -86,7 +85,7 @@ def _masked_blockers(sent: bytes, live: bytes, hidden: Set[str]) -> list[_Blocke
             typed = mask[0]  # a link that has only an id is its own mask
             if link := links.get(mask.start()):
                 typed = link.typed
-            found.append(_Blocker(*mask.span(), mask[0], typed))
+            found.append(_Blocker(mask.start(), mask[0], typed))
     return [each for each in found if any(mention.keys & hidden for mention in mentions_in(each.typed))]
 
 
@@ -115,6 +114,6 @@ def _filtered(
 
 def _with_labels(sent: bytes, blockers: list[_Blocker]) -> bytes:
     text = as_text(sent)
-    for start, end, mask, _ in reversed(blockers):
-        text = text[:start] + as_blocker(mask) + text[end:]
+    for start, mask, _ in reversed(blockers):
+        text = text[:start] + as_blocker(mask) + text[start + len(mask) :]
     return as_data(text)

@@ -44,13 +44,14 @@ def open_conflicts(context: Context, vault: Vault) -> list[Conflict]:
     """Return the conflicts that nobody has settled, oldest first. A person is warned of the hidden ones."""
     if not (vault.folder / FOLDER).is_dir():
         return []
-    _warn_of_hidden(context, vault)
-    return context.read(_open, vault=vault)
+    found, hidden = context.read(lambda store: (_open(store), hidden_conflicts(store.snapshot_of(vault))), vault=vault)
+    _warn_of_hidden(context, hidden)
+    return found
 
 
-def _warn_of_hidden(context: Context, vault: Vault) -> None:
+def _warn_of_hidden(context: Context, paths: list[str]) -> None:
     if not context.settings.agent:
-        for path in context.read(lambda store: hidden_conflicts(store.snapshot_of(vault)), vault=vault):
+        for path in paths:
             context.reporter.warn(f"{masked(path)} is a conflict: {HIDDEN_CONFLICT}.")
 
 
@@ -90,7 +91,7 @@ def _find(context: Context, vault: Vault, reference: str) -> tuple[Vault, Confli
     try:
         return vault, context.read(lambda store: _named(store, reference), vault=vault)
     except NotFound:
-        _warn_of_hidden(context, vault)
+        _warn_of_hidden(context, context.read(lambda store: hidden_conflicts(store.snapshot_of(vault)), vault=vault))
         personal = personal_vault(context.settings)
         if vault.personal or not open_conflicts(context, personal):
             raise

@@ -87,7 +87,7 @@ def follow_departures(vault: Vault, gone: Collection[str], last_seen: Callable[[
     return [rule] if rule else []
 
 
-def may_ignore(vault: Vault, paths: Collection[str]) -> bool:
+def _may_ignore(vault: Vault, paths: Collection[str]) -> bool:
     """Tell whether a `.gitignore` bears on some paths of the environment folder, or has done so."""
     folders = {path[: path.rfind("/") + 1] for path in paths}
     above = {step for folder in folders for step in steps_to(folder)}
@@ -98,9 +98,9 @@ def may_ignore(vault: Vault, paths: Collection[str]) -> bool:
     return bool(vault.state and read_places(state_of_ignored(vault.state), vault.folder))
 
 
-def record_ignored(vault: Vault) -> None:
-    """Record what a `.gitignore` keeps from sync, so that it can be followed. It lists the environment folder."""
-    if ignored := _ignored_places(vault):
+def record_ignored(vault: Vault, paths: Collection[str]) -> None:
+    """If a `.gitignore` bears on some paths of the environment folder, list that and record all that it ignores."""
+    if _may_ignore(vault, paths) and (ignored := _ignored_places(vault)):
         ignored.record_all()
 
 
