@@ -20,7 +20,7 @@ RETIRED = [
     f"# Port\n\n## Status\n\n- 2023-01-01: Accepted\n- 2024-03-01: No longer valid\n\n## Decision\n\n{FACT}",
 ]
 LIVE = [
-    f"---\nstatus: accepted\nsuperseded_by: null\narchived: false\nexpires: 2999-01-01\n---\n{FACT}",
+    f"---\nstatus: accepted\nsuperseded_by: null\narchived: false\nexpires: never\n---\n{FACT}",
     f"---\nstatus: reinstated\nsuperseded_by: '[[New]]'\n---\n{FACT}",
     f"# Ports\n\n{FACT}\nDeprecated: the flag -p\n\n## The old API\n\nStatus: deprecated",
     f"# Port\n\n## Status\n\nAccepted\n\nRejected options are below.\n\n## Decision\n\n{FACT}",

@@ -5,15 +5,18 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from vaultkeeper.advice import Advice
 from vaultkeeper.environments.places import online_vault, personal_vault
 from vaultkeeper.errors import Ambiguous, InvalidInput, NoteChanged, NotFound, Retracted
+from vaultkeeper.importers.changed_ends import EndChange, reword_by_text, reword_memory
 from vaultkeeper.importers.folder_files import FolderFiles, Reason
 from vaultkeeper.importers.hidden_files import refuse_if_hidden
 from vaultkeeper.importers.memory_files import Form, Piece, pieces_of
-from vaultkeeper.importers.retired_files import retired_among
+from vaultkeeper.importers.retired_files import end_of, retired_among
 from vaultkeeper.importers.retired_imports import MARKDOWN, EarlierImports
+from vaultkeeper.importers.stated_ends import with_end
 from vaultkeeper.memory import journal
 from vaultkeeper.memory.drafting import draft
 from vaultkeeper.memory.inventory import Imported, imports_vault, read_inventory, record
@@ -41,6 +44,13 @@ _EXACT = "x"
 """It starts the hash of a piece, and so tells it from one of version 0.2.0."""
 
 
+class _Contents(NamedTuple):
+    """A file's pieces by their hashes, and until when they hold. A piece with another end is still the same piece."""
+
+    pieces: dict[str, Piece]
+    end: str
+
+
 def import_markdown(
     context: Context, path: str | os.PathLike[str], *, dry_run: bool, all_notes: bool = False
 ) -> list[Imported]:
@@ -51,29 +61,70 @@ def import_markdown(
     found, to_archive = _read_source(context, source, earlier, all_notes=all_notes)
     vault = imports_vault(context, set_up=not dry_run)
     earlier.archive(to_archive, dry_run=dry_run)
+    if vault and not dry_run:
+        _follow_ends(context, vault, found)
     rows = []
-    for file, pieces in found.items():
-        rows.append(_import_file(context, vault, file, pieces, dry_run=dry_run))
+    for file, contents in found.items():
+        rows.append(_import_file(context, vault, file, contents, dry_run=dry_run))
         context.reporter.progress("Importing", len(rows), len(found))
     return rows
 
 
-def _import_file(context: Context, vault: Vault | None, file: Path, pieces: list[Piece], *, dry_run: bool) -> Imported:
+def _follow_ends(context: Context, vault: Vault, found: dict[Path, _Contents]) -> None:
+    """Reword what was taken from each file whose end date is not that of its last import."""
+    rows = [row for row in read_inventory(vault).values() if row.kind == MARKDOWN]
+    latest = {row.title: row for row in rows if not os.path.exists(row.source)}  # a file may have moved
+    latest |= {row.source: row for row in rows}
+    for file, contents in found.items():
+        earlier = latest.get(str(file)) or latest.get(file.name)
+        change = EndChange(earlier.stamp if earlier else "", contents.end)
+        if change.old != change.new:
+            with context.writer.locked():
+                _follow_end(context, vault, file, contents.pieces, earlier, change)
+
+
+def _follow_end(
+    context: Context, vault: Vault, file: Path, wanted: dict[str, Piece], earlier: Imported | None, change: EndChange
+) -> None:
+    """Files that say the same share one memory. As their ends now differ, one that did not make it takes it anew."""
+    quiet = replace(context, reporter=Silent())
+    rows = [row for row in read_inventory(vault).values() if row.kind == MARKDOWN and os.path.exists(row.source)]
+    of_others = {memory for row in rows if row.source != str(file) for memory in _memories_by_hash(row, {}).values()}
+    taken = _memories_by_hash(earlier, wanted)
+    parted = set()
+    for hash_, piece in wanted.items():
+        may_be_written = hash_ in taken or piece.form is Form.KNOWLEDGE  # under another name, or by a teammate
+        if memory := taken.get(hash_):
+            reword_memory(quiet, memory, change)
+            parted.add(hash_)
+        elif may_be_written and reword_by_text(quiet, piece, change, of_other_files=of_others):
+            parted.add(hash_)
+    changed = []
+    for row in rows:
+        marks = _memories_by_hash(row, wanted)
+        kept = {hash_: memory for hash_, memory in marks.items() if memory or hash_ not in parted}
+        if kept != marks:
+            changed.append(_with_marks(row, kept))
+    record(context, vault, changed)
+
+
+def _import_file(context: Context, vault: Vault | None, file: Path, contents: _Contents, *, dry_run: bool) -> Imported:
     """Take the pieces that are new. Each is known by a hash, which the inventory keeps with the memory that it made."""
     inventory = read_inventory(vault)
     earlier = inventory.get((MARKDOWN, str(file)))
-    wanted = {_EXACT + exact_fingerprint(_spelt(piece)): piece for piece in pieces}
+    wanted = contents.pieces
     before = _memories_by_hash(earlier, wanted)
     _warn_of_other_case(context, file, earlier, wanted)
     outdated = [memory for hash_, memory in before.items() if memory and hash_ not in wanted]
-    row = _new_row(file, earlier, len(wanted), differs=bool(outdated or wanted.keys() - before.keys()))
-    known = _from_copies(inventory, file, wanted) | before
+    row = _new_row(file, earlier, contents, differs=bool(outdated or wanted.keys() - before.keys()))
+    known = _from_copies(inventory, file, contents) | before
     taken = {hash_: memory for hash_, memory in known.items() if hash_ in wanted}
     has_same_marks = earlier and sorted(earlier.marks) == sorted(_with_marks(row, taken).marks)
     if dry_run or not vault or (row.change == "unchanged" and has_same_marks):
         return _with_marks(row, taken)
     try:
-        _take_new(context, file, wanted, taken, outdated)
+        to_write = {hash_: with_end(piece, contents.end) for hash_, piece in wanted.items()}
+        _take_new(context, file, to_write, taken, outdated)
     finally:
         if len(taken) < len(wanted):  # a piece that is yet to be taken may supersede one of these
             taken |= {hash_: memory for hash_, memory in before.items() if memory in outdated}
@@ -86,14 +137,16 @@ def _import_file(context: Context, vault: Vault | None, file: Path, pieces: list
     return _with_marks(row, taken)
 
 
-def _new_row(file: Path, earlier: Imported | None, items: int, *, differs: bool) -> Imported:
+def _new_row(file: Path, earlier: Imported | None, contents: _Contents, *, differs: bool) -> Imported:
     if not earlier:
         change, versions = "added", 1
-    elif differs:
+    elif differs or earlier.stamp != contents.end:
         change, versions = "updated", earlier.versions + 1
     else:
         change, versions = "unchanged", earlier.versions
-    return Imported(MARKDOWN, str(file), file.name, str(file), items, change, versions)
+    return Imported(
+        MARKDOWN, str(file), file.name, str(file), len(contents.pieces), change, versions, stamp=contents.end
+    )
 
 
 def _with_marks(row: Imported, taken: dict[str, str]) -> Imported:
@@ -127,14 +180,16 @@ def _warn_of_other_case(context: Context, file: Path, earlier: Imported | None, 
                 context.reporter.warn(f"{file.name} and {memory} differ in the letter case of some code. Check it.")
 
 
-def _from_copies(inventory: dict[tuple[str, str], Imported], file: Path, wanted: dict[str, Piece]) -> dict[str, str]:
+def _from_copies(inventory: dict[tuple[str, str], Imported], file: Path, contents: _Contents) -> dict[str, str]:
     """Return what was taken from files of this name. If one has moved, its memories are this file's to supersede."""
     taken: dict[str, str] = {}
     for row in inventory.values():
         if row.kind != MARKDOWN or row.title != file.name:
             continue
-        memories = _memories_by_hash(row, wanted)
+        memories = _memories_by_hash(row, contents.pieces)
         if os.path.exists(row.source):
+            if row.stamp != contents.end:
+                continue
             memories = dict.fromkeys(memories, "")
         taken = memories | taken
     return taken
@@ -168,7 +223,7 @@ def _check_source(context: Context, source: Path) -> None:
 
 def _read_source(
     context: Context, source: Path, earlier: EarlierImports, *, all_notes: bool
-) -> tuple[dict[Path, list[Piece]], dict[str, str]]:
+) -> tuple[dict[Path, _Contents], dict[str, str]]:
     """Return the pieces that hold, by file, and the imported memories that no longer do, each with why.
 
     Raises NotFound and InvalidInput.
@@ -189,7 +244,8 @@ def _read_source(
         elif not (pieces := _pieces(context, file, text)):
             files.pass_over(file, Reason.EMPTY)
         else:
-            found[file] = [piece for piece in pieces if not piece.is_retired]
+            live = {_EXACT + exact_fingerprint(_spelt(piece)): piece for piece in pieces if not piece.is_retired}
+            found[file] = _Contents(live, end_of(redacted(text)))
             to_archive |= _pass_over_retired_parts(context, file, pieces, earlier)
     files.report()
     if not found and retired.keys().isdisjoint(texts):
@@ -216,7 +272,7 @@ def _pass_over_retired_parts(
     why = 'struck out, or under a heading such as "Obsolete" or "Archive"'
     context.reporter.warn(f"Passed over ({why}): {counted(len(texts), 'part')} of {file.name}")
     still_said = {piece.text.strip() for piece in pieces if not piece.is_retired}
-    memories = [each for each in earlier.saying(file, texts) if each.body().whole().strip() not in still_said]
+    memories = [each for each in earlier.saying(file, texts) if earlier.piece_in(file, each) not in still_said]
     return {each.note.id: "The file that it was imported from has it as outdated." for each in memories}
 
 

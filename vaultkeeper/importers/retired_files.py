@@ -1,4 +1,4 @@
-"""Which files say that they no longer hold, or are superseded by another. An import makes no live memory of those."""
+"""Which files say that they no longer hold, or are superseded by another, and until when the others hold."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -17,7 +17,7 @@ from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.link_targets import read_target
 from vaultkeeper.vault.note import REINSTATED, RETIRED_STATUSES
 from vaultkeeper.vault.properties import Properties, Property, key_form, means_yes
-from vaultkeeper.vault.text import caseless
+from vaultkeeper.vault.text import caseless, clipped
 
 _SUPERSEDED = "superseded"
 _WERE_IN_FORCE = (
@@ -37,6 +37,8 @@ _FLAGS = (*RETIRED_STATUSES, "deprecated", "obsolete", "outdated", "retired", "e
 _KEYS_OF_A_SUCCESSOR = ("superseded_by", "replaced_by", "obsoleted_by")
 _KEYS_OF_A_PREDECESSOR = ("supersedes", "replaces", "obsoletes")
 _KEYS_OF_AN_END = ("expires", "expires_at", "expiry", "valid_until", "valid_to")
+_NO_END = ("never", "forever", "indefinite", "indefinitely", "permanent")
+_END_BYTES = 100
 _NO_VALUE = re.compile(r"(?:$|(?:null|none|n/a|na|no|not|nothing|tbd)(?![\w-]))")
 _SIGNS = "-–—~*_(). "
 # `Status: Rejected`, also in bold, in a list or in a table; or with no colon, `Superseded by 5`.
@@ -70,10 +72,23 @@ def retired_among(texts: Mapping[Path, str]) -> dict[Path, str]:
     return retired
 
 
+def end_of(text: str) -> str:
+    """Return until when a file says that it holds, as typed, or nothing."""
+    return clipped(" or ".join(dict.fromkeys(_ends(_stated(text)))), _END_BYTES)
+
+
+def _stated(text: str) -> Properties:
+    header = read_header(text)
+    return Properties([*header.properties.items, *_nested(header.properties), *_fields(text[header.size :])])
+
+
+def _ends(stated: Properties) -> list[str]:
+    return [value for key in _KEYS_OF_AN_END for value in _values(stated, key) if caseless(value) not in _NO_END]
+
+
 def _read(path: Path, text: str) -> _File:
     text = re.sub(r"(?<=[Ss]uper)ced", "sed", text)  # as adr-tools spells it
-    header = read_header(text)
-    stated = Properties([*header.properties.items, *_nested(header.properties), *_fields(text[header.size :])])
+    stated = _stated(text)
     note_id = ids.as_id(stated.first("id") or "") or ids.split_name(path.stem)[1]
     titles = record_titles(stated.first("title") or path.stem, path.name)
     titles.update(map(caseless, [*stated.all("id"), *stated.all("name"), *re.findall(r"(?m)^# +(.*\S)", text)[:1]]))
@@ -121,7 +136,7 @@ def _standing(stated: Properties) -> str:
         return status
     if any(_values(stated, key) for key in _KEYS_OF_A_SUCCESSOR):
         return _SUPERSEDED
-    if any(_has_passed(value) for key in _KEYS_OF_AN_END for value in _values(stated, key)):
+    if any(map(_has_passed, _ends(stated))):
         return "expired"
     return next((flag for flag in _FLAGS if _values(stated, flag)), status)
 

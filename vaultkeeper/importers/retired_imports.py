@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from vaultkeeper.errors import Ambiguous, NotFound
+from vaultkeeper.importers.stated_ends import text_without_end
 from vaultkeeper.memory.inventory import Imported, read_inventory, record
 from vaultkeeper.reporting import Silent, some_of
 from vaultkeeper.store.context import Context
@@ -43,8 +44,12 @@ class EarlierImports:
             if note_id and ids.split_name(gone.stem)[1] == note_id:
                 found += self._live_memories(gone)
             elif gone.name == file.name:
-                found += [each for each in self._live_memories(gone) if each.body().whole().strip() in text]
+                found += [each for each in self._live_memories(gone) if self.piece_in(gone, each) in text]
         return found
+
+    def piece_in(self, file: Path, memory: Record) -> str:
+        """Return the text of a memory that was made of a file, less the end date that the import put before it."""
+        return text_without_end(memory.body().whole(), self._rows[file].stamp).strip()
 
     def saying(self, file: Path, texts: list[str]) -> list[Record]:
         """Return the live memories of a file that have one of some texts, after any headings."""

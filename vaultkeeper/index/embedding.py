@@ -19,6 +19,7 @@ from vaultkeeper.providers.embedder import Embedder
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.audience import audience_of_model
+from vaultkeeper.vault.end_labels import without_end_label
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.readable import readable_text
 from vaultkeeper.vault.renderings import read_as_note
@@ -248,12 +249,12 @@ def _passages_of(note: Waiting, embedder: Embedder) -> list[tuple[int, str]] | N
         return None  # it may just have become private
     from vaultkeeper.vault.header import read_header
 
-    title, whole = note.title, readable_text(decode(data), note.hidden_keys)
+    title, whole = without_end_label(note.title), readable_text(decode(data), note.hidden_keys)
     skipped = note.header_lines
     if note.is_knowledge:
         skipped = lines_before_statement(whole, note.header_lines, note.path)
     text = "".join(whole.split("\n", skipped)[skipped:])
-    passages = list(_cut(text, skipped + 1))
+    passages = list(_cut(without_end_label(text), skipped + 1))
     if not passages or not passages[0][1].startswith(title.rstrip("…")):
         passages.append((note.header_lines + 1, title))
     if cues := read_header(whole).properties.all("cues"):

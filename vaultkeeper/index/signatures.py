@@ -6,6 +6,7 @@ from typing import NamedTuple
 from vaultkeeper.index.languages import ENGLISH, LANGUAGES, latin_language, script_language
 from vaultkeeper.index.words import is_unspaced, unaccented, words
 from vaultkeeper.system.patterns import lazy_pattern
+from vaultkeeper.vault.end_labels import without_end_label
 
 _MOST_CHARACTERS = 4000
 _NOT = "!"
@@ -37,7 +38,7 @@ def tells_of_a_change(text: str) -> bool:
 
 def signature_of(text: str) -> str:
     """Return a text's telling words as rough stems, in order, with marks for negations and sentence ends."""
-    sentences = sentences_of(text)
+    sentences = sentences_of(without_end_label(text))
     language = latin_language(set(chain.from_iterable(sentences))) or ENGLISH
     stems: list[str] = []
     for sentence in sentences:

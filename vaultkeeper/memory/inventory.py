@@ -35,6 +35,7 @@ class Imported:
     versions: int = 1
     when: str = field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
     stamp: str = ""
+    """How far a conversation has been read, or the end date that a file's pieces state."""
     marks: list[str] = field(default_factory=list)
     """The paths of a conversation's notes, or for each piece of a file its hash and its memory."""
     captured: bool = False

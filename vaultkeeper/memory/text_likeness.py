@@ -13,6 +13,7 @@ from vaultkeeper.memory.vector_stores import open_to_read
 from vaultkeeper.providers.embedder import QUERY_SECONDS, Embedder
 from vaultkeeper.providers.embedders import embedder_for
 from vaultkeeper.system.head_start import HeadStart
+from vaultkeeper.vault.end_labels import without_end_label
 from vaultkeeper.vault.secrets import redacted
 
 _MOST_CHARACTERS = 600
@@ -49,7 +50,7 @@ def start_embedding(local_model: EmbeddingSettings, cache: Path, text: str) -> N
 
 
 def _as_passage(embedder: Embedder, text: str) -> str:
-    return embedder.as_passage(redacted(text)[:_MOST_CHARACTERS])
+    return embedder.as_passage(redacted(without_end_label(text))[:_MOST_CHARACTERS])
 
 
 def _is_english(text: str) -> bool:
