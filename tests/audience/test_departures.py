@@ -59,6 +59,53 @@ def test_a_file_stays_excluded(notes, indexed, new, text):
     assert indexed() == ["Th/Night.md", "Work/Plan.md"]
 
 
+@pytest.mark.parametrize("successor", ["new", "new with the same names", "another folder"])
+def test_a_folder_stays_excluded_when_another_takes_its_name(notes, indexed, successor):
+    write(notes, ".continuumignore", "Th/")
+    (notes / "Th").rename(notes / "Therapy")
+    if successor == "another folder":
+        (notes / "Work").rename(notes / "Th")
+    (notes / "Th").mkdir(exist_ok=True)
+    if successor == "new with the same names":
+        for path in ("Th/Day.md", "Th/Night.md", "Therapy/Day.md", "Therapy/Night.md"):
+            write(notes, path, f"Other words in {path}.\n")
+    write(notes, "New/Soup.md", "Tomatoes.\n")
+    assert [path for path in indexed() if path != "Work/Plan.md"] == ["New/Soup.md"]
+
+
+@pytest.mark.parametrize("text", [DAY, "Quite other words.\n"])
+def test_a_file_stays_excluded_when_another_takes_its_name(notes, indexed, text):
+    write(notes, ".continuumignore", "Th/Day.md")
+    (notes / "Th/Day.md").rename(notes / "Work/Moved.md")
+    (notes / "Work/Moved.md").write_text(text)
+    write(notes, "Th/Day.md", "Begun again.\n")
+    write(notes, "Th/Noon.md", "Lunch.\n")
+    assert indexed() == ["Th/Night.md", "Th/Noon.md", "Work/Plan.md"]
+
+
+@pytest.mark.parametrize(("old", "new"), [("Th/", "Therapy"), ("Late/Day.md", "Moved.md")])
+def test_it_stays_excluded_though_the_cache_is_deleted_meanwhile(notes, indexed, old, new):
+    write(notes, "Late/Day.md", "Seen by a later read.\n")
+    before = indexed()
+    write(notes, ".continuumignore", old)
+    (notes / old).rename(notes / new)
+    shutil.rmtree(load_settings(os.environ).cache)
+    assert indexed() == [path for path in before if not path.startswith(old)]
+
+
+def test_a_damaged_copy_of_what_was_seen_is_made_again(notes, indexed):
+    settings = load_settings(os.environ)
+    (copy,) = (settings.state / "seen").iterdir()
+    copy.write_text("Not a database. " * 100)
+    for name in ("One", "Two"):
+        write(notes, f"{name}.md", name)
+        indexed()
+    write(notes, ".continuumignore", "Th/")
+    (notes / "Th").rename(notes / "Therapy")
+    shutil.rmtree(settings.cache)
+    assert indexed() == ["One.md", "Two.md", "Work/Plan.md"]
+
+
 def test_a_rule_for_a_path_that_went_earlier_hides_nothing(notes, indexed):
     (notes / "Th").rename(notes / "Therapy")
     before = indexed()

@@ -58,3 +58,15 @@ def test_it_outlasts_a_move_of_the_environment_folder(team, ada, vault):
     ada.memory.init(vault=vault)
     ada.sync()
     assert b"leak" not in team.history()
+
+
+@pytest.mark.parametrize(("old", "new"), [("Pay.md", "Wages.md"), ("Own", "Mine")])
+def test_it_is_not_sent_when_it_is_given_a_rule_and_a_successor_at_once(team, ada, old, new):
+    file = {"Pay.md": "Pay.md", "Own": "Own/Pay.md"}[old]
+    ada.write(file, TEXT)
+    ada.memory.recall("leak")
+    ada.write(".gitignore", old)
+    (ada.folder / old).rename(ada.folder / new)
+    ada.write(file, "Begun again.\n")
+    ada.sync()
+    assert b"leak" not in team.history()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from vaultkeeper.index import sidecar
 from vaultkeeper.index.changes import Comparison
+from vaultkeeper.index.seen_files import copy_seen, drop_seen
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.state import INDEX_NAME, CacheDamaged, IndexState, file_mark, load_state, save_state
 from vaultkeeper.index.update import apply_changes
@@ -38,6 +39,7 @@ def update_cache(
         snapshot = _open_for_update(vault, folder, rebuild=rebuild)
         try:
             state, changes = snapshot.state, compare(snapshot)
+            version_before = state.version
             if changes.any or not state.revision:
                 segments_before = list(state.segments)
                 apply_changes(snapshot, changes, whoosh, reporter, ledger)
@@ -46,6 +48,8 @@ def update_cache(
                     _write_contents(whoosh, state)
                 save_state(snapshot.db, state)
             snapshot.db.execute("COMMIT")
+            if state.version != version_before:
+                copy_seen(snapshot, version_before, [*changes.changed, *changes.removed])
             _sweep(whoosh, state)
             snapshot.db.execute("BEGIN")
             load_state(snapshot.db)  # the first read is what takes hold of this revision
@@ -84,6 +88,8 @@ def _start_cache_of_source(vault: Vault, folder: Path) -> None:
         with suppress(OSError):
             if (root := file.read_bytes()) and not os.path.exists(root):
                 _delete(file.parent)
+                if vault.state:
+                    drop_seen(vault.state, file.parent.name)
 
 
 def _move_into_memory(snapshot: Snapshot) -> None:

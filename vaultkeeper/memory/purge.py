@@ -14,6 +14,7 @@ from typing import NamedTuple
 from vaultkeeper.environments.places import personal_vault
 from vaultkeeper.errors import BrokenHeader, CannotWrite, InvalidInput, NoteChanged, NotFound
 from vaultkeeper.index.erasure import erase_from_cache
+from vaultkeeper.index.seen_files import forget_seen
 from vaultkeeper.index.hidden_words import erase_purged_names
 from vaultkeeper.memory.answer_purge import purge_of, record_purge, talks_at_stake
 from vaultkeeper.memory.conversation_purge import erase_from_conversations
@@ -140,6 +141,7 @@ def erase_traces(
         forget_places(context.settings.state, vault.root, {note.path for note in notes})
         own_paths = {note.path.removeprefix(vault.own or "") for note in notes}
         forget_places(state_of_ignored(context.settings.state), vault.folder, own_paths)
+        forget_seen(context.settings.state, {Path(note.path).name for note in notes})
         pasts = [past for past in context.writer.versions.all(vault) if past.id in ids]
         words = PurgedWords(context.settings)
         if not vault.history:

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import Place
 from vaultkeeper.index.changes import Changes
+from vaultkeeper.index.departures import follow_without_index
 from vaultkeeper.index.reconcile import Cache, Part
 from vaultkeeper.index.sidecar import Role
 from vaultkeeper.index.snapshot import Snapshot
@@ -37,6 +38,7 @@ class FirstNotesCache(Cache):
     def glances(self, vault: Vault) -> Glances:
         """Return the files to choose from, as they were when first asked for."""
         if vault.identity not in self._glances:
+            follow_without_index(vault)
             self._glances[vault.identity] = Glances(vault)
         return self._glances[vault.identity]
 

@@ -73,17 +73,17 @@ def record_scan(
     return False
 
 
-def follow_departures(vault: Vault, gone: Collection[str], last_seen: Callable[[], "LastSeen"]) -> list[Rule]:
-    """Follow what a rule names among some paths that have just gone, though no scan may have met it under that rule.
+def follow_departures(vault: Vault, suspects: Collection[str], last_seen: Callable[[], "LastSeen"]) -> list[Rule]:
+    """Follow what a rule names among some paths that may have just left, though no scan has met it under that rule.
 
     Returns rules for what is excluded under a former name, if any of them is named.
     """
     if not vault.state:
         return []
     if ignored := _ignored_places(vault):
-        in_own = list(filter(None, map(vault.within_own, gone)))
+        in_own = list(filter(None, map(vault.within_own, suspects)))
         ignored.follow_departures(in_own, lambda: last_seen().under(vault.own or ""))
-    rule = _moved_places(vault.root, vault.state).follow_departures(gone, last_seen)
+    rule = _moved_places(vault.root, vault.state).follow_departures(suspects, last_seen)
     return [rule] if rule else []
 
 

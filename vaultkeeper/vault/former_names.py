@@ -51,11 +51,10 @@ class FormerNames:
             return folder
         return path if self.is_named(path) else ""
 
-    def named_and_gone(self, paths: Iterable[str]) -> set[str]:
-        """Return what the rules name in excluding some paths, if it is no longer there."""
+    def named_among(self, paths: Iterable[str]) -> set[str]:
+        """Return what the rules name in excluding some paths."""
         outermost = {next(filter(self.is_named, steps_to(path)), "") for path in paths} - {""}
-        named = set(map(self.what_is_named, outermost))
-        return {path for path in named if not os.path.exists(f"{self._root}/{path}")}
+        return set(map(self.what_is_named, outermost)) - {""}
 
     def ruling_folder(self, names: list[str]) -> str:
         """Return the folder below the root that excludes one of some paths, or ""."""

@@ -39,14 +39,14 @@ class MovedPlaces:
         """Return the rule for the paths that are excluded under a former name, if anything has moved."""
         return self._rule_for(self._updated(self._follower.followed))
 
-    def follow_departures(self, gone: Collection[str], last_seen: Callable[[], "LastSeen"]) -> Rule | None:
-        """Follow those of some paths that a rule names, though they may have `gone` unrecorded. Return the `rule`."""
-        named = self._names.named_and_gone(gone)
+    def follow_departures(self, suspects: Collection[str], last_seen: Callable[[], "LastSeen"]) -> Rule | None:
+        """Follow those of some paths that a rule names, though they may have left unrecorded. Return the `rule`."""
+        named = self._names.named_among(suspects)
         if not named:
             return None
 
         def change(places: Places) -> Places:
-            return self._follower.with_departed(self._follower.followed(places), named, last_seen())
+            return self._follower.with_departed(self._follower.followed(places), named, last_seen)
 
         return self._rule_for(self._updated(change))
 

@@ -56,11 +56,15 @@ class Departures:
         self._known_hashes = set(seen.hashes.values())
 
     def moves_of(self, old: str) -> list[Move]:
-        """Return where a file or a folder has gone."""
+        """Return where a file or a folder has gone. Another may have taken its name."""
+        if not self._arrived:
+            return []
         if not old.endswith("/"):
             return self._of_file(old)
         files = sorted(path for path in self._seen.paths if path.startswith(old) and not path.endswith("/"))
         moves = self._of_folder(old, files)
+        if self._may_have_stayed(old):  # what is taken out of it is meant to be seen
+            return [move for move in moves if not move.is_in_doubt and self._born(move.new) < self._seen.time]
         folders = tuple(move.new for move in moves)
         for file in files:
             if not any(os.path.exists(f"{self._root}/{new}{file.removeprefix(old)}") for new in folders):
@@ -68,12 +72,19 @@ class Departures:
         return moves
 
     def _of_file(self, old: str) -> list[Move]:
+        is_there = os.path.exists(f"{self._root}/{old}")
+        if is_there and self._hash_of(old) == self._seen.hashes.get(old):
+            return []
         of_its_kind = self._arrivals.of_its_kind(old)
         if same := [new for new in of_its_kind if self._is_same(old, new)]:
             return [Move(old, new, False) for new in same]
+        if self._may_have_stayed(old):
+            return []
         unexplained = [new for new in of_its_kind if self._has_just_come(new) and not self._is_another(new)]
-        likely = set(Arrivals(self._root, unexplained).in_its_stead(old, UNKNOWN))
-        return [Move(old, new, True) for new in unexplained if new in likely or 0 < self._born(new) < self._seen.time]
+        likely = {new for new in unexplained if 0 < self._born(new) < self._seen.time}
+        if not is_there:  # else an editor may only have saved it anew
+            likely.update(Arrivals(self._root, unexplained).in_its_stead(old, UNKNOWN))
+        return [Move(old, new, True) for new in unexplained if new in likely]
 
     def _of_folder(self, old: str, files: list[str]) -> list[Move]:
         """A new folder with one of its notes is that folder. In doubt, so is one that is older than its name."""
@@ -84,6 +95,10 @@ class Departures:
         moved = [new for new in folders if self._has_just_come(new) and self._born(new) < self._seen.time]
         outermost = [new for new in moved if folder_of(new) not in moved]
         return [Move(old, new, True) for new in outermost if not self._is_another(new)]
+
+    def _may_have_stayed(self, old: str) -> bool:
+        """Tell whether what has the name now is old enough to be what was seen."""
+        return os.path.exists(f"{self._root}/{old}") and self._born(old) < self._seen.time
 
     def _is_same(self, old: str, new: str) -> bool:
         return old in self._seen.hashes and new not in self._seen.paths and self._hash_of(new) == self._seen.hashes[old]

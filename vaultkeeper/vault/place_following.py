@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -60,15 +60,19 @@ class Follower:
                 self._add(found, alike + arrivals.reworded(path, place), path, place._replace(is_in_doubt=True))
         return found
 
-    def with_departed(self, places: Places, gone: Collection[str], seen: "LastSeen") -> Places:
-        """Return the places with what has become of some that were `seen`, and had `gone` before they were recorded."""
+    def with_departed(self, places: Places, named: Collection[str], last_seen: Callable[[], "LastSeen"]) -> Places:
+        """Return the places with what has become of some that may have left before they were recorded.
+
+        The record of a path that is still there may be of its successor.
+        """
         from vaultkeeper.vault.place_departures import Departures
 
         recorded = {name for path, place in places.items() for name in (path, *place.former)}
-        if recorded.issuperset(gone):
+        suspects = [old for old in sorted(named) if old not in recorded or os.path.exists(f"{self._root}/{old}")]
+        if not suspects:
             return places
-        departures = Departures(self._root, seen, self.paths())
-        moves = [move for old in sorted(gone) if old not in recorded for move in departures.moves_of(old)]
+        departures = Departures(self._root, last_seen(), self.paths())
+        moves = [move for old in suspects for move in departures.moves_of(old)]
         found: Places = {}
         for move in sorted(moves, key=lambda move: not move.is_in_doubt):  # what is sure has the last word
             self._add(found, [move.new], move.old, UNKNOWN._replace(is_in_doubt=move.is_in_doubt))
