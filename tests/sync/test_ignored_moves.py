@@ -70,3 +70,30 @@ def test_it_is_not_sent_when_it_is_given_a_rule_and_a_successor_at_once(team, ad
     ada.write(file, "Begun again.\n")
     ada.sync()
     assert b"leak" not in team.history()
+
+
+@pytest.fixture
+def replace_shared(ada):
+    def replace(text):
+        ada.write(".gitignore", "*.tmp.md\n")
+        ada.write("Plan.md", "We ship on the first of March.\n")
+        ada.write("Plan.tmp.md", text)
+        ada.sync()
+        (ada.folder / "Plan.tmp.md").replace(ada.folder / "Plan.md")
+
+    return replace
+
+
+def test_a_shared_note_that_is_saved_by_way_of_an_ignored_draft_is_sent(team, ada, replace_shared):
+    replace_shared("We ship on the first of March.\nOr in April.\n")
+    assert told(ada, "sync") == ""
+    assert b"April" in team.history()
+
+
+def test_another_ignored_file_in_its_place_is_not_sent_and_withdraws_nothing(team, ada, replace_shared):
+    replace_shared(TEXT)
+    warnings = told(ada, "sync", "--withdraw")
+    assert "!/Plan.md" in warnings
+    assert "--withdraw" not in warnings
+    assert "Plan.md" in team.shared()
+    assert b"leak" not in team.history()

@@ -30,7 +30,7 @@ def test_both_keep_their_links_and_nothing_is_sent_again(team, ada, laptop, link
     assert [machine.sync().sent for machine in (ada, laptop)] == [[], []]
     assert items(ada) == items(laptop) == ["[[Zebra]]", "[[Yak]]"]
     assert "removed a link" not in str(ada.warnings + laptop.warnings)
-    assert str(laptop.warnings).count("in the same order") == 1
+    assert str(laptop.warnings).count("keeps its own links") == 1
     assert b"Zebra" not in team.history()
 
 
@@ -44,11 +44,69 @@ def test_one_is_warned_when_the_other_has_closed_its_copy_of_a_blocker(ada, lapt
     assert "changed whether" not in str(laptop.warnings)
 
 
-def test_a_link_that_one_removes_goes_on_the_other(ada, laptop, linked_on_both):
+def links(machine):
+    return sorted(item for item in items(machine) if "hidden note" not in item)
+
+
+@pytest.mark.parametrize("name", ["Zebra", "Zebra (T-aaaaaaaa)"])
+@pytest.mark.parametrize("first", ["ada", "laptop"])
+def test_a_blocker_holds_up_teammates_until_each_copy_is_finished(ada, laptop, bob, name, first):
+    for machine in (ada, laptop):
+        hide(machine, name)
+        set_list(machine, "blocked_by", [f"[[{name}]]"])
+        share(machine, ada, laptop)
+    one, other = (ada, laptop) if first == "ada" else (laptop, ada)
+    hide(one, name, status="done")
+    share(one, other, other, one)
+    assert [machine.sync().sent for machine in (one, other)] == [[], []]
+    bob.sync()
+    assert bob.memory.tasks.get("Ship").blockers == ["a hidden task"]
+    hide(other, name, status="done")
+    share(other, one, one, bob)
+    assert bob.memory.tasks.get("Ship").ready
+
+
+@pytest.mark.parametrize("typed", [["Zebra", "Yak"], ["Yak", "Zebra"], ["Gnu", "Zebra", "Yak"], ["Gnu", "Yak"]])
+@pytest.mark.parametrize("remover", ["ada", "laptop"])
+def test_a_removal_on_one_takes_no_link_from_the_other_however_they_were_typed(team, ada, laptop, typed, remover):
+    for machine, names in ((ada, ["Zebra", "Yak"]), (laptop, typed)):
+        hide(machine, "Zebra", "Yak", "Gnu")
+        set_list(machine, "see", [f"[[{name}]]" for name in names])
+        share(machine, ada, laptop)
+    one, other = (ada, laptop) if remover == "ada" else (laptop, ada)
+    set_list(one, "see", items(one)[1:])
+    wanted = [links(one), links(other)]
+    share(one, other, other, one)
+    assert [links(one), links(other)] == wanted
+    assert "may" in laptop.warnings[-1]
+    assert [machine.sync().sent for machine in (ada, laptop)] == [[], []]
+    assert b"Zebra" not in team.history()
+
+
+@pytest.mark.parametrize("next_step", ["remove it there", "delete the mask"])
+def test_a_link_goes_from_both_in_a_second_step(ada, laptop, linked_on_both, next_step):
     laptop.sync()
     set_list(laptop, "blocked_by", ["[[Yak]]"])
     share(laptop, ada)
-    assert items(ada) == ["[[Yak]]"]
+    assert "the mask is back" in laptop.warnings[-1]
+    set_list(ada if next_step == "remove it there" else laptop, "blocked_by", ["[[Yak]]"])
+    share(ada, laptop, ada)
+    assert items(ada) == items(laptop) == ["[[Yak]]"]
+
+
+def test_emptying_the_property_empties_it_on_the_other(ada, laptop, linked_on_both):
+    laptop.sync()
+    laptop.write(SHIP, "---\nstatus: open\n---\n")
+    share(laptop, ada)
+    assert ada.read(SHIP) == laptop.read(SHIP)
+
+
+def test_a_note_whose_header_cannot_take_a_mask_back_waits(ada, laptop, linked_on_both):
+    laptop.sync()
+    laptop.write(SHIP, '---\nblocked_by:\n  - "[[Yak]]"\n  - by: Monday\n---\n')
+    assert "cannot take that mask back" in str(laptop.sync().held[0])
+    ada.sync()
+    assert items(ada) == ["[[Zebra]]", "[[Yak]]"]
 
 
 def test_links_that_are_taken_in_the_wrong_order_cost_no_link_in_another_note(ada, laptop):

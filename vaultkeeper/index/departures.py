@@ -13,10 +13,7 @@ from vaultkeeper.vault.written_rules import Rule, matches
 
 def without_renamed_exclusions(snapshot: Snapshot, changes: Changes) -> Changes:
     """Put such moves on record, before an update forgets the old paths. Return the changes less what they exclude."""
-    if snapshot.state.revision:
-        rules = _follow_with_index(snapshot, changes)
-    else:
-        rules = follow_without_index(snapshot.vault)
+    rules = _follow(snapshot, changes)
     if not rules:
         return changes
     snapshot.scanned = {path for path in snapshot.scanned if not matches(path, rules)}
@@ -31,7 +28,9 @@ def follow_without_index(vault: Vault) -> list[Rule]:
     return follow_departures(vault, [path for path in seen.paths if not has_dot_name(path)], lambda: seen)
 
 
-def _follow_with_index(snapshot: Snapshot, changes: Changes) -> list[Rule]:
+def _follow(snapshot: Snapshot, changes: Changes) -> list[Rule]:
+    if not snapshot.state.revision:
+        return follow_without_index(snapshot.vault)
     suspects = {*changes.removed, *gone_from_folders(snapshot)}
     edited = snapshot.hashes_of(changes.changed)
     if len(edited) < len(changes.changed):  # a note that seems edited may have left for one of the new names

@@ -14,8 +14,8 @@ from typing import NamedTuple
 from vaultkeeper.environments.places import personal_vault
 from vaultkeeper.errors import BrokenHeader, CannotWrite, InvalidInput, NoteChanged, NotFound
 from vaultkeeper.index.erasure import erase_from_cache
-from vaultkeeper.index.seen_files import forget_seen
 from vaultkeeper.index.hidden_words import erase_purged_names
+from vaultkeeper.index.seen_files import forget_seen
 from vaultkeeper.memory.answer_purge import purge_of, record_purge, talks_at_stake
 from vaultkeeper.memory.conversation_purge import erase_from_conversations
 from vaultkeeper.memory.handoff_conversations import note_purge

@@ -10,7 +10,7 @@ from vaultkeeper.store.context import Context
 from vaultkeeper.store.store import Store
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.excluded_arrivals import excluded_arrivals
-from vaultkeeper.sync.merge_folders import Changes
+from vaultkeeper.sync.merge_folders import Change, Changes
 from vaultkeeper.sync.shareable import is_attachment, is_note, is_safe
 from vaultkeeper.system.files import writing_to
 from vaultkeeper.vault.audience import (
@@ -23,11 +23,12 @@ from vaultkeeper.vault.audience import (
 )
 from vaultkeeper.vault.audience_decision import Audiences
 from vaultkeeper.vault.elsewhere import Sighting, content_of
-from vaultkeeper.vault.exclusions import Exclusions, record_ignored
+from vaultkeeper.vault.exclusions import Exclusions, ignored_by_move, record_ignored, stop_ignoring
 from vaultkeeper.vault.ledger import SYNC_SECTION, Ledger, hidden_in_other_vaults
 from vaultkeeper.vault.location import MARKER
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.references import mentions_in
+from vaultkeeper.vault.telling_lines import telling_lines
 from vaultkeeper.vault.text import content_hash, decode
 
 
@@ -35,13 +36,15 @@ class Verdict(NamedTuple):
     """Paths are from the synced folder.
 
     `hidden` files must not be on the remote. `unchecked` notes were not as they had been read when the index looked.
-    `keys` are those that a link must not show, and `mentioning` the notes that have such a link.
+    `keys` are those that a link must not show, and `mentioning` the notes that have such a link. `replaced` are
+    the shared files whose names an excluded or ignored one has taken.
     """
 
     hidden: set[str]
     unchecked: set[str]
     keys: frozenset[str]
     mentioning: set[str]
+    replaced: set[str]
 
 
 def judge(context: Context, clone: Clone, shared: Collection[str], changes: Changes) -> Verdict:
@@ -54,7 +57,7 @@ def judge(context: Context, clone: Clone, shared: Collection[str], changes: Chan
 
     def ask(store: Store) -> Verdict:
         snapshot = store.snapshot_of(clone.vault)
-        covered = _covered(context, clone, there)  # only now: the index may have followed a rename
+        covered = _covered(context, clone, there, changes)  # only now: the index may have followed a rename
         others = covered.intersection(excluded_arrivals(clone), shared) - changes.keys()
         excluded = covered - others
         ignored = [own + path for path in excluded]
@@ -67,19 +70,33 @@ def judge(context: Context, clone: Clone, shared: Collection[str], changes: Chan
         hashes = snapshot.hashes_of([own + path for path in notes])
         unchecked = {path for path, data in notes.items() if hashes.get(own + path) != content_hash(data)}
         mentioning = {path.removeprefix(own) for path in paths_that_mention(snapshot, keys) if path.startswith(own)}
-        return Verdict(hidden, unchecked - {MARKER}, keys, mentioning)
+        replaced = _only_by_former_names(clone, excluded.intersection(shared))
+        return Verdict(hidden, unchecked - {MARKER}, keys, mentioning, replaced)
 
     return context.read(ask, vault=clone.vault, before_write=True)
 
 
-def _covered(context: Context, clone: Clone, paths: Set[str]) -> set[str]:
+def _covered(context: Context, clone: Clone, paths: Set[str], changes: Changes) -> set[str]:
     """Return the files that are excluded or ignored, also under a former name."""
     vault = clone.vault
     record_ignored(vault, paths)
+    stop_ignoring(vault, [path for path in ignored_by_move(vault) if path in changes and _is_an_edit(changes[path])])
     for line in why_renamed_are_not_sent(context, vault):
         context.reporter.warn(line)
     exclusions = Exclusions(vault, gitignore=True)
     return {path for path in paths if exclusions.cover(f"{vault.own}{path}")}
+
+
+def _is_an_edit(change: Change) -> bool:
+    """A program may save a shared note by renaming an ignored draft over it. That keeps most of its lines."""
+    old, new = (telling_lines(decode(data or b"")) for data in change)
+    return 2 * len(old & new) > len(old)
+
+
+def _only_by_former_names(clone: Clone, covered: Set[str]) -> set[str]:
+    """Return those of some excluded or ignored files that no rule names as they are."""
+    by_name = Exclusions(clone.vault, gitignore=True, follows_moves=False)
+    return {path for path in covered if not by_name.cover(f"{clone.vault.own}{path}")}
 
 
 def _audiences(

@@ -15,7 +15,7 @@ from vaultkeeper.sync.changes import Change
 from vaultkeeper.sync.disk import Disk, Spellings, examine_disk, folders_of
 from vaultkeeper.sync.shareable import FILE_BYTES, is_safe
 from vaultkeeper.system.availability import WAITING_FOR_NOTES, NotDownloaded, read_bytes
-from vaultkeeper.system.files import remove, writing_to
+from vaultkeeper.system.files import remove, write_atomically, writing_to
 from vaultkeeper.system.locks import locked
 from vaultkeeper.system.placeholders import has_stub
 from vaultkeeper.system.repository import Author, Repository, blob_id, without_credentials
@@ -151,6 +151,17 @@ class Clone:
         paths = self.differing(old, new)
         before, after = (self.contents(commit, paths) if paths else {} for commit in (old, new))
         return {path: Change(before.get(path), after.get(path)) for path in sorted(before.keys() | after.keys())}
+
+    def recorded(self, name: str) -> set[str]:
+        """Return the words of a record that this clone keeps for itself."""
+        try:
+            return set((self.state / name).read_text(encoding="ascii", errors="ignore").split())
+        except FileNotFoundError:
+            return set()
+
+    def record(self, name: str, words: Iterable[str]) -> None:
+        """Replace such a record. Raises OSError."""
+        write_atomically(self.state / name, " ".join(sorted(words)).encode())
 
     def live_changes(self, base: str | None, head: str | None) -> tuple[dict[str, Change], dict[str, str]]:
         """Return how the folder differs from `base`, and why some of its files cannot be shared."""

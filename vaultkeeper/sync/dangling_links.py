@@ -7,15 +7,14 @@ from collections.abc import Iterator, Set
 
 from vaultkeeper.index.audiences import keys_of_no_file
 from vaultkeeper.store.context import Context
-from vaultkeeper.sync.changes import Change, Changes, Side
+from vaultkeeper.sync.changes import Changes
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.mask_forms import MASK
 from vaultkeeper.sync.mask_places import find_again
 from vaultkeeper.sync.masked_links import as_data, as_text, links_in, masks_between
 from vaultkeeper.sync.notices import give_notice, masked_dangling_link
 from vaultkeeper.sync.shareable import is_attachment
-from vaultkeeper.system.files import write_atomically
-from vaultkeeper.vault.masks import HIDDEN_LINK
+from vaultkeeper.sync.shared_versions import places_of_masked
 from vaultkeeper.vault.readable import without_hidden
 from vaultkeeper.vault.references import mentions_in
 
@@ -27,7 +26,7 @@ def keys_in_place_of_masks(context: Context, clone: Clone, changes: Changes, hid
 
     They are recorded, so that a link stays masked wherever it is moved.
     """
-    recorded = _recorded(clone)
+    recorded = clone.recorded(_RECORD)
     versions = list(_versions_with_masks(changes))
     wanted = recorded.union(*(keys for _, shared, live in versions for keys in _new_links(shared, live, hidden)))
     if not wanted:
@@ -45,15 +44,8 @@ def keys_in_place_of_masks(context: Context, clone: Clone, changes: Changes, hid
             found |= keys
     to_record = (recorded & missing) | found
     if to_record != recorded:
-        write_atomically(clone.state / _RECORD, " ".join(sorted(to_record)).encode())
+        clone.record(_RECORD, to_record)
     return found - hidden
-
-
-def _recorded(clone: Clone) -> set[str]:
-    try:
-        return set((clone.state / _RECORD).read_text(encoding="ascii", errors="ignore").split())
-    except FileNotFoundError:
-        return set()
 
 
 def _links_of(changes: Changes) -> Iterator[frozenset[str]]:
@@ -65,25 +57,8 @@ def _links_of(changes: Changes) -> Iterator[frozenset[str]]:
 
 def _versions_with_masks(changes: Changes) -> Iterator[tuple[str, str, str]]:
     """Yield each note that has a mask on the remote: its path here, its text there and its text here."""
-    texts = {path: change for path, change in changes.items() if not is_attachment(path)}
-    masked = {path: as_text(old) for path, (old, _) in texts.items() if old and MASK.search(as_text(old))}
-    if any(texts[path].new is None for path in masked):  # a mask and its link must not make two notes of one
-        texts = {path: Change(*map(_without_links, change)) for path, change in texts.items()}
-    side = Side(texts)
-    for path, shared in masked.items():
-        place = side.successor(path)
-        if place and (live := changes[place].new):
-            yield place, shared, as_text(live)
-
-
-def _without_links(data: bytes | None) -> bytes | None:
-    """Return a file with the same sign for each link and mask."""
-    if data is None:
-        return None
-    text = as_text(data)
-    for mention in reversed(mentions_in(text)):
-        text = text[: mention.start] + HIDDEN_LINK + text[mention.end :]
-    return as_data(MASK.sub(HIDDEN_LINK, text))
+    for old_path, path in places_of_masked(changes).items():
+        yield path, as_text(changes[old_path].old or b""), as_text(changes[path].new or b"")
 
 
 def _new_links(shared: str, live: str, hidden: Set[str]) -> list[frozenset[str]]:

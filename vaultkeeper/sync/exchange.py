@@ -10,6 +10,7 @@ from typing import NamedTuple
 from vaultkeeper.errors import CannotSync, CannotWrite, RemoteUnavailable
 from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
+from vaultkeeper.sync.borrowed_masks import put_masks_back
 from vaultkeeper.sync.clone import PERSONAL_TRAILER, Clone, is_sync_subject
 from vaultkeeper.sync.incoming import receive
 from vaultkeeper.sync.lost_base import rebuilt_base
@@ -114,6 +115,8 @@ def merge_and_receive(context: Context, planned: Round, consent: Consent) -> str
             f"{counted(len(planned.outgoing.changes), 'change')} made here cannot be merged. Nothing is lost.",
             "Upgrade Continuum, then sync again.",
         )
+    if not planned.read_only:
+        put_masks_back(context, clone, planned.outgoing.uncovered)
     is_as_committed = planned.merged == {path: new for path, (_, new) in planned.outgoing.changes.items()}
     if started_at == planned.tip == planned.base and is_as_committed:
         return planned.head

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from vaultkeeper.errors import CannotWrite, NoteChanged
 from vaultkeeper.store.context import Context
+from vaultkeeper.sync.borrowed_masks import with_borrowing_links
 from vaultkeeper.sync.changes import Change, Changes, Side
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.conflict_notes import is_about, lost_version
@@ -188,6 +189,8 @@ def _with_own_links(
 ) -> dict[str, bytes]:
     """Return an incoming note and its new conflict notes with this machine's links, warning if one has no place."""
     restored = {path: unmasked(note, masks)} | _conflicts_with_links(incoming, path, note, masks)
+    if lacks_links(restored.values(), masks):
+        restored[path] = with_borrowing_links(context, clone, path, restored[path], masks)
     if lacks_links(restored.values(), masks):
         give_notice(context, clone.vault, path, lost_link(path))
     if has_other_labels(note, masks):

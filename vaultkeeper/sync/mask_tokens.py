@@ -22,15 +22,20 @@ _OWNER_DIGITS = 4
 
 
 class _Use(NamedTuple):
-    """In a `note`, a `token` stands for a `link`. The note and the link are given as hashes."""
+    """In a `note`, a `token` stands for a `link`. The note and the link are given as hashes.
+
+    A token that `is_borrowed` was made by another clone, where it may stand for another link. With no `link`, its
+    mask has been put back in the note.
+    """
 
     note: str
     token: str
     link: str
+    is_borrowed: bool = False
 
 
 class Tokens:
-    """The tokens of one user's masks in a synced folder. If their record is lost, they are adopted anew."""
+    """The tokens of one user's masks in a synced folder. If their record is lost, they are borrowed."""
 
     def __init__(self, folder: Path, user: str) -> None:
         self._file = state_folder(folder) / "mask-tokens.json"
@@ -38,9 +43,28 @@ class Tokens:
         self._uses: list[_Use] = []
         with suppress(FileNotFoundError, ValueError, TypeError):
             self._uses = [_Use(*row) for row in json.loads(self._file.read_bytes())]
-        self._saved = len(self._uses)
+        self._saved = list(self._uses)
 
-    def adopt(self, path: str, sent: bytes, live: bytes, shared: bytes) -> bool:
+    def is_users(self, token: str | None) -> bool:
+        """Tell whether a token was made on any machine of this user."""
+        return bool(token and token.startswith(self._owner))
+
+    def is_borrowed(self, path: str, token: str | None) -> bool:
+        """Tell whether a link in a note, under any name, may have been given a token that another clone made."""
+        uses = [use for use in self._uses if use.is_borrowed and use.token == token]
+        in_note = [use for use in uses if use.note == _hashed(path)]
+        if in_note:
+            return any(use.link for use in in_note)
+        return bool(uses)
+
+    def give_back(self, path: str, live: bytes) -> None:
+        """Take notice that the masks which a note shows as they are stand for no link here."""
+        note, shown = _hashed(path), {place.token for place in masks_in_header(live)}
+        tokens = {use.token for use in self._uses if use.is_borrowed and use.token in shown}
+        self._uses = [use for use in self._uses if use.note != note or use.token not in tokens]
+        self._uses += [_Use(note, token, "", is_borrowed=True) for token in tokens]
+
+    def borrow(self, path: str, sent: bytes, live: bytes, shared: bytes) -> bool:
         """Where links have taken the place of masks from this user's other machine, give them those masks' tokens.
 
         To that machine nothing has then changed, so it keeps its own links. Tells whether there were any.
@@ -48,55 +72,61 @@ class Tokens:
         needing = _needing_tokens(sent, live)
         if not needing:
             return False
-        kept = {place.token for place in _masks_in_header(sent)}
-        gone_masks = [place for place in _masks_in_header(shared) if place.token not in kept]
-        adopted = []
+        kept = {place.token for place in masks_in_header(sent)}
+        gone_masks = [place for place in masks_in_header(shared) if place.token not in kept]
+        borrowed = []
         for kind in dict.fromkeys(_kind(place) for place, _ in needing):
             tokens = _distinct(place.token for place in gone_masks if _kind(place) == kind)
             links = _distinct(link for place, link in needing if _kind(place) == kind)
-            adopted += self._paired(_hashed(path), tokens, links)
-        self._uses += adopted
-        return bool(adopted)
+            borrowed += self._paired(tokens, links, all_links={link for _, link in needing})
+        self._uses += [_Use(_hashed(path), token, link, is_borrowed=True) for token, link in borrowed]
+        return bool(borrowed)
 
     def added_to(self, path: str, sent: bytes, live: bytes, shared: bytes) -> bytes:
         """Return a note as it is `sent`, with a token in each mask of its properties: the `shared` version's first."""
         needing = _needing_tokens(sent, live)
         if not needing:
             return sent
-        shared_masks = _masks_in_header(shared)
+        shared_masks = masks_in_header(shared)
         given: dict[str, str] = {}
         text = as_text(sent)
         for place, link in reversed(needing):
-            in_property = {each.token for each in shared_masks if each.key == place.key}
-            token = self._token_of(link, _hashed(path), in_property, given)
+            token = self._token_of(link, _hashed(path), place.key, shared_masks, given)
             given[token] = link
             start, end = place.span
             text = text[:start] + with_token(place.mask, token) + text[end:]
         return as_data(text)
 
     def save(self) -> None:
-        """Record the tokens that were made or adopted. Raises OSError."""
-        if len(self._uses) > self._saved:
+        """Record the tokens that were made or borrowed. Raises OSError."""
+        if self._uses != self._saved:
             write_atomically(self._file, json.dumps(self._uses).encode())
+            self._saved = list(self._uses)
 
-    def _paired(self, note: str, tokens: list[str], links: list[str]) -> list[_Use]:
-        """Pair, in order, this user's tokens and the links of one property that are not known here yet."""
-        known = [use for use in self._uses if use.token in tokens and (use.note == note or use.link in links)]
-        known_tokens, known_links = {use.token for use in known}, {use.link for use in known}
-        new_tokens = [token for token in tokens if token.startswith(self._owner) and token not in known_tokens]
-        new_links = [link for link in links if link not in known_links]
-        return [_Use(note, token, link) for token, link in zip(new_tokens, new_links, strict=False)]
+    def _paired(self, tokens: list[str], links: list[str], all_links: Set[str]) -> list[tuple[str, str]]:
+        """Pair, in order, the free tokens of this user's other clones and the new links of one property."""
+        uses = [use for use in self._uses if use.token in tokens]
+        taken = {use.token for use in uses if use.link in all_links or not use.is_borrowed}
+        free_tokens = [token for token in tokens if self.is_users(token) and token not in taken]
+        new_links = [link for link in links if link not in {use.link for use in uses}]
+        return list(zip(free_tokens, new_links, strict=False))
 
-    def _token_of(self, link: str, note: str, shared: Set[str | None], given: Mapping[str, str]) -> str:
-        """Return a token for a link that is not `given` to another in the same note."""
+    def _token_of(self, link: str, note: str, key: str | None, shared: list[Place], given: Mapping[str, str]) -> str:
+        """Return a token for a link that is not `given` to another in the same note.
+
+        A borrowed one serves only where the `shared` version has it.
+        """
+        in_header = {place.token for place in shared}
+        in_property = {place.token for place in shared if place.key == key}
         uses = [use for use in self._uses if use.link == link and given.get(use.token, link) == link]
+        uses = [use for use in uses if use.token in in_header or not use.is_borrowed]
         if uses:
-            token = max(uses, key=lambda use: (use.token in shared, use.note == note)).token
+            best = max(uses, key=lambda use: (use.token in in_property, use.token in in_header, use.note == note))
         else:
-            token = (self._owner + os.urandom(TOKEN_DIGITS).hex())[:TOKEN_DIGITS]
-        if _Use(note, token, link) not in uses:
-            self._uses.append(_Use(note, token, link))
-        return token
+            best = _Use(note, (self._owner + os.urandom(TOKEN_DIGITS).hex())[:TOKEN_DIGITS], link)
+        if best._replace(note=note) not in uses:
+            self._uses.append(best._replace(note=note))
+        return best.token
 
 
 def _hashed(text: str) -> str:
@@ -110,7 +140,7 @@ def _needing_tokens(sent: bytes, live: bytes) -> list[tuple[Place, str]]:
         return []
     first_links: dict[str, str] = {}
     found = []
-    for place in _masks_in_header(sent):
+    for place in masks_in_header(sent):
         if place.span[0] not in links:
             continue
         typed = links[place.span[0]].typed
@@ -120,7 +150,8 @@ def _needing_tokens(sent: bytes, live: bytes) -> list[tuple[Place, str]]:
     return found
 
 
-def _masks_in_header(data: bytes) -> list[Place]:
+def masks_in_header(data: bytes) -> list[Place]:
+    """Return the masks in a note's properties, in order."""
     return places_in(as_text(first_lines(data, read_header(decode(data)).lines)))
 
 

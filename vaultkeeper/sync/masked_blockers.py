@@ -1,8 +1,10 @@
 """A mask does not say what it stands for. So in `blocked_by`, that of an unfinished task is sent with a label.
 
-Like the mask, the label is worked out anew at each sync, and is never written to the owner's file.
+Like the mask, the label is worked out anew at each sync, and is never written to the owner's file. Where the user's
+machines disagree, the label stays: each puts it on while its copy of the task is open, and takes it off only once.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Set
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -17,13 +19,14 @@ from vaultkeeper.vault.header import read_header
 from vaultkeeper.vault.masks import as_blocker
 from vaultkeeper.vault.properties import key_form
 from vaultkeeper.vault.references import mentions_in
-from vaultkeeper.vault.text import decode
+from vaultkeeper.vault.text import content_hash, decode
 
 if TYPE_CHECKING:
     from vaultkeeper.store.tasks import Card
     from vaultkeeper.work.board import Board
 
 _Item = TypeVar("_Item")
+_UNLABELLED = "unlabelled-blockers"
 
 
 class _Blocker(NamedTuple):
@@ -50,13 +53,33 @@ def with_blockers_labelled(
             if found := _masked_blockers(sent, new, dangling):
                 still_open[path] = [each for each in found if as_blocker(each.mask) in as_text(old or b"")]
     judged = _filtered(context, clone, blockers, lambda board, card, each: board.is_open_blocker(each.typed, card))
-    for path, open_ones in judged.items():
-        still_open[path] = sorted([*still_open.get(path, ()), *open_ones])
+    finished = {path: set(found).difference(judged.get(path, ())) for path, found in blockers.items()}
+    elsewhere = _open_elsewhere(clone, masked, finished)
+    for path in blockers:
+        still_open[path] = sorted([*still_open.get(path, ()), *judged.get(path, ()), *elsewhere.get(path, ())])
     labelled = dict(masked)
     for path, open_ones in still_open.items():
         old, sent = masked[path]
         labelled[path] = Change(old, _with_labels(sent or b"", open_ones))
     return labelled
+
+
+def _open_elsewhere(clone: Clone, masked: Changes, finished: Mapping[str, Set[_Blocker]]) -> dict[str, list[_Blocker]]:
+    """Return the `finished` blockers whose label has come back after the remote was without it. Records that."""
+    recorded = clone.recorded(_UNLABELLED)
+    unlabelled, found = set(), defaultdict(list)
+    for path, blockers in finished.items():
+        shared = as_text(masked[path].old or b"")
+        for blocker in blockers:
+            name = content_hash(as_data(f"{path} {blocker.mask}"))[:16]
+            is_labelled = as_blocker(blocker.mask) in shared
+            if name in recorded or not is_labelled:
+                unlabelled.add(name)
+            if name in recorded and is_labelled:
+                found[path].append(blocker)
+    if unlabelled != recorded:
+        clone.record(_UNLABELLED, unlabelled)
+    return found
 
 
 def with_unlinked_blockers(context: Context, clone: Clone, changes: Changes) -> list[str]:

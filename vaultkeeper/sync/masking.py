@@ -1,8 +1,11 @@
 """Putting masks into the changes that are sent."""
 
 from collections.abc import Iterable, Set
+from typing import NamedTuple
 
+from vaultkeeper.errors import BrokenHeader
 from vaultkeeper.store.context import Context
+from vaultkeeper.sync.borrowed_masks import uncovered_masks, with_masks_again
 from vaultkeeper.sync.changes import Change, Changes
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.dangling_links import keys_in_place_of_masks
@@ -10,8 +13,9 @@ from vaultkeeper.sync.mask_forms import with_bare_masks
 from vaultkeeper.sync.mask_tokens import Tokens
 from vaultkeeper.sync.masked_blockers import with_blockers_labelled
 from vaultkeeper.sync.masked_links import as_data, as_text, links_in, with_shared_words
-from vaultkeeper.sync.notices import adopted_masks, give_notice
+from vaultkeeper.sync.notices import borrowed_masks, give_notice
 from vaultkeeper.sync.shareable import is_attachment
+from vaultkeeper.sync.shared_versions import places_of_masked
 from vaultkeeper.sync.shown_links import without_further_links
 from vaultkeeper.vault.conflicts import FOLDER
 from vaultkeeper.vault.readable import without_hidden
@@ -20,25 +24,66 @@ from vaultkeeper.vault.references import mentions_in
 _A_NOTE = "note.md"
 
 
+class Masked(NamedTuple):
+    """The `changes` as they are sent.
+
+    `uncovered` are the edits that give files here the masks that they must not lose. Those that cannot take them are
+    `stuck`, under their old and new names, and are not among the changes.
+    """
+
+    changes: dict[str, Change]
+    uncovered: dict[str, Change]
+    stuck: dict[str, str]
+
+
 def with_masks(
     context: Context, clone: Clone, changes: Changes, kept_back: Set[str], hidden: Set[str], leaving: Set[str]
-) -> dict[str, Change]:
-    """Return the changes that are not `kept_back`, as they are sent. Those that come to nothing are left out.
+) -> Masked:
+    """Mask the changes that are not `kept_back`. Those that come to nothing are left out.
 
     A link that the remote has already is masked only if its key is among those of the notes that are `leaving`.
     """
-    sent = {path: change for path, change in changes.items() if path not in kept_back}
+    tokens = Tokens(clone.vault.folder, context.settings.user)
+    sent = _as_sent(context, clone, tokens, changes, kept_back, hidden, leaving)
+    uncovered, stuck = {}, {}
+    for old_path, path in places_of_masked(_without(changes, kept_back)).items():
+        shared, live = changes[old_path].old or b"", changes[path].new or b""
+        if path in sent and (places := uncovered_masks(tokens, old_path, shared, sent[path].new or b"")):
+            try:
+                uncovered[path] = Change(live, with_masks_again(live, shared, places))
+            except BrokenHeader:
+                stuck[old_path] = path
+    if uncovered:
+        changes = {**changes, **{path: Change(changes[path].old, new) for path, (_, new) in uncovered.items()}}
+        sent = _as_sent(context, clone, tokens, changes, kept_back, hidden, leaving)
+    return Masked(_without(sent, {*stuck, *stuck.values()}), uncovered, stuck)
+
+
+def _without(changes: Changes, paths: Set[str]) -> dict[str, Change]:
+    return {path: change for path, change in changes.items() if path not in paths}
+
+
+def _as_sent(
+    context: Context,
+    clone: Clone,
+    tokens: Tokens,
+    changes: Changes,
+    kept_back: Set[str],
+    hidden: Set[str],
+    leaving: Set[str],
+) -> dict[str, Change]:
+    sent = _without(changes, kept_back)
     dangling = keys_in_place_of_masks(context, clone, sent, hidden)
     if hidden or dangling:
-        tokens = Tokens(clone.vault.folder, context.settings.user)
+        shared = {path: changes[old_path].old for old_path, path in places_of_masked(sent).items()}
         for path, text in _masked_texts(changes, list(sent), hidden | dangling, leaving).items():
             old, new = changes[path]
             if old and _is_same_conflict(path, old, text):
                 del sent[path]
                 continue
-            versions = (as_data(text), new or b"", old or b"")
-            if tokens.adopt(path, *versions):
-                give_notice(context, clone.vault, path, adopted_masks(path))
+            versions = (as_data(text), new or b"", shared.get(path) or b"")
+            if tokens.borrow(path, *versions):
+                give_notice(context, clone.vault, path, borrowed_masks(path))
             sent[path] = Change(old, tokens.added_to(path, *versions))
         tokens.save()
         sent = with_blockers_labelled(context, clone, sent, changes, hidden, dangling)

@@ -131,6 +131,7 @@ def _merge_members(old: _Part, ours: _Part, theirs: _Part) -> list[str]:
     """Return the members that either side added or both kept, the first side's before the others."""
     before, first, second = _members(old), _members(ours), _members(theirs)
     in_both = first.keys() & second.keys()
+    first |= {form: second[form] for form in in_both if first[form] == before.get(form)}  # as the second respelled it
     members = [text for form, text in (second | first).items() if form not in before or form in in_both]
     return sorted(members, key=lambda text: text not in first.values())
 

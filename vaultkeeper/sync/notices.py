@@ -17,11 +17,27 @@ def lost_link(path: str) -> str:
     )
 
 
-def adopted_masks(path: str) -> str:
-    """Return the warning that links are taken for those that this user's other machine has."""
+def borrowed_masks(path: str) -> str:
+    """Return the warning that links stand in for those that this user's other machine has."""
     return (
-        f"In {masked(path)}, links have taken the place of masks from another clone of yours. They are taken for the "
-        "same links as there, in the same order. If they are not, remove them all, sync, and type them again."
+        f"In {masked(path)}, links have taken the place of masks from another clone of yours. "
+        "That clone keeps its own links, whether or not they are the same."
+    )
+
+
+def mask_put_back(path: str) -> str:
+    """Return the warning that a removal here has not reached this user's other machine."""
+    return (
+        f"In {masked(path)}, you removed a link that stood in for a mask from another clone of yours. That may be "
+        "another link, so the mask is back. Remove the link in that clone too, or delete the mask."
+    )
+
+
+def link_kept(path: str) -> str:
+    """Return the warning that a removal elsewhere has not been followed here."""
+    return (
+        f"In {masked(path)}, another machine removed a mask that a link of yours stood in for. That may have been "
+        "another link, so yours stays. If it should go, remove it here too."
     )
 
 
@@ -29,7 +45,7 @@ def disputed_blocker(path: str) -> str:
     """Return the warning that two copies of a hidden task may disagree on whether it is finished."""
     return (
         f"Another machine has changed whether a hidden task holds up {masked(path)}. "
-        "Give the copy of that task here the same status, or the next sync changes it back."
+        "For teammates it does, as long as its copy on any of your machines is unfinished."
     )
 
 

@@ -32,6 +32,14 @@ from vaultkeeper.vault.text import WIPED_HEADER, decode, has_wiped_header, is_te
 
 _UNLINKED_BLOCKER = "its `blocked_by` names a hidden task with no brackets; write that as a [[link]], which is masked"
 _STILL_SHARED = "it has become hidden, but the remote has it; `continuum sync --withdraw` removes the shared copy"
+_REPLACED = (
+    "a file that is excluded or ignored has taken its name, so the remote keeps its own version; "
+    "`continuum status` says how to share yours"
+)
+_CANNOT_TAKE_MASK = (
+    "it has lost a link that stood in for a mask from another clone of yours, and its header cannot take that mask "
+    "back; make that property a plain list, in a header that parses"
+)
 _FEWEST_LOST = 3
 
 MASS_LOSS_REMEDY = (
@@ -43,6 +51,8 @@ class Why(StrEnum):
     """Why a change stays on this machine."""
 
     PRIVATE = "private"
+    RENAMED = "renamed"
+    """It is hidden only by a name that it had, and nothing on the remote is to be withdrawn for it."""
     SECRET = "secret"
     UNLINKED = "unlinked"
     OUTSIDE = "outside"
@@ -68,9 +78,14 @@ class Held:
             )
         return f"{self.path}{f':{self.line}' if self.line else ''} was not sent: {self.message}."
 
+    @property
+    def is_hidden(self) -> bool:
+        """Whether its name is not for agents."""
+        return self.why in (Why.PRIVATE, Why.RENAMED)
+
     def for_agents(self) -> "Held":
         """Return it without the name of a hidden note."""
-        if self.why is Why.PRIVATE:
+        if self.is_hidden:
             return replace(self, path=A_HIDDEN_NOTE)
         return self
 
@@ -86,6 +101,10 @@ class Outgoing:
     """Those of them that the remote's readers may not see."""
     withdrawn: set[str] = field(default_factory=set)
     """The changes that delete a file for the others, while it stays here."""
+    uncovered: dict[str, Change] = field(default_factory=dict)
+    """The edits by which files here get back the masks that are sent in them. See `borrowed_masks`."""
+    replaced: set[str] = field(default_factory=set)
+    """The shared files whose names an excluded or ignored one has taken."""
 
 
 def choose(
@@ -99,6 +118,7 @@ def choose(
     verdict = judge(context, clone, clone.tree(base), changes)
     changes = _with_unchanged(clone, base, changes, verdict.hidden)
     found = Outgoing(hidden=verdict.hidden, kept_back=verdict.hidden | verdict.unchecked | problems.keys())
+    found.replaced = verdict.replaced
     found.held += [Held(path, Why.UNFIT, reason) for path, reason in problems.items()]
     _hold_faulty(changes, found)
     for path in with_unlinked_blockers(context, clone, changes):
@@ -110,7 +130,11 @@ def choose(
     to_mask = changes
     if leaving := _keys_of(clone, withdrawn) & verdict.keys:
         to_mask = _with_unchanged(clone, base, changes, verdict.mentioning)
-    found.changes = with_masks(context, clone, to_mask, found.kept_back, verdict.keys, leaving)
+    masked = with_masks(context, clone, to_mask, found.kept_back, verdict.keys, leaving)
+    found.changes, found.uncovered = masked.changes, masked.uncovered
+    for old_path, path in masked.stuck.items():
+        found.held.append(Held(path, Why.UNFIT, _CANNOT_TAKE_MASK))
+        found.kept_back |= {old_path, path}
     found.changes |= {path: Change(old, None) for path, old in withdrawn.items()}
     found.withdrawn = set(withdrawn)
     _sort_attachments(context, clone, base, found, withdrawn)
@@ -198,7 +222,9 @@ def _hold_or_withdraw_shared(
         found.kept_back.add(path)  # or a note that was renamed as well would reach the others as deleted
         if path in teammates and place != path:  # it has only gone along with the folder that this user excludes
             continue
-        if place in found.hidden and withdraw and path not in waiting:
+        if place == path and path in found.replaced:
+            found.held.append(Held(path, Why.RENAMED, _REPLACED))
+        elif place in found.hidden and withdraw and path not in waiting:
             withdrawn[path] = old
         elif place in found.hidden and not is_tombstone(old):
             found.held.append(Held(path, Why.PRIVATE, _STILL_SHARED))

@@ -148,7 +148,7 @@ def _record(vault: Vault, held: list[Held]) -> None:
     """Save what was held back, in words that are fit for an agent."""
     problems = []
     for each in held:
-        if each.why is Why.PRIVATE:
+        if each.is_hidden:
             problems.append(SyncProblem(SyncProblemKind.HELD, str(each.for_agents())))
         elif each.why is Why.WAITING or (each.why is not Why.UNLINKED and excluding_file(vault, each.path) is None):
             problems.append(SyncProblem(SyncProblemKind.HELD, str(each), each.path))
@@ -335,7 +335,7 @@ def _finished(context: Context, clone: Clone, report: SyncReport, shared: Set[st
     if state := read_sync_state(clone.vault.folder):
         report.auto, report.last = state.auto, state.last
     in_doubt = filter(None, map(clone.vault.within_own, excluded_in_doubt(clone.vault)))
-    report.held += [Held(masked(path), Why.PRIVATE, IN_DOUBT) for path in in_doubt]
+    report.held += [Held(masked(path), Why.RENAMED, IN_DOUBT) for path in in_doubt]
     _tell_of_held(context, clone.vault, report)
     report.held += [Held(masked(path), Why.OUTSIDE, _MOVE_IT_IN) for path in lying_outside(context, clone, shared)]
     for overlap in report.overlaps:

@@ -111,6 +111,15 @@ def ignored_by_move(vault: Vault) -> "Places":
     return {}
 
 
+def stop_ignoring(vault: Vault, paths: Collection[str]) -> None:
+    """Forget the former names by which some files of the environment folder are kept from sync. Raises Busy."""
+    if paths and vault.state:
+        from vaultkeeper.vault.place_record import forget_places
+
+        with suppress(OSError):
+            forget_places(state_of_ignored(vault.state), vault.folder, paths)
+
+
 def excluded_by_move(vault: Vault) -> "Places":
     """Return the files and folders that are excluded only because of a name that they had."""
     if not vault.state or not os.path.exists(places_file(vault.state, vault.root)):
