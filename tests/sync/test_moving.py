@@ -1,6 +1,5 @@
 """A synced environment that moves, and one that meets its remote again without its git history."""
 
-import os
 import shutil
 
 import pytest
@@ -120,14 +119,47 @@ def test_of_a_purged_memory_only_new_words_are_sent_under_any_name(team, ada, pu
     assert b"Friday" in shared_text(team)
 
 
-def test_a_purge_holds_once_the_remotes_history_is_rewritten(team, ada, purged):
+def rewrite_history(team):
     plain = team.plain_clone()
     branch = git(plain, "branch", "--show-current").stdout.decode().strip()
     git(plain, "checkout", "--orphan", "clean")
     git(plain, "commit", "-m", "Start again")
     git(plain, "push", "--force", "origin", f"clean:{branch}")
+
+
+def test_a_purge_holds_once_the_remotes_history_is_rewritten(team, ada, purged):
+    rewrite_history(team)
     attach_again(team, ada)
     assert b"kakapo" not in shared_text(team)
+
+
+@pytest.mark.parametrize("mode", [0o644, 0o444])
+def test_a_copy_of_a_purged_text_that_the_history_lacks_is_kept_private(team, ada, purged, mode):
+    ada.write(purged.path, ada.read(purged.path) + "\nAsk Wombat\n").chmod(mode)
+    rewrite_history(team)
+    attach_again(team, ada)
+    if purged.file.exists():
+        purged.file.chmod(0o644)
+    ada.sync()
+    (kept,) = ada.holding("Wombat")
+    assert "Kept from a purge" in kept
+    assert b"Wombat" not in team.history()
+    assert ada.memory.recall("Wombat") == []
+    del ada.environ["CONTINUUM_AGENT"]
+    assert kept in ada.run("sync").stderr
+    ada.run("forget", kept, "--purge")
+    assert ada.holding("kakapo") == []
+
+
+def test_a_link_to_a_hidden_note_is_kept_and_masked_in_a_draft(team, ada):
+    ada.write("Knowledge/Zebra.md", PRIVATE)
+    ada.write("Knowledge/Links (K-abcdefgh).md", LINKS + "finished\n")
+    ada.sync()
+    ada.write("Knowledge/Links (K-abcdefgh).md", LINKS + "draft\n")
+    attach_again(team, ada)
+    ada.sync()
+    assert ada.read("Knowledge/Links (K-abcdefgh).md") == LINKS + "finished\n"
+    assert b"Zebra" not in team.history()
 
 
 def test_a_read_only_file_that_the_remote_deleted_is_not_sent_later(team, ada, purged):
@@ -151,14 +183,46 @@ def test_rival_texts_are_a_conflict(team, ada, bob, first):
     assert ada.read("Knowledge/Port.md") == "port 2\n"
 
 
-def test_a_draft_from_a_backup_does_not_replace_the_finished_note(team, ada):
+@pytest.mark.parametrize("other_was_sent", [False, True])
+def test_a_draft_from_a_backup_does_not_replace_the_finished_note(team, ada, other_was_sent):
     ada.write("Knowledge/Other.md", "other\n")
+    if other_was_sent:
+        ada.sync()
+    ada.write("Knowledge/Doc.md", DOC + "finished\n")
+    ada.sync()
+    ada.write("Knowledge/Doc.md", DOC + "draft\n")
+    assert len(attach_again(team, ada).conflicts) == 1
+    assert ada.read("Knowledge/Doc.md") == DOC + "finished\n"
+    assert ada.holding("draft")
+
+
+def test_nor_does_one_under_an_earlier_name(team, ada):
+    header = "---\nid: K-abcdefgh\n---\n"
+    finished = ada.write("Knowledge/Final.md", header + "finished\n")
+    ada.sync()
+    finished.unlink()
+    ada.write("Knowledge/Early.md", header + "draft\n")
+    assert len(attach_again(team, ada).conflicts) == 1
+    assert ada.read("Knowledge/Final.md") == header + "finished\n"
+    assert "Knowledge/Early.md" not in team.shared()
+    assert b"doubtful base" not in team.history()
+
+
+def test_a_draft_that_is_held_back_meets_the_finished_note_in_a_conflict(team, ada):
     ada.write("Knowledge/Doc.md", "finished\n")
     ada.sync()
-    os.utime(ada.write("Knowledge/Doc.md", "draft\n"), (1e9, 1e9))
+    ada.write("Knowledge/Doc.md", PRIVATE + "draft\n")
     attach_again(team, ada)
-    assert ada.read("Knowledge/Doc.md") == "finished\n"
-    assert ada.holding("draft")
+    assert ada.holding("finished")
+    assert ada.holding("doubtful base") == []
+
+
+def test_a_draft_does_not_undo_a_tick(team, ada):
+    ada.write("Knowledge/List.md", "- [x] pack\n- [ ] go\n")
+    ada.sync()
+    ada.write("Knowledge/List.md", "- [ ] pack\n")
+    attach_again(team, ada)
+    assert ada.read("Knowledge/List.md") == "- [x] pack\n- [ ] go\n"
 
 
 @pytest.mark.parametrize(

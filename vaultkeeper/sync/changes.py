@@ -13,6 +13,7 @@ _ALIKE_PERCENT = 70
 _FEWEST_WORDS = 8
 _FEWEST_OPENING_WORDS = 3
 _MOST_COMPARED = 200
+_DOUBTFUL = b"\n# continuum: doubtful base\n"
 
 
 class Change(NamedTuple):
@@ -23,6 +24,16 @@ class Change(NamedTuple):
 
 
 Changes: TypeAlias = Mapping[str, Change]
+
+
+def as_doubtful(version: bytes) -> bytes:
+    """Mark a version in a base as one that the folder may never have had. It gives only ids and masks."""
+    return version + _DOUBTFUL
+
+
+def is_doubtful(version: bytes) -> bool:
+    """Tell whether `as_doubtful` marked a version."""
+    return version.endswith(_DOUBTFUL)
 
 
 class Side:
@@ -72,10 +83,10 @@ class Side:
         """Find a note with no id of its own that was renamed and edited. A short one must have been only added to."""
         from rapidfuzz import fuzz, process
 
-        words = _own_words(old)
-        if len(words) < _FEWEST_OPENING_WORDS or len(self._added) > _MOST_COMPARED or not _has_no_id(path, old):
+        words = own_words(old)
+        if len(words) < _FEWEST_OPENING_WORDS or len(self._added) > _MOST_COMPARED or not has_no_id(path, old):
             return None
-        candidates = {other: _own_words(data) for other, data in self._added.items() if _has_no_id(other, data)}
+        candidates = {other: own_words(data) for other, data in self._added.items() if has_no_id(other, data)}
         added_to = [other for other, later in candidates.items() if later[: len(words)] == words]
         if len(added_to) == 1:
             return added_to[0]
@@ -87,10 +98,11 @@ class Side:
         return best[2]
 
 
-def _has_no_id(path: str, data: bytes) -> bool:
+def has_no_id(path: str, data: bytes) -> bool:
+    """Tell whether a file is a note that is known only by its path."""
     return is_note(path) and stated_id(path, data) is None
 
 
-def _own_words(data: bytes) -> list[bytes]:
+def own_words(data: bytes) -> list[bytes]:
     """Leave out what a template gives every note: the header, headings, and labels with nothing after them."""
     return re.sub(rb"(?ms)\A---.*?^---|^#[^\n]*|^[^\n]*:\W*?$", b"", data[:5000]).split()

@@ -20,6 +20,8 @@ from vaultkeeper.sync.name_clashes import without_clashes
 from vaultkeeper.sync.notices import doubtful_retirement, give_notice
 from vaultkeeper.sync.older_merges import check_older_merges
 from vaultkeeper.sync.outgoing import Outgoing, choose, refuse_if_emptied
+from vaultkeeper.sync.private_copies import keep_privately
+from vaultkeeper.sync.renamed_purges import erase_traces_of_copies
 from vaultkeeper.sync.taken_tasks import taken_tasks
 from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.location import MARKER
@@ -51,6 +53,8 @@ class Round:
     merged: dict[str, bytes | None] = field(default_factory=dict)
     doubtful: list[str] = field(default_factory=list)
     """The incoming notes whose retirement may have been meant for an earlier text."""
+    to_keep: dict[str, bytes] = field(default_factory=dict)
+    """The files that a purge takes whole, though they may have words of this user's."""
 
 
 def plan(context: Context, clone: Clone, tip: str | None, consent: Consent, *, base: str | None = None) -> Round:
@@ -60,14 +64,15 @@ def plan(context: Context, clone: Clone, tip: str | None, consent: Consent, *, b
     if tip != base:
         check_remote(clone, tip, first_contact=base is None)
     has_shared_history = base is not None
+    to_keep: dict[str, bytes] = {}
     if tip and not has_shared_history:
-        base = rebuilt_base(context, clone, head, tip)
+        base, to_keep = rebuilt_base(context, clone, head, tip)
     incoming = clone.changes(base, tip)
     outgoing = choose(context, clone, base, head, incoming, withdraw=consent.withdraw)
     marker = marker_in(incoming[MARKER].new or b"") if MARKER in incoming else read_marker(clone.vault.folder)
     read_only = bool(marker and marker.format > FORMAT)
     merged = {} if read_only else merge_folders(incoming, outgoing.changes)
-    planned = Round(clone, head, tip, base, outgoing, incoming, read_only, merged)
+    planned = Round(clone, head, tip, base, outgoing, incoming, read_only, merged, to_keep=to_keep)
     if not base or not tip or read_only:
         return planned
     if has_shared_history:  # else nothing tells which commits have been checked already
@@ -129,7 +134,10 @@ def merge_and_receive(context: Context, planned: Round, consent: Consent) -> str
         return None
     for path in planned.doubtful:
         give_notice(context, clone.vault, path, doubtful_retirement(path))
+    for path, data in planned.to_keep.items():
+        keep_privately(context, clone.vault, path, data)
     receive(context, clone, planned.head, made)
+    erase_traces_of_copies(context, clone.vault, planned.incoming, planned.outgoing.changes)
     return made
 
 

@@ -8,16 +8,18 @@ lacks, but for purged ones, so nothing is sent as deleted.
 from collections import Counter
 from collections.abc import Mapping
 from itertools import accumulate
+from typing import NamedTuple
 
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync.attachments import used_only_in_hiding
 from vaultkeeper.sync.audiences import Verdict, judge
-from vaultkeeper.sync.changes import Change
+from vaultkeeper.sync.changes import Change, as_doubtful, has_no_id
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.conflict_notes import lost_version, note_at, stated_id
 from vaultkeeper.sync.masked_links import masks_between
 from vaultkeeper.sync.past_versions import PastVersions, Version
 from vaultkeeper.sync.purges import is_tombstone
+from vaultkeeper.sync.renamed_purges import rewords
 from vaultkeeper.sync.shareable import FILE_BYTES, is_note
 from vaultkeeper.system.repository import blob_id
 from vaultkeeper.vault.references import mentions_in
@@ -26,14 +28,24 @@ from vaultkeeper.vault.template import is_template
 _NEVER = -1
 
 
-def rebuilt_base(context: Context, clone: Clone, head: str | None, tip: str) -> str | None:
-    """Return a commit, on no branch, of the versions that the folder's files descend from. None if all are new."""
+class RebuiltBase(NamedTuple):
+    """`commit` is on no branch, and None if all files are new.
+
+    `to_keep` are the copies of purged notes whose new words, if they have any, cannot be told from the purged ones.
+    """
+
+    commit: str | None
+    to_keep: dict[str, bytes]
+
+
+def rebuilt_base(context: Context, clone: Clone, head: str | None, tip: str) -> RebuiltBase:
+    """Find the versions that the folder's files descend from."""
     changes = clone.live_changes(None, head)[0]
     files = {path: new for path, (_, new) in changes.items() if new is not None}
     if not files:
-        return None
+        return RebuiltBase(None, {})
     tracing = _Tracing(clone, tip, files, judge(context, clone, (), changes))
-    return clone.commit(None, tracing.base(), scratch=True)
+    return RebuiltBase(clone.commit(None, tracing.base(), scratch=True), tracing.to_keep())
 
 
 class _Tracing:
@@ -43,16 +55,34 @@ class _Tracing:
         self._at_tip = clone.tree(tip)
         self._matches = {path: self._matching(path) for path in files}
         self._moment = self._last_synced()
+        self._had = self._commits_had()
+        self._purged = {path: found for path in files if (found := self._before_purge(path)) is not None}
 
     def base(self) -> dict[str, bytes]:
         """Return the content of the base, by path."""
-        purged = {path: found for path in self._files if (found := self._before_purge(path)) is not None}
         own = self._withdrawn_from_here()
-        origins = [self._origin(path) for path in self._files if path not in purged and path not in own]
-        origins += self._purged_without_id()
-        blobs = {version.path: version.blob for version in origins if version}
-        contents = self._clone.git.read(blobs.values(), FILE_BYTES)
-        return {path: contents[blob] for path, blob in blobs.items() if blob in contents} | purged
+        traced = {path: self._origin(path) for path in self._files if path not in self._purged and path not in own}
+        origins = {path: version for path, version in traced.items() if version}
+        doubtful = {path: version for path, version in origins.items() if not self._is_sure(path, version)}
+        sure = [version for path, version in origins.items() if path not in doubtful] + self._purged_without_id()
+        base = self._contents({version.path: version for version in sure})
+        base |= {path: as_doubtful(data) for path, data in self._contents(doubtful).items()}
+        return base | self._purged
+
+    def to_keep(self) -> dict[str, bytes]:
+        """Return the purged notes that are their own base, though the remote's history lacks that text."""
+        whole = {path: data for path, data in self._purged.items() if data == self._files[path] and data.strip()}
+        return {path: data for path, data in whole.items() if not self._past.by_blob[blob_id(data)]}
+
+    def _contents(self, versions: Mapping[str, Version]) -> dict[str, bytes]:
+        contents = self._clone.git.read((version.blob for version in versions.values()), FILE_BYTES)
+        return {path: contents[version.blob] for path, version in versions.items() if version.blob in contents}
+
+    def _is_sure(self, path: str, origin: Version) -> bool:
+        """A file may be a draft of a version that the folder never had, unless it has the same text or purges it."""
+        data = self._files[path]
+        is_same = bool(self._matches[path]) or origin.blob == blob_id(data)
+        return origin.start in self._had or is_same or is_tombstone(data)
 
     def _matching(self, path: str) -> list[Version]:
         """Return the versions that a file is the same as, but for masks.
@@ -86,6 +116,22 @@ class _Tracing:
         totals = dict(zip(moments, accumulate(steps[moment] for moment in moments), strict=True))
         return max(moments, key=totals.__getitem__, default=_NEVER)
 
+    def _commits_had(self) -> set[int]:
+        """Return the commits that the folder is shown to have had.
+
+        The last to bring one of its notes shows nothing: a backup may hold that note from before it was sent, beside
+        drafts of the others. Nor does a hidden note or an attachment, which may have been sent at any later time.
+        """
+        starts = set()
+        for path, versions in self._matches.items():
+            is_sent_at_once = is_note(path) and path not in self._verdict.hidden
+            if versions and is_sent_at_once and not is_template(path, self._files[path]):
+                starts.add(versions[0].start)
+        earlier = sorted(start for start in starts if start <= self._moment)[:-1]
+        if not earlier:
+            return set()
+        return self._past.leading_to(earlier[-1])
+
     def _withdrawn_from_here(self) -> set[str]:
         """Return the hidden files, and their attachments, that the remote lacks. They are this machine's own."""
         hidden = {path: self._files[path] for path in self._verdict.hidden}
@@ -114,17 +160,20 @@ class _Tracing:
         return data
 
     def _purged_without_id(self) -> list[Version]:
-        """Return the purged notes that the folder had, and may have under another name. Only likeness can tell."""
+        """Return the purged notes that the folder may have had, and have under another name. Only likeness can tell."""
+        new = {path: data for path, data in self._files.items() if not self._matches[path] and has_no_id(path, data)}
         found = []
         for note_id in self._past.tombstones:
             for version in self._past.by_id[note_id]:
-                was_here = version.is_current_at(self._moment) and version.path not in self._files
-                if was_here and not stated_id(version.path, self._past.text(version)):
+                text = self._past.text(version)
+                if version.end <= self._moment or version.path in self._files or stated_id(version.path, text):
+                    continue
+                if version.is_current_at(self._moment) or any(rewords(text, *each) for each in new.items()):
                     found.append(version)
         return found
 
     def _origin(self, path: str) -> Version | None:
-        """Return the version that a file descends from. With none, it is new, or a conflict if the remote has one."""
+        """Return a file's likeliest ancestor. With none, it is new, or a conflict if the remote has one."""
         if matches := self._matches[path]:
             return self._unless_in_doubt(matches[-1])
         data = self._files[path]
@@ -173,12 +222,12 @@ class _Tracing:
         return version.end > self._moment and version.path not in self._at_tip and not was_renamed
 
     def _nearest(self, data: bytes, versions: list[Version]) -> Version:
-        """Of equals, take the one last synced, or the oldest: too early a base makes a conflict, too late a loss."""
+        """Of equals, take one that it had, the last synced, or the oldest: too late a base makes a loss."""
         from rapidfuzz.distance import Levenshtein
 
-        def distance(version: Version) -> tuple[int, bool]:
+        def distance(version: Version) -> tuple[int, bool, bool]:
             lines = Levenshtein.distance(self._past.text(version).splitlines(), data.splitlines())
-            return lines, not version.is_current_at(self._moment)
+            return lines, version.start not in self._had, not version.is_current_at(self._moment)
 
         return min(versions, key=distance)
 

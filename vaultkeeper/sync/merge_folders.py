@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from vaultkeeper.sync.changes import Change, Changes, Side
+from vaultkeeper.sync.changes import Change, Changes, Side, is_doubtful
 from vaultkeeper.sync.conflict_notes import Clash, conflict_files, is_about, kept_open, lost_version
 from vaultkeeper.sync.purges import apply_purges, is_tombstone, new_words_conflict
+from vaultkeeper.sync.renamed_purges import conflict_for_copy, renamed_copies
 from vaultkeeper.sync.rival_keys import settle_rival_keys
 from vaultkeeper.sync.shareable import is_note
 from vaultkeeper.vault.conflicts import FOLDER, About
@@ -40,7 +41,8 @@ class _Merge:
 
     def run(self) -> dict[str, bytes | None]:
         first, second = self._first.changes, self._second.changes
-        both = sorted(first.keys() & second.keys())
+        settled = self._purge_copies(self._first, self._second) | self._purge_copies(self._second, self._first)
+        both = sorted((first.keys() & second.keys()) - settled)
         for path in both:
             if first[path].old is not None:
                 first_place = self._place(path, self._first, self._second)
@@ -59,6 +61,21 @@ class _Merge:
             for clash in settle_rival_keys(first, second, self._result):
                 self._conflict_files |= conflict_files(clash)
         return self._conflict_files | self._result
+
+    def _purge_copies(self, purger: Side, editor: Side) -> set[str]:
+        """Leave only the new words of purged notes that `editor` has renamed. Returns the paths that this settles."""
+        settled = set()
+        for copy, originals in renamed_copies(purger, editor).items():
+            settled |= {copy, *originals}
+            self._taken.add(copy)
+            self._result |= dict.fromkeys(originals)
+            if editor is self._first and self._is_hidden(copy):
+                continue
+            self._result[copy] = None
+            if copy in purger.changes and purger.changes[copy] != editor.changes[copy]:  # another note of that name
+                self._result[copy] = purger.changes[copy].new
+            self._conflict_files |= conflict_for_copy(purger, originals, copy, editor.changes[copy].new or b"")
+        return settled
 
     def _place(self, path: str, side: Side, other: Side) -> str | None:
         """Return where a side has the file now. A rename to another note's name is not followed."""
@@ -133,6 +150,8 @@ class _Merge:
         self._conflict_files |= conflict_files(Clash(target, kept, lost, about, other_path, shared_path))
 
     def _merged(self, path: str, old: bytes | None, ours: bytes, theirs: bytes) -> tuple[bytes, bytes, list[str]]:
+        if old and is_doubtful(old):
+            old = None
         if theirs in (old, ours):
             return ours, ours, []
         if ours == old:

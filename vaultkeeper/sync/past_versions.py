@@ -34,7 +34,7 @@ class PastVersions:
 
     def __init__(self, clone: Clone, tip: str) -> None:
         self._clone = clone
-        self._all = _read_versions(clone, tip)
+        self._commits, self._all = _read_history(clone, tip)
         self.by_path: defaultdict[str, list[Version]] = defaultdict(list)
         self.by_blob: defaultdict[str, list[Version]] = defaultdict(list)
         for version in self._all:
@@ -44,6 +44,11 @@ class PastVersions:
     def text(self, version: Version) -> bytes:
         """Return a version of a note, or nothing for another file or one that is too large."""
         return self._texts.get(version.blob, b"")
+
+    def leading_to(self, moment: int) -> set[int]:
+        """Return the numbers of a commit and its ancestors. An earlier commit may be on another branch."""
+        ancestors = set(self._clone.git.text("rev-list", self._commits[moment], "--").split())
+        return {number for number, commit in enumerate(self._commits) if commit in ancestors}
 
     @cached_property
     def by_id(self) -> defaultdict[str, list[Version]]:
@@ -65,15 +70,18 @@ class PastVersions:
         return self._clone.git.read((version.blob for version in self._all if is_note(version.path)), FILE_BYTES)
 
 
-def _read_versions(clone: Clone, tip: str) -> list[Version]:
-    options = ("--reverse", "--topo-order", "--root", "-m", "--raw", "--no-renames", "--no-abbrev", "--format=%ct")
-    fields = iter(os.fsdecode(clone.git.run("log", "-z", *options, tip, "--")).split("\0"))
+def _read_history(clone: Clone, tip: str) -> tuple[list[str], list[Version]]:
+    options = ("--reverse", "--topo-order", "--root", "-m", "--raw", "--no-renames", "--no-abbrev")
+    fields = iter(os.fsdecode(clone.git.run("log", "-z", *options, "--format=%H %ct", tip, "--")).split("\0"))
+    commits: list[str] = []
     versions: list[Version] = []
     current: dict[str, Version] = {}
     number, time = -1, 0
     for field in map(str.strip, fields):
-        if field.isdigit():
-            number, time = number + 1, int(field)
+        if field and not field.startswith(":"):
+            commit, seconds = field.split()
+            number, time = len(commits), int(seconds)
+            commits.append(commit)
         elif field:
             _, mode, _, blob, _ = field.split()
             path = next(fields)
@@ -84,4 +92,4 @@ def _read_versions(clone: Clone, tip: str) -> list[Version]:
             if mode.startswith("100") and is_safe(path):
                 current[path] = Version(path, blob, time, number)
                 versions.append(current[path])
-    return versions
+    return commits, versions

@@ -1,9 +1,11 @@
 """Merging a purge with work that was done without knowing of it. The purged words never come back."""
 
 import posixpath
+from collections.abc import Sequence
 from contextlib import suppress
 
 from vaultkeeper.errors import BrokenHeader
+from vaultkeeper.index.phrases import stems_of
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync.changes import Changes, Side
 from vaultkeeper.sync.conflict_notes import conflict_note, is_about, lost_version, note_at
@@ -55,7 +57,11 @@ def follow_purges(context: Context, vault: Vault, incoming: Changes) -> None:
 
 def new_words_conflict(path: str, tombstone: bytes, purged: bytes, edited: bytes) -> dict[str, bytes]:
     """Return a conflict note with what `edited` added to the purged text, if anything. Keeping it makes a new note."""
-    text = _new_words(_body(purged), _body(edited))
+    return purge_conflict(path, tombstone, new_words(body_of(purged), body_of(edited)))
+
+
+def purge_conflict(path: str, tombstone: bytes, text: str) -> dict[str, bytes]:
+    """Return the conflict note that holds some new words, if there are any."""
     if not text:
         return {}
     seed = f"{path} {content_hash(text.encode())}"
@@ -98,19 +104,48 @@ def apply_purges(purger: Side, other: Changes, result: dict[str, bytes | None]) 
     return conflicts
 
 
-def _body(data: bytes) -> str:
+def body_of(data: bytes) -> str:
+    """Return a note's text without its header."""
     text = decode(data)
     return text[read_header(text).size :]
 
 
-def _new_words(purged: str, edited: str) -> str:
-    """Return the edited text less the purged one's lines, and with a blank for each run of its words."""
-    runs = set()
+def new_words(purged: str, edited: str) -> str:
+    """Return the edited text less the purged one's lines, and with a blank for each run of its words.
+
+    A line that was reworded may have left its words in any order, so each of those is blanked on its own.
+    """
+    runs: set[tuple[str, ...]] = set()
+    said = _spaced(_words(edited))
     for line in purged.splitlines():
-        words = tuple(map(caseless, _WORD.findall(line)))
+        words = _words(line)
+        if _spaced(words) not in said:
+            runs |= _telling_words(line)
         size = min(len(words), _RUN_OF_WORDS)
         runs |= {words[start : start + size] for start in range(len(words) - size + 1)}
-    lines = (_blanked(line, runs) for line in edited.splitlines())
+    return _without_runs(edited, runs)
+
+
+def without_any_word(purged: str, edited: str) -> str:
+    """Return the edited text with a blank for each word of the purged one."""
+    return _without_runs(edited, _telling_words(purged))
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(map(caseless, _WORD.findall(text)))
+
+
+def _spaced(words: Sequence[str]) -> str:
+    return f" {' '.join(words)} "
+
+
+def _telling_words(text: str) -> set[tuple[str, ...]]:
+    """Return each word as a run of one, but for words such as "the"."""
+    return {(word,) for word in _words(text) if stems_of(word)}
+
+
+def _without_runs(text: str, runs: set[tuple[str, ...]]) -> str:
+    lines = (_blanked(line, runs) for line in text.splitlines())
     return "\n".join(line for line in lines if _WORD.search(line.replace(_BLANK, "")))
 
 
