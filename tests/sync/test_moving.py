@@ -108,15 +108,15 @@ def test_an_edit_of_a_deleted_note_is_a_conflict(team, ada, purged):
     assert ada.read("Knowledge/Gone.md") == "still needed\n"
 
 
-def test_of_a_purged_memory_only_new_words_are_sent_under_any_name(team, ada, purged):
+def test_an_edited_copy_of_a_purged_memory_is_kept_private_under_any_name(team, ada, purged):
     text = purged.file.read_text()
     purged.file.unlink()
     ada.write("Knowledge/One.md", text + "\nCall on Monday\n")
     ada.write("Knowledge/Two.md", text + "\nWrite on Friday\n")
     attach_again(team, ada)
     assert b"kakapo" not in shared_text(team)
-    assert b"Monday" in shared_text(team)
-    assert b"Friday" in shared_text(team)
+    assert b"Monday" not in team.history()
+    assert ["Kept from a purge" in path for word in ("Monday", "Friday") for path in ada.holding(word)] == [True, True]
 
 
 def rewrite_history(team):

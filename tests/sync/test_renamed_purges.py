@@ -16,15 +16,13 @@ def renamed(team, ada, bob):
     debt.unlink()
 
 
-@pytest.mark.parametrize("order", ["purge first", "edit first", "no history"])
+@pytest.mark.parametrize("order", ["purge first", "edit first"])
 def test_only_its_new_words_are_kept(team, ada, bob, order):
     ada.write("Knowledge/Arrears of kakapo.md", REWORDED)
     ada.write("Knowledge/Lunch.md", "Bring money for lunch\n")
     if order == "edit first":
         ada.sync()
     bob.sync()
-    if order == "no history":
-        attach_again(team, ada)
     team.settle()
     (conflict,) = ada.holding("Wombat")
     kept = "Arrears of (purged)\ntags: [urgent]\nThe (purged) still (purged) us (purged), ask Wombat\n"
@@ -32,6 +30,8 @@ def test_only_its_new_words_are_kept(team, ada, bob, order):
     assert len(ada.memory.sync.conflicts()) == 1
     assert b"kakapo" not in shared_text(team)
     assert ada.holding("kakapo") == []
+    versions = [file for file in (team.root / "ada/home/state").rglob("*") if file.is_file()]
+    assert [file for file in versions if b"kakapo" in file.read_bytes()] == []
     assert bob.read("Knowledge/Lunch.md") == "Bring money for lunch\n"
 
 
@@ -51,4 +51,13 @@ def test_a_private_copy_stays_as_it_is(team, ada, bob):
     bob.sync()
     ada.sync()
     assert ada.read("Knowledge/Arrears.md") == text
+    assert b"Wombat" not in team.history()
+
+
+def test_it_is_kept_private_in_a_folder_that_has_lost_its_history(team, ada, bob):
+    ada.write("Knowledge/Arrears of kakapo.md", REWORDED)
+    bob.sync()
+    attach_again(team, ada)
+    (kept,) = ada.holding("Wombat")
+    assert "Kept from a purge" in kept
     assert b"Wombat" not in team.history()

@@ -2,7 +2,7 @@
 
 With none, all of its files would count as new, and bring back whatever the remote has dropped since. So each file is
 traced to the version in the remote's history that it descends from. The base has no file that the folder simply
-lacks, but for purged ones, so nothing is sent as deleted.
+lacks, so nothing is sent as deleted.
 """
 
 from collections import Counter
@@ -64,15 +64,18 @@ class _Tracing:
         traced = {path: self._origin(path) for path in self._files if path not in self._purged and path not in own}
         origins = {path: version for path, version in traced.items() if version}
         doubtful = {path: version for path, version in origins.items() if not self._is_sure(path, version)}
-        sure = [version for path, version in origins.items() if path not in doubtful] + self._purged_without_id()
+        sure = [version for path, version in origins.items() if path not in doubtful]
         base = self._contents({version.path: version for version in sure})
         base |= {path: as_doubtful(data) for path, data in self._contents(doubtful).items()}
         return base | self._purged
 
     def to_keep(self) -> dict[str, bytes]:
-        """Return the purged notes that are their own base, though the remote's history lacks that text."""
+        """Return the purged notes that go whole, though the remote's history lacks that very text."""
         whole = {path: data for path, data in self._purged.items() if data == self._files[path] and data.strip()}
-        return {path: data for path, data in whole.items() if not self._past.by_blob[blob_id(data)]}
+        return {path: data for path, data in whole.items() if not self._is_in_history(path)}
+
+    def _is_in_history(self, path: str) -> bool:
+        return bool(self._matches[path] or self._past.by_blob[blob_id(self._files[path])])
 
     def _contents(self, versions: Mapping[str, Version]) -> dict[str, bytes]:
         contents = self._clone.git.read((version.blob for version in versions.values()), FILE_BYTES)
@@ -142,35 +145,37 @@ class _Tracing:
     def _before_purge(self, path: str) -> bytes | None:
         """Return the base of a note that the remote has purged, under whatever name it is here.
 
-        Unless the merge can tell its new words from the purged ones, it is its own base, and so goes whole.
+        It is its own base, and so goes whole: the history may have been cleaned, and cannot tell which words are new.
         """
         data = self._files[path]
         if not is_note(path) or not self._past.tombstones or is_tombstone(data):
             return None
-        names = [path, *(version.path for version in self._past.by_blob[blob_id(data)] if data.strip())]
-        note_ids = (note_at(name, data).id for name in names)  # a note typed by hand has its id from its name
-        note_id = next((each for each in note_ids if each in self._past.tombstones), None)
+        note_id = self._purged_id(path)
         if note_id is None:
             return None
+        if path not in self._verdict.hidden:
+            return data
         texts = [version for version in self._past.by_id[note_id] if not is_tombstone(self._past.text(version))]
         if texts and self._past.tombstones[note_id].path in self._at_tip:
             return self._past.text(self._nearest(data, texts))
-        if path in self._verdict.hidden:
-            return None
-        return data
+        return None
 
-    def _purged_without_id(self) -> list[Version]:
-        """Return the purged notes that the folder may have had, and have under another name. Only likeness can tell."""
-        new = {path: data for path, data in self._files.items() if not self._matches[path] and has_no_id(path, data)}
-        found = []
+    def _purged_id(self, path: str) -> str | None:
+        """A note typed by hand has its id from its name. Once that has changed, only likeness can tell."""
+        data = self._files[path]
+        names = [path, *(version.path for version in self._past.by_blob[blob_id(data)] if data.strip())]
+        for name in names:
+            if (note_id := note_at(name, data).id) in self._past.tombstones:
+                return note_id
+        if self._matches[path] or not has_no_id(path, data):
+            return None
         for note_id in self._past.tombstones:
             for version in self._past.by_id[note_id]:
                 text = self._past.text(version)
-                if version.end <= self._moment or version.path in self._files or stated_id(version.path, text):
-                    continue
-                if version.is_current_at(self._moment) or any(rewords(text, *each) for each in new.items()):
-                    found.append(version)
-        return found
+                may_have_left = version.end > self._moment and version.path not in self._files
+                if may_have_left and has_no_id(version.path, text) and rewords(text, path, data):
+                    return note_id
+        return None
 
     def _origin(self, path: str) -> Version | None:
         """Return a file's likeliest ancestor. With none, it is new, or a conflict if the remote has one."""

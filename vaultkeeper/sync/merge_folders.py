@@ -5,7 +5,7 @@ from collections.abc import Callable
 from vaultkeeper.sync.changes import Change, Changes, Side, is_doubtful
 from vaultkeeper.sync.conflict_notes import Clash, conflict_files, is_about, kept_open, lost_version
 from vaultkeeper.sync.purges import apply_purges, is_tombstone, new_words_conflict
-from vaultkeeper.sync.renamed_purges import conflict_for_copy, renamed_copies
+from vaultkeeper.sync.renamed_purges import conflict_for_copy, renamed_copies, tombstone_for_copy
 from vaultkeeper.sync.rival_keys import settle_rival_keys
 from vaultkeeper.sync.shareable import is_note
 from vaultkeeper.vault.conflicts import FOLDER, About
@@ -74,7 +74,10 @@ class _Merge:
             self._result[copy] = None
             if copy in purger.changes and purger.changes[copy] != editor.changes[copy]:  # another note of that name
                 self._result[copy] = purger.changes[copy].new
-            self._conflict_files |= conflict_for_copy(purger, originals, copy, editor.changes[copy].new or b"")
+            data = editor.changes[copy].new or b""
+            self._conflict_files |= conflict_for_copy(purger, originals, copy, data)
+            if editor is self._first and not self._first_is_unshared:  # others have it already
+                self._result |= tombstone_for_copy(purger, originals[0], copy, data)
         return settled
 
     def _place(self, path: str, side: Side, other: Side) -> str | None:

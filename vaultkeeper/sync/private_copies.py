@@ -27,8 +27,8 @@ def keep_privately(context: Context, vault: Vault, path: str, data: bytes) -> No
     with suppress(NoteChanged):
         context.writer.receive(vault, f"{vault.own}{place}", None, new_note(header, f"Was {path}:\n") + data)
     warning = (
-        f"{masked(place)} holds your copy of a purged note. The remote's history does not tell the purged words from "
-        "any that you added, so it is private and stays on this machine. Take what is yours from it, then erase it "
+        f"{masked(place)} holds your copy of a purged note. Nothing tells the purged words from any that you added, "
+        "so it is private and stays on this machine. Take what is yours from it, then erase it "
         f"with `continuum forget {note_id} --purge`."
     )
     add_notice(vault.folder, place, warning)

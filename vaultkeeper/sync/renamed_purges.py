@@ -10,6 +10,7 @@ from vaultkeeper.sync.conflict_notes import note_at
 from vaultkeeper.sync.purges import body_of, new_words, purge_conflict, tombstones_in, without_any_word
 from vaultkeeper.vault import names
 from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.splice import set_properties
 from vaultkeeper.vault.text import decode
 
 
@@ -53,8 +54,16 @@ def conflict_for_copy(purger: Side, originals: Sequence[str], path: str, copy: b
     bodies = "\n".join(map(body_of, purged.values()))
     labels = "\n".join(_labels(each, data) for each, data in purged.items())
     parts = [without_any_word(f"{labels}\n{bodies}", _labels(path, copy)), new_words(bodies, body_of(copy))]
-    place = tombstones_in(purger.changes)[note_at(originals[0], purged[originals[0]]).id]
+    place = _tombstone_of(purger, originals[0])
     return purge_conflict(place, purger.changes[place].new or b"", "\n".join(filter(None, parts)))
+
+
+def tombstone_for_copy(purger: Side, original: str, path: str, copy: bytes) -> dict[str, bytes]:
+    """Return one under the copy's own id, so that the machines which have the copy erase it too."""
+    place, note_id = _tombstone_of(purger, original), note_at(path, copy).id
+    tombstone = purger.changes[place].new or b""
+    new_place = place.replace(note_at(place, tombstone).id, note_id)
+    return {new_place: set_properties(tombstone, {"id": note_id}, path=new_place)}
 
 
 def erase_traces_of_copies(context: Context, vault: Vault, incoming: Changes, sent: Changes) -> None:
@@ -63,6 +72,10 @@ def erase_traces_of_copies(context: Context, vault: Vault, incoming: Changes, se
         from vaultkeeper.memory.purge import erase_traces
 
         erase_traces(context, vault, [note_at(path, sent[path].new or b"") for path in copies])
+
+
+def _tombstone_of(purger: Side, path: str) -> str:
+    return tombstones_in(purger.changes)[note_at(path, purger.changes[path].old or b"").id]
 
 
 def _labels(path: str, note: bytes) -> str:

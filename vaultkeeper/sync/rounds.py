@@ -13,6 +13,7 @@ from vaultkeeper.environments import places
 from vaultkeeper.environments.sharing import surrounding_repository
 from vaultkeeper.errors import Busy, CannotSync, NeedsConfirmation, RemoteUnavailable
 from vaultkeeper.index.skipped import IN_DOUBT
+from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync import exchange, tentative
 from vaultkeeper.sync.attachments import lying_outside
@@ -204,6 +205,9 @@ def preview(context: Context, vault: Vault, consent: Consent) -> SyncReport:
         context.reporter.warn(f"{loss}, so nothing will be synced. {MASS_LOSS_REMEDY}")
     for path in planned.doubtful:
         context.reporter.warn(doubtful_retirement(path))
+    if planned.to_keep:
+        copies = counted(len(planned.to_keep), "edited file")
+        context.reporter.warn(f"A purge will take {copies} here. The text will be kept, in a private note.")
     sent, received = _transfers(planned.outgoing.changes), _transfers(planned.incoming)
     report = SyncReport(vault.folder, clone.url, True, sent, received, planned.outgoing.held)
     _note_round(context, planned, report)
