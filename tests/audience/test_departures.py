@@ -79,8 +79,22 @@ def test_a_file_stays_excluded_when_another_takes_its_name(notes, indexed, text)
     (notes / "Th/Day.md").rename(notes / "Work/Moved.md")
     (notes / "Work/Moved.md").write_text(text)
     write(notes, "Th/Day.md", "Begun again.\n")
+    assert indexed() == ["Th/Night.md", "Work/Plan.md"]
+
+
+def test_so_it_does_if_it_is_saved_anew_with_an_edit(notes, indexed):
+    write(notes, ".continuumignore", "Th/Day.md")
+    write(notes, "Work/Moved.md", DAY.replace("went", "ran"))
+    write(notes, "saving", "Begun again.\n").replace(notes / "Th/Day.md")
+    assert indexed() == ["Th/Night.md", "Work/Plan.md"]
+
+
+def test_saving_it_anew_puts_no_doubt_on_other_notes(notes, indexed):
+    write(notes, ".continuumignore", "Th/Day.md")
+    write(notes, "saving", DAY + "It was long.\n").replace(notes / "Th/Day.md")
     write(notes, "Th/Noon.md", "Lunch.\n")
-    assert indexed() == ["Th/Night.md", "Th/Noon.md", "Work/Plan.md"]
+    write(notes, "Work/Plan.md", "Build two dams.\n").rename(notes / "Work/Final.md")
+    assert indexed() == ["Th/Night.md", "Th/Noon.md", "Work/Final.md"]
 
 
 @pytest.mark.parametrize(("old", "new"), [("Th/", "Therapy"), ("Late/Day.md", "Moved.md")])

@@ -97,3 +97,18 @@ def test_another_ignored_file_in_its_place_is_not_sent_and_withdraws_nothing(tea
     assert "--withdraw" not in warnings
     assert "Plan.md" in team.shared()
     assert b"leak" not in team.history()
+
+
+@pytest.mark.parametrize("is_saved_anew", [False, True])
+def test_one_that_only_a_search_has_seen_is_not_sent_in_place_of_a_shared_note(team, ada, is_saved_anew):
+    ada.write(".gitignore", "*.local.md\n")
+    ada.write("Plan.md", "We ship on the first of March.\n")
+    ada.sync()
+    draft = ada.write("Plan.local.md", TEXT)
+    ada.memory.recall("leak")
+    if is_saved_anew:
+        draft.unlink()
+        draft = ada.write("saving", TEXT.replace("otter", "beaver"))
+    draft.replace(ada.folder / "Plan.md")
+    ada.sync()
+    assert b"leak" not in team.history()

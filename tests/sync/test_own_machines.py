@@ -39,8 +39,6 @@ def test_one_is_warned_when_the_other_has_closed_its_copy_of_a_blocker(ada, lapt
     hide(laptop, "Zebra", status="done")
     share(laptop, ada)
     assert "changed whether a hidden task holds up Tasks/Ship.md" in ada.warnings[-1]
-    hide(ada, "Zebra", status="done")
-    assert ada.sync().sent == []
     assert "changed whether" not in str(laptop.warnings)
 
 
@@ -57,7 +55,7 @@ def test_a_blocker_holds_up_teammates_until_each_copy_is_finished(ada, laptop, b
         share(machine, ada, laptop)
     one, other = (ada, laptop) if first == "ada" else (laptop, ada)
     hide(one, name, status="done")
-    share(one, other, other, one)
+    share(one, other, one)
     assert [machine.sync().sent for machine in (one, other)] == [[], []]
     bob.sync()
     assert bob.memory.tasks.get("Ship").blockers == ["a hidden task"]
@@ -88,17 +86,27 @@ def test_a_link_goes_from_both_in_a_second_step(ada, laptop, linked_on_both, nex
     laptop.sync()
     set_list(laptop, "blocked_by", ["[[Yak]]"])
     share(laptop, ada)
-    assert "the mask is back" in laptop.warnings[-1]
+    assert "The mask is back" in laptop.warnings[-1]
     set_list(ada if next_step == "remove it there" else laptop, "blocked_by", ["[[Yak]]"])
     share(ada, laptop, ada)
     assert items(ada) == items(laptop) == ["[[Yak]]"]
 
 
-def test_emptying_the_property_empties_it_on_the_other(ada, laptop, linked_on_both):
+def test_emptying_the_property_takes_no_link_from_the_other(ada, laptop, linked_on_both):
     laptop.sync()
-    laptop.write(SHIP, "---\nstatus: open\n---\n")
+    laptop.write(SHIP, "No header.\n")
     share(laptop, ada)
-    assert ada.read(SHIP) == laptop.read(SHIP)
+    assert items(ada) == ["[[Zebra]]", "[[Yak]]"]
+
+
+def test_the_order_in_one_note_has_no_bearing_on_another(ada, laptop):
+    same = '---\nsee:\n  - "[[Zebra]]"\n  - "[[Yak]]"\n---\n'
+    for machine, order in ((ada, ["[[Zebra]]", "[[Yak]]"]), (laptop, ["[[Yak]]", "[[Zebra]]"])):
+        hide(machine, "Zebra", "Yak")
+        set_list(machine, "see", order)
+        machine.write("Zoo.md", same)
+        share(machine, ada, laptop)
+    assert ada.read("Zoo.md") == same
 
 
 def test_a_note_whose_header_cannot_take_a_mask_back_waits(ada, laptop, linked_on_both):

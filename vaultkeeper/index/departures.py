@@ -6,7 +6,7 @@ from vaultkeeper.index.changes import Changes
 from vaultkeeper.index.seen_files import seen_by_index, seen_by_lost_index
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.unindexed import gone_from_folders
-from vaultkeeper.vault.exclusions import follow_departures
+from vaultkeeper.vault.exclusions import follow_departures, record_if_ignored
 from vaultkeeper.vault.location import Vault, has_dot_name
 from vaultkeeper.vault.written_rules import Rule, matches
 
@@ -14,6 +14,7 @@ from vaultkeeper.vault.written_rules import Rule, matches
 def without_renamed_exclusions(snapshot: Snapshot, changes: Changes) -> Changes:
     """Put such moves on record, before an update forgets the old paths. Return the changes less what they exclude."""
     rules = _follow(snapshot, changes)
+    record_if_ignored(snapshot.vault, changes.changed)
     if not rules:
         return changes
     snapshot.scanned = {path for path in snapshot.scanned if not matches(path, rules)}

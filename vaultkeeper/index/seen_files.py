@@ -5,21 +5,27 @@ They tell what a new rule was meant for, if that has been renamed. So a copy is 
 
 import json
 import os
+import posixpath
 import sqlite3
 from collections.abc import Collection
 from contextlib import closing, suppress
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaultkeeper.index import sidecar
+from vaultkeeper.index.fields import Field
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.system.files import make_private_folders, remove
+from vaultkeeper.vault import names
 from vaultkeeper.vault.location import Vault
 
 if TYPE_CHECKING:
     from vaultkeeper.vault.place_departures import LastSeen
 
 _FOLDER = "seen"
+_MOST_WORDS = 1000
 _SETUP = """PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, hash TEXT) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS folders (prefix TEXT PRIMARY KEY, names TEXT);
@@ -30,7 +36,8 @@ _FOLDERS = "SELECT prefix, names FROM folders"
 
 def seen_by_index(snapshot: Snapshot) -> "LastSeen":
     """Return what an index saw when it was last saved."""
-    return _read(snapshot.db, snapshot.folder / sidecar.FILE)
+    seen = _read(snapshot.db, snapshot.folder / sidecar.FILE)
+    return seen._replace(had_mostly=partial(_had_mostly, snapshot))
 
 
 def seen_by_lost_index(vault: Vault) -> "LastSeen | None":
@@ -61,18 +68,33 @@ def drop_seen(state: Path, cache_name: str) -> None:
     remove(state / _FOLDER / f"{cache_name}.sqlite")
 
 
-def forget_seen(state: Path, names: Collection[str]) -> None:
+def forget_seen(state: Path, file_names: Collection[str]) -> None:
     """Take some file names out of every copy. Raises OSError."""
     for file in (state / _FOLDER).glob("*.sqlite"):
         try:
             with closing(_begin(file)) as db:
-                for name in names:
+                for name in file_names:
                     db.execute("DELETE FROM files WHERE instr(path, ?)", (name,))
                     db.execute("DELETE FROM folders WHERE ? IN (SELECT value FROM json_each(names))", (name,))
                 db.execute("DELETE FROM copied")
                 db.execute("COMMIT")
         except sqlite3.DatabaseError:
             remove(file)
+
+
+def _had_mostly(snapshot: Snapshot, path: str, text: str) -> bool:
+    """Tell whether a text has most of the words that are indexed for a note."""
+    from vaultkeeper.index.words import words
+
+    docs = snapshot.column("SELECT doc FROM notes WHERE path = ?", (path,))
+    if not docs:
+        return False
+    found = 0
+    for word in islice(dict.fromkeys(words(text)), _MOST_WORDS):
+        for postings in snapshot.postings(Field.TEXT, word):
+            found += dict(zip(postings.docs, postings.counts, strict=True)).get(docs[0], 0)
+    of_its_path = len(list(words(names.stem(path)))) + len(list(words(posixpath.dirname(path))))
+    return 2 * found > max(snapshot.state.lengths[docs[0]] - of_its_path, 0)
 
 
 def _file_of(vault: Vault) -> Path | None:
@@ -110,8 +132,8 @@ def _read(db: sqlite3.Connection, file: Path) -> "LastSeen":
 
     files = dict(db.execute(_FILES))
     paths = set(files)
-    for prefix, names in db.execute(_FOLDERS):
-        paths.update(prefix + name for name in json.loads(names))
+    for prefix, listed in db.execute(_FOLDERS):
+        paths.update(prefix + name for name in json.loads(listed))
     try:
         saved = os.stat(file).st_mtime_ns
     except OSError:

@@ -42,7 +42,7 @@ def why_renamed_are_not_sent(context: Context, vault: Vault) -> list[str]:
 
 def _doubt_about(place: Place) -> str:
     kind = "folder" if place.former[0].endswith("/") else "file"
-    return f"{place.former[0]} has gone, and this may be that {kind}"
+    return f"{place.former[0]} has gone or been replaced, and this may be that {kind}"
 
 
 def _causes_in(vault: Vault) -> dict[str, str]:

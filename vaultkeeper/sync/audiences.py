@@ -88,9 +88,10 @@ def _covered(context: Context, clone: Clone, paths: Set[str], changes: Changes) 
 
 
 def _is_an_edit(change: Change) -> bool:
-    """A program may save a shared note by renaming an ignored draft over it. That keeps most of its lines."""
+    """A program may save a shared note by renaming an ignored draft over it. They share most of their lines."""
     old, new = (telling_lines(decode(data or b"")) for data in change)
-    return 2 * len(old & new) > len(old)
+    in_both = len(old & new)
+    return 2 * in_both > len(old) and 2 * in_both >= len(new)
 
 
 def _only_by_former_names(clone: Clone, covered: Set[str]) -> set[str]:

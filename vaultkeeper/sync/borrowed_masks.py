@@ -19,17 +19,14 @@ from vaultkeeper.vault.note import Value
 from vaultkeeper.vault.splice import set_properties
 from vaultkeeper.vault.text import decode
 
+_FOR_WANT_OF_A_KEY = "related"
+
 
 def uncovered_masks(tokens: Tokens, path: str, shared: bytes, sent: bytes) -> list[Place]:
-    """Return the borrowed masks that a note has lost here.
-
-    If a property has lost all of this user's masks, it does not matter which link was which.
-    """
-    left = [place for place in masks_in_header(sent) if tokens.is_users(place.token)]
-    kept_tokens, kept_keys = {place.token for place in left}, {place.key for place in left}
-    borrowed = [place for place in masks_in_header(shared) if tokens.is_borrowed(path, place.token)]
-    gone = [place for place in borrowed if place.token not in kept_tokens]
-    return [place for place in gone if place.key in kept_keys or None in kept_keys]
+    """Return the borrowed masks that a note has lost here."""
+    kept = {place.token for place in masks_in_header(sent)}
+    gone = [place for place in masks_in_header(shared) if place.token not in kept]
+    return [place for place in gone if tokens.is_borrowed(path, place.token)]
 
 
 def with_masks_again(live: bytes, shared: bytes, places: Iterable[Place]) -> bytes:
@@ -67,10 +64,11 @@ def with_borrowing_links(context: Context, clone: Clone, path: str, note: bytes,
 
 def _with_value(note: bytes, key: str | None, text: str, *, earlier: bytes) -> bytes:
     """Add a text to a property. That is a list if it has another, or was one `earlier`."""
+    key = key or _FOR_WANT_OF_A_KEY
     value = _value_of(note, key) or []
     items = value if isinstance(value, list) else [value]
     texts = [item for item in items if isinstance(item, str)]
-    if key is None or texts != items:
+    if texts != items:
         raise BrokenHeader("The property is no plain list.")
     try:
         if texts or isinstance(_value_of(earlier, key), list):
@@ -80,5 +78,5 @@ def _with_value(note: bytes, key: str | None, text: str, *, earlier: bytes) -> b
         raise BrokenHeader(error.message) from error
 
 
-def _value_of(note: bytes, key: str | None) -> Value:
-    return read_header(decode(note)).properties.as_typed().get(key or "")
+def _value_of(note: bytes, key: str) -> Value:
+    return read_header(decode(note)).properties.as_typed().get(key)

@@ -45,10 +45,6 @@ class Tokens:
             self._uses = [_Use(*row) for row in json.loads(self._file.read_bytes())]
         self._saved = list(self._uses)
 
-    def is_users(self, token: str | None) -> bool:
-        """Tell whether a token was made on any machine of this user."""
-        return bool(token and token.startswith(self._owner))
-
     def is_borrowed(self, path: str, token: str | None) -> bool:
         """Tell whether a link in a note, under any name, may have been given a token that another clone made."""
         uses = [use for use in self._uses if use.is_borrowed and use.token == token]
@@ -67,7 +63,7 @@ class Tokens:
     def borrow(self, path: str, sent: bytes, live: bytes, shared: bytes) -> bool:
         """Where links have taken the place of masks from this user's other machine, give them those masks' tokens.
 
-        To that machine nothing has then changed, so it keeps its own links. Tells whether there were any.
+        To that machine nothing has then changed, so it keeps its own links. Tells whether any pair is new.
         """
         needing = _needing_tokens(sent, live)
         if not needing:
@@ -78,9 +74,10 @@ class Tokens:
         for kind in dict.fromkeys(_kind(place) for place, _ in needing):
             tokens = _distinct(place.token for place in gone_masks if _kind(place) == kind)
             links = _distinct(link for place, link in needing if _kind(place) == kind)
-            borrowed += self._paired(tokens, links, all_links={link for _, link in needing})
+            borrowed += self._paired(_hashed(path), tokens, links, all_links={link for _, link in needing})
+        known = {(use.token, use.link) for use in self._uses}  # as under a note's former name
         self._uses += [_Use(_hashed(path), token, link, is_borrowed=True) for token, link in borrowed]
-        return bool(borrowed)
+        return not known.issuperset(borrowed)
 
     def added_to(self, path: str, sent: bytes, live: bytes, shared: bytes) -> bytes:
         """Return a note as it is `sent`, with a token in each mask of its properties: the `shared` version's first."""
@@ -103,23 +100,23 @@ class Tokens:
             write_atomically(self._file, json.dumps(self._uses).encode())
             self._saved = list(self._uses)
 
-    def _paired(self, tokens: list[str], links: list[str], all_links: Set[str]) -> list[tuple[str, str]]:
+    def _paired(self, note: str, tokens: list[str], links: list[str], all_links: Set[str]) -> list[tuple[str, str]]:
         """Pair, in order, the free tokens of this user's other clones and the new links of one property."""
-        uses = [use for use in self._uses if use.token in tokens]
+        uses = [use for use in self._uses if use.token in tokens and (use.note == note or not use.is_borrowed)]
         taken = {use.token for use in uses if use.link in all_links or not use.is_borrowed}
-        free_tokens = [token for token in tokens if self.is_users(token) and token not in taken]
+        free_tokens = [token for token in tokens if token.startswith(self._owner) and token not in taken]
         new_links = [link for link in links if link not in {use.link for use in uses}]
         return list(zip(free_tokens, new_links, strict=False))
 
     def _token_of(self, link: str, note: str, key: str | None, shared: list[Place], given: Mapping[str, str]) -> str:
         """Return a token for a link that is not `given` to another in the same note.
 
-        A borrowed one serves only where the `shared` version has it.
+        A borrowed one serves only in its own note, while the `shared` version has it.
         """
         in_header = {place.token for place in shared}
         in_property = {place.token for place in shared if place.key == key}
         uses = [use for use in self._uses if use.link == link and given.get(use.token, link) == link]
-        uses = [use for use in uses if use.token in in_header or not use.is_borrowed]
+        uses = [use for use in uses if not use.is_borrowed or (use.note == note and use.token in in_header)]
         if uses:
             best = max(uses, key=lambda use: (use.token in in_property, use.token in in_header, use.note == note))
         else:

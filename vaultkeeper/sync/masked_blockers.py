@@ -16,7 +16,7 @@ from vaultkeeper.sync.mask_forms import MASK
 from vaultkeeper.sync.masked_links import as_data, as_text, links_in_header
 from vaultkeeper.sync.shareable import is_note
 from vaultkeeper.vault.header import read_header
-from vaultkeeper.vault.masks import as_blocker
+from vaultkeeper.vault.masks import BLOCKER_LABEL, as_blocker
 from vaultkeeper.vault.properties import key_form
 from vaultkeeper.vault.references import mentions_in
 from vaultkeeper.vault.text import content_hash, decode
@@ -80,6 +80,12 @@ def _open_elsewhere(clone: Clone, masked: Changes, finished: Mapping[str, Set[_B
     if unlabelled != recorded:
         clone.record(_UNLABELLED, unlabelled)
     return found
+
+
+def lifts_a_label(changes: Changes) -> bool:
+    """Tell whether some changes leave a note with fewer labels."""
+    label = BLOCKER_LABEL.encode()
+    return any(old.count(label) > new.count(label) for old, new in changes.values() if old and new)
 
 
 def with_unlinked_blockers(context: Context, clone: Clone, changes: Changes) -> list[str]:

@@ -28,8 +28,8 @@ def borrowed_masks(path: str) -> str:
 def mask_put_back(path: str) -> str:
     """Return the warning that a removal here has not reached this user's other machine."""
     return (
-        f"In {masked(path)}, you removed a link that stood in for a mask from another clone of yours. That may be "
-        "another link, so the mask is back. Remove the link in that clone too, or delete the mask."
+        f"In {masked(path)}, you removed a link that stood in for a mask from another clone of yours. The mask is "
+        "back, since it may be another link. It goes when you remove that link there; deleting it removes the link."
     )
 
 

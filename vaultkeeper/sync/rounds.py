@@ -24,6 +24,7 @@ from vaultkeeper.sync.excluded_arrivals import follow_plain_git
 from vaultkeeper.sync.hidden_files import excluding_file
 from vaultkeeper.sync.hidden_names import name_for_agents
 from vaultkeeper.sync.incoming import finish_receiving, is_receiving, retry_waiting
+from vaultkeeper.sync.masked_blockers import lifts_a_label
 from vaultkeeper.sync.merge_folders import Changes, Side
 from vaultkeeper.sync.name_clashes import separate_checked_out_twins
 from vaultkeeper.sync.namesakes import news_of_name, tell_from_namesakes
@@ -245,7 +246,8 @@ def _prepare(
 ) -> tuple[Round, str | None]:
     """Merge, and again if a claim made here has then had to give way, so that the remote never has both.
 
-    Likewise if this user has taken a new name, so that nothing more is sent under a teammate's.
+    Likewise if this user has taken a new name, so that nothing more is sent under a teammate's, and if a blocker has
+    lost its label, which this machine may have to put back.
     """
     while True:
         planned = exchange.plan(context, clone, tip, consent)
@@ -255,12 +257,13 @@ def _prepare(
         follow_purges(context, clone.vault, planned.incoming)
         has_claims = not clone.vault.personal and _may_have_claims(planned)
         is_renamed = tell_from_namesakes(context, clone, tip, unsent=planned.outgoing.changes, arrived=planned.incoming)
-        if not has_claims and not is_renamed:
+        is_outdated = is_renamed or lifts_a_label(planned.incoming)
+        if not has_claims and not is_outdated:
             return planned, made
         from vaultkeeper.sync.rival_claims import news_of_rivals, standing_overlaps, yield_to_earlier
 
         report.overlaps += news_of_rivals(context, clone.vault, planned.incoming)
-        if is_renamed:
+        if is_outdated:
             continue
         yielded = yield_to_earlier(context, clone, tip, made, planned.outgoing.kept_back)
         report.overlaps += yielded

@@ -104,6 +104,13 @@ def record_ignored(vault: Vault, paths: Collection[str]) -> None:
         ignored.record_all()
 
 
+def record_if_ignored(vault: Vault, paths: Collection[str]) -> None:
+    """Do the same if one of some paths of the vault is itself ignored."""
+    in_own = list(filter(None, map(vault.within_own, paths)))
+    if any(map(_named_by_gitignore(vault), in_own)):
+        record_ignored(vault, in_own)
+
+
 def ignored_by_move(vault: Vault) -> "Places":
     """Return what is kept from sync only because of a name that it had, by its path in the environment folder."""
     if _may_have_record_of_ignored(vault) and (ignored := _ignored_places(vault)):
@@ -320,13 +327,19 @@ def _ignored_places(vault: Vault) -> "MovedPlaces | None":
         return None
     from vaultkeeper.vault.moved_places import MovedPlaces
 
+    is_named = _named_by_gitignore(vault)
+    return MovedPlaces(vault.folder, state_of_ignored(vault.state), is_named, WrittenRules(gitignore=True))
+
+
+def _named_by_gitignore(vault: Vault) -> Rule:
+    """Return the rule for the paths in the environment folder that are ignored under their present names."""
     rules_of = cache(lambda folder: git_rules_in(vault.folder, folder))
 
     def is_named(path: str) -> bool:
         folders = ["", *steps_to(path)[:-1]]
         return matches(path, [rule for folder in folders for rule in rules_of(folder)])
 
-    return MovedPlaces(vault.folder, state_of_ignored(vault.state), is_named, WrittenRules(gitignore=True))
+    return is_named
 
 
 def _rules_for_renamed(folder: Path, state: Path | None, asked_about: Path) -> list[Rule]:

@@ -8,6 +8,7 @@ from itertools import count
 
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.system.patterns import lazy_pattern
+from vaultkeeper.vault.end_labels import without_end_label
 from vaultkeeper.vault.ids import split_name
 from vaultkeeper.vault.text import caseless, storable
 
@@ -51,8 +52,8 @@ def checked_name(name: str) -> str:
 
 
 def file_name(title: str, note_id: str) -> str:
-    """Return the name of a record's file."""
-    return f"{portable(_before_links(title))} ({note_id}).md"
+    """Return the name of a record's file. An end date may change, and so is no part of it."""
+    return f"{portable(_before_links(without_end_label(title)))} ({note_id}).md"
 
 
 def stem(path: str) -> str:

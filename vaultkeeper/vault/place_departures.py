@@ -4,7 +4,7 @@ There is no record of it, so this goes by what the index saw.
 """
 
 import os
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -18,22 +18,26 @@ from vaultkeeper.vault.place_record import UNKNOWN
 from vaultkeeper.vault.place_search import SLACK_NS
 from vaultkeeper.vault.renderings import read_as_note
 from vaultkeeper.vault.scan import Unreadable
-from vaultkeeper.vault.text import content_hash
+from vaultkeeper.vault.text import content_hash, decode
 from vaultkeeper.vault.written_rules import steps_to
 
 
 class LastSeen(NamedTuple):
-    """A tree at a `time` in nanoseconds: the `paths` of its files and folders, and the `hashes` of its notes."""
+    """A tree at a `time` in nanoseconds: the `paths` of its files and folders, and the `hashes` of its notes.
+
+    `had_mostly` tells whether a text is known to have most of the words of the note that was at a path.
+    """
 
     paths: Set[str]
     hashes: Mapping[str, str]
     time: int
+    had_mostly: Callable[[str, str], bool] = lambda _path, _text: False
 
     def under(self, folder: str) -> "LastSeen":
         """Return the part in a folder, with the paths from there."""
         paths = {path.removeprefix(folder) for path in self.paths if path.startswith(folder)}
         hashes = {path.removeprefix(folder): each for path, each in self.hashes.items() if path.startswith(folder)}
-        return LastSeen(paths, hashes, self.time)
+        return LastSeen(paths, hashes, self.time, lambda path, text: self.had_mostly(folder + path, text))
 
 
 class Move(NamedTuple):
@@ -73,16 +77,17 @@ class Departures:
 
     def _of_file(self, old: str) -> list[Move]:
         is_there = os.path.exists(f"{self._root}/{old}")
-        if is_there and self._hash_of(old) == self._seen.hashes.get(old):
-            return []
+        if is_there and (old not in self._seen.hashes or self._hash_of(old) == self._seen.hashes[old]):
+            return []  # it was excluded already, or is as it was
         of_its_kind = self._arrivals.of_its_kind(old)
         if same := [new for new in of_its_kind if self._is_same(old, new)]:
             return [Move(old, new, False) for new in same]
         if self._may_have_stayed(old):
             return []
         unexplained = [new for new in of_its_kind if self._has_just_come(new) and not self._is_another(new)]
-        likely = {new for new in unexplained if 0 < self._born(new) < self._seen.time}
-        if not is_there:  # else an editor may only have saved it anew
+        likely = {new for new in unexplained if self._has_words_of(old, new)}
+        if not (is_there and self._has_words_of(old, old)):  # else an editor has only saved it anew
+            likely.update(new for new in unexplained if 0 < self._born(new) < self._seen.time)
             likely.update(Arrivals(self._root, unexplained).in_its_stead(old, UNKNOWN))
         return [Move(old, new, True) for new in unexplained if new in likely]
 
@@ -99,6 +104,9 @@ class Departures:
     def _may_have_stayed(self, old: str) -> bool:
         """Tell whether what has the name now is old enough to be what was seen."""
         return os.path.exists(f"{self._root}/{old}") and self._born(old) < self._seen.time
+
+    def _has_words_of(self, old: str, path: str) -> bool:
+        return self._seen.had_mostly(old, decode(self._read(path)))
 
     def _is_same(self, old: str, new: str) -> bool:
         return old in self._seen.hashes and new not in self._seen.paths and self._hash_of(new) == self._seen.hashes[old]
@@ -127,8 +135,11 @@ class Departures:
 
     def _read_hash(self, path: str) -> str | None:
         """A blank note has none, since it is like any other."""
-        try:
-            data = read_as_note(Vault(self._root, None, ""), path).data
-        except (FileNotFoundError, Unreadable):
-            return None
+        data = self._read(path)
         return content_hash(data) if data.strip() else None
+
+    def _read(self, path: str) -> bytes:
+        try:
+            return read_as_note(Vault(self._root, None, ""), path).data
+        except (FileNotFoundError, Unreadable):
+            return b""

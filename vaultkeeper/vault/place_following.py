@@ -88,7 +88,8 @@ class Follower:
 
         arrivals = Arrivals(self._root, self._search.arrived)
         if not old.endswith("/"):
-            self._add(found, arrivals.in_its_stead(old, before), old, before._replace(is_in_doubt=True))
+            written_over = Arrivals(self._root, self._search.made_since(before)).reworded(old, before)
+            self._add(found, arrivals.in_its_stead(old, before) + written_over, old, before._replace(is_in_doubt=True))
             return
         for old_file, new, is_in_doubt in arrivals.merged_from(old, before):
             former = [name + old_file.removeprefix(old) for name in before.former]

@@ -60,6 +60,11 @@ class Search:
                 lines -= self._lines_of(each)  # a template's, or one that was in sight anyway
         return [each for each in new if lines & self._lines_of(each)]
 
+    def made_since(self, place: Place) -> list[str]:
+        """Return the files and folders that have been made, or saved anew, since a place was seen."""
+        since = place.seen - SLACK_NS
+        return sorted(each for each, status in self._statuses.items() if self._is_made_since(since, each, status))
+
     @property
     def paths(self) -> list[str]:
         """Those of all the files and folders."""
@@ -79,8 +84,7 @@ class Search:
 
     def _alike(self, path: str, place: Place) -> list[str]:
         """Return what has been made in its likeness since, as by a checkout, or by an editor that saves a new file."""
-        since = place.seen - SLACK_NS
-        new = sorted(each for each, status in self._of_its_kind(path) if self._is_made_since(since, each, status))
+        new = [each for each in self.made_since(place) if each.endswith("/") == path.endswith("/")]
         if not path.endswith("/"):
             return self.holding_lines_of(place, new)
         if self._known is not None:
