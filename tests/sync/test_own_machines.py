@@ -76,7 +76,7 @@ def test_a_removal_on_one_takes_no_link_from_the_other_however_they_were_typed(t
     wanted = [links(one), links(other)]
     share(one, other, other, one)
     assert [links(one), links(other)] == wanted
-    assert "may" in laptop.warnings[-1]
+    assert laptop.warnings[-1].startswith(f"In {SHIP}")
     assert [machine.sync().sent for machine in (ada, laptop)] == [[], []]
     assert b"Zebra" not in team.history()
 
@@ -90,6 +90,18 @@ def test_a_link_goes_from_both_in_a_second_step(ada, laptop, linked_on_both, nex
     set_list(ada if next_step == "remove it there" else laptop, "blocked_by", ["[[Yak]]"])
     share(ada, laptop, ada)
     assert items(ada) == items(laptop) == ["[[Yak]]"]
+
+
+def test_deleting_a_mask_beside_its_twin_takes_no_link_from_the_other(ada, laptop):
+    for machine in (ada, laptop):
+        hide(machine, "Zebra")
+    set_list(ada, "see", ["[[Zebra]]"])
+    share(ada, laptop)
+    set_list(laptop, "see", [*items(laptop), "[[Zebra]]"])
+    share(laptop, ada)
+    set_list(ada, "see", ["[[Zebra]]"])
+    share(ada, laptop, ada)
+    assert items(ada) == items(laptop) == ["[[Zebra]]"]
 
 
 def test_emptying_the_property_takes_no_link_from_the_other(ada, laptop, linked_on_both):

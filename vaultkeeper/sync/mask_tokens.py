@@ -101,12 +101,18 @@ class Tokens:
             self._saved = list(self._uses)
 
     def _paired(self, note: str, tokens: list[str], links: list[str], all_links: Set[str]) -> list[tuple[str, str]]:
-        """Pair, in order, the free tokens of this user's other clones and the new links of one property."""
+        """Pair, in order, the free tokens of this user's other clones and the links of one property.
+
+        New links come first. Then come those with a token made here, since a mask that was deleted beside one may
+        have been its twin.
+        """
         uses = [use for use in self._uses if use.token in tokens and (use.note == note or not use.is_borrowed)]
         taken = {use.token for use in uses if use.link in all_links or not use.is_borrowed}
         free_tokens = [token for token in tokens if token.startswith(self._owner) and token not in taken]
         new_links = [link for link in links if link not in {use.link for use in uses}]
-        return list(zip(free_tokens, new_links, strict=False))
+        borrowing = {use.link for use in uses if use.is_borrowed}
+        others = [link for link in links if link not in new_links and link not in borrowing]
+        return list(zip(free_tokens, new_links + others, strict=False))
 
     def _token_of(self, link: str, note: str, key: str | None, shared: list[Place], given: Mapping[str, str]) -> str:
         """Return a token for a link that is not `given` to another in the same note.
@@ -118,7 +124,7 @@ class Tokens:
         uses = [use for use in self._uses if use.link == link and given.get(use.token, link) == link]
         uses = [use for use in uses if not use.is_borrowed or (use.note == note and use.token in in_header)]
         if uses:
-            best = max(uses, key=lambda use: (use.token in in_property, use.token in in_header, use.note == note))
+            best = max(uses, key=lambda use: (use.is_borrowed, use.token in in_property, use.note == note))
         else:
             best = _Use(note, (self._owner + os.urandom(TOKEN_DIGITS).hex())[:TOKEN_DIGITS], link)
         if best._replace(note=note) not in uses:

@@ -29,7 +29,7 @@ def mask_put_back(path: str) -> str:
     """Return the warning that a removal here has not reached this user's other machine."""
     return (
         f"In {masked(path)}, you removed a link that stood in for a mask from another clone of yours. The mask is "
-        "back, since it may be another link. It goes when you remove that link there; deleting it removes the link."
+        "back, since it may be another link. To be rid of it, remove that link in the other clone."
     )
 
 
