@@ -15,7 +15,7 @@ from vaultkeeper.vault.secrets import masked
 from vaultkeeper.work.bylines import byline
 from vaultkeeper.work.claim_views import age
 from vaultkeeper.work.handoff_choice import Choice, is_users_own
-from vaultkeeper.work.handoffs import Handoff, as_told, is_automatic
+from vaultkeeper.work.handoffs import Handoff, as_told, is_automatic, visible_files
 
 _MOST_OTHERS = 5
 
@@ -32,18 +32,18 @@ def handoff_sections(store: Store, settings: Settings, choice: Choice) -> tuple[
     if choice.lead is None:
         return [others], []
     handoff = as_told(store, choice.lead)
-    lead = _lead_section(choice.lead, handoff, settings, store.place)
+    lead = _lead_section(store, choice.lead, handoff, settings)
     return [lead, others, _commit_section(handoff, store.place)], handoff_topics(handoff)
 
 
-def _lead_section(record: Record, handoff: Handoff, settings: Settings, place: Place) -> Section:
+def _lead_section(store: Store, record: Record, handoff: Handoff, settings: Settings) -> Section:
     essential = [f"Task: {quoting.short_line(handoff.task, LINE_BYTES)}"]
     if handoff.next_step:
         essential.append(f"Next step: {quoting.continued(handoff.next_step)}")
     rest = [quoting.QUOTE + line for line in short_lines(handoff.notes)]
-    if handoff.files:
-        rest.append(f"Uncommitted then: {path_list(handoff.files)}")
-    heading = f"## Handoff ({handoff.id}, {_facts(record, handoff, settings, place)})"
+    if files := visible_files(store, handoff):
+        rest.append(f"Uncommitted then: {path_list(files)}")
+    heading = f"## Handoff ({handoff.id}, {_facts(record, handoff, settings, store.place)})"
     return Section(heading, "handoff line", rest, len(rest), essential, unbounded=True)
 
 

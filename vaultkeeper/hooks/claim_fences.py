@@ -43,6 +43,8 @@ from vaultkeeper.work.holders import is_of_another_conversation, may_be_a_neighb
 from vaultkeeper.work.last_known_claims import last_known_claims, sealed_if_seen_hidden
 from vaultkeeper.work.unreadable_claims import refuse_last_known
 
+_HOW_TO_COMMIT = "Unstage it, have that claim released, or commit with --no-verify."
+
 
 class ClaimsUnread(Exception):
     """Some claims cannot be read, and an edit is stopped for that. The text is for the agent."""
@@ -212,7 +214,25 @@ def _tell_once(session: Session, causes: list[str], why: str) -> None:
 def check_staged(context: Context) -> None:
     """Raise Claimed if a file staged for commit is claimed from another workspace."""
     for folder, staged in staged_by_workspace(context).items():
-        _check_commit(replace(context, start=folder), staged)
+        in_workspace = replace(context, start=folder)
+        try:
+            _check_commit(in_workspace, staged)
+        except Claimed:
+            _refuse_without_hidden_names(in_workspace, staged)
+            raise
+
+
+def _refuse_without_hidden_names(context: Context, staged: list[str]) -> None:
+    """Raise Claimed in other words, if some files of a refused commit are hidden from the caller."""
+    from vaultkeeper.environments.project_files import ProjectFiles, audience_of_caller
+
+    place = context.place()
+    by_path = {Path(os.path.relpath(file, place.checkout)).as_posix(): file for file in staged}
+    files = ProjectFiles(place, context.settings.state, commits=["HEAD"])
+    names = files.names(list(by_path), audience_of_caller(context.settings))
+    if names.hidden:
+        _check_commit(context, [by_path[path] for path in names.shown])
+        raise Claimed("A private or excluded file is staged, and another has claimed it.", _HOW_TO_COMMIT)
 
 
 def _check_commit(context: Context, staged: list[str]) -> None:
@@ -228,8 +248,7 @@ def _check_commit(context: Context, staged: list[str]) -> None:
         if found.claim.active and not may_commit_as(found.claim.holder, place)
     ]
     if overlaps := overlaps_among(others, registry, place, stored):
-        remedy = "Unstage it, have that claim released, or commit with --no-verify."
-        raise Claimed(refusal(overlaps, context).message, remedy)
+        raise Claimed(refusal(overlaps, context).message, _HOW_TO_COMMIT)
     refuse_last_known(context, place, stored, lambda holder, _: may_commit_as(holder, place))
     hidden = hidden_overlaps(context, place, stored)
     refuse_hidden(hidden, lambda claim: may_commit_as(Actor.named_in(claim.properties), place))

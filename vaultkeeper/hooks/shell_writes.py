@@ -133,7 +133,6 @@ def _files_among(checkout: str, held: tuple[str, ...]) -> Iterator[str]:
 
 def _remark(session: Session, folder: str, changed: list[str]) -> str:
     from vaultkeeper.hooks.claim_fences import ClaimsUnread, HeldInHiding, LastKnownClaim, decide
-    from vaultkeeper.vault import quoting
 
     try:
         holdings = list(dict.fromkeys(decide(session, folder, changed)))
@@ -145,13 +144,28 @@ def _remark(session: Session, folder: str, changed: list[str]) -> str:
         return ""
     if not holdings:
         return ""
-    checkout = session.read("start")["folder"]
-    example = quoting.mark(relative_path(_first_held(session, folder, changed), checkout))
+    example = _as_told(session, _first_held(session, folder, changed))
     return (
         f"Continuum: while your shell command ran, a file that another holds was changed: {example}. "
         f"{' '.join(holdings[:_MOST_NAMED])} If your command did that, change nothing more there, and tell the holder "
         "with `continuum message post TEXT --to CLAIM`. Do not revert the file: it may hold their work."
     )
+
+
+def _as_told(session: Session, file: str) -> str:
+    """Return a file's path in the session's checkout, or what stands for a hidden one."""
+    from vaultkeeper.environments.project_files import ProjectFiles
+    from vaultkeeper.hooks.context import context_of
+    from vaultkeeper.vault import quoting
+    from vaultkeeper.vault.audience import Audience
+
+    context = context_of(session, session.read("start")["folder"])
+    place = context.place()
+    path = relative_path(file, str(place.checkout))
+    names = ProjectFiles(place, context.settings.state, commits=["HEAD"]).names([path], Audience.OWN_AGENTS)
+    if names.hidden:
+        return names.hidden_count
+    return quoting.mark(path)
 
 
 def _first_held(session: Session, folder: str, files: list[str]) -> str:

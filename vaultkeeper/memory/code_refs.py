@@ -17,6 +17,7 @@ from vaultkeeper.real_paths import real_path
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
 from vaultkeeper.system import git
+from vaultkeeper.vault.audience import Audience
 from vaultkeeper.vault.note import Note
 from vaultkeeper.vault.text import caseless
 
@@ -104,11 +105,12 @@ class Code:
         standings = []
         for tree, tie in self._ties(note.project, properties):
             if tie.anchor:
-                standings.append(tree.standing(tie))
+                standing = tree.standing(tie)
             else:
                 from vaultkeeper.memory.typed_ties import typed_standing
 
-                standings.append(typed_standing(self._settings, tree, tie.code_ref, note, properties["files"]))
+                standing = typed_standing(self._settings, tree, tie.code_ref, note, properties["files"])
+            standings.append(self._unless_hidden(tree, tie.code_ref, standing))
         return standings
 
     def expect(self, project: str | None, properties: Mapping[str, list[str]]) -> None:
@@ -121,6 +123,21 @@ class Code:
         if not project or caseless(project) == caseless(self._place.project or ""):
             return self._place.code_root if self._place.project else None
         return self._roots.get(caseless(project))
+
+    def _unless_hidden(self, tree: CodeTree, stated: CodeRef, standing: Standing) -> Standing:
+        """Code is not followed into a hidden file, whose name would be told and written to the memory."""
+        if not standing.code_ref or standing.code_ref.path == stated.path:
+            return standing
+        from vaultkeeper.environments.project_files import ProjectFiles
+
+        place = self._place
+        if tree.root != place.checkout:
+            place = Place(tree.root, tree.root)
+        if ProjectFiles(place, self._settings.state).names([standing.code_ref.path], Audience.EVERYONE).shown:
+            return standing
+        if tree.exists(stated.path):
+            return Standing(stated, f"{stated} has changed")
+        return Standing(None, f"{stated.path} is gone")
 
     def _ties(self, project: str | None, properties: Mapping[str, list[str]]) -> list[tuple[CodeTree, Tie]]:
         if not properties.get("files") or not (root := self.root_of(project)):

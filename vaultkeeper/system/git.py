@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from io import BytesIO
 from pathlib import Path
 
 from vaultkeeper.system import caller, git_layout
@@ -220,6 +221,32 @@ def difference(folder: Path, commit: str | None, path: str) -> str:
 def content_at(folder: Path, commit: str, path: str) -> str:
     """Return a file's text in a commit, or "" if it is not there."""
     return _git(folder, "cat-file", "blob", f"{commit}:./{path}")
+
+
+def contents_at(folder: Path, commit: str, paths: Collection[str]) -> dict[str, bytes]:
+    """Return the bytes of those of some files that a commit has. However many they are, git runs twice at most."""
+    wanted = set(paths)
+    if not wanted:
+        return {}
+    blobs = {}
+    for entry in _git(folder, "ls-tree", "-r", "-z", commit).split("\0")[:-1]:
+        facts, _, path = entry.partition("\t")
+        _, kind, blob = facts.split()
+        if kind == "blob" and path in wanted:
+            blobs[path] = blob
+    if not blobs:
+        return {}
+    try:
+        output = BytesIO(bytes_of(folder, "cat-file", "--batch", given="\n".join(blobs.values()) + "\n"))
+    except GitFailed:
+        return {}
+    found = {}
+    for path in blobs:
+        size = output.readline().split()[-1]
+        if size.isdigit():  # a partial clone may lack it
+            found[path] = output.read(int(size))
+            output.readline()
+    return found
 
 
 def commits_with(folder: Path, patterns: list[str], texts: Iterable[str]) -> list[str]:

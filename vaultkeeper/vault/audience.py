@@ -19,6 +19,7 @@ from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.text import decode, is_text
 
 if TYPE_CHECKING:
+    from vaultkeeper.vault.exclusions import FileExclusions
     from vaultkeeper.vault.header import Header
     from vaultkeeper.vault.parsing import ParsedNote
 
@@ -118,11 +119,12 @@ def legible(data: bytes) -> bytes:
     return start
 
 
-def audience_of_file(file: Path, state: Path | None) -> Audience:
+def audience_of_file(file: Path, state: Path | None, exclusions: "FileExclusions | None" = None) -> Audience:
     """Return who may see a file that is reached by its path, and not through an index. Raises InvalidSettings."""
-    from vaultkeeper.vault.exclusions import is_file_excluded
+    from vaultkeeper.vault.exclusions import FileExclusions
 
-    if is_file_excluded(file, state) or is_file_excluded(Path(real_path(file)), state):
+    exclusions = exclusions or FileExclusions(state)
+    if any(map(exclusions.cover, {file, Path(real_path(file))})):
         return Audience.NOBODY
     if not file.is_file() or not can_state_audience(file.name):
         return Audience.EVERYONE

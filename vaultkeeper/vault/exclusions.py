@@ -260,11 +260,26 @@ def _is_awaited(vault: Vault, path: str) -> bool:
 
 def is_file_excluded(file: Path, state: Path | None) -> bool:
     """Tell whether any folder above a file or folder, in whatever vault, excludes it. Raises InvalidSettings."""
-    slash = "/" if file.is_dir() else ""
-    for folder in file.parents:
-        if matches(file.relative_to(folder).as_posix() + slash, _rules_of(folder, state, file)):
-            return True
-    return False
+    return FileExclusions(state).cover(file)
+
+
+class FileExclusions:
+    """For asking that about many files at one moment. Each folder's rules are read once."""
+
+    def __init__(self, state: Path | None) -> None:
+        self._state = state
+        self._rules: dict[Path, list[Rule]] = {}
+
+    def cover(self, file: Path) -> bool:
+        """Tell whether a file or folder is excluded. Raises InvalidSettings."""
+        slash = "/" if file.is_dir() else ""
+        for folder in file.parents:
+            if folder not in self._rules:
+                self._rules[folder] = _rules_of(folder, self._state, file)
+            rules = self._rules[folder]
+            if rules and matches(file.relative_to(folder).as_posix() + slash, rules):
+                return True
+        return False
 
 
 def _rules_of(

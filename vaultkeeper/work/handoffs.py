@@ -2,9 +2,9 @@
 
 import time
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from vaultkeeper.environments.owners import owner_in
+from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import InvalidInput
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.records import Record
@@ -14,7 +14,7 @@ from vaultkeeper.store.timeline import records_since
 from vaultkeeper.store.writing import create_record, link_to, writing
 from vaultkeeper.system import git
 from vaultkeeper.vault import names
-from vaultkeeper.vault.audience import Audience, audience_of_file
+from vaultkeeper.vault.audience import Audience
 from vaultkeeper.vault.body import Body
 from vaultkeeper.vault.comments import without_comments
 from vaultkeeper.vault.location import Vault
@@ -61,7 +61,7 @@ def write_handoff(
     branch = git.branch(checkout)
     commit, changed = git.head_and_changes(checkout)
     with writing(context, task, next_step, notes) as (vault, place):
-        listed = _file_list(checkout, vault, changed)
+        listed = _file_list(place, vault, commit, changed)
         body = Body(b"", 0, _SECTIONS)
         for name, text in zip(_SECTIONS, (task, next_step, notes or "", listed), strict=True):
             body.set_text(name, text)
@@ -83,22 +83,29 @@ def write_handoff(
         )
 
 
-def _file_list(checkout: Path, vault: Vault, changed: list[str]) -> str:
-    """Return the changed files as a Markdown list."""
+def _file_list(place: Place, vault: Vault, commit: str | None, changed: list[str]) -> str:
+    """Return the changed files as a Markdown list. A handoff is shared, so hidden ones are only counted."""
+    from vaultkeeper.environments.project_files import ProjectFiles
     from vaultkeeper.vault.secrets import redacted
 
     # The memory's own files are not the work, where the vault lies in the repository.
-    changed = [name for name in changed if not (checkout / name).is_relative_to(vault.folder)]
-    changed = [name for name in changed if not _is_hidden_note(vault, checkout / name)]
-    lines = [f"- `{redacted(' '.join(name.splitlines()))}`" for name in changed[:_MOST_FILES]]
-    if len(changed) > _MOST_FILES:
-        lines.append(f"\nAnd {len(changed) - _MOST_FILES:,} more.")
-    return "\n".join(lines)
+    changed = [name for name in changed if not (place.checkout / name).is_relative_to(vault.folder)]
+    files = ProjectFiles(place, vault.state, commits=[commit]).names(changed, Audience.EVERYONE)
+    lines = [f"- `{redacted(' '.join(name.splitlines()))}`" for name in files.shown[:_MOST_FILES]]
+    if len(files.shown) > _MOST_FILES:
+        lines.append(f"\nAnd {len(files.shown) - _MOST_FILES:,} more.")
+    if files.hidden:
+        lines.append(f"\nLeft out: {files.hidden_count}.")
+    return "\n".join(lines).strip()
 
 
-def _is_hidden_note(vault: Vault, file: Path) -> bool:
-    """The user's vault may lie in the repository, and a handoff is shared."""
-    return file.suffix.lower() == ".md" and audience_of_file(file, vault.state) < Audience.EVERYONE
+def visible_files(store: Store, handoff: Handoff) -> list[str]:
+    """Return a handoff's files, less those that have been hidden since it was written."""
+    if not handoff.files:
+        return []
+    from vaultkeeper.environments.project_files import ProjectFiles
+
+    return ProjectFiles(store.place, store.vault.state).names(handoff.files, Audience.OWN_AGENTS).shown
 
 
 def _dated_ahead(store: Store) -> list[str]:
@@ -117,11 +124,12 @@ def handoffs_by_claim(store: Store) -> dict[str, list[Record]]:
 
 def as_handoff(store: Store, record: Record) -> Handoff:
     """Read a handoff. Text outside its sections, or under headings of its author's own, counts as notes."""
-    return _from_body(store, record, record.body(_SECTIONS))
+    handoff = _from_body(store, record, record.body(_SECTIONS))
+    return replace(handoff, files=visible_files(store, handoff))
 
 
 def as_told(store: Store, record: Record) -> Handoff:
-    """Read a handoff without its comments."""
+    """Read a handoff without its comments. To tell of its files, ask `visible_files`."""
     handoff = _from_body(store, record, uncommented_body(record, _SECTIONS))
     title, task, next_step = map(without_comments, (handoff.title, handoff.task, handoff.next_step))
     return replace(handoff, title=title, task=task, next_step=next_step)

@@ -42,6 +42,10 @@ class Checkouts:
         """Tell whether one commit has another in its history."""
         return self.attempt("merge-base", "--is-ancestor", earlier, commit).returncode == 0
 
+    def fork(self, one: str, other: str) -> str | None:
+        """Return the latest commit that two others share."""
+        return self.attempt("merge-base", one, other).stdout.strip() or None
+
     def folders(self) -> dict[Path, str | None]:
         """Return each worktree that is there, with the branch that it is on."""
         found: dict[Path, str | None] = {}

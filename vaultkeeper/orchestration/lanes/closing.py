@@ -3,22 +3,21 @@
 from dataclasses import dataclass, replace
 
 from vaultkeeper.advice import Advice, Argument
+from vaultkeeper.environments.project_files import audience_of_caller
 from vaultkeeper.errors import Blocked, CannotWrite, GatesUnmet, GitFailed, NeedsConfirmation, NotFound
 from vaultkeeper.hosts.adapters import installed_adapter
 from vaultkeeper.orchestration.lanes.build_output import set_aside
 from vaultkeeper.orchestration.lanes.checkouts import Checkouts
-from vaultkeeper.orchestration.lanes.lanes import NO_COMMIT, Lane, is_own_run, lane_named, one_at_a_time
+from vaultkeeper.orchestration.lanes.lanes import NO_COMMIT, Lane, is_own_run, lane_files, lane_named, one_at_a_time
 from vaultkeeper.orchestration.lanes.opening import create_lane, move_claims
 from vaultkeeper.orchestration.runs.launch import Launch, Listener, run_agent
 from vaultkeeper.orchestration.runs.records import Run, project_runs
 from vaultkeeper.orchestration.teams.workflows import Mode, list_workflows, note_event, task_to_change
-from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.writing import edit_record, one_line, writing
-from vaultkeeper.system import git
 from vaultkeeper.system.work_tree import is_made_again
 from vaultkeeper.vault import quoting
-from vaultkeeper.vault.audience import Audience, audience_of_bytes, audience_of_file, can_state_audience
+from vaultkeeper.vault.audience import Audience
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.splice import NewValue
 from vaultkeeper.work.board import CLOSED, TaskStatus
@@ -53,9 +52,11 @@ def diff(context: Context, reference: str) -> LaneDiff:
     else:
         compare.append(lane.branch)
     changed = checkouts.paths(*compare, "-z", "--name-only", "--no-renames", "--", folder=lane.worktree)
-    hidden = {path for path in (*changed, *untracked) if _is_hidden(context, checkouts, lane, path)}
+    files = lane_files(context, checkouts, lane.base, lane.commit, lane.worktree)
+    names = files.names([*changed, *untracked], Audience.OWN_AGENTS)
+    hidden = set(names.hidden)
     if hidden:
-        context.reporter.warn(f"Left out: {counted(len(hidden), 'private or excluded file')}.")
+        context.reporter.warn(redacted(names.left_out(context.settings)))
     left_out = [f":(exclude,literal){path}" for path in hidden.intersection(changed)]
     text = redacted(checkouts.run(*compare, "--", *left_out, folder=lane.worktree))
     if len(text) > _DIFF_CHARACTERS:
@@ -64,17 +65,10 @@ def diff(context: Context, reference: str) -> LaneDiff:
     return LaneDiff(**vars(lane), diff=text[:_DIFF_CHARACTERS], untracked=untracked)
 
 
-def _is_hidden(context: Context, checkouts: Checkouts, lane: Lane, path: str) -> bool:
-    """Tell whether a file is hidden in the project's checkout or in the lane."""
-    state = context.settings.state
-    if audience_of_file(checkouts.root / path, state) is Audience.NOBODY:
-        return True
-    if lane.worktree:
-        return audience_of_file(lane.worktree / path, state) is Audience.NOBODY
-    if not can_state_audience(path):
-        return False
-    committed = git.content_at(checkouts.root, lane.branch, path) or ""
-    return audience_of_bytes(committed.encode(errors="replace")) is Audience.NOBODY
+def _in_words(context: Context, checkouts: Checkouts, lane: Lane, paths: list[str], most: int) -> str:
+    """List some of a lane's files for the caller."""
+    files = lane_files(context, checkouts, lane.base, lane.commit, lane.worktree)
+    return files.names(paths, audience_of_caller(context.settings)).in_words(most)
 
 
 def resume_in_lane(context: Context, reference: str, launch: Launch, listener: Listener | None) -> Run:
@@ -135,11 +129,11 @@ def merge(context: Context, reference: str) -> Lane:
             context, start=context.place().root
         )  # the caller may stand in the worktree, which is about to go
         checkouts = Checkouts(context.start)
-        merged = _merge_commit(checkouts, lane, lane.commit)
+        merged = _merge_commit(context, checkouts, lane, lane.commit)
         edit_record(context, task_to_change(context, lane.id), None, {"merged": merged})
         update_task(context, lane.id, {"status": "completed"})
         try:
-            _refuse_if_work_is_lost(checkouts, lane)
+            _refuse_if_work_is_lost(context, checkouts, lane)
             _keep_build_output(context, checkouts, lane)
             _remove(checkouts, lane, force=False)
         except (CannotWrite, GitFailed, NeedsConfirmation) as error:
@@ -156,7 +150,7 @@ def discard(context: Context, reference: str, *, force: bool) -> Lane:
         checkouts = Checkouts(context.start)
         if not force:
             _refuse_if_in_use(context, lane)
-            _refuse_if_work_is_lost(checkouts, lane)
+            _refuse_if_work_is_lost(context, checkouts, lane)
             _keep_build_output(context, checkouts, lane)
         # A task whose work is thrown away is not done, whatever it says.
         lost = lane.commit and not checkouts.contains(f"refs/heads/{lane.base}", lane.commit)
@@ -180,20 +174,17 @@ def _open_lane(context: Context, reference: str) -> Lane:
     return lane
 
 
-def _merge_commit(checkouts: Checkouts, lane: Lane, commit: str) -> str:
+def _merge_commit(context: Context, checkouts: Checkouts, lane: Lane, commit: str) -> str:
     target = next(folder for folder, branch in checkouts.folders().items() if branch == lane.base)
     if checkouts.attempt("rev-parse", "--quiet", "--verify", "MERGE_HEAD", folder=target).returncode == 0:
         raise Blocked(f"{target} is in the middle of a merge.", "Finish or abort that first.")
     remedy = f"Merge {lane.base} into the lane, in {lane.worktree}; then test and review that commit."
     trial = checkouts.attempt(
-        "merge-tree", "--write-tree", "--name-only", "--no-messages", f"refs/heads/{lane.base}", commit
+        "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", f"refs/heads/{lane.base}", commit
     )
     if trial.returncode == 1:
-        raise Blocked(
-            f"{lane.id} conflicts with {lane.base} in {', '.join(trial.stdout.splitlines()[1:11])}. Nothing "
-            "was changed.",
-            remedy,
-        )
+        conflicting = _in_words(context, checkouts, lane, trial.stdout.split("\0")[1:-1], 10)
+        raise Blocked(f"{lane.id} conflicts with {lane.base} in {conflicting}. Nothing was changed.", remedy)
     message = f"Merge {lane.branch}: {' '.join(redacted(lane.title).split())}"
     done = checkouts.attempt(
         "merge",
@@ -209,6 +200,11 @@ def _merge_commit(checkouts: Checkouts, lane: Lane, commit: str) -> str:
     )
     if done.returncode:
         checkouts.attempt("merge", "--abort", folder=target)
+        if lane.hidden_changes:
+            raise Blocked(
+                "Git would not merge it, and nothing was changed. Its words may name a private or excluded file.",
+                f"Ask the user to run: continuum worktree merge {lane.id}",
+            )
         said = redacted(done.stderr or done.stdout).strip()
         raise Blocked(f"Git would not merge it, and nothing was changed: {said[:500]}")
     return checkouts.tip(lane.base) or commit
@@ -220,7 +216,7 @@ def _refuse_if_in_use(context: Context, lane: Lane) -> None:
             raise Blocked(f"{run.agent} is at work in that lane, in run {run.id}.", "Wait for it to end.")
 
 
-def _refuse_if_work_is_lost(checkouts: Checkouts, lane: Lane) -> None:
+def _refuse_if_work_is_lost(context: Context, checkouts: Checkouts, lane: Lane) -> None:
     heads = [lane.commit]
     loose = []
     if lane.worktree:
@@ -231,7 +227,7 @@ def _refuse_if_work_is_lost(checkouts: Checkouts, lane: Lane) -> None:
     if any(head and not checkouts.contains(f"refs/heads/{lane.base}", head) for head in heads):
         what.append(f"commits that {lane.base} lacks")
     if loose:
-        what.append(f"uncommitted or ignored files ({', '.join(loose[:5])})")
+        what.append(f"uncommitted or ignored files ({_in_words(context, checkouts, lane, loose, 5)})")
     if what:
         raise NeedsConfirmation(
             f"{lane.id} has {' and '.join(what)}, so it was kept.",

@@ -1,12 +1,13 @@
 """A task's lane: its branch and worktree, and how it stands at each gate. What is recorded is in the task itself."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from vaultkeeper.environments.places import Place
+from vaultkeeper.environments.project_files import ProjectFiles, audience_of_caller
 from vaultkeeper.errors import NotFound
 from vaultkeeper.orchestration.lanes.checkouts import Checkouts
 from vaultkeeper.orchestration.runs.records import project_runs
@@ -25,6 +26,7 @@ from vaultkeeper.work.board import CLOSED, Board
 from vaultkeeper.work.claim_views import Claim, claims_here
 
 _PATIENCE_SECONDS = 15
+_InWords = Callable[[list[str]], str]
 
 NO_COMMIT = "the branch has no commit of its own"
 
@@ -40,7 +42,10 @@ class Gate:
 
 @dataclass(frozen=True)
 class Lane(Note):
-    """A task with a branch. `paths` are what it may change, all if none; `merged` is the commit that merged it."""
+    """A task with a branch. `paths` are what it may change, all if none; `merged` is the commit that merged it.
+
+    `hidden_changes` counts the files that `changed` lacks, since the caller may not hear of them.
+    """
 
     agent: str | None
     branch: str
@@ -49,6 +54,7 @@ class Lane(Note):
     commit: str | None
     paths: list[str]
     changed: list[str]
+    hidden_changes: int
     merged: str | None
     gates: list[Gate]
 
@@ -131,6 +137,18 @@ def lane_paths(context: Context, task: Record) -> list[str]:
     return list(dict.fromkeys([*task.properties.get("paths", ()), *inside]))
 
 
+def lane_files(
+    context: Context, checkouts: Checkouts, base: str, commit: str | None, worktree: Path | None
+) -> ProjectFiles:
+    """Return a lane's files. One is hidden if it is so in the lane, in its base, or where the two parted."""
+    root, base_commit = checkouts.root, checkouts.tip(base)
+    commits = [commit, base_commit]
+    if commit and base_commit:
+        commits.append(checkouts.fork(base_commit, commit))
+    others = [worktree, _checkout_of(base, checkouts.folders())]
+    return ProjectFiles(Place(root, root), context.settings.state, other_checkouts=others, commits=commits)
+
+
 def _awaited(store: Store, board: Board, task: Record) -> list[str]:
     """Return the ids of the dependencies that a task's lane still waits for."""
     awaited, own = [], board.cards[task.indexed.doc]
@@ -168,16 +186,22 @@ def _lane(
     changed = []
     if commit and base_commit:
         changed = checkouts.changed(base_commit, commit)
+    files, reader = lane_files(context, checkouts, base, commit, worktree), audience_of_caller(context.settings)
+    names = files.names(changed, reader)
+
+    def in_words(some: list[str]) -> str:
+        return files.names(some, reader).in_words()
+
     gates = []
     if not task.first("merged"):
         own = place.notes_folder
         faults = {
-            "committed": _uncommitted(checkouts, folders, task, worktree, commit, own),
+            "committed": _uncommitted(checkouts, folders, task, worktree, commit, own, in_words),
             "tested": _verdict(task, "test", "pass", commit, "no test has been recorded"),
             "approved": _verdict(task, "review", "approve", commit, "it has not been reviewed"),
             "dependencies": f"not merged yet: {some_of(awaited)}" if awaited else "",
-            "lane": _strays(changed, paths),
-            "target": _unfit_target(checkouts, base, base_commit, _checkout_of(base, folders), own),
+            "lane": _strays(changed, paths, in_words),
+            "target": _unfit_target(checkouts, base, base_commit, _checkout_of(base, folders), own, in_words),
         }
         gates = [Gate(name, not fault, fault) for name, fault in faults.items()]
     return Lane(
@@ -188,7 +212,8 @@ def _lane(
         worktree=worktree,
         commit=commit,
         paths=paths,
-        changed=changed,
+        changed=names.shown,
+        hidden_changes=len(names.hidden),
         merged=task.first("merged"),
         gates=gates,
     )
@@ -205,6 +230,7 @@ def _uncommitted(
     worktree: Path | None,
     commit: str | None,
     own: Path | None,
+    in_words: _InWords,
 ) -> str:
     """Say why a lane's work is not a commit on its branch. Like each gate's fault, it is empty if there is none."""
     branch = branch_of(task.note)
@@ -213,26 +239,28 @@ def _uncommitted(
     if worktree and folders[worktree] != branch:
         return f"the worktree is not on {branch}"
     if worktree and (loose := checkouts.uncommitted(worktree, own)):
-        return f"not committed: {some_of(loose)}"
+        return f"not committed: {in_words(loose)}"
     if commit == task.first("start"):
         return NO_COMMIT
     return ""
 
 
-def _strays(changed: list[str], paths: list[str]) -> str:
+def _strays(changed: list[str], paths: list[str], in_words: _InWords) -> str:
     strays = [path for path in changed if paths and not is_within(path, paths)]
     if strays:
-        return f"outside the lane: {some_of(strays)}"
+        return f"outside the lane: {in_words(strays)}"
     return ""
 
 
-def _unfit_target(checkouts: Checkouts, base: str, tip: str | None, target: Path | None, own: Path | None) -> str:
+def _unfit_target(
+    checkouts: Checkouts, base: str, tip: str | None, target: Path | None, own: Path | None, in_words: _InWords
+) -> str:
     if not tip:
         return f"the branch {base} is gone; name another as the task's `base`"
     if not target:
         return f"{base} is not checked out"
     dirt = checkouts.uncommitted(target, own)
-    return f"{target} has uncommitted changes: {some_of(dirt)}" if dirt else ""
+    return f"{target} has uncommitted changes: {in_words(dirt)}" if dirt else ""
 
 
 def _verdict(task: Record, key: str, wanted: str, commit: str | None, missing: str) -> str:

@@ -14,6 +14,7 @@ from vaultkeeper.environments import places
 from vaultkeeper.environments.agent_processes import note_process
 from vaultkeeper.environments.agent_session import all_sessions
 from vaultkeeper.environments.places import Place
+from vaultkeeper.environments.project_files import ProjectFiles, audience_of_caller
 from vaultkeeper.errors import Ambiguous, Blocked, ContinuumError, InvalidInput, NotFound
 from vaultkeeper.hosts.adapters import agent_commands
 from vaultkeeper.orchestration.runs.records import all_runs
@@ -195,7 +196,19 @@ def _with_news(settings: Settings, session: AgentSession) -> AgentSession:
     )
     readings = [fill for each in ours if (fill := each.read("fill"))]
     fill = max(readings, key=lambda reading: reading["time"])["percent"] if readings else None
-    return replace(session, queued=queued_mode(settings, session.id), fill=fill)
+    return replace(session, queued=queued_mode(settings, session.id), fill=fill, changed=_told(settings, session))
+
+
+def _told(settings: Settings, session: AgentSession) -> list[str]:
+    """Return those of the files saved in a session's workspace that the caller may hear of."""
+    if not session.changed:
+        return []
+    try:
+        place = places.locate(settings, Path(session.checkout))
+    except ContinuumError:
+        return []
+    files = ProjectFiles(place, settings.state, commits=["HEAD"])
+    return files.names(session.changed, audience_of_caller(settings)).shown
 
 
 def _stored(settings: Settings) -> dict[str, AgentSession]:

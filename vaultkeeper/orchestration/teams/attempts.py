@@ -5,11 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from vaultkeeper.config import Settings
+from vaultkeeper.environments.project_files import Names, ProjectFiles
+from vaultkeeper.errors import InvalidInput
 from vaultkeeper.orchestration.teams.ignored_files import ignored_among, watched_ignored_files
 from vaultkeeper.orchestration.teams.runners import state_of
 from vaultkeeper.store.context import Context
 from vaultkeeper.system import git, work_tree
 from vaultkeeper.system.files import write_atomically
+from vaultkeeper.vault.audience import Audience, can_state_audience
 from vaultkeeper.vault.location import has_dot_name
 
 _MOST_FILES = 100
@@ -27,10 +30,13 @@ class Attempts:
     def __init__(self, file: Path, context: Context) -> None:
         place = context.place()
         self._file, self._checkout, self._begun = file, place.checkout, file.with_suffix(".begun")
+        self._place, self._state = place, context.settings.state
+        self._hidden_before: dict[str, Audience] = {}
         self.changed: list[str] = []
         self.strays: list[str] = []
         try:
-            self._start, self.changed, self.strays = json.loads(file.read_bytes())
+            self._start, self.changed, self.strays, *later = json.loads(file.read_bytes())
+            self._hidden_before = {path: Audience(value) for path, value in dict(*later).items()}
         except (OSError, ValueError):
             self._start = git.bookmark(place.checkout)
         if self._begun.exists():  # the last attempt never ended, so only the files' times tell what it did
@@ -40,21 +46,40 @@ class Attempts:
 
     def begin(self) -> None:
         """Record that an attempt starts now."""
+        with suppress(InvalidInput):  # of too many files to watch, no agent gets to change any
+            self._note_hidden_documents()
         self.add([], self.strays)
         write_atomically(self._begun, b"")
+
+    def _note_hidden_documents(self) -> None:
+        """An attempt may delete one, or its mark, and git may have no version of it."""
+        paths = work_tree.project_files(self._checkout, self._place.notes_folder)
+        files = ProjectFiles(self._place, self._state, earlier=self._hidden_before)
+        for path, audience in files.audiences(list(filter(can_state_audience, paths))).items():
+            if audience < Audience.EVERYONE:
+                self._hidden_before[path] = audience
 
     def add(self, changed: list[str], strays: list[str]) -> None:
         """Record an attempt."""
         self.changed, self.strays = sorted({*self.changed, *changed}), strays
-        write_atomically(self._file, json.dumps([self._start, self.changed, strays]).encode())
+        write_atomically(self._file, json.dumps([self._start, self.changed, strays, self._hidden_before]).encode())
         self._begun.unlink(missing_ok=True)
 
-    def difference(self, paths: list[str]) -> str:
+    def names(self, paths: list[str], reader: Audience) -> Names:
+        """Divide some changed files for a reader."""
+        files = ProjectFiles(self._place, self._state, commits=[self._start], earlier=self._hidden_before)
+        return files.names(paths, reader)
+
+    def in_words(self, paths: list[str]) -> str:
+        """List some changed files as the workflow's note may, which is shared."""
+        return self.names(paths, Audience.EVERYONE).in_words()
+
+    def difference(self, names: Names) -> str:
         """Return the files' changes since before the first attempt. A file that git does not know is given whole.
 
         One that git ignores is only named, since that is where people keep their secrets.
         """
-        parts = []
+        parts, paths = [], names.shown
         ignored = ignored_among(self._checkout, paths[:_MOST_FILES])
         for path in paths[:_MOST_FILES]:
             if path in ignored:
@@ -67,4 +92,6 @@ class Attempts:
                     parts.append(f"{path} now holds:\n{stream.read(_FILE_BYTES).decode(errors='replace')}\n")
         if len(paths) > _MOST_FILES:
             parts.append(f"Left out: {len(paths) - _MOST_FILES:,} more files.\n")
+        if names.hidden:
+            parts.append(f"Left out: {names.hidden_count}.\n")
         return "".join(parts)

@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from vaultkeeper.briefing.summary import BriefingOptions, brief
+from vaultkeeper.environments.project_files import ProjectFiles
 from vaultkeeper.errors import ModelUnavailable
 from vaultkeeper.orchestration.runs import launch
 from vaultkeeper.orchestration.runs.launch import Launch
@@ -18,7 +19,7 @@ from vaultkeeper.providers.selection import provider_named
 from vaultkeeper.store.context import Context
 from vaultkeeper.system import git, work_tree
 from vaultkeeper.system.children import POLL_SECONDS
-from vaultkeeper.vault.audience import Audience, audience_of_file, audience_of_model
+from vaultkeeper.vault.audience import Audience, audience_of_model
 from vaultkeeper.vault.location import has_dot_name
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.stray_nuls import disguises_secret
@@ -113,12 +114,11 @@ def _is_fit_to_show(data: bytes) -> bool:
 
 def _files(context: Context, shown: list[str], reader: Audience) -> str:
     root, room, blocks, left_out = context.place().checkout, _FILE_BYTES, [], []
-    for path in (
-        (path for path in work_tree.project_files(root, None) if work_tree.is_within(path, shown)) if shown else ()
-    ):
+    if not shown:
+        return ""
+    wanted = [path for path in work_tree.project_files(root, None) if work_tree.is_within(path, shown)]
+    for path in ProjectFiles(context.place(), context.settings.state).names(wanted, reader).shown:
         file = root / path
-        if audience_of_file(file, context.settings.state) < reader:  # the vault may lie in the project
-            continue
         readable = file.is_file() and not file.is_symlink() and not has_dot_name(path) and file.stat().st_size <= room
         if readable and _is_fit_to_show(data := file.read_bytes()):
             room -= len(data) + len(path) + 20

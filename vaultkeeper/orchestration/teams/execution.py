@@ -43,6 +43,7 @@ from vaultkeeper.store.context import Context
 from vaultkeeper.system.children import ended_by_signals
 from vaultkeeper.system.work_tree import is_within
 from vaultkeeper.vault import quoting
+from vaultkeeper.vault.audience import Audience
 from vaultkeeper.vault.projects import belongs
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.work.claim_overlaps import Overlap, find_overlaps, refusal
@@ -185,7 +186,8 @@ def _take_step(context: Context, workflow: Workflow, step: Step) -> Workflow:
         _judge(step, done, allowed + _by_products(context, workflow), attempts, watch)
         if workflow.mode == Mode.SUPERVISOR and not _waits_for_user(context, workflow):
             _review(context, workflow, step, done.run, attempts, watch)
-        outcome = f"Done by {step.who} in run {done.run.id}. Changed: {some_of(attempts.changed) or 'nothing'}."
+        files = attempts.in_words(attempts.changed) or "nothing"
+        outcome = f"Done by {step.who} in run {done.run.id}. Changed: {files}."
         with context.writer.locked():
             _check_wanted(watch)
             update_task(theirs, step.task, {"status": "completed", "outcome": redacted(outcome)})
@@ -204,19 +206,19 @@ def _earlier_attempts(context: Context, workflow: Workflow, step: Step, allowed:
     attempts = Attempts(attempts_file(context.settings, workflow.id, step.task), context)
     if strays := [path for path in attempts.strays if not is_within(path, allowed)]:
         said = (
-            f"Carrying on although the last attempt changed {some_of(strays)} without leave. Continuum has not "
-            "undone that."
+            f"Carrying on although the last attempt changed {attempts.in_words(strays)} without leave. "
+            "Continuum has not undone that."
         )
         context.reporter.warn(said)
         note_event(context, workflow, said)
     return attempts
 
 
-def _check_wanted(watch: Watch, changed: Sequence[str] = ()) -> None:
+def _check_wanted(watch: Watch, changed: str = "") -> None:
     if not watch.is_unwanted():
         return
     if changed:
-        raise WorkflowStopped(f"{watch.why}, after the step had changed {some_of(list(changed))}")
+        raise WorkflowStopped(f"{watch.why}, after the step had changed {changed}")
     raise WorkflowStopped(watch.why)
 
 
@@ -239,24 +241,26 @@ def _judge(step: Step, done: Consulted, allowed: list[str], attempts: Attempts, 
     run, changed = done
     strays = [path for path in changed if not is_within(path, allowed)]
     attempts.add(changed, strays)
-    _check_wanted(watch, changed)
+    files = attempts.in_words(changed)
+    _check_wanted(watch, files)
     if strays:
-        others = some_of([path for path in changed if path not in strays])
+        others = attempts.in_words([path for path in changed if path not in strays])
         raise WorkflowStopped(
             "these files changed and were not allowed to: "
-            f"{some_of(strays)}{f' (and, as allowed: {others})' if others else ''}; see run {run.id}"
+            f"{attempts.in_words(strays)}{f' (and, as allowed: {others})' if others else ''}; see run {run.id}"
         )
     if run.exit_status:
         raise WorkflowFailed(
             f"{step.who} failed with exit status {run.exit_status}, having changed "
-            f"{some_of(changed) or 'nothing'}; see `continuum logs {run.id}`"
+            f"{files or 'nothing'}; see `continuum logs {run.id}`"
         )
 
 
 def _review(context: Context, workflow: Workflow, step: Step, done: Run, attempts: Attempts, watch: Watch) -> None:
     planner = workflow.planner or ""
-    files = some_of(attempts.changed) or "nothing"
-    difference = attempts.difference(attempts.changed)
+    names = attempts.names(attempts.changed, Audience.EVERYONE)  # the planner may be a model elsewhere
+    files = names.in_words() or "nothing"
+    difference = attempts.difference(names)
     cut = ""
     if len(difference) > _DIFF_CHARACTERS:
         cut = "\n(The rest of the difference is left out.)"
@@ -267,11 +271,12 @@ def _review(context: Context, workflow: Workflow, step: Step, done: Run, attempt
         f"It changed: {files}\n\n{redacted(difference)[:_DIFF_CHARACTERS]}{cut}"
     )
     asked = Launch(planner, "step", request, "compact", reviewed=step.task, is_unwanted=watch.is_unwanted)
-    run, changed = consult(context, asked, shown=attempts.changed)
+    run, changed = consult(context, asked, shown=names.shown)
     by_products = _by_products(context, workflow)
     if strays := [path for path in changed if not is_within(path, by_products)]:
-        raise WorkflowStopped(f"these files changed while {planner} was only to review: {some_of(strays)}")
-    _check_wanted(watch, attempts.changed)
+        attempts.add(strays, strays)
+        raise WorkflowStopped(f"these files changed while {planner} was only to review: {attempts.in_words(strays)}")
+    _check_wanted(watch, names.in_words())
     if run.exit_status:
         raise WorkflowStopped(f"{planner} failed to review it; it changed {files}; see `continuum logs {run.id}`")
     if not _APPROVAL.match(run.answer):

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from vaultkeeper.environments.project_files import ProjectFiles
 from vaultkeeper.store.context import Context
 from vaultkeeper.system import git, work_tree
-from vaultkeeper.vault.audience import Audience, audience_of_file
+from vaultkeeper.vault.audience import Audience
 
 # Editors, installers, builds, test runs and servers write these all the time, so a change says nothing of the step.
 _WRITTEN_BY_THE_WAY = re.compile(
@@ -19,26 +20,20 @@ _WRITTEN_BY_THE_WAY = re.compile(
 
 
 def watched_ignored_files(context: Context) -> list[str]:
-    """List them, from the top of the checkout. Hidden notes are left out, since a workflow names what changed."""
+    """List them, from the top of the checkout. Hidden notes are the user's own writing, and are left out."""
     place, settings = context.place(), context.settings
     root = place.checkout
     own = [each for each in (place.notes_folder, settings.home.resolve()) if each and each.is_relative_to(root)]
     left_out = [each.relative_to(root).as_posix() for each in own]
     found = {path for entry in git.ignored_paths(root) for path in _files_at(root, entry, left_out)}
-    return [path for path in sorted(found) if not _is_hidden_note(root / path, settings.state)]
+    notes = [path for path in found if path.lower().endswith(".md")]
+    return sorted(found.difference(ProjectFiles(place, settings.state).names(notes, Audience.EVERYONE).hidden))
 
 
 def ignored_among(root: Path, paths: list[str]) -> list[str]:
     """Return those of some paths that git ignores."""
     ignored = git.ignored_paths(root)
     return [path for path in paths if work_tree.is_within(path, ignored)]
-
-
-def _is_hidden_note(file: Path, state: Path) -> bool:
-    try:
-        return file.suffix.lower() == ".md" and audience_of_file(file, state) < Audience.EVERYONE
-    except OSError:
-        return True
 
 
 def _files_at(root: Path, entry: str, left_out: list[str]) -> Iterator[str]:

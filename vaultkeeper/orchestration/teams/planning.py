@@ -9,6 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from vaultkeeper.advice import Advice, Argument
+from vaultkeeper.environments.project_files import ProjectFiles, audience_of_caller
 from vaultkeeper.errors import InvalidInput, WorkflowFailed, WorkflowStopped
 from vaultkeeper.memory.code_refs import project_path
 from vaultkeeper.memory.model_text import plain
@@ -141,9 +142,9 @@ def _planned_by(context: Context, planner: str, executor: str, goal: str, scope:
         asked = Launch(planner, "step", request + again, "compact")
         run, changed = consult(context, asked, shown=scope, schema=_SCHEMA)
         if changed:
-            raise WorkflowStopped(
-                f"These files changed while {planner} was only to plan, and are left so: {', '.join(changed[:20])}."
-            )
+            files = ProjectFiles(context.place(), context.settings.state, commits=["HEAD"])
+            listed = files.names(changed, audience_of_caller(context.settings)).in_words()
+            raise WorkflowStopped(f"These files changed while {planner} was only to plan, and are left so: {listed}.")
         if run.exit_status:
             raise WorkflowFailed(
                 f"{planner} failed, so nothing was made. {clipped(last_words(context, run), 300)}",

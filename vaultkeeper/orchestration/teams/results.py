@@ -7,8 +7,9 @@ from vaultkeeper.orchestration.runs.records import Run, as_shown, last_words, pr
 from vaultkeeper.orchestration.teams.attempts import Attempts, attempts_file
 from vaultkeeper.orchestration.teams.teams import Runner, runner_of
 from vaultkeeper.orchestration.teams.workflows import Step, Workflow, list_workflows, workflow_named
+from vaultkeeper.reporting import some_of
 from vaultkeeper.store.context import Context
-from vaultkeeper.vault.audience import audience_of_file, audience_of_model
+from vaultkeeper.vault.audience import Audience
 from vaultkeeper.vault.secrets import redacted
 
 
@@ -25,15 +26,14 @@ def list_with_results(context: Context) -> list[Workflow]:
 def latest_difference(context: Context, reference: str) -> str:
     """Return how the files that the latest step changed differ from before it, or "" if none ran on this machine."""
     workflow = workflow_named(context, reference)
-    place = context.place()
-    reader = audience_of_model(on_this_machine=True)
     for step in reversed(workflow.steps):
         file = attempts_file(context.settings, workflow.id, step.task)
         if file.exists():
             attempts = Attempts(file, context)
-            state = context.settings.state
-            shown = [path for path in attempts.changed if audience_of_file(place.checkout / path, state) >= reader]
-            return redacted(attempts.difference(shown))
+            names = attempts.names(attempts.changed, Audience.OWN_AGENTS)
+            if names.hidden and not context.settings.agent:
+                context.reporter.warn(redacted(f"Hidden from agents, and so not shown: {some_of(names.hidden)}."))
+            return redacted(attempts.difference(names))
     return ""
 
 

@@ -6,7 +6,7 @@ function draw(lane) {
   const ready = lane.gates.every((each) => each.passed);
   return h("section.card", {},
     h("div.line", {}, h("span.grow", {}, noteLink(lane)), tag(lane.agent), tag(ready ? "ready to merge" : "not ready", ready ? "good" : "warn")),
-    h("p.dim.mono", {}, `${lane.branch} → ${lane.base} · ${lane.paths.join(", ") || "the whole project"} · ${lane.changed.length} changed`),
+    h("p.dim.mono", {}, `${lane.branch} → ${lane.base} · ${lane.paths.join(", ") || "the whole project"} · ${lane.changed.length + lane.hidden_changes} changed`),
     h("ol.gates", {}, lane.gates.map(gate)), ready && h("p.foot", {}, h("code", {}, `continuum worktree merge ${lane.id}`)));
 }
 
