@@ -182,3 +182,12 @@ def test_a_change_by_shell_is_credited_outside_git_too(memory, project):
     shell("claude", "sh -c true")
     shell("codex", "sh generate.sh")
     assert credited(memory, "claude", "codex") == ["codex"]
+
+
+def test_a_hidden_file_that_a_command_changed_is_not_named(memory, project):
+    write(project, ".continuumignore", "a.py\n")
+    memory.claims.add(["src"], "Tidy", agent="claude")
+    start("codex")
+    remark = shell("codex", "sh generate.sh")
+    assert "was changed: 1 private or excluded file." in remark
+    assert "a.py" not in remark
