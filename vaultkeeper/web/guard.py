@@ -5,6 +5,7 @@ import hmac
 import re
 import secrets
 from contextlib import suppress
+from pathlib import Path
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -31,16 +32,24 @@ _HEADERS = {
 def token_of(settings: Settings, *, renew: bool = False) -> str:
     """Return this machine's token, making one if there is none."""
     file = settings.state / "http-token"
-    with suppress(OSError, ValueError):
-        if not renew and len(token := file.read_text("ascii").strip()) >= 32:
-            return token
+    if not renew and (token := _token_in(file)):
+        return token
     from vaultkeeper.system.files import write_atomically
     from vaultkeeper.vault.writer import Writer
 
     with Writer(settings).locked():
+        if not renew and (token := _token_in(file)):  # another server has just made it
+            return token
         write_atomically(file, (token := secrets.token_urlsafe(32)).encode())
         file.chmod(0o600)
     return token
+
+
+def _token_in(file: Path) -> str | None:
+    with suppress(OSError, ValueError):
+        if len(token := file.read_text("ascii").strip()) >= 32:
+            return token
+    return None
 
 
 class Guard:
