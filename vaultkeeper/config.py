@@ -115,6 +115,8 @@ class Settings:
     """The process that calls over a socket, and stands in for this one. It is "" for one that cannot be seen."""
     confined: bool = False
     """Whether to refuse paths in other environments' projects, as the MCP server does."""
+    is_served: bool = False
+    """Whether the answers go out over HTTP, where a person cannot be told from an agent that has the token."""
     providers: tuple[ChatSettings, ...] = ()
     models: tuple[tuple[str, str], ...] = ()
     """Each job that a provider is chosen for, and its name."""
@@ -136,6 +138,11 @@ class Settings:
     def acting(self) -> str:
         """Who is acting: the agent, else the user."""
         return self.agent or self.user
+
+    @property
+    def sees_as_agent(self) -> bool:
+        """Whether hidden notes, their names and their copies are kept from the caller. `agent` says only who acts."""
+        return bool(self.agent) or self.is_served
 
     @property
     def state(self) -> Path:

@@ -125,7 +125,7 @@ def _index(found: Status) -> Check:
 def _record_of_shown_notes(context: Context) -> Iterator[Check]:
     try:
         record_conversations(context)
-        if (notice := unknown_notice(context)) and not context.settings.agent:
+        if (notice := unknown_notice(context)) and not context.settings.sees_as_agent:
             yield Check("conversations", True, notice)
     except CannotWrite as error:
         yield Check("conversations", False, error.message, error.remedy)

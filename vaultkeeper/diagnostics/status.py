@@ -78,8 +78,8 @@ def status_of(settings: Settings, store: Store) -> Status:
         counts = count_by_type(store, vault)
         types += counts
         vaults.append(VaultStatus(vault.root, vault.personal, counts.total(), snapshot.folder, snapshot.saved))
-        problems += findings(snapshot, for_agent=bool(settings.agent))
-    if not settings.agent:
+        problems += findings(snapshot, for_agent=settings.sees_as_agent)
+    if not settings.sees_as_agent:
         problems += _claim_findings(settings, store)
     daemon = holder(settings.daemon)
     return Status(

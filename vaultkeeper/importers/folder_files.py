@@ -56,7 +56,7 @@ class FolderFiles:
 
     def report(self) -> None:
         """Name all that was passed over, by reason. An agent is told only how many hidden things there are."""
-        reporter, is_agent = self._context.reporter, bool(self._context.settings.agent)
+        reporter, is_agent = self._context.reporter, self._context.settings.sees_as_agent
         for reason, paths in self._passed_over.items():
             if not is_agent:
                 listed = ", ".join(paths)
@@ -86,7 +86,7 @@ class FolderFiles:
             try:
                 yield from self._texts_at(entry, ignored)
             except Unreadable as error:
-                is_nameless = error.leaves_doubt and self._context.settings.agent
+                is_nameless = error.leaves_doubt and self._context.settings.sees_as_agent
                 self.pass_over(entry, Reason.HIDDEN if is_nameless else str(error))
             except OSError as error:
                 self._pass_over_unread(entry, error)
@@ -142,7 +142,7 @@ class FolderFiles:
         return any(audience_of_file(file, self._context.settings.state) is Audience.NOBODY for file in files)
 
     def _pass_over_unread(self, entry: Path, error: OSError) -> None:
-        if self._context.settings.agent:  # it may be private
+        if self._context.settings.sees_as_agent:  # it may be private
             self.pass_over(entry, Reason.HIDDEN)
         else:
             self.pass_over(entry, f"it cannot be read: {error.strerror}")

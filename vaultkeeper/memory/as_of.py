@@ -166,7 +166,7 @@ def _version_at(settings: Settings, all_kept: Versions, record: Record, then: fl
     if not kept:
         return None
     versions = kept.versions()
-    if settings.agent:
+    if settings.sees_as_agent:
         versions = versions_for_agents(settings, record.vault, record.note.path, versions, record.indexed.hidden_keys)
     held = []
     for version in versions:

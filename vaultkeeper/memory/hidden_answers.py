@@ -21,7 +21,7 @@ _WITHOUT_TRANSCRIPT = "no transcript says which notes it was shown. To have them
 
 def why_answers_are_hidden(context: Context) -> list[str]:
     """Return a line for each cause, with the number of this project's conversations and what to do."""
-    if context.settings.agent or not has_shown_notes(context.settings.state):
+    if context.settings.sees_as_agent or not has_shown_notes(context.settings.state):
         return []
     history = history_vault(context.settings, context.place())
     if not history:

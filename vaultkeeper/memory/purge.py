@@ -255,7 +255,7 @@ def _links_to(store: Store, target: OwnFile, others: list[OwnFile]) -> dict[Path
 
 
 def _named(context: Context, store: Store, files: list[OwnFile], reference: str) -> OwnFile:
-    hidden = None if context.settings.agent else hidden_named(files, reference)
+    hidden = None if context.settings.sees_as_agent else hidden_named(files, reference)
     try:
         found = _visible_named(store, files, reference)
     except NotFound:
@@ -309,7 +309,11 @@ def _without_tags(properties: Properties) -> Properties:
 
 def _is_whole_copy(context: Context, other: OwnFile, target: OwnFile, wordings: list[str]) -> bool:
     """Tell whether a file is a conflict note about the note, or a duplicate of it that says nothing more."""
-    if other.vault != target.vault or is_tombstone(other.parsed) or (context.settings.agent and not other.indexed):
+    if (
+        other.vault != target.vault
+        or is_tombstone(other.parsed)
+        or (context.settings.sees_as_agent and not other.indexed)
+    ):
         return False
     its, original = standing_of(other.vault, other.parsed), standing_of(target.vault, target.parsed)
     if other.parsed.note.type is NoteType.CONFLICT:

@@ -47,7 +47,7 @@ class _Subject(NamedTuple):
 def answer_query(context: Context, text: str, options: RecallOptions) -> list[Hit]:
     """Recall, and if that finds nothing, tell a person what was not searched though no mark or rule names it."""
     hits = recall_text(context, text, options)
-    if hits or context.settings.agent:
+    if hits or context.settings.sees_as_agent:
         return hits
     from vaultkeeper.memory.hidden_answers import why_answers_are_hidden
     from vaultkeeper.memory.renamed_exclusions import why_renamed_are_hidden

@@ -43,7 +43,7 @@ def remains_of(
     remains += [f"{file} links to the old name." for file in sorted(linking) if file not in own]
     if context.read(lambda store: any(map(unavailable_files, store.snapshots)), Extent.HISTORY):
         remains.append("A note that is only in the cloud, or held open, could not be checked for the same words.")
-    if not context.settings.agent:
+    if not context.settings.sees_as_agent:
         remains += _hidden_remains(purged, lines, others)
         remains += _backups(purged, lines, own)
     vault, note = purged.vault, purged.parsed.note

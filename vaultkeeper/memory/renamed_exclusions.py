@@ -15,7 +15,7 @@ _AS_BEFORE = "stays excluded on this machine, as it was before it was renamed"
 
 def why_renamed_are_hidden(context: Context) -> list[str]:
     """Return a line for each such file or folder among all that the project searches, or for an agent none."""
-    if context.settings.agent:
+    if context.settings.sees_as_agent:
         return []
     lines = []
     for vault in replace(context, reporter=Silent()).vaults_and_sources(context.place()):
@@ -28,7 +28,7 @@ def why_renamed_are_hidden(context: Context) -> list[str]:
 
 def why_renamed_are_not_sent(context: Context, vault: Vault) -> list[str]:
     """Do the same for what a `.gitignore` kept from sync in a vault."""
-    if context.settings.agent:
+    if context.settings.sees_as_agent:
         return []
     lines = []
     for path, place in sorted(ignored_by_move(vault).items()):

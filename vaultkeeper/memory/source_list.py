@@ -57,7 +57,7 @@ def _described(context: Context, snapshot: Snapshot) -> SourceInfo:
     vault, paths = snapshot.vault, users_paths(snapshot)
     folders = Counter(path.partition("/")[0] if "/" in path else "" for path in paths)
     largest_first = dict(sorted(folders.items(), key=lambda pair: (-pair[1], pair[0])))
-    skipped = dict(skipped_files(snapshot, for_agent=bool(context.settings.agent)))
+    skipped = dict(skipped_files(snapshot, for_agent=context.settings.sees_as_agent))
     found = SourceInfo(vault.name, vault.root, True, len(paths), largest_first, skipped)
     if vault.source:
         return found
@@ -70,6 +70,6 @@ def _described(context: Context, snapshot: Snapshot) -> SourceInfo:
     found = replace(found, name=VAULT, kinds=list(chosen.kinds), writable=writable)
     if chosen.searched.get("") is False:
         found = replace(found, only=sorted(folder for folder, wanted in chosen.searched.items() if wanted))
-    if not context.settings.agent:
+    if not context.settings.sees_as_agent:
         found = replace(found, left_out=sorted(name for name, wanted in chosen.searched.items() if name and not wanted))
     return found

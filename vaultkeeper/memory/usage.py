@@ -14,7 +14,7 @@ def show_and_use(context: Context, reference: str, *, reveal: bool) -> ShownNote
 
     Raises OnlyForPeople if an agent asks to `reveal` what is masked.
     """
-    if reveal and context.settings.agent:
+    if reveal and context.settings.sees_as_agent:
         raise OnlyForPeople("What is masked is not revealed to an agent.", "Ask the user for what you need.")
 
     def read(store: Store) -> ShownNote:

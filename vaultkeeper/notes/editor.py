@@ -32,7 +32,7 @@ def edit_in_editor(
     # An update that changes nothing: it refuses now what would be refused after the user's work.
     note = writer.update(vault, path, read, expect=expect)
     text = decode(opened[0])
-    if settings.agent and readable_text(text, indexed.hidden_keys) != text:
+    if settings.sees_as_agent and readable_text(text, indexed.hidden_keys) != text:
         raise OnlyForPeople(
             "Part of that note is masked, so an agent cannot open it whole.", "Ask the user to edit it."
         )

@@ -49,16 +49,16 @@ def _history_of(settings: Settings, store: Store, reference: str) -> History:
     versions = Versions(settings.state)
     name = storable(reference).strip().removeprefix("[[").removesuffix("]]")
     found = []
-    if not settings.agent:
+    if not settings.sees_as_agent:
         found += _private(store, versions, name)
     try:
         found.append(_visible(versions, store.look_up(reference).indexed))
     except NotFound:
-        found = found or _deleted(store, versions, name, for_agent=bool(settings.agent))
+        found = found or _deleted(store, versions, name, for_agent=settings.sees_as_agent)
         if not found:
             raise
     history = _the_one(found, name)
-    if settings.agent:
+    if settings.sees_as_agent:
         shown = versions_for_agents(settings, history.vault, history.path, history.versions, history.hidden_keys)
         return history._replace(versions=shown)
     return history

@@ -72,7 +72,7 @@ def replace(context: Context, reference: str, old: str, new: str, expect: str | 
         raise InvalidInput("The text to replace is empty.")
     check_utf8(new)
     indexed = whole_note(context, reference)
-    by_agent = bool(context.settings.agent)
+    by_agent = context.settings.sees_as_agent
     return _revise(
         context,
         indexed,

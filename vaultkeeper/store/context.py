@@ -110,7 +110,7 @@ class Context:
         has_desk = bool(vault or place.environment)
 
         def with_store(snapshots: list[Snapshot]) -> Answer:
-            if warning := warning_about(snapshots, for_agent=bool(self.settings.agent)):
+            if warning := warning_about(snapshots, for_agent=self.settings.sees_as_agent):
                 self.reporter.warn(warning)
             if history := next((each for each in vaults if each.history and not vault), None):
                 from vaultkeeper.store.hidden_conversations import hide_repeating_conversations
@@ -274,7 +274,7 @@ class Context:
 
     def refuse_hidden_folder(self, folder: Path) -> None:
         """Raise OnlyForPeople if an agent names a hidden folder as a vault. A person may."""
-        if not self.settings.agent:
+        if not self.settings.sees_as_agent:
             return
         vaults = [each.vault for each in load_registry(self.settings).environments.values()]
         inside = [folder.relative_to(root).as_posix() for root in vaults if folder.is_relative_to(root)]

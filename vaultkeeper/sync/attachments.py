@@ -50,7 +50,7 @@ def lying_outside(context: Context, clone: Clone, shared: Collection[str]) -> li
         meant = choose_path(outside.get(name, ()), own + source, target)
         if meant and not targets_of([(source, target)], inside.get(name, ()), own):
             found.add(meant)
-    if context.settings.agent:
+    if context.settings.sees_as_agent:
         hidden = hidden_among(vault, [vault.root / path for path in found])
         found = {path for path in found if vault.root / path not in hidden}
     return sorted(posixpath.relpath(f"/{path}", f"/{own}") for path in found)

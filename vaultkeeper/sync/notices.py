@@ -76,7 +76,7 @@ def delivering_notices(context: Context, vault: Vault, *, unattended: bool) -> I
     """Around a sync that a person runs: once it has worked, repeat the notices of earlier ones, and forget them all."""
     earlier = read_notices(vault.folder)
     yield
-    if unattended or context.settings.agent:
+    if unattended or context.settings.sees_as_agent:
         return
     for notice in earlier:
         context.reporter.warn(notice.message)

@@ -32,5 +32,5 @@ def keep_privately(context: Context, vault: Vault, path: str, data: bytes) -> No
         f"with `continuum forget {note_id} --purge`."
     )
     add_notice(vault.folder, place, warning)
-    if not context.settings.agent:
+    if not context.settings.sees_as_agent:
         context.reporter.warn(warning)

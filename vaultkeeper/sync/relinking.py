@@ -114,6 +114,6 @@ def _save(context: Context, vault: Vault, path: str, old: bytes, new: bytes) -> 
         context.writer.receive(vault, path, old, new, keeps_date=True)
     except (CannotWrite, NoteChanged):
         name = path
-        if context.settings.agent:  # it may be hidden
+        if context.settings.sees_as_agent:  # it may be hidden
             name = "A note"
         context.reporter.warn(f"{name} could not be written, so its link to a renamed file still has the old name.")

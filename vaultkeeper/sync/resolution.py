@@ -50,7 +50,7 @@ def open_conflicts(context: Context, vault: Vault) -> list[Conflict]:
 
 
 def _warn_of_hidden(context: Context, paths: list[str]) -> None:
-    if not context.settings.agent:
+    if not context.settings.sees_as_agent:
         for path in paths:
             context.reporter.warn(f"{masked(path)} is a conflict: {HIDDEN_CONFLICT}.")
 

@@ -110,7 +110,7 @@ def _yield_privately(context: Context, vault: Vault, loser: _Contender, winner: 
     try:
         _release(context, loser, winner)
     except ContinuumError:
-        name = "A claim that is not shared" if context.settings.agent else loser.path
+        name = "A claim that is not shared" if context.settings.sees_as_agent else loser.path
         context.reporter.warn(f"{name} overlaps a claim on the remote, and cannot be released until it is mended.")
         return None
     story, for_agents = _story(loser.claim, winner.claim), None
@@ -119,7 +119,7 @@ def _yield_privately(context: Context, vault: Vault, loser: _Contender, winner: 
     elif winner.is_hidden:
         for_agents = "A claim made here is released: a hidden claim reached the remote first."
     add_notice(vault.folder, loser.path, story, for_agents)
-    if context.settings.agent and for_agents:
+    if context.settings.sees_as_agent and for_agents:
         return for_agents
     return story
 

@@ -364,7 +364,7 @@ def _leave_out_hidden_names(context: Context, vault: Vault, report: SyncReport) 
 
 def _tell_of_held(context: Context, vault: Vault, report: SyncReport) -> None:
     """Make a report fit for its caller, and warn of what was held back."""
-    if context.settings.agent:
+    if context.settings.sees_as_agent:
         _leave_out_hidden_names(context, vault, report)
     for each in report.held:
         if each.why is not Why.UNLINKED:

@@ -35,7 +35,7 @@ def versions_for_agents(
 
 def file_to_read(settings: Settings, file: Path, hidden_keys: Set[str]) -> Path:
     """Return a version's file, or for an agent a copy with masks if it needs any. Raises CannotWrite."""
-    if not settings.agent:
+    if not settings.sees_as_agent:
         return file
     text = decode(file.read_bytes())
     readable = readable_text(text, hidden_keys)

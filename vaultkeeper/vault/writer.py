@@ -216,7 +216,7 @@ class Writer:
 
         def checked(old: bytes) -> bytes:
             new = change(old)
-            if self._settings.agent and new != old:
+            if self._settings.sees_as_agent and new != old:
                 refuse_unmasking(Ledger(self._settings), vault, path, old, new, given_cues)
             return new
 

@@ -1,7 +1,7 @@
 """Opening the memory for a request, and answering in the command line's envelope."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from inspect import signature
 from pathlib import Path
@@ -81,11 +81,15 @@ LoadMcp = Callable[[Cache], McpEndpoint]
 class Served:
     """What a server serves: the environment of the folder `start`, or with None every one."""
 
-    settings: Callable[[], Settings]
+    load_settings: Callable[[], Settings]
     start: Path | None
     cache: Cache
     load_mcp: LoadMcp
     progress: Progress = field(default_factory=Progress)
+
+    def settings(self) -> Settings:
+        """Return the settings for a request. Whoever started the server, it is told only what agents may see."""
+        return replace(self.load_settings(), is_served=True)
 
     def projects(self) -> dict[str, Path]:
         """Return the folders that a request may name, the default first."""

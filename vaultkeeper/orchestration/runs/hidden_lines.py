@@ -23,6 +23,6 @@ def without_hidden_lines(context: Context, texts: Sequence[str]) -> list[str]:
 
 def withheld_runs(context: Context, run_ids: Collection[str]) -> Collection[str]:
     """Return those of some runs whose output the caller may not see, since it may retell a hidden note."""
-    if not context.settings.agent or not run_ids:
+    if not context.settings.sees_as_agent or not run_ids:
         return ()
     return context.read(lambda store: withheld_among(context.settings, store, run_ids), Extent.OWN)

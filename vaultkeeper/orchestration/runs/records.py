@@ -181,7 +181,7 @@ def _without_words(run: Run) -> Run:
 
 def _for_caller(context: Context, texts: list[str]) -> list[str]:
     """An agent is shown no line that repeats a hidden note."""
-    if context.settings.agent and texts:
+    if context.settings.sees_as_agent and texts:
         return without_hidden_lines(context, texts)
     return texts
 
@@ -201,7 +201,7 @@ def _withheld(context: Context, runs: list[Run]) -> Collection[str]:
         run_showings.note_unknown_runs(context, run_ids)
         purged = [run.id for run in unrecorded if settle_output(context, run)]
     except (CannotWrite, Busy, OSError):
-        return run_ids if context.settings.agent else ()
+        return run_ids if context.settings.sees_as_agent else ()
     return {*purged, *withheld_runs(context, run_ids)}
 
 
