@@ -322,7 +322,7 @@ def test_what_a_run_said_of_a_note_follows_it_out_of_sight(memory, agent, home, 
     memory.runs.chat("otter", "And now?")
     for told in (log, agent.told[-1]["prompt"]):
         assert "code is 4821" not in told
-        assert ("The otter is next" in told) is not is_briefed  # it may be the note in other words
+        assert ("The otter is next" in told) is (how == "purged" and not is_briefed)  # else it goes whole
     assert "A stoat" in continuum("logs", "last", env={**os.environ, "CONTINUUM_AGENT": "codex"}).stdout
 
 

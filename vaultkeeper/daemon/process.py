@@ -77,10 +77,9 @@ def _serve_http(settings: Settings, cache: WatchedCache, load_mcp: "LoadMcp") ->
         return
     from vaultkeeper.web import serving
     from vaultkeeper.web.answers import Served
-    from vaultkeeper.web.guard import token_of
 
     try:
-        token_of(settings)  # a client reads it before its first request
+        serving.address_of(settings, settings.ui_port)  # this makes the token, which a client reads first
         listener = serving.listen(settings.ui_port)
     except Busy as error:
         _LOG.warning("The Control Center is not served: %s", error.message)

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import zip_longest
 
 from vaultkeeper.orchestration.runs.outside import attached_sessions
-from vaultkeeper.orchestration.runs.records import Run, as_shown, last_words, project_runs
+from vaultkeeper.orchestration.runs.records import Run, as_shown, last_words_of_each, project_runs
 from vaultkeeper.orchestration.teams.workflows import history_of
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.inventory import last_saved
@@ -70,10 +70,12 @@ def _record_events(record: Record) -> list[Event]:
 
 
 def _run_events(context: Context) -> Iterator[Event]:
-    runs = as_shown(context, project_runs(context))
+    recorded = project_runs(context)
+    runs = as_shown(context, recorded)
     titles = context.read(lambda store: _task_titles(store, runs))
+    failures = last_words_of_each(context, [run for run in recorded if run.state == "failed"])
     for run in runs:
-        detail = last_words(context, run) if run.state == "failed" else run.answer
+        detail = failures.get(run.id, run.answer)
         when = _in_local_time(run.ended or run.started)
         text = _run_text(run, titles)
         yield Event(when, "run", run.id, run.agent, text, clipped(detail, _DETAIL_CHARACTERS), run.state)

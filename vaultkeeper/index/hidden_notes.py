@@ -7,7 +7,8 @@ from pathlib import Path
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.vault.audience import Audience, audience_of_bytes, can_state_audience
 from vaultkeeper.vault.exclusions import Exclusions
-from vaultkeeper.vault.listing import PERSONAL_PREFIX
+from vaultkeeper.vault.file_kinds import NOTE_ENDINGS
+from vaultkeeper.vault.listing import PERSONAL_PREFIX, all_files
 from vaultkeeper.vault.location import Vault, has_dot_name
 
 
@@ -18,25 +19,48 @@ def hidden_notes(snapshot: Snapshot, *, is_whole: bool) -> set[Path]:
     """
     vault = snapshot.vault
     private = snapshot.column("SELECT path FROM standings WHERE restricted AND audience = ?", (Audience.NOBODY,))
-    rows = snapshot.db.execute("""SELECT prefix, names FROM folders WHERE names LIKE '%.md"%'""")
-    unindexed = [prefix + name for prefix, names in rows for name in json.loads(names) if name.lower().endswith(".md")]
+    exclusions = Exclusions(vault)
+    unindexed = _unindexed_notes(snapshot, exclusions)
+    unjudged = set(unindexed if vault.source else ())  # no scan of a checkout takes what git does not track
     if not is_whole:
         from vaultkeeper.index.changes import compare_all
         from vaultkeeper.vault.scan import scan
 
         changes = compare_all(snapshot, scan(vault, "").stamps)
-        private += [path for path in changes.changed if _is_private(vault.root / path)]
+        unjudged.update(changes.changed)
         unindexed += changes.removed
-    hidden = {vault.root / path for path in private}
+    excluded = set()
     if unindexed:
         from vaultkeeper.vault.elsewhere import is_in_bin
 
-        exclusions = Exclusions(vault)
         ours = (path for path in unindexed if not path.startswith(PERSONAL_PREFIX) and not is_in_bin(path))
-        if vault.source:  # its dot-folders hold its tools' files
-            ours = (path for path in ours if not has_dot_name(path))
-        hidden.update(vault.root / path for path in ours if exclusions.cover(path))
-    return hidden
+        excluded = set(filter(exclusions.cover, ours))
+    private += [path for path in unjudged - excluded if _is_private(vault.root / path)]
+    return {vault.root / path for path in (*private, *excluded)}
+
+
+def _unindexed_notes(snapshot: Snapshot, exclusions: Exclusions) -> list[str]:
+    """A source is listed anew, since only some reads bring its index up to date."""
+    if snapshot.vault.source:
+        from vaultkeeper.vault.source_documents import documents_of
+
+        statement = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT path FROM files)"
+        return snapshot.column(statement, (json.dumps(list(documents_of(snapshot.vault, exclusions))),))
+    if not snapshot.column("SELECT 1 FROM folders LIMIT 1"):  # an index records none until it has had a note
+        return [path for path in all_files(snapshot.vault) if path.endswith(NOTE_ENDINGS)]
+    rows = snapshot.db.execute("""SELECT prefix, names FROM folders WHERE names LIKE '%.md"%'""")
+    return [prefix + name for prefix, names in rows for name in json.loads(names) if name.lower().endswith(".md")]
+
+
+def is_in_view_in(source: Vault, file: Path) -> bool:
+    """Tell whether a file lies in a source, says something and is not hidden, going by the disk alone."""
+    from vaultkeeper.vault.elsewhere import content_of
+
+    if not file.is_relative_to(source.root) or _is_under(file, source.skip):
+        return False
+    if has_dot_name(file.relative_to(source.root).as_posix()):
+        return False
+    return bool(content_of(file)) and not hidden_among(source, [file])
 
 
 def hidden_among(vault: Vault, files: Iterable[Path]) -> list[Path]:

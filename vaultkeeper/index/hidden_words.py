@@ -1,4 +1,4 @@
-"""This machine's record of what hidden notes say, as hashes, and of the conversations that repeat it.
+"""This machine's record of what hidden notes say, as hashes, and of the conversations and runs that repeat it.
 
 It is not part of the cache: a hidden note may have been deleted since, and its copies stay hidden.
 """
@@ -7,31 +7,39 @@ import json
 import sqlite3
 import zlib
 from array import array
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import closing
 from pathlib import Path
 
 from vaultkeeper.errors import CannotWrite
 from vaultkeeper.index.clues import derived_keys, likely_keys, sure_keys
+from vaultkeeper.index.hidden_notes import is_in_view_in
+from vaultkeeper.index.line_runs import line_runs_in, line_runs_of
 from vaultkeeper.index.phrases import phrases_of, runs_in, stems_of
 from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault import ids, names
 from vaultkeeper.vault.audience import legible
 from vaultkeeper.vault.elsewhere import content_of
 from vaultkeeper.vault.file_stamps import mark_of, mark_to_keep
 from vaultkeeper.vault.header import read_header
-from vaultkeeper.vault.text import caseless, decode
+from vaultkeeper.vault.text import caseless, content_hash, decode
 
 # `repeats` is NULL until a conversation has been compared with all the phrases.
+# The `checksum` of a run's output is also of the phrases that it was compared with.
 _TABLES = """
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS notes (number INTEGER PRIMARY KEY, file TEXT UNIQUE, mark INTEGER);
 CREATE TABLE IF NOT EXISTS phrases (key INTEGER, note INTEGER, PRIMARY KEY (key, note)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS clues (key TEXT, note INTEGER, PRIMARY KEY (key, note)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS conversations (file TEXT PRIMARY KEY, mark INTEGER, repeats INTEGER, stems BLOB);
+CREATE TABLE IF NOT EXISTS outputs (run TEXT UNIQUE, checksum TEXT, repeats INTEGER);
 """
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_DROP_OLD_OUTPUTS = "DELETE FROM outputs WHERE rowid NOT IN (SELECT rowid FROM outputs ORDER BY rowid DESC LIMIT ?)"
+_ESCAPED_BREAK = lazy_pattern(r'(?:\\r)?\\[nt]|": ?"')
 _LINE_END = 0
+_KEPT_OUTPUTS = 1000
 
 
 class HiddenWords:
@@ -40,6 +48,8 @@ class HiddenWords:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         db.executescript(_TABLES)
+        if not db.execute("PRAGMA user_version").fetchone()[0]:  # its notes were taken in without their runs of lines
+            db.executescript("UPDATE notes SET mark = NULL; PRAGMA user_version = 1;")
 
     def follow(self, hidden: Collection[Path], snapshots: list[Snapshot]) -> None:
         """Take in what the hidden notes say now, and let go of what has come back into view."""
@@ -51,8 +61,13 @@ class HiddenWords:
                 in_view = _namesakes(file, snapshots).difference(hidden)  # it may be a backup
                 clues = _clues_to([file]) | derived_keys(file, (each.vault for each in snapshots))
                 added |= self._add(file, mark, _keys_in([file]) - _keys_in(in_view), clues - _clues_to(in_view))
+        sources = [each.vault for each in snapshots if each.vault.source]
         for name in known.keys() - set(map(str, hidden)):
-            self._release(known[name][0], Path(name), _namesakes(Path(name), snapshots).difference(hidden))
+            file = Path(name)
+            in_view = _namesakes(file, snapshots).difference(hidden)
+            if any(is_in_view_in(source, file) for source in sources):  # no index need ever have it
+                in_view.add(file)
+            self._release(known[name][0], file, in_view)
         if added:
             rows = self._db.execute("SELECT file, stems FROM conversations WHERE NOT repeats")
             repeating = [(file,) for file, stems in rows if not added.isdisjoint(_keys_said(array("I", stems)))]
@@ -80,11 +95,34 @@ class HiddenWords:
         for file in conversations:
             if mark_of(file) != known.get(str(file)):
                 mark = mark_to_keep(file)
-                stems = _hashed_stems(f"{file.stem}\n{_body_of(file)}").tobytes()
+                stems = _hashed_stems(f"{file.stem}\n{_without_header(_text_of(file))}").tobytes()
                 db.execute("INSERT OR REPLACE INTO conversations VALUES (?, ?, NULL, ?)", (str(file), mark, stems))
         for name, stems in db.execute("SELECT file, stems FROM conversations WHERE repeats IS NULL").fetchall():
             db.execute("UPDATE conversations SET repeats = ? WHERE file = ?", (self._has_any(array("I", stems)), name))
         return [Path(name) for (name,) in db.execute("SELECT file FROM conversations WHERE repeats")]
+
+    def repeating_outputs(self, run_ids: Iterable[str], output_of: Callable[[str], str]) -> set[str]:
+        """Return those of some runs whose output repeats a hidden note's words, or its lines as they are."""
+        db = self._db
+        db.commit()  # a long output takes a while, and others wait to write
+        phrases = db.execute("SELECT count(*), sum(key % 2147483647) FROM phrases").fetchone()
+        if not phrases[0]:
+            return set()
+        repeating = set()
+        for run_id in run_ids:
+            output = output_of(run_id)
+            checksum = content_hash(f"{phrases}{output}".encode(errors="replace"))
+            row = db.execute(
+                "SELECT repeats FROM outputs WHERE run = ? AND checksum = ?", (run_id, checksum)
+            ).fetchone()
+            if row is None:
+                row = (self._has_any_key(_keys_printed(output)),)
+                db.execute("INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)", (run_id, checksum, *row))
+                db.execute(_DROP_OLD_OUTPUTS, (_KEPT_OUTPUTS,))
+                db.commit()
+            if row[0]:
+                repeating.add(run_id)
+        return repeating
 
     def erase_names(self, files: Collection[Path], note_ids: Collection[str]) -> None:
         """Forget the names of some purged notes, and of the conversations that have gone. Only hashes stay."""
@@ -123,8 +161,11 @@ class HiddenWords:
             self._db.execute("UPDATE conversations SET repeats = NULL WHERE repeats")
 
     def _has_any(self, stems: "array[int]") -> bool:
-        keys = json.dumps(list(set(_keys_said(stems))))
-        return bool(self._db.execute(f"SELECT 1 FROM phrases WHERE key {_AMONG} LIMIT 1", (keys,)).fetchone())
+        return self._has_any_key(set(_keys_said(stems)))
+
+    def _has_any_key(self, keys: set[int]) -> bool:
+        statement = "SELECT 1 FROM json_each(?) CROSS JOIN phrases ON phrases.key = value LIMIT 1"
+        return bool(self._db.execute(statement, (json.dumps(list(keys)),)).fetchone())
 
 
 def erase_purged_names(state: Path, files: Collection[Path], note_ids: Collection[str]) -> None:
@@ -146,7 +187,24 @@ def _namesakes(file: Path, snapshots: list[Snapshot]) -> set[Path]:
 
 def _keys_in(files: Iterable[Path]) -> set[int]:
     """The hash of a tuple of numbers, unlike that of a text, is the same in every process."""
-    return {hash(tuple(map(_hashed, phrase))) for file in files for phrase in phrases_of(_body_of(file))}
+    keys: set[int] = set()
+    for text in map(_text_of, files):
+        keys.update(hash(tuple(map(_hashed, phrase))) for phrase in phrases_of(_without_header(text)))
+        keys.update(map(_key_of_lines, line_runs_of(text)))
+    return keys
+
+
+def _key_of_lines(lines: tuple[str, ...]) -> int:
+    return hash((_LINE_END, *(_hashed(f"{line}\n") for line in lines)))
+
+
+def _keys_printed(output: str) -> set[int]:
+    """An agent may print its tools' results as JSON, and a terminal draws the same lines again and again."""
+    lines = output.splitlines()
+    lines += [part for line in lines if "\\n" in line for part in _ESCAPED_BREAK.split(line)]
+    keys = set(_keys_said(_hashed_stems("\n".join(dict.fromkeys(lines)))))
+    keys.update(map(_key_of_lines, set(line_runs_in("\n".join(lines)))))
+    return keys
 
 
 def _clues_to(files: Iterable[Path]) -> set[str]:
@@ -169,6 +227,9 @@ def _hashed(stem: str) -> int:
     return zlib.crc32(stem.encode(errors="replace"))
 
 
-def _body_of(file: Path) -> str:
-    text = decode(legible(content_of(file) or b""))
+def _text_of(file: Path) -> str:
+    return decode(legible(content_of(file) or b""))
+
+
+def _without_header(text: str) -> str:
     return text[read_header(text).size :]

@@ -1,14 +1,16 @@
 """What was said is a copy of any note whose words it repeats, and is hidden for as long as that note is."""
 
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaultkeeper.config import Settings
-from vaultkeeper.environments.places import history_vault
+from vaultkeeper.environments.places import Place, history_vault
 from vaultkeeper.index.hidden_notes import hidden_notes
+from vaultkeeper.index.snapshot import Snapshot
+from vaultkeeper.quick_dataclasses import replace
 from vaultkeeper.store.store import Store
 from vaultkeeper.system.files import make_private_folders
 from vaultkeeper.vault.location import Vault
@@ -28,6 +30,19 @@ def repeating_hidden(settings: Settings, store: Store, texts: Sequence[str]) -> 
         return set(texts)
 
 
+def repeating_outputs(
+    settings: Settings, store: Store, run_ids: Collection[str], output_of: Callable[[str], str]
+) -> set[str]:
+    """Return those of some runs whose output repeats a hidden note; or all, if that cannot be told."""
+    if not run_ids:
+        return set()
+    try:
+        with hidden_words(settings, store, is_whole=False) as words:
+            return words.repeating_outputs(run_ids, output_of) if words else set()
+    except (sqlite3.Error, OSError):
+        return set(run_ids)
+
+
 def any_repeats_hidden(settings: Settings, store: Store, history: Vault, paths: Collection[str]) -> bool:
     """Tell whether any of a conversation's notes repeats a hidden note, or that cannot be told."""
     try:
@@ -45,21 +60,57 @@ def conversation_files(history: Vault) -> list[Path]:
 
 @contextmanager
 def hidden_words(settings: Settings, store: Store, *, is_whole: bool) -> "Iterator[HiddenWords | None]":
-    """Yield the project's record, up to date, or None if no note has ever been hidden."""
+    """Yield the project's record, up to date, or None if no note has ever been hidden.
+
+    It takes in the hidden notes of every source, whichever of them the `store` has.
+    """
     history = history_vault(settings, store.place)
     if not history:
         yield None
         return
     snapshots = [each for each in store.snapshots if not each.vault.history]
     hidden = {file for each in snapshots for file in hidden_notes(each, is_whole=is_whole)}
-    record = settings.state / "hidden-words" / f"{history.identity}.sqlite"
-    if not hidden and not record.exists():
-        yield None
-        return
-    from vaultkeeper.index.hidden_words import HiddenWords
+    with ExitStack() as stack:
+        for source in _sources_left_out(settings, store):
+            snapshots.append(stack.enter_context(closing(last_snapshot(settings, source))))
+            hidden |= hidden_notes(snapshots[-1], is_whole=False)
+        hidden |= _copies_in_worktree(store.place, hidden)
+        record = settings.state / "hidden-words" / f"{history.identity}.sqlite"
+        if not hidden and not record.exists():
+            yield None
+            return
+        from vaultkeeper.index.hidden_words import HiddenWords
 
-    make_private_folders(settings.state, record.parent)
-    with closing(sqlite3.connect(record)) as db, db:
-        words = HiddenWords(db)
-        words.follow(hidden, snapshots)
-        yield words
+        make_private_folders(settings.state, record.parent)
+        with closing(sqlite3.connect(record)) as db, db:
+            words = HiddenWords(db)
+            words.follow(hidden, snapshots)
+            yield words
+
+
+def last_snapshot(settings: Settings, vault: Vault) -> Snapshot:
+    """Open a vault's index as it was left, or an empty one. It may be behind the files."""
+    folder = settings.cache / vault.cache_name
+    return Snapshot.open(vault, folder) or Snapshot.empty(vault, folder)
+
+
+def _sources_left_out(settings: Settings, store: Store) -> list[Vault]:
+    """Return the project's sources that a read did not take in. For a git worktree, the main checkout is one."""
+    from vaultkeeper.store.sources import searched_sources
+
+    place = store.place
+    sources = searched_sources(settings, place)
+    if place.original:
+        sources += searched_sources(settings, replace(place, checkout=place.original))
+    taken = {each.vault.root for each in store.snapshots if each.vault.source}
+    by_root = {source.root: source for source in reversed(sources)}
+    return [source for root, source in by_root.items() if root not in taken and root.is_dir()]
+
+
+def _copies_in_worktree(place: Place, hidden: set[Path]) -> set[Path]:
+    """What is hidden in the main checkout is hidden in a worktree, whose copy may be from before that."""
+    original = place.original
+    if not original:
+        return set()
+    copies = (place.checkout / file.relative_to(original) for file in hidden if file.is_relative_to(original))
+    return set(filter(Path.is_file, copies))

@@ -13,8 +13,7 @@ from vaultkeeper.errors import CannotWrite
 from vaultkeeper.index.hidden_notes import hidden_among, hidden_notes
 from vaultkeeper.index.shown_notes import ANY_NOTE, has_shown_notes, shown_notes
 from vaultkeeper.index.skipped import unread_paths
-from vaultkeeper.index.snapshot import Snapshot
-from vaultkeeper.store.repeats import conversation_files, hidden_words
+from vaultkeeper.store.repeats import conversation_files, hidden_words, last_snapshot
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault import ids, names
 from vaultkeeper.vault.audience import (
@@ -52,8 +51,7 @@ def _hidden_conversations(settings: Settings, history: Vault, words: "HiddenWord
     """Return the notes of those that are hidden now, for a read that does not bring their index up to date."""
     if not history.root.is_dir():
         return set()
-    folder = settings.cache / history.cache_name
-    with closing(Snapshot.open(history, folder) or Snapshot.empty(history, folder)) as snapshot:
+    with closing(last_snapshot(settings, history)) as snapshot:
         hidden = hidden_notes(snapshot, is_whole=False)
     if words:
         hidden.update(words.repeating(conversation_files(history)))

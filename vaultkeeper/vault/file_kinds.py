@@ -16,8 +16,8 @@ CANVAS_ENDINGS = (".canvas",)
 OPTIONAL_KINDS = {"pdf": PDF_ENDINGS, "canvas": CANVAS_ENDINGS}
 """Files that cannot be marked private, and so are searched only once the user has turned them on."""
 
-_DOCUMENT_ENDINGS = (".markdown", ".mdx", ".txt", ".TXT", ".rst", ".RST")
-TEXT_ENDINGS = NOTE_ENDINGS + _DOCUMENT_ENDINGS
+DOCUMENT_ENDINGS = (".markdown", ".mdx", ".txt", ".TXT", ".rst", ".RST")
+TEXT_ENDINGS = NOTE_ENDINGS + DOCUMENT_ENDINGS
 _NO_DOCUMENT = r"(?i)(?:^|/)(?:(?:[\w.-]*(?:requirements|constraints)[\w.-]*|CMakeLists|robots)\.txt)$"
 
 
@@ -46,8 +46,8 @@ def endings_of(vault: Vault) -> tuple[str, ...]:
     if source is None:
         return endings
     if folder_in_vault(vault) is not None:
-        return _DOCUMENT_ENDINGS
-    return endings + _DOCUMENT_ENDINGS
+        return DOCUMENT_ENDINGS
+    return endings + DOCUMENT_ENDINGS
 
 
 def folder_in_vault(vault: Vault) -> str | None:

@@ -1,28 +1,41 @@
 """What a run said is a copy of any note that it repeats or that its agent was shown, and follows that out of sight."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from vaultkeeper.memory.purged_words import PurgedWords
 from vaultkeeper.store.context import Context, Extent
-from vaultkeeper.store.repeats import repeating_hidden
+from vaultkeeper.store.repeats import repeating_hidden, repeating_outputs
 from vaultkeeper.store.retellings import withheld_among
+from vaultkeeper.store.store import Store
 from vaultkeeper.vault.answers import HIDDEN
 
 
-def without_hidden_lines(context: Context, texts: Sequence[str]) -> list[str]:
-    """Return the texts with a mark in place of each line that repeats a hidden or a purged note."""
-    lines = list({line for text in texts for line in text.split("\n") if line.strip()})
+def without_hidden_lines(context: Context, requests: Sequence[str]) -> list[str]:
+    """Return what a user asked of some runs, with a mark for the caller in place of each line that is a copy."""
+    lines = list({line for text in requests for line in text.split("\n") if line.strip()})
+    if not context.settings.sees_as_agent or not lines:
+        return list(requests)
     hidden = context.read(lambda store: repeating_hidden(context.settings, store, lines), Extent.OWN)
-    purged = PurgedWords(context.settings)
-
-    def shown(line: str) -> str:
-        return HIDDEN if line in hidden else purged.erased_from(line)
-
-    return ["\n".join(map(shown, text.split("\n"))) for text in texts]
+    masked = ["\n".join(HIDDEN if line in hidden else line for line in text.split("\n")) for text in requests]
+    return without_purged_lines(context, masked)
 
 
-def withheld_runs(context: Context, run_ids: Collection[str]) -> Collection[str]:
-    """Return those of some runs whose output the caller may not see, since it may retell a hidden note."""
-    if not context.settings.sees_as_agent or not run_ids:
+def without_purged_lines(context: Context, texts: Sequence[str]) -> list[str]:
+    """Return the texts with a mark for an agent in place of each line that repeats a purged note."""
+    if not context.settings.sees_as_agent:
+        return list(texts)
+    return list(map(PurgedWords(context.settings).erased_from, texts))
+
+
+def withheld_runs(context: Context, run_ids: Collection[str], output_of: Callable[[str], str]) -> Collection[str]:
+    """Return those of some runs whose output the caller may not see, since it repeats or may retell a hidden note."""
+    settings = context.settings
+    if not settings.sees_as_agent or not run_ids:
         return ()
-    return context.read(lambda store: withheld_among(context.settings, store, run_ids), Extent.OWN)
+
+    def read(store: Store) -> set[str]:
+        retelling = set(withheld_among(settings, store, run_ids))
+        others = [run_id for run_id in run_ids if run_id not in retelling]
+        return retelling | repeating_outputs(settings, store, others, output_of)
+
+    return context.read(read, Extent.OWN)

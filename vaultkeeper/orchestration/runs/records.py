@@ -3,10 +3,11 @@
 import json
 import os
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from vaultkeeper.config import Settings
@@ -15,7 +16,7 @@ from vaultkeeper.memory import run_showings
 from vaultkeeper.memory.provenance import erased_from, expire_talks
 from vaultkeeper.memory.purged_words import PurgedWords
 from vaultkeeper.memory.run_purge import RECORD, erase_from_run
-from vaultkeeper.orchestration.runs.hidden_lines import withheld_runs, without_hidden_lines
+from vaultkeeper.orchestration.runs.hidden_lines import withheld_runs, without_hidden_lines, without_purged_lines
 from vaultkeeper.orchestration.runs.output_log import DROPPED
 from vaultkeeper.store.context import Context
 from vaultkeeper.system import file_holds
@@ -142,10 +143,10 @@ def read_log(context: Context, reference: str, lines: int) -> RunLog:
         )
     (run,) = as_shown(context, found)
     # Again, since the log may have been written by a version that knew fewer forms of secret.
-    every = redacted(_output_for_caller(context, run)).splitlines()
+    every = redacted(_outputs_for_caller(context, found)[run.id]).splitlines()
     return RunLog(
         **vars(run),
-        lines=_for_caller(context, every[-lines:]),
+        lines=without_purged_lines(context, every[-lines:]),
         left_out=max(0, len(every) - lines),
         start_dropped=(folder_of(context.settings, run.id) / DROPPED).exists(),
     )
@@ -153,25 +154,34 @@ def read_log(context: Context, reference: str, lines: int) -> RunLog:
 
 def last_words(context: Context, run: Run) -> str:
     """Return the last few lines of a run's output and errors, where a failure's cause usually is."""
-    end = redacted(_output_for_caller(context, run)[-2 * _LAST_BYTES :])[-_LAST_BYTES:]
-    lines = [line for line in end.splitlines() if line.strip()]
-    return "\n".join(_for_caller(context, lines[-_LAST_LINES:]))
+    return last_words_of_each(context, [run])[run.id]
+
+
+def last_words_of_each(context: Context, runs: list[Run]) -> dict[str, str]:
+    """Return those of several runs, by id."""
+    found = {}
+    for run_id, output in _outputs_for_caller(context, runs).items():
+        end = redacted(output[-2 * _LAST_BYTES :])[-_LAST_BYTES:]
+        lines = [line for line in end.splitlines() if line.strip()]
+        found[run_id] = "\n".join(without_purged_lines(context, lines[-_LAST_LINES:]))
+    return found
 
 
 def as_shown(context: Context, runs: list[Run]) -> list[Run]:
     """Return runs with their texts as the caller may see them."""
-    withheld = _withheld(context, runs)
+    withheld = _withheld(context, runs, partial(_kept_output, context))
     runs = [_without_words(run) if run.id in withheld else run for run in runs]
-    texts = [text for run in runs for text in (run.request or "", run.answer, *run.approvals)]
-    shown = dict(zip(texts, _for_caller(context, texts), strict=True))
+    requests = without_hidden_lines(context, [run.request or "" for run in runs])
+    texts = [text for run in runs for text in (run.answer, *run.approvals)]
+    shown = dict(zip(texts, without_purged_lines(context, texts), strict=True))
     return [
         replace(
             run,
-            request=shown[run.request or ""],
+            request=request,
             answer=shown[run.answer],
             approvals=[shown[question] for question in run.approvals],
         )
-        for run in runs
+        for run, request in zip(runs, requests, strict=True)
     ]
 
 
@@ -179,30 +189,31 @@ def _without_words(run: Run) -> Run:
     return replace(run, answer=run.answer and HIDDEN, approvals=[HIDDEN for _ in run.approvals])
 
 
-def _for_caller(context: Context, texts: list[str]) -> list[str]:
-    """An agent is shown no line that repeats a hidden note."""
-    if context.settings.sees_as_agent and texts:
-        return without_hidden_lines(context, texts)
-    return texts
+def _kept_output(context: Context, run_id: str) -> str:
+    return run_showings.kept_output(folder_of(context.settings, run_id))
 
 
-def _output_for_caller(context: Context, run: Run) -> str:
-    output = run_showings.kept_output(folder_of(context.settings, run.id))
-    if output and _withheld(context, [run]):
-        return HIDDEN
-    return output
+def _outputs_for_caller(context: Context, runs: list[Run]) -> dict[str, str]:
+    """A run may still be printing, so each output is read once, and that very text is judged."""
+    outputs = {run.id: _kept_output(context, run.id) for run in runs}
+    withheld = _withheld(context, [run for run in runs if outputs[run.id]], outputs.__getitem__)
+    return outputs | dict.fromkeys(withheld, HIDDEN)
 
 
-def _withheld(context: Context, runs: list[Run]) -> Collection[str]:
+def _withheld(context: Context, runs: list[Run], output_of: Callable[[str], str]) -> Collection[str]:
     """Return the ids of the runs whose words the caller may not see. In doubt, an agent sees none."""
-    run_ids = [run.id for run in runs]
+    by_id = {run.id: run for run in runs}
     unrecorded = [run for run in runs if run_showings.has_unrecorded_output(folder_of(context.settings, run.id))]
     try:
-        run_showings.note_unknown_runs(context, run_ids)
+        run_showings.note_unknown_runs(context, list(by_id))
         purged = [run.id for run in unrecorded if settle_output(context, run)]
     except (CannotWrite, Busy, OSError):
-        return run_ids if context.settings.sees_as_agent else ()
-    return {*purged, *withheld_runs(context, run_ids)}
+        return list(by_id) if context.settings.sees_as_agent else ()
+
+    def all_said(run_id: str) -> str:
+        return "\n".join([output_of(run_id), by_id[run_id].answer, *by_id[run_id].approvals])
+
+    return {*purged, *withheld_runs(context, list(by_id), all_said)}
 
 
 def settle_output(context: Context, run: Run) -> bool:

@@ -18,7 +18,7 @@ from vaultkeeper.errors import (
     WorkflowStopped,
 )
 from vaultkeeper.orchestration.runs.launch import Launch, as_agent
-from vaultkeeper.orchestration.runs.records import Run
+from vaultkeeper.orchestration.runs.records import Run, as_shown
 from vaultkeeper.orchestration.teams.attempts import Attempts, attempts_file
 from vaultkeeper.orchestration.teams.consultation import Consulted, consult
 from vaultkeeper.orchestration.teams.ignored_files import ignored_among
@@ -43,6 +43,7 @@ from vaultkeeper.store.context import Context
 from vaultkeeper.system.children import ended_by_signals
 from vaultkeeper.system.work_tree import is_within
 from vaultkeeper.vault import quoting
+from vaultkeeper.vault.answers import HIDDEN
 from vaultkeeper.vault.audience import Audience
 from vaultkeeper.vault.projects import belongs
 from vaultkeeper.vault.secrets import redacted
@@ -180,7 +181,7 @@ def _take_step(context: Context, workflow: Workflow, step: Step) -> Workflow:
                 update_task(theirs, step.task, {"status": "in_progress"})
         context.reporter.narrate(f"{step.role}: {step.who} is at work on {step.task}.")
         attempts.begin()
-        packet = _packet(context, workflow, step, allowed)
+        packet = _packet(theirs, workflow, step, allowed)
         asked = Launch(step.who, "step", packet, "compact", task=step.task, edit=edits, is_unwanted=watch.is_unwanted)
         done = consult(context, asked, shown=workflow.paths)
         _judge(step, done, allowed + _by_products(context, workflow), attempts, watch)
@@ -264,10 +265,11 @@ def _review(context: Context, workflow: Workflow, step: Step, done: Run, attempt
     cut = ""
     if len(difference) > _DIFF_CHARACTERS:
         cut = "\n(The rest of the difference is left out.)"
+    (report,) = as_shown(as_agent(context, planner), [done])
     request = (
         f"Review a step of your plan. Start your answer with APPROVE or REJECT, then say why. Change nothing.\n\n"
         f"Goal: {quoting.continued(workflow.goal)}\n\nStep: {quoting.one_line(step.title)}\n\n"
-        f"The executor said: {quoting.short_line(done.answer, 3000)}\n\n"
+        f"The executor said: {_as_passed_on(report.answer, 3000)}\n\n"
         f"It changed: {files}\n\n{redacted(difference)[:_DIFF_CHARACTERS]}{cut}"
     )
     asked = Launch(planner, "step", request, "compact", reviewed=step.task, is_unwanted=watch.is_unwanted)
@@ -303,8 +305,14 @@ def _what_next(context: Context, workflow: Workflow) -> str:
     return "Nothing was undone."
 
 
-def _packet(context: Context, workflow: Workflow, step: Step, allowed: list[str]) -> str:
-    steps = with_results(context, workflow).steps
+def _as_passed_on(answer: str, size: int) -> str:
+    if answer == HIDDEN:
+        return f"{HIDDEN} (Its report is withheld, since it may repeat a note that the user has hidden.)"
+    return quoting.short_line(answer, size)
+
+
+def _packet(theirs: Context, workflow: Workflow, step: Step, allowed: list[str]) -> str:
+    steps = with_results(theirs, workflow).steps
     earlier = [each for each in steps if each.status == "completed" and each.result]
     role = quoting.mark(step.role)
     parts = [
@@ -321,7 +329,7 @@ def _packet(context: Context, workflow: Workflow, step: Step, allowed: list[str]
     if earlier:
         lines = ["Earlier results (an ellipsis marks what is left out):"]
         for each in earlier:
-            result = quoting.short_line(each.result, _RESULTS_BYTES // len(earlier))
+            result = _as_passed_on(each.result, _RESULTS_BYTES // len(earlier))
             lines.append(f"- {quoting.mark(each.role)} ({quoting.mark(each.who)}): {result}")
         parts.append("\n".join(lines))
     return "\n\n".join(parts)

@@ -31,7 +31,7 @@ def latest_difference(context: Context, reference: str) -> str:
         if file.exists():
             attempts = Attempts(file, context)
             names = attempts.names(attempts.changed, Audience.OWN_AGENTS)
-            if names.hidden and not context.settings.agent:
+            if names.hidden and not context.settings.sees_as_agent:
                 context.reporter.warn(redacted(f"Hidden from agents, and so not shown: {some_of(names.hidden)}."))
             return redacted(attempts.difference(names))
     return ""

@@ -1,0 +1,156 @@
+"""What repeats a hidden note is kept from agents, wherever the note lies and whatever has been read before."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.support import continuum, git, write
+from vaultkeeper import Continuum
+
+OFFER = "The okapi offer from Acme is four million euros."
+PRIVATE = f"---\nprivate: true\ntags: [quokka]\n---\n{OFFER}\n- [ ] call quokka\n"
+PLACES = ["vault", "personal", "tracked", "untracked", "added"]
+
+
+def printing(text):
+    return f"print({text!r}); print('The otter is next')"
+
+
+def log_for_an_agent(run="last"):
+    return Continuum.open(agent="codex").runs.log(run).lines
+
+
+@pytest.fixture
+def plant(memory, agent, vault, project, home, tmp_path):
+    """Write a note that is private or excluded in one of the PLACES, which no command has searched."""
+
+    def planted(place, how):
+        roots = {"vault": vault, "personal": home / "personal", "added": tmp_path / "wiki"}
+        root = roots.get(place, project)
+        if place == "added":
+            root.mkdir()
+            memory.sources.add(root)
+        if how == "private":
+            file = write(root, "Okapi.md", PRIVATE)
+        else:
+            write(root, ".continuumignore", "Plans/\n")
+            file = write(root, "Plans/Okapi.md", f"{OFFER}\n")
+        if place == "tracked":
+            git(project, "add", "-A")
+        return file
+
+    return planted
+
+
+@pytest.mark.parametrize("how", ["private", "excluded"])
+@pytest.mark.parametrize("place", PLACES)
+def test_a_run_that_prints_a_hidden_note_is_hidden_whole(memory, agent, plant, place, how):
+    agent.will(printing(plant(place, how).read_text()))
+    run = memory.runs.start("otter")
+    assert log_for_an_agent() == ["[hidden]"]
+    memory.runs.start("heron")
+    assert f"({run.id}): [hidden]\n" in agent.told[-1]["prompt"]
+    assert OFFER in memory.runs.log(run.id).lines
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_the_output_comes_back_with_the_note(memory, agent, plant, place):
+    file = plant(place, "private")
+    agent.will(printing(OFFER))
+    memory.runs.start("otter")
+    assert log_for_an_agent() == ["[hidden]"]
+    file.write_text(OFFER)
+    memory.recall("okapi")
+    assert log_for_an_agent() == [OFFER, "The otter is next"]
+
+
+def test_a_document_that_is_hidden_after_it_was_searched_takes_the_output_along(memory, agent, project):
+    write(project, "README.md", OFFER)
+    memory.recall("okapi")
+    agent.will(printing(OFFER))
+    memory.runs.start("otter")
+    assert OFFER in log_for_an_agent()
+    write(project, "README.md", PRIVATE)
+    assert log_for_an_agent() == ["[hidden]"]
+
+
+def test_a_worktree_goes_by_what_the_main_checkout_hides(memory, agent, project, tmp_path):
+    write(project, "README.md", OFFER)
+    git(project, "commit", "-am", "Offer")
+    git(project, "worktree", "add", tmp_path / "lane")
+    in_lane = Continuum.open(tmp_path / "lane", agent="codex")
+    in_lane.recall("okapi")
+    write(project, "README.md", PRIVATE)
+    agent.will(printing(OFFER))
+    in_lane.runs.start("otter")
+    assert in_lane.runs.log("last").lines == ["[hidden]"]
+
+
+@pytest.mark.parametrize("how", ["private", "excluded"])
+def test_a_prompt_that_repeats_a_hidden_document_is_in_no_briefing_or_search(memory, plant, project, how):
+    plant("tracked", how)
+    event = {"session_id": "s", "cwd": str(project), "prompt": f"From now on, remember that {OFFER}"}
+    for name in ("prompt", "stop", "session-end"):
+        continuum("hook", name, "--host", "claude", input=json.dumps(event))
+    as_agent = Continuum.open(agent="codex")
+    assert "Acme" not in as_agent.summary("deep").text
+    assert as_agent.memory.proposals() == []
+    assert as_agent.recall("Acme offer") == []
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "---\nprivate: true\ntags: [quokka]\n---\n",
+        "private:: true\n- quokka\n- lawyer\n",
+        "# Gifts\nprivate:: true\n\n- quokka\n",
+    ],
+)
+@pytest.mark.parametrize("form", ["plain", "numbered", "json"])
+def test_a_note_of_short_lines_is_known_by_several_of_them(memory, agent, vault, note, form):
+    write(vault, "Gifts.md", note)
+    numbered = "".join(f"{number:6}\t{line}\n" for number, line in enumerate(note.splitlines(), 1))
+    agent.will(printing({"plain": note, "numbered": numbered, "json": json.dumps({"output": note})}[form]))
+    memory.runs.start("otter")
+    assert log_for_an_agent() == ["[hidden]"]
+
+
+def test_the_properties_and_headings_that_notes_share_hide_nothing(memory, agent, vault):
+    template = "---\ntype: day\ntags: [daily]\nmood: fine\n---\n# Today\n## Tasks\n"
+    write(vault, ".continuumignore", "Diary/\n")
+    write(vault, "Diary/Monday.md", f"{template}- quokka\n")
+    write(vault, "Pay.md", "---\nprivate: true\n---\n- lawyer\n")
+    agent.will(printing(f"{template}- otter\n---\nprivate: true\n---\n"))
+    memory.runs.start("otter")
+    assert "- otter" in log_for_an_agent()
+
+
+def test_a_record_from_before_lines_counted_takes_its_notes_in_again(memory, agent, vault, home):
+    note = write(vault, "Gifts.md", "private:: true\n- quokka\n- lawyer\n")
+    agent.will(printing(note.read_text()))
+    memory.runs.start("otter")
+    log_for_an_agent()
+    (record,) = home.glob("state/hidden-words/*.sqlite")
+    with closing(sqlite3.connect(record)) as db:
+        db.executescript("DELETE FROM phrases; DROP TABLE outputs; PRAGMA user_version = 0;")
+    assert log_for_an_agent() == ["[hidden]"]
+
+
+def test_later_roles_are_told_that_a_report_is_hidden(memory, agent, vault, plant):
+    plant("tracked", "private")
+    write(vault, "Continuum/Teams/Zoo.md", "- explore: otter\n- record: heron\n")
+    agent.will(printing(PRIVATE))
+    memory.workflows.resume(memory.teams.run("Zoo", "Look").id)
+    assert "quokka" not in agent.told[-1]["prompt"]
+    assert "- explore (otter): [hidden] (Its report is withheld" in agent.told[-1]["prompt"]
+
+
+def test_the_reviewer_is_told_that_a_report_is_hidden(memory, agent, plant):
+    plant("tracked", "private")
+    agent.will("print(json.dumps({'steps': [{'title': 'Cap'}]}))", printing(PRIVATE), "print('APPROVE')")
+    words = ["instruct", "--planner", "otter", "--executor", "heron", "--mode", "supervisor", "--goal", "Cap it"]
+    continuum(*words, "--scope", "src", "--execute")
+    assert "quokka" not in agent.told[-1]["prompt"]
+    assert "The executor said: [hidden] (Its report is withheld" in agent.told[-1]["prompt"]

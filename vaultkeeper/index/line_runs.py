@@ -1,0 +1,49 @@
+"""The runs of whole lines by which a note is recognised where it was printed, however few words they have."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from vaultkeeper.system.patterns import lazy_pattern
+from vaultkeeper.vault.header import read_header
+
+_LONGEST = 3
+_SHORTEST = 2
+_MARGIN = lazy_pattern(r"^[\s\d>:|→\ufeff]+")  # line numbers and the marks of a quotation
+_WORD = lazy_pattern(r"[^\W\d_]{2}")
+_MARK = lazy_pattern(r"(?i)\W*(?:private\W+\w+|scope\W+private)\W*")
+
+
+def line_runs_of(text: str) -> set[tuple[str, ...]]:
+    """Return the runs that give a note away.
+
+    Other notes have the same headings and properties. So those count only beside the mark that hides the note, or if
+    it says nothing else.
+    """
+    lines = _lines(text)
+    if len(lines) < _SHORTEST:
+        return set()
+    worded = {line for line in lines if _WORD.search(line) and not _MARK.fullmatch(line)}
+    prose = {line for line in _lines(text[read_header(text).size :]) if not re.match("#+ ", line)}
+    telling = worded & prose or worded
+    found = set()
+    for run in _runs(lines, min(len(lines), _LONGEST)):
+        has_mark = any(map(_MARK.fullmatch, run))
+        if not telling.isdisjoint(run) or (has_mark and not worded.isdisjoint(run)):
+            found.add(run)
+    return found
+
+
+def line_runs_in(text: str) -> Iterator[tuple[str, ...]]:
+    """Yield every run that could be one of those."""
+    lines = _lines(text)
+    for length in range(_SHORTEST, _LONGEST + 1):
+        yield from _runs(lines, length)
+
+
+def _lines(text: str) -> list[str]:
+    bare = (_MARGIN.sub("", line).rstrip() for line in text.splitlines())
+    return list(filter(None, bare))
+
+
+def _runs(lines: Sequence[str], length: int) -> Iterator[tuple[str, ...]]:
+    return zip(*(lines[start:] for start in range(length)), strict=False)

@@ -1,0 +1,46 @@
+"""Listing the documents of a source that may be hidden, whether or not a search would take them."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from vaultkeeper.vault.exclusions import Exclusions
+from vaultkeeper.vault.file_kinds import DOCUMENT_ENDINGS, NOTE_ENDINGS, folder_in_vault, tracked_in
+from vaultkeeper.vault.listing import files_under, list_folder
+from vaultkeeper.vault.location import Vault, has_dot_name
+
+_MOST_UNTRACKED_FILES = 1000
+
+
+def documents_of(source: Vault, exclusions: Exclusions) -> Iterator[str]:
+    """Yield their paths. Dot-folders hold tools' files, and are passed over.
+
+    What people hide they often keep out of git too. So of a checkout this also yields the untracked notes that lie
+    beside its documents, or in an excluded folder there.
+    """
+    tracked = tracked_in(source)
+    note_endings = NOTE_ENDINGS if folder_in_vault(source) is None else ()  # else they are the vault's own
+    folders = [""]
+    while folders:
+        prefix = folders.pop()
+        listing = list_folder(str(source.root / prefix))
+        for path in (prefix + name for name in listing.files if not name.startswith(".")):
+            is_document = path.endswith(DOCUMENT_ENDINGS) and (tracked is None or tracked.has(path))
+            if is_document or path.endswith(note_endings):
+                yield path
+        for path in (prefix + name for name in listing.folders if not name.startswith(".")):
+            if source.skip and source.root / path in source.skip:
+                continue
+            if tracked is None or tracked.has(path):
+                folders.append(f"{path}/")
+            elif note_endings and exclusions.cover(f"{path}/"):
+                yield from _untracked_notes(source, path)
+
+
+def _untracked_notes(source: Vault, folder: str) -> list[str]:
+    """A folder with very many files holds a build or its dependencies, and nobody's notes."""
+    files = list(islice(files_under(source.root / folder, source.skip), _MOST_UNTRACKED_FILES + 1))
+    if len(files) > _MOST_UNTRACKED_FILES:
+        return []
+    paths = (Path(file).relative_to(source.root).as_posix() for file in files if file.endswith(NOTE_ENDINGS))
+    return [path for path in paths if not has_dot_name(path)]
