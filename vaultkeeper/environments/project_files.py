@@ -18,7 +18,7 @@ from vaultkeeper.vault.exclusions import FileExclusions
 
 def audience_of_caller(settings: Settings) -> Audience:
     """Return the narrowest audience whose files may be named to the caller. A person hears of them all."""
-    if settings.agent:
+    if settings.sees_as_agent:
         return Audience.OWN_AGENTS
     return Audience.NOBODY
 
@@ -43,7 +43,7 @@ class Names(NamedTuple):
 
     def left_out(self, settings: Settings) -> str:
         """Say what a difference lacks. It is for the caller alone, since a person is told the names."""
-        if settings.agent:
+        if settings.sees_as_agent:
             return f"Left out: {self.hidden_count}."
         return f"Left out: {self.hidden_count} ({some_of(self.hidden)})."
 
