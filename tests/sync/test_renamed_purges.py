@@ -17,15 +17,15 @@ def renamed(team, ada, bob):
 
 
 @pytest.mark.parametrize("order", ["purge first", "edit first"])
-def test_only_its_new_words_are_kept(team, ada, bob, order):
-    ada.write("Knowledge/Arrears of kakapo.md", REWORDED)
+def test_of_one_that_was_added_to_only_the_new_words_are_kept(team, ada, bob, order):
+    ada.write("Knowledge/Arrears of kakapo.md", "---\ntags: [urgent]\n---\nCustomer kakapo owes money\nAsk Wombat\n")
     ada.write("Knowledge/Lunch.md", "Bring money for lunch\n")
     if order == "edit first":
         ada.sync()
     bob.sync()
     team.settle()
     (conflict,) = ada.holding("Wombat")
-    kept = "Arrears of (purged)\ntags: [urgent]\nThe (purged) still (purged) us (purged), ask Wombat\n"
+    kept = "Arrears of (purged)\ntags: [urgent]\nAsk Wombat\n"
     assert ada.read(conflict).endswith(kept)
     assert len(ada.memory.sync.conflicts()) == 1
     assert b"kakapo" not in shared_text(team)
@@ -35,14 +35,28 @@ def test_only_its_new_words_are_kept(team, ada, bob, order):
     assert bob.read("Knowledge/Lunch.md") == "Bring money for lunch\n"
 
 
-def test_it_may_have_been_split_in_two(team, ada, bob):
-    ada.write("Knowledge/One.md", "Money is what kakapo owes, says Wombat\n")
-    ada.write("Knowledge/Two.md", "Our customer kakapo has money, says Numbat\n")
+def test_new_notes_with_its_words_are_kept_whole_and_private(team, ada, bob):
+    texts = {"One": "Money is what kakapo owes, says Wombat\n", "Two": "No customer owes us money, says Numbat\n"}
+    for name, text in texts.items():
+        ada.write(f"Knowledge/{name}.md", text)
     bob.sync()
     ada.sync()
-    assert b"kakapo" not in shared_text(team)
-    assert b"Wombat" in shared_text(team)
-    assert b"Numbat" in shared_text(team)
+    assert ada.sync().sent == []
+    assert b"mbat" not in team.history()
+    assert ada.memory.sync.conflicts() == []
+    for name, text in texts.items():
+        assert ada.read(f"Knowledge/{name}.md").endswith(text)
+    assert ada.memory.recall("Wombat") == []
+    del ada.environ["CONTINUUM_AGENT"]
+    assert "Knowledge/One.md has words of a note" in ada.run("sync").stderr
+
+
+def test_one_that_was_shared_first_stays_and_is_named_to_the_purger(ada, bob):
+    ada.write("Knowledge/Arrears.md", REWORDED)
+    ada.sync()
+    bob.sync()
+    assert bob.read("Knowledge/Arrears.md") == REWORDED
+    assert "Knowledge/Arrears.md came from another machine" in bob.warnings[-1]
 
 
 def test_a_private_copy_stays_as_it_is(team, ada, bob):

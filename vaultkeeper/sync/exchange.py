@@ -15,13 +15,13 @@ from vaultkeeper.sync.clone import PERSONAL_TRAILER, Clone, is_sync_subject
 from vaultkeeper.sync.incoming import receive
 from vaultkeeper.sync.lost_base import rebuilt_base
 from vaultkeeper.sync.masked_conflicts import conflicts_kept_open
-from vaultkeeper.sync.merge_folders import Change, merge_folders
+from vaultkeeper.sync.merge_folders import Change, Side, merge_folders
 from vaultkeeper.sync.name_clashes import without_clashes
-from vaultkeeper.sync.notices import doubtful_retirement, give_notice
+from vaultkeeper.sync.notices import doubtful_retirement, give_notice, may_be_purged
 from vaultkeeper.sync.older_merges import check_older_merges
 from vaultkeeper.sync.outgoing import Outgoing, choose, refuse_if_emptied
-from vaultkeeper.sync.private_copies import keep_privately
-from vaultkeeper.sync.renamed_purges import erase_traces_of_copies
+from vaultkeeper.sync.private_copies import keep_privately, mark_private
+from vaultkeeper.sync.renamed_purges import erase_traces_of_copies, possible_copies
 from vaultkeeper.sync.taken_tasks import taken_tasks
 from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.location import MARKER
@@ -55,6 +55,8 @@ class Round:
     """The incoming notes whose retirement may have been meant for an earlier text."""
     to_keep: dict[str, bytes] = field(default_factory=dict)
     """The files that a purge takes whole, though they may have words of this user's."""
+    to_hide: list[str] = field(default_factory=list)
+    """The new notes that may be purged ones in other words. They are not sent."""
 
 
 def plan(context: Context, clone: Clone, tip: str | None, consent: Consent, *, base: str | None = None) -> Round:
@@ -69,10 +71,13 @@ def plan(context: Context, clone: Clone, tip: str | None, consent: Consent, *, b
         base, to_keep = rebuilt_base(context, clone, head, tip)
     incoming = clone.changes(base, tip)
     outgoing = choose(context, clone, base, head, incoming, withdraw=consent.withdraw)
+    to_hide = possible_copies(Side(incoming), Side(outgoing.changes))
+    outgoing.changes = {path: change for path, change in outgoing.changes.items() if path not in to_hide}
+    outgoing.kept_back.update(to_hide)
     marker = marker_in(incoming[MARKER].new or b"") if MARKER in incoming else read_marker(clone.vault.folder)
     read_only = bool(marker and marker.format > FORMAT)
     merged = {} if read_only else merge_folders(incoming, outgoing.changes)
-    planned = Round(clone, head, tip, base, outgoing, incoming, read_only, merged, to_keep=to_keep)
+    planned = Round(clone, head, tip, base, outgoing, incoming, read_only, merged, to_keep=to_keep, to_hide=to_hide)
     if not base or not tip or read_only:
         return planned
     if has_shared_history:  # else nothing tells which commits have been checked already
@@ -113,6 +118,8 @@ def commit_locally(planned: Round, consent: Consent) -> None:
 def merge_and_receive(context: Context, planned: Round, consent: Consent) -> str | None:
     """Commit the local work, put it on the remote's tip, make the folder match, and return that commit."""
     clone, started_at = planned.clone, planned.head
+    for path in planned.to_hide:
+        mark_private(context, clone.vault, path)
     commit_locally(planned, consent)
     if planned.read_only and planned.outgoing.changes:
         raise CannotWrite(
@@ -134,6 +141,8 @@ def merge_and_receive(context: Context, planned: Round, consent: Consent) -> str
         return None
     for path in planned.doubtful:
         give_notice(context, clone.vault, path, doubtful_retirement(path))
+    for path in possible_copies(Side(planned.outgoing.changes), Side(planned.incoming)):
+        give_notice(context, clone.vault, path, may_be_purged(path))
     for path, data in planned.to_keep.items():
         keep_privately(context, clone.vault, path, data)
     receive(context, clone, planned.head, made)

@@ -127,7 +127,7 @@ class _Merge:
         if place.startswith(FOLDER) and old and lost_version(kept) == lost_version(old):
             return
         self._result[place] = kept
-        if not hidden:  # a hidden note is now simply this machine's own
+        if not hidden and not is_tombstone(kept):  # a hidden note is now this machine's own, and a purge agrees
             self._conflict_files |= conflict_files(Clash(place, kept, None, [About.DELETION]))
 
     def _merge_contents(self, path: str, places: tuple[str, str], ours: bytes, theirs: bytes) -> None:

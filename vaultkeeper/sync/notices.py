@@ -57,6 +57,14 @@ def masked_dangling_link(path: str) -> str:
     )
 
 
+def may_be_purged(path: str) -> str:
+    """Return the warning that a note which was shared before a purge arrived may be the purged one."""
+    return (
+        f"{masked(path)} came from another machine with words of a note that you have purged, and may be that note. "
+        "If it is, purge it too."
+    )
+
+
 def doubtful_retirement(path: str) -> str:
     """Return the warning that history cannot tell which text an older version's merge retired."""
     return (

@@ -31,6 +31,20 @@ def keep_privately(context: Context, vault: Vault, path: str, data: bytes) -> No
         "so it is private and stays on this machine. Take what is yours from it, then erase it "
         f"with `continuum forget {note_id} --purge`."
     )
-    add_notice(vault.folder, place, warning)
+    _tell_person(context, vault, place, warning)
+
+
+def mark_private(context: Context, vault: Vault, path: str) -> None:
+    """Hide a new note that may be a purged one in other words, and tell the person. Raises as an edit does."""
+    context.writer.set(vault, f"{vault.own}{path}", {"private": True})
+    warning = (
+        f"{masked(path)} has words of a note that another machine has purged, and may be that note. So it is now "
+        "private, and was not sent. Purge it with `continuum forget`, or take out `private: true`."
+    )
+    _tell_person(context, vault, path, warning)
+
+
+def _tell_person(context: Context, vault: Vault, path: str, warning: str) -> None:
+    add_notice(vault.folder, path, warning)
     if not context.settings.sees_as_agent:
         context.reporter.warn(warning)

@@ -15,27 +15,37 @@ from vaultkeeper.vault.text import decode
 
 
 def renamed_copies(purger: Side, editor: Side) -> dict[str, list[str]]:
-    """Return the new notes of `editor` that come from notes which `purger` has purged, each with their paths."""
+    """Return the new notes of `editor` that are surely notes which `purger` has purged, each with their paths."""
+    purged = _purged_and_gone(purger, editor)
+    if not purged:
+        return {}
+    copies = defaultdict(list)
+    for path, place in sorted(editor.renames().items()):
+        old, new = editor.changes[place]
+        if path in purged and old is None and has_no_id(place, new or b""):
+            copies[place].append(path)
+    return copies
+
+
+def possible_copies(purger: Side, editor: Side) -> list[str]:
+    """Return its other new notes that have the words of such a note. Each may as well be a note of its own."""
+    purged = _purged_and_gone(purger, editor)
+    if not purged:
+        return []
+    renamed = set(editor.renames().values())
+    added = {path: new for path, (old, new) in editor.changes.items() if old is None and new and path not in renamed}
+    added = {path: new for path, new in added.items() if has_no_id(path, new)}
+    return [path for path, new in added.items() if any(rewords(old, path, new) for old in purged.values())]
+
+
+def _purged_and_gone(purger: Side, editor: Side) -> dict[str, bytes]:
+    """Return the notes with no id that one side has purged, and that have left their place on the other."""
     gone = {path: old for path, (old, new) in editor.changes.items() if old is not None and new is None}
     gone = {path: old for path, old in gone.items() if path in purger.changes and purger.changes[path].new is None}
     if not gone:
         return {}
     tombstones = tombstones_in(purger.changes)
-    purged = {path: old for path, old in gone.items() if has_no_id(path, old) and note_at(path, old).id in tombstones}
-    if not purged:
-        return {}
-    renames = editor.renames()
-    of_others = {place for path, place in renames.items() if path not in purged}
-    added = {path: new for path, (old, new) in editor.changes.items() if old is None and new is not None}
-    added = {path: new for path, new in added.items() if path not in of_others and has_no_id(path, new)}
-    copies = defaultdict(list)
-    for path, old in sorted(purged.items()):
-        if path in renames and renames[path] not in added:
-            continue
-        for copy, new in added.items():
-            if copy == renames.get(path) or rewords(old, copy, new):
-                copies[copy].append(path)
-    return copies
+    return {path: old for path, old in gone.items() if has_no_id(path, old) and note_at(path, old).id in tombstones}
 
 
 def rewords(purged: bytes, path: str, note: bytes) -> bool:

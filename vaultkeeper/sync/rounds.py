@@ -206,9 +206,8 @@ def preview(context: Context, vault: Vault, consent: Consent) -> SyncReport:
         context.reporter.warn(f"{loss}, so nothing will be synced. {MASS_LOSS_REMEDY}")
     for path in planned.doubtful:
         context.reporter.warn(doubtful_retirement(path))
-    if planned.to_keep:
-        copies = counted(len(planned.to_keep), "edited file")
-        context.reporter.warn(f"A purge will take {copies} here. The text will be kept, in a private note.")
+    if copies := [*planned.to_keep, *planned.to_hide]:
+        context.reporter.warn(f"{counted(len(copies), 'file')} here may have purged words, and will be kept private.")
     sent, received = _transfers(planned.outgoing.changes), _transfers(planned.incoming)
     report = SyncReport(vault.folder, clone.url, True, sent, received, planned.outgoing.held)
     _note_round(context, planned, report)
