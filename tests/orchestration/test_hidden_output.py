@@ -154,3 +154,93 @@ def test_the_reviewer_is_told_that_a_report_is_hidden(memory, agent, plant):
     continuum(*words, "--scope", "src", "--execute")
     assert "quokka" not in agent.told[-1]["prompt"]
     assert "The executor said: [hidden] (Its report is withheld" in agent.told[-1]["prompt"]
+
+
+@pytest.mark.parametrize("path", ["notes/Mine.md", "notes/Mine.txt", "ignored/Mine.md", "docs/vendor/Mine.md"])
+def test_an_untracked_note_counts_anywhere_in_the_checkout_until_it_is_back(memory, agent, project, path):
+    write(project, ".gitignore", "ignored/\n")
+    agent.will(printing(OFFER))
+    memory.runs.start("otter")
+    write(project, path, PRIVATE)
+    assert log_for_an_agent() == ["[hidden]"]
+    write(project, path, OFFER)
+    assert OFFER in log_for_an_agent()
+
+
+def test_a_note_that_the_run_deletes_still_counts(memory, agent, project):
+    file = write(project, "notes/Mine.md", PRIVATE)
+    agent.will(f"import os; os.remove({str(file)!r}); {printing(OFFER)}")
+    memory.runs.start("otter")
+    assert log_for_an_agent() == ["[hidden]"]
+
+
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_a_note_that_only_a_worktree_has_counts_everywhere(memory, agent, project, tmp_path, is_removed):
+    git(project, "worktree", "add", tmp_path / "lane")
+    file = tmp_path / "lane" / "Mine.md"
+    agent.will(f"open({str(file)!r}, 'w').write({PRIVATE!r}); {printing(OFFER)}")
+    Continuum.open(tmp_path / "lane").runs.start("otter")
+    if is_removed:
+        git(project, "worktree", "remove", "--force", tmp_path / "lane")
+    assert log_for_an_agent() == ["[hidden]"]
+    if not is_removed:
+        file.write_text(OFFER)
+        assert OFFER in log_for_an_agent()
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_tracked", "counts"),
+    [("node_modules", False, False), ("dist", False, False), ("vendor", True, False), ("docs/coverage", True, True)],
+)
+def test_excluded_dependencies_and_builds_are_nobodys_notes(memory, agent, project, folder, is_tracked, counts):
+    write(project, ".continuumignore", f"{folder}/\n")
+    write(project, f"{folder}/pad/Usage.md", OFFER)
+    if is_tracked:
+        git(project, "add", "-A")
+    agent.will(printing(f"{folder}/pad/Usage.md\n{OFFER}"))
+    memory.runs.start("otter")
+    assert (log_for_an_agent() == ["[hidden]"]) == counts
+
+
+def test_what_a_visible_document_says_too_gives_nothing_away(memory, agent, project):
+    shared = "All notable changes to this project will be documented in this file."
+    write(project, "Okapi.md", f"{PRIVATE}{shared}\n")
+    write(project, "Okapi copy.md", OFFER)
+    write(project, "CHANGELOG.md", f"# Changes\n{shared}\n")
+    git(project, "add", "-A")
+    agent.will(printing(shared), printing(f"{shared}\n{OFFER}"))
+    run = memory.runs.start("otter")
+    memory.runs.start("otter")
+    assert shared in log_for_an_agent(run.id)
+    assert log_for_an_agent() == ["[hidden]"]
+
+
+@pytest.mark.parametrize("line", ["- None", "N/A", "_TBD_", "- [ ] TODO", "- [x] yes", "- [ ]"])
+def test_a_templates_placeholders_hide_nothing(memory, agent, vault, line):
+    ending = f"## Notes\n{line}\n## Next steps\n{line}\n"
+    write(vault, "Meeting.md", f"---\nprivate: true\n---\n# Meeting\n{ending}")
+    agent.will(printing(ending))
+    memory.runs.start("otter")
+    assert line in log_for_an_agent()
+
+
+def test_a_person_is_told_that_agents_get_no_output(memory, agent, plant):
+    plant("tracked", "private")
+    agent.will(printing("Done"), printing(OFFER))
+    plain = memory.runs.start("otter")
+    memory.runs.start("otter")
+    assert not memory.runs.log(plain.id).hidden_from_agents
+    assert "hidden from agents" in continuum("logs", "last").stderr
+
+
+def test_the_names_of_hidden_files_are_masked(memory, agent, plant, project):
+    plant("tracked", "excluded")
+    write(project, "Plans/README.md", "Our plans")
+    write(project, "README.md", "Hello")
+    git(project, "add", "-A")
+    agent.will(printing("Okapi.md README.md NoOkapi.md"))
+    run = memory.runs.start("otter")
+    assert log_for_an_agent()[0] == "hidden note.md README.md NoOkapi.md"
+    memory.runs.start("heron")
+    assert f"({run.id}): hidden note.md README.md" in agent.told[-1]["prompt"]
+    assert memory.runs.log(run.id).lines[0] == "Okapi.md README.md NoOkapi.md"

@@ -36,6 +36,7 @@ def hidden_notes(snapshot: Snapshot, *, is_whole: bool) -> set[Path]:
         ours = (path for path in unindexed if not path.startswith(PERSONAL_PREFIX) and not is_in_bin(path))
         excluded = set(filter(exclusions.cover, ours))
     private += [path for path in unjudged - excluded if _is_private(vault.root / path)]
+    excluded = {path for path in excluded if _is_a_note(vault, path)}
     return {vault.root / path for path in (*private, *excluded)}
 
 
@@ -68,7 +69,16 @@ def hidden_among(vault: Vault, files: Iterable[Path]) -> list[Path]:
     exclusions = Exclusions(vault)
     paths = {file: file.relative_to(vault.root).as_posix() for file in files if file.is_relative_to(vault.root)}
     in_reach = [file for file, path in paths.items() if not has_dot_name(path) and not _is_under(file, vault.skip)]
-    return [file for file in in_reach if exclusions.cover(paths[file]) or _is_private(file)]
+    excluded = {file for file in in_reach if exclusions.cover(paths[file])}
+    if vault.source:
+        excluded = {file for file in excluded if _is_a_note(vault, paths[file])}
+    return [file for file in in_reach if file in excluded or _is_private(file)]
+
+
+def _is_a_note(vault: Vault, path: str) -> bool:
+    from vaultkeeper.vault.source_documents import is_from_tools
+
+    return not is_from_tools(vault, path)
 
 
 def _is_under(file: Path, folders: Iterable[Path]) -> bool:

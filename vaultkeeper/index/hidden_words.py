@@ -10,6 +10,7 @@ from array import array
 from collections.abc import Callable, Collection, Iterable
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vaultkeeper.errors import CannotWrite
 from vaultkeeper.index.clues import derived_keys, likely_keys, sure_keys
@@ -23,7 +24,11 @@ from vaultkeeper.vault.audience import legible
 from vaultkeeper.vault.elsewhere import content_of
 from vaultkeeper.vault.file_stamps import mark_of, mark_to_keep
 from vaultkeeper.vault.header import read_header
+from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.text import caseless, content_hash, decode
+
+if TYPE_CHECKING:
+    from vaultkeeper.index.project_documents import ProjectDocuments
 
 # `repeats` is NULL until a conversation has been compared with all the phrases.
 # The `checksum` of a run's output is also of the phrases that it was compared with.
@@ -38,6 +43,8 @@ CREATE TABLE IF NOT EXISTS outputs (run TEXT UNIQUE, checksum TEXT, repeats INTE
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _DROP_OLD_OUTPUTS = "DELETE FROM outputs WHERE rowid NOT IN (SELECT rowid FROM outputs ORDER BY rowid DESC LIMIT ?)"
 _ESCAPED_BREAK = lazy_pattern(r'(?:\\r)?\\[nt]|": ?"')
+_MARGIN = lazy_pattern(r"^[\W\d]+")
+_GAP = "…"
 _LINE_END = 0
 _KEPT_OUTPUTS = 1000
 
@@ -51,8 +58,8 @@ class HiddenWords:
         if not db.execute("PRAGMA user_version").fetchone()[0]:  # its notes were taken in without their runs of lines
             db.executescript("UPDATE notes SET mark = NULL; PRAGMA user_version = 1;")
 
-    def follow(self, hidden: Collection[Path], snapshots: list[Snapshot]) -> None:
-        """Take in what the hidden notes say now, and let go of what has come back into view."""
+    def follow(self, hidden: Collection[Path], snapshots: list[Snapshot], checkouts: Iterable[Vault] = ()) -> None:
+        """Take in what the hidden notes say now, and let go of what has come back into view, also in `checkouts`."""
         known = {name: (number, mark) for number, name, mark in self._db.execute("SELECT * FROM notes")}
         added: set[int] = set()
         for file in hidden:
@@ -61,7 +68,7 @@ class HiddenWords:
                 in_view = _namesakes(file, snapshots).difference(hidden)  # it may be a backup
                 clues = _clues_to([file]) | derived_keys(file, (each.vault for each in snapshots))
                 added |= self._add(file, mark, _keys_in([file]) - _keys_in(in_view), clues - _clues_to(in_view))
-        sources = [each.vault for each in snapshots if each.vault.source]
+        sources = [each.vault for each in snapshots if each.vault.source] + list(checkouts)
         for name in known.keys() - set(map(str, hidden)):
             file = Path(name)
             in_view = _namesakes(file, snapshots).difference(hidden)
@@ -76,6 +83,12 @@ class HiddenWords:
     def has_notes(self) -> bool:
         """Tell whether any note is hidden, or was when it went."""
         return bool(self._db.execute("SELECT 1 FROM notes LIMIT 1").fetchone())
+
+    def file_names(self) -> set[str]:
+        """Return the names of those notes' files."""
+        return {
+            Path(file).name for (file,) in self._db.execute("SELECT file FROM notes WHERE file NOT LIKE 'purged %'")
+        }
 
     def are_in(self, text: str) -> bool:
         """Tell whether a text repeats a hidden note."""
@@ -101,7 +114,9 @@ class HiddenWords:
             db.execute("UPDATE conversations SET repeats = ? WHERE file = ?", (self._has_any(array("I", stems)), name))
         return [Path(name) for (name,) in db.execute("SELECT file FROM conversations WHERE repeats")]
 
-    def repeating_outputs(self, run_ids: Iterable[str], output_of: Callable[[str], str]) -> set[str]:
+    def repeating_outputs(
+        self, run_ids: Iterable[str], output_of: Callable[[str], str], documents: "ProjectDocuments"
+    ) -> set[str]:
         """Return those of some runs whose output repeats a hidden note's words, or its lines as they are."""
         db = self._db
         db.commit()  # a long output takes a while, and others wait to write
@@ -116,7 +131,7 @@ class HiddenWords:
                 "SELECT repeats FROM outputs WHERE run = ? AND checksum = ?", (run_id, checksum)
             ).fetchone()
             if row is None:
-                row = (self._has_any_key(_keys_printed(output)),)
+                row = (self._gives_away(output, documents),)
                 db.execute("INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)", (run_id, checksum, *row))
                 db.execute(_DROP_OLD_OUTPUTS, (_KEPT_OUTPUTS,))
                 db.commit()
@@ -160,10 +175,20 @@ class HiddenWords:
         if dropped:
             self._db.execute("UPDATE conversations SET repeats = NULL WHERE repeats")
 
-    def _has_any(self, stems: "array[int]") -> bool:
-        return self._has_any_key(set(_keys_said(stems)))
+    def _gives_away(self, output: str, documents: "ProjectDocuments") -> bool:
+        """What a project's hidden document shares with a visible one, such as a template's lines, is no secret."""
+        statement = f"SELECT key, file FROM phrases JOIN notes ON number = note WHERE key {_AMONG}"
+        found = self._db.execute(statement, (json.dumps(list(_keys_printed(output))),)).fetchall()
+        if not found:
+            return False
+        files = {Path(file) for _, file in found}
+        if not all(map(documents.include, files)):
+            return True
+        texts = map(_text_of, documents.visible_apart_from(files))
+        return not {key for key, _ in found} <= _keys_printed(_lines_also_in(output, texts))
 
-    def _has_any_key(self, keys: set[int]) -> bool:
+    def _has_any(self, stems: "array[int]") -> bool:
+        keys = set(_keys_said(stems))
         statement = "SELECT 1 FROM json_each(?) CROSS JOIN phrases ON phrases.key = value LIMIT 1"
         return bool(self._db.execute(statement, (json.dumps(list(keys)),)).fetchone())
 
@@ -205,6 +230,13 @@ def _keys_printed(output: str) -> set[int]:
     keys = set(_keys_said(_hashed_stems("\n".join(dict.fromkeys(lines)))))
     keys.update(map(_key_of_lines, set(line_runs_in("\n".join(lines)))))
     return keys
+
+
+def _lines_also_in(output: str, texts: Iterable[str]) -> str:
+    """Return the texts with a gap for each line that was not printed. To stem all of them would take long."""
+    printed = {_MARGIN.sub("", part).rstrip() for line in output.splitlines() for part in _ESCAPED_BREAK.split(line)}
+    lines = (line for text in texts for line in (*text.splitlines(), _GAP))
+    return "\n".join(line if _MARGIN.sub("", line).rstrip() in printed else _GAP for line in lines)
 
 
 def _clues_to(files: Iterable[Path]) -> set[str]:

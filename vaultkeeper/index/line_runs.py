@@ -11,24 +11,27 @@ _SHORTEST = 2
 _MARGIN = lazy_pattern(r"^[\s\d>:|→\ufeff]+")  # line numbers and the marks of a quotation
 _WORD = lazy_pattern(r"[^\W\d_]{2}")
 _MARK = lazy_pattern(r"(?i)\W*(?:private\W+\w+|scope\W+private)\W*")
+_PLACEHOLDER = lazy_pattern(r"(?i)[\W_]*(?:\[[ x]\]|(?:x\]\W*)?(?:none|n/?a|tb[acd]|to ?do|yes|no))[\W_]*")
 
 
 def line_runs_of(text: str) -> set[tuple[str, ...]]:
     """Return the runs that give a note away.
 
     Other notes have the same headings and properties. So those count only beside the mark that hides the note, or if
-    it says nothing else.
+    it says nothing else. A template's placeholders say nothing.
     """
     lines = _lines(text)
     if len(lines) < _SHORTEST:
         return set()
-    worded = {line for line in lines if _WORD.search(line) and not _MARK.fullmatch(line)}
+    placeholders = set(filter(_PLACEHOLDER.fullmatch, lines))
+    worded = {line for line in lines if _WORD.search(line) and not _MARK.fullmatch(line)} - placeholders
     prose = {line for line in _lines(text[read_header(text).size :]) if not re.match("#+ ", line)}
-    telling = worded & prose or worded
+    telling = worded & prose
     found = set()
     for run in _runs(lines, min(len(lines), _LONGEST)):
         has_mark = any(map(_MARK.fullmatch, run))
-        if not telling.isdisjoint(run) or (has_mark and not worded.isdisjoint(run)):
+        is_all_it_says = not telling and placeholders.isdisjoint(run)
+        if not telling.isdisjoint(run) or ((has_mark or is_all_it_says) and not worded.isdisjoint(run)):
             found.add(run)
     return found
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,10 +13,13 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.quick_dataclasses import replace
 from vaultkeeper.store.store import Store
 from vaultkeeper.system.files import make_private_folders
+from vaultkeeper.vault import names
 from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.text import caseless
 
 if TYPE_CHECKING:
     from vaultkeeper.index.hidden_words import HiddenWords
+    from vaultkeeper.index.project_documents import ProjectDocuments
 
 
 def repeating_hidden(settings: Settings, store: Store, texts: Sequence[str]) -> set[str]:
@@ -31,16 +34,48 @@ def repeating_hidden(settings: Settings, store: Store, texts: Sequence[str]) -> 
 
 
 def repeating_outputs(
-    settings: Settings, store: Store, run_ids: Collection[str], output_of: Callable[[str], str]
+    settings: Settings,
+    store: Store,
+    run_ids: Collection[str],
+    output_of: Callable[[str], str],
+    documents: "ProjectDocuments",
 ) -> set[str]:
     """Return those of some runs whose output repeats a hidden note; or all, if that cannot be told."""
     if not run_ids:
         return set()
     try:
-        with hidden_words(settings, store, is_whole=False) as words:
-            return words.repeating_outputs(run_ids, output_of) if words else set()
+        with hidden_words(settings, store, is_whole=False, documents=documents) as words:
+            return words.repeating_outputs(run_ids, output_of, documents) if words else set()
     except (sqlite3.Error, OSError):
         return set(run_ids)
+
+
+def record_hidden(settings: Settings, store: Store, documents: "ProjectDocuments") -> None:
+    """Take in what is hidden now, in case it is gone when a run's output is judged. That looks again."""
+    with suppress(sqlite3.Error, OSError), hidden_words(settings, store, is_whole=False, documents=documents):
+        pass
+
+
+def hidden_names_in(settings: Settings, store: Store, text: str, documents: "ProjectDocuments") -> set[str] | None:
+    """Return the file names in a text that only hidden notes have, or None if that cannot be told."""
+    try:
+        with hidden_words(settings, store, is_whole=False) as words:
+            said = caseless(text)
+            found = {name for name in words.file_names() if caseless(name) in said} if words else set()
+        if not found:
+            return found
+        visible = set(documents.visible)
+        for name in found:
+            notes = (each for snapshot in store.snapshots for each in snapshot.notes_where("name = ?", (_key(name),)))
+            visible.update(each.note.file for each in notes)
+    except (sqlite3.Error, OSError):
+        return None
+    shared = {caseless(file.name) for file in visible}
+    return {name for name in found if caseless(name) not in shared}
+
+
+def _key(name: str) -> str:
+    return caseless(names.stem(name))
 
 
 def any_repeats_hidden(settings: Settings, store: Store, history: Vault, paths: Collection[str]) -> bool:
@@ -59,10 +94,12 @@ def conversation_files(history: Vault) -> list[Path]:
 
 
 @contextmanager
-def hidden_words(settings: Settings, store: Store, *, is_whole: bool) -> "Iterator[HiddenWords | None]":
+def hidden_words(
+    settings: Settings, store: Store, *, is_whole: bool, documents: "ProjectDocuments | None" = None
+) -> "Iterator[HiddenWords | None]":
     """Yield the project's record, up to date, or None if no note has ever been hidden.
 
-    It takes in the hidden notes of every source, whichever of them the `store` has.
+    It takes in the hidden notes of every source, whichever of them the `store` has, and those among any `documents`.
     """
     history = history_vault(settings, store.place)
     if not history:
@@ -75,6 +112,8 @@ def hidden_words(settings: Settings, store: Store, *, is_whole: bool) -> "Iterat
             snapshots.append(stack.enter_context(closing(last_snapshot(settings, source))))
             hidden |= hidden_notes(snapshots[-1], is_whole=False)
         hidden |= _copies_in_worktree(store.place, hidden)
+        if documents:
+            hidden |= documents.hidden()
         record = settings.state / "hidden-words" / f"{history.identity}.sqlite"
         if not hidden and not record.exists():
             yield None
@@ -84,7 +123,7 @@ def hidden_words(settings: Settings, store: Store, *, is_whole: bool) -> "Iterat
         make_private_folders(settings.state, record.parent)
         with closing(sqlite3.connect(record)) as db, db:
             words = HiddenWords(db)
-            words.follow(hidden, snapshots)
+            words.follow(hidden, snapshots, documents.checkouts if documents else ())
             yield words
 
 

@@ -34,6 +34,14 @@ def searched_sources(settings: Settings, place: Place) -> list[Vault]:
     return [vault for vault in known_sources(settings, place) if vault.name not in off]
 
 
+def checkout_source(settings: Settings, place: Place) -> Vault | None:
+    """Return a workspace's documents as a source, even outside git, where none is searched; or None if that is off."""
+    if not place.environment or not place.project or PROJECT in project_choices(settings, place).off:
+        return None
+    source = Source(PROJECT, place.environment.vault, checkout_around(place.checkout), place.original)
+    return source_vault(settings, place.checkout, source, ())
+
+
 def known_sources(settings: Settings, place: Place) -> list[Vault]:
     """Return all of a bound project's sources."""
     assert place.environment

@@ -1,9 +1,11 @@
 """Listing the documents of a source that may be hidden, whether or not a search would take them."""
 
+import os
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from vaultkeeper.vault.audience import can_state_audience
 from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.file_kinds import DOCUMENT_ENDINGS, NOTE_ENDINGS, folder_in_vault, tracked_in
 from vaultkeeper.vault.listing import files_under, list_folder
@@ -33,8 +35,43 @@ def documents_of(source: Vault, exclusions: Exclusions) -> Iterator[str]:
                 continue
             if tracked is None or tracked.has(path):
                 folders.append(f"{path}/")
-            elif note_endings and exclusions.cover(f"{path}/"):
+            elif note_endings and exclusions.cover(f"{path}/") and not is_from_tools(source, f"{path}/"):
                 yield from _untracked_notes(source, path)
+
+
+def all_documents_of(project: Vault) -> Iterator[str]:
+    """Yield the paths of all that could be private in a checkout, tracked or not. It is slower. Raises InvalidInput."""
+    from vaultkeeper.system import git, work_tree
+
+    listed = work_tree.project_files(project.root, None)
+    yield from filter(can_state_audience, listed)
+    repositories = [f"{path.rstrip('/')}/" for path in listed if os.path.isdir(f"{project.root}/{path}")]
+    for path in (*repositories, *git.ignored_paths(project.root)):
+        if has_dot_name(path) or is_from_tools(project, path):
+            continue
+        if path.endswith("/"):
+            yield from _untracked_notes(project, path)
+        elif path.endswith(NOTE_ENDINGS):
+            yield path
+
+
+def is_from_tools(vault: Vault, path: str) -> bool:
+    """Tell whether a path lies among dependencies or a build, which are nobody's notes. A folder's ends with a slash.
+
+    People too call a folder `vendor` or `coverage`, so most names count only for what a checkout does not track.
+    """
+    if "/node_modules/" in f"/{path}":
+        return True
+    if not vault.source or not vault.source.checkout:
+        return False
+    from vaultkeeper.system.work_tree import is_made_again
+
+    if path.startswith("vendor/"):
+        return True
+    if not is_made_again(path) and "/vendor/" not in path:
+        return False
+    tracked = tracked_in(vault)
+    return tracked is not None and not tracked.has(path)
 
 
 def _untracked_notes(source: Vault, folder: str) -> list[str]:

@@ -31,6 +31,8 @@ def command(console: Console, run: str | None, lines: int, follow: bool) -> None
             hint += f" {log.left_out:,} earlier lines: add --lines."
         if log.start_dropped:
             hint += " It printed so much that its first lines are no longer kept."
+        if log.hidden_from_agents:
+            hint += " Its output is hidden from agents: it repeats a hidden note, or may retell one."
         console.name_run(hint)
         return
     if follow and console.json:

@@ -1,13 +1,17 @@
 """What a run said is a copy of any note that it repeats or that its agent was shown, and follows that out of sight."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 
 from vaultkeeper.memory.purged_words import PurgedWords
+from vaultkeeper.orchestration.runs.checkouts import documents_around
 from vaultkeeper.store.context import Context, Extent
-from vaultkeeper.store.repeats import repeating_hidden, repeating_outputs
+from vaultkeeper.store.repeats import hidden_names_in, repeating_hidden, repeating_outputs
 from vaultkeeper.store.retellings import withheld_among
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault.answers import HIDDEN
+from vaultkeeper.vault.file_kinds import TEXT_ENDINGS
+from vaultkeeper.vault.masks import HIDDEN_FILE
 
 
 def without_hidden_lines(context: Context, requests: Sequence[str]) -> list[str]:
@@ -27,6 +31,23 @@ def without_purged_lines(context: Context, texts: Sequence[str]) -> list[str]:
     return list(map(PurgedWords(context.settings).erased_from, texts))
 
 
+def without_hidden_names(context: Context, texts: Sequence[str]) -> list[str]:
+    """Return what runs said with a mask for an agent in place of each hidden note's file name."""
+    settings, said = context.settings, "\n".join(texts)
+    if not settings.sees_as_agent or not any(ending in said for ending in TEXT_ENDINGS):
+        return list(texts)
+    names = context.read(
+        lambda store: hidden_names_in(settings, store, said, documents_around(context, ())), Extent.OWN
+    )
+    if names is None:
+        return [text and HIDDEN for text in texts]
+    if not names:
+        return list(texts)
+    any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    pattern = re.compile(rf"(?i)(?:(?<![^\W_])|(?<=\\[nt]))(?:{any_name})(?![^\W_])")  # also after a break in JSON
+    return [pattern.sub(HIDDEN_FILE, text) for text in texts]
+
+
 def withheld_runs(context: Context, run_ids: Collection[str], output_of: Callable[[str], str]) -> Collection[str]:
     """Return those of some runs whose output the caller may not see, since it repeats or may retell a hidden note."""
     settings = context.settings
@@ -36,6 +57,6 @@ def withheld_runs(context: Context, run_ids: Collection[str], output_of: Callabl
     def read(store: Store) -> set[str]:
         retelling = set(withheld_among(settings, store, run_ids))
         others = [run_id for run_id in run_ids if run_id not in retelling]
-        return retelling | repeating_outputs(settings, store, others, output_of)
+        return retelling | repeating_outputs(settings, store, others, output_of, documents_around(context, others))
 
     return context.read(read, Extent.OWN)

@@ -16,7 +16,7 @@ from vaultkeeper.hosts.detection import without_host_variables
 from vaultkeeper.hosts.named_notes import ENDED_RUN
 from vaultkeeper.memory import run_showings
 from vaultkeeper.memory.handoff_conversations import pass_origin
-from vaultkeeper.orchestration.runs import records
+from vaultkeeper.orchestration.runs import checkouts, records
 from vaultkeeper.orchestration.runs.output_log import OutputLog, hiding
 from vaultkeeper.orchestration.runs.records import Run
 from vaultkeeper.store.context import Context
@@ -150,12 +150,14 @@ def store_started(context: Context, run: Run, prompt: str) -> Path:
     """Store a new run, with the notes that its agent is given. Returns its folder."""
     folder = records.folder_of(context.settings, run.id)
     run_showings.note_prompt(context, folder, prompt, run.start_time)
+    checkouts.note_checkout(context, folder)
     records.save(context.settings, run)
     return folder
 
 
 def finish_run(context: Context, run: Run, status: int, answer: str, *, stopped: bool) -> Run:
     """Store how a run ended. One that was `stopped` has not failed."""
+    checkouts.note_hidden_documents(context)
     state = "done"
     if status:
         state = "stopped" if stopped else "failed"

@@ -11,12 +11,17 @@ from functools import partial
 from pathlib import Path
 
 from vaultkeeper.config import Settings
-from vaultkeeper.errors import Ambiguous, Busy, CannotWrite, NotFound
+from vaultkeeper.errors import Ambiguous, Busy, CannotWrite, ContinuumError, NotFound
 from vaultkeeper.memory import run_showings
 from vaultkeeper.memory.provenance import erased_from, expire_talks
 from vaultkeeper.memory.purged_words import PurgedWords
 from vaultkeeper.memory.run_purge import RECORD, erase_from_run
-from vaultkeeper.orchestration.runs.hidden_lines import withheld_runs, without_hidden_lines, without_purged_lines
+from vaultkeeper.orchestration.runs.hidden_lines import (
+    withheld_runs,
+    without_hidden_lines,
+    without_hidden_names,
+    without_purged_lines,
+)
 from vaultkeeper.orchestration.runs.output_log import DROPPED
 from vaultkeeper.store.context import Context
 from vaultkeeper.system import file_holds
@@ -76,6 +81,8 @@ class RunLog(Run):
     left_out: int = 0
     start_dropped: bool = False
     """Whether it printed so much that its first lines are no longer kept."""
+    hidden_from_agents: bool = False
+    """Tells a person that agents get none of its output."""
 
 
 def folder_of(settings: Settings, run_id: str) -> Path:
@@ -149,7 +156,15 @@ def read_log(context: Context, reference: str, lines: int) -> RunLog:
         lines=without_purged_lines(context, every[-lines:]),
         left_out=max(0, len(every) - lines),
         start_dropped=(folder_of(context.settings, run.id) / DROPPED).exists(),
+        hidden_from_agents=not context.settings.sees_as_agent and _is_hidden_from_agents(context, found[0]),
     )
+
+
+def _is_hidden_from_agents(context: Context, run: Run) -> bool:
+    served = replace(context, settings=replace(context.settings, is_served=True))
+    with suppress(ContinuumError):  # a person can read a log while the vault is offline
+        return bool(_withheld(served, [run], partial(_kept_output, context)))
+    return False
 
 
 def last_words(context: Context, run: Run) -> str:
@@ -173,11 +188,12 @@ def as_shown(context: Context, runs: list[Run]) -> list[Run]:
     runs = [_without_words(run) if run.id in withheld else run for run in runs]
     requests = without_hidden_lines(context, [run.request or "" for run in runs])
     texts = [text for run in runs for text in (run.answer, *run.approvals)]
-    shown = dict(zip(texts, without_purged_lines(context, texts), strict=True))
+    masked = without_hidden_names(context, [*without_purged_lines(context, texts), *requests])
+    shown = dict(zip([*texts, *requests], masked, strict=True))
     return [
         replace(
             run,
-            request=request,
+            request=shown[request],
             answer=shown[run.answer],
             approvals=[shown[question] for question in run.approvals],
         )
@@ -197,7 +213,8 @@ def _outputs_for_caller(context: Context, runs: list[Run]) -> dict[str, str]:
     """A run may still be printing, so each output is read once, and that very text is judged."""
     outputs = {run.id: _kept_output(context, run.id) for run in runs}
     withheld = _withheld(context, [run for run in runs if outputs[run.id]], outputs.__getitem__)
-    return outputs | dict.fromkeys(withheld, HIDDEN)
+    outputs |= dict.fromkeys(withheld, HIDDEN)
+    return dict(zip(outputs, without_hidden_names(context, list(outputs.values())), strict=True))
 
 
 def _withheld(context: Context, runs: list[Run], output_of: Callable[[str], str]) -> Collection[str]:
