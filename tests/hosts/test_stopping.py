@@ -37,7 +37,7 @@ def test_cancel_ends_claude_code_in_the_middle_of_a_step(memory, project, vault,
     workflow = memory.workflows.show(workflow.id)
     assert workflow.status == "cancelled"
     assert [step.status for step in workflow.steps] == ["cancelled", "cancelled"]
-    assert "after the step had changed first.txt" in workflow.timeline[-2]
+    assert "after the step had changed 1 file" in workflow.timeline[-2]
     assert [claim.agent for claim in memory.claims.list()] == ["someone"]
     assert [each.state for each in memory.runs.list()] == ["stopped"]
     assert not (project / "second.txt").exists()

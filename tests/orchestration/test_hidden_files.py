@@ -61,8 +61,72 @@ def test_a_step_only_counts_hidden_files(memory, vault, project, agent, as_agent
     write(project, "Okapi draft.md", PRIVATE)
     workflow = run_step(memory, vault, agent, script, allowed, status)
     assert "okapi" not in notes(vault)
-    assert "2 private or excluded files" in notes(vault)
+    assert "2 files" in notes(vault)
     assert as_agent("workflow", "diff", workflow) == "Left out: 2 private or excluded files.\n"
+
+
+@pytest.mark.parametrize(("allowed", "status"), [("src", 3), (".", 0)])
+def test_a_file_that_is_hidden_after_a_step_is_named_nowhere(memory, vault, project, agent, as_agent, allowed, status):
+    workflow = run_step(memory, vault, agent, "open('Lemur.md', 'w').write('Plain.')", allowed, status)
+    assert "Changed: Lemur.md" in as_agent("workflow", "show", workflow)
+    write(project, "Lemur.md", PRIVATE)
+    assert "lemur" not in notes(vault / "Continuum/Workflows")
+    assert "lemur" not in notes(vault / "Continuum/Tasks")
+    assert "Lemur" not in as_agent("workflow", "show", workflow)
+
+
+def test_a_repeated_step_hears_which_files_it_changed(memory, vault, agent):
+    continuum("workflow", "resume", run_step(memory, vault, agent, "open('Lemur.md', 'w').write('Plain.')", "src", 3))
+    assert "Earlier attempts changed: Lemur.md" in agent.told[-1]["prompt"]
+    assert "lemur" not in notes(vault / "Continuum/Workflows")
+    assert "lemur" not in notes(vault / "Continuum/Tasks")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "os.system('git mv docs/Okapis/plan.py moved.md')",
+        "open('moved.md', 'w').write(open('docs/Okapis/plan.py').read())",
+        "os.remove('docs/Okapi.md'); open('moved.md', 'w').write('The okapi offer is five million.')",
+        "os.remove('draft.md'); open('moved.md', 'w').write('An okapi is to be sold in May.')",
+    ],
+)
+def test_what_a_step_moves_or_copies_stays_hidden(memory, vault, project, agent, as_agent, script):
+    write(project, "draft.md", "---\nprivate: true\n---\nAn okapi is to be sold in May.\n")
+    workflow = run_step(memory, vault, agent, f"{script}; open('new.md', 'w').write('Plain.')", ".", 0)
+    difference = as_agent("workflow", "diff", workflow)
+    assert "moved.md" not in difference
+    assert "new.md now holds" in difference
+
+
+def test_a_later_step_is_not_given_what_an_earlier_one_moved(vault, agent, endpoint):
+    write(vault, "Continuum/Teams/Zoo.md", "- code: heron (edits) — Mend.\n- review: provider:mock — Review.\n")
+    endpoint.answers = [said("Fine.")]
+    agent.will("os.system('git mv docs/Okapis/plan.py docs/moved.py')")
+    continuum("team", "run", "zoo", "Fix it", "--execute", "--allow-file", "docs")
+    assert "okapi" not in json.dumps(endpoint.requests).lower()
+
+
+def test_what_a_lane_moves_stays_hidden(memory, as_agent):
+    lane = memory.worktrees.create(memory.tasks.create("Tidy").id)
+    write(lane.worktree, "draft.md", "---\nprivate: true\n---\nAn okapi is to be sold in May.\n")
+    commit(lane.worktree)
+    (lane.worktree / "draft.md").unlink()
+    write(lane.worktree, "sale.md", "An okapi is to be sold in May.\n")
+    git(lane.worktree, "mv", "docs/Okapis/plan.py", "moved.py")
+    commit(lane.worktree)
+    assert "okapi" not in as_agent("worktree", "diff", lane.id).lower()
+
+
+def test_a_line_that_was_in_sight_makes_no_copy(memory, project, as_agent):
+    line = "from __future__ import annotations\n"
+    write(project, "docs/Okapis/__init__.py", line)
+    write(project, "src/old.py", f"{line}old = 1\n")
+    commit(project)
+    lane = memory.worktrees.create(memory.tasks.create("Tidy").id)
+    write(lane.worktree, "src/new.py", line + "retries = 3\n" * 9)
+    commit(lane.worktree)
+    assert "+retries = 3" in as_agent("worktree", "diff", lane.id)
 
 
 def test_a_person_learns_which_files_a_step_changed(memory, vault, agent):
@@ -94,7 +158,7 @@ def test_a_planner_that_strays_is_reported_by_count(agent, as_agent):
 def test_a_lane_names_hidden_files_only_to_a_person(memory, project, as_agent):
     lane = memory.worktrees.create(memory.tasks.create("Tidy").id, paths=["src"])
     (lane.worktree / "docs/Okapi.md").unlink()
-    write(lane.worktree, "web/app.js", "two\n")
+    write(lane.worktree, "web/app.js", "three\n")
     commit(lane.worktree)
     write(lane.worktree, "docs/Okapis/new.py", "")
     write(project, "docs/Okapis/plan.py", "two\n")

@@ -135,7 +135,7 @@ def test_a_step_that_strays_or_fails_stops_the_workflow_and_destroys_nothing(
     agent.will(*scripts)
     assert named in continuum("team", "run", "zoo", "Fix it", "--execute", "--allow-file", "src", status=status).stderr
     workflow = memory.workflows.list()[0]
-    assert workflow.status == "stopped" and named in workflow.timeline[-1] and len(agent.told) == len(scripts)
+    assert workflow.status == "stopped" and " 1 file" in workflow.timeline[-1] and len(agent.told) == len(scripts)
     assert "uncommitted work" in (project / "README.md").read_text() and not memory.claims.list()
     assert data("workflow", "resume", workflow.id)["status"] == "completed" and len(agent.told) == 4
 

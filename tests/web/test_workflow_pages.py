@@ -47,7 +47,7 @@ def test_a_workflow_follows_its_team_and_is_stopped_and_cancelled(memory, vault,
     press(dialog, "Run it")
     process = hanging_agent(agent)
     press(card, "Stop")
-    expect(card.locator(".problem")).to_contain_text("stopped it, after the step had changed src/api.py")
+    expect(card.locator(".problem")).to_contain_text("stopped it, after the step had changed 1 file")
     assert not is_alive(process)
     assert not memory.claims.list()
     press(card, "Cancel")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from vaultkeeper.orchestration.teams import execution, planning, stopping, teams, workflows
 from vaultkeeper.orchestration.teams.presets import PRESETS
-from vaultkeeper.orchestration.teams.results import latest_difference, list_with_results, with_results
+from vaultkeeper.orchestration.teams.results import in_full, latest_difference, list_with_results
 from vaultkeeper.orchestration.teams.teams import Route, Team
 from vaultkeeper.orchestration.teams.workflows import Workflow
 from vaultkeeper.store.context import Context
@@ -72,7 +72,7 @@ class Workflows:
 
     def show(self, workflow: str) -> Workflow:
         """Return one, with what its steps answered on this machine."""
-        return with_results(self._context, workflows.workflow_named(self._context, workflow))
+        return in_full(self._context, workflow)
 
     def resume(self, workflow: str, *, allow: Sequence[str] = (), expect: str | None = None) -> Workflow:
         """Run the unfinished steps, allowing more paths if given. At a checkpoint, this is the approval."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from vaultkeeper.cli.console import Console
+from vaultkeeper.reporting import counted, some_of
 from vaultkeeper.vault.text import clipped
 
 if TYPE_CHECKING:
@@ -64,6 +65,10 @@ def print_workflow(console: Console, workflow: "Workflow") -> None:
                 yield console.line(f"    Failed: {clipped(step.failure, 600)}", "red")
             elif step.result:
                 yield console.line(f"    {clipped(step.result, 600)}", "dim")
+            if step.changed:
+                yield console.line(f"    Changed: {some_of(step.changed)}", "dim")
+            if step.hidden_changes:
+                yield console.line(f"    Changed: {counted(step.hidden_changes, 'private or excluded file')}", "dim")
             if step.review:
                 yield console.line(f"    Review: {clipped(step.review, 600)}")
         yield from (console.line(line, "dim") for line in workflow.timeline)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from vaultkeeper.environments.changed_files import ChangedFiles
 from vaultkeeper.environments.places import Place
 from vaultkeeper.environments.project_files import ProjectFiles, audience_of_caller
 from vaultkeeper.errors import NotFound
@@ -142,11 +143,18 @@ def lane_files(
 ) -> ProjectFiles:
     """Return a lane's files. One is hidden if it is so in the lane, in its base, or where the two parted."""
     root, base_commit = checkouts.root, checkouts.tip(base)
-    commits = [commit, base_commit]
+    fork = None
     if commit and base_commit:
-        commits.append(checkouts.fork(base_commit, commit))
-    others = [worktree, _checkout_of(base, checkouts.folders())]
-    return ProjectFiles(Place(root, root), context.settings.state, other_checkouts=others, commits=commits)
+        fork = checkouts.fork(base_commit, commit)
+    return ChangedFiles(
+        Place(root, root),
+        context.settings.state,
+        since=fork,
+        tip=commit,
+        worktree=worktree,
+        other_checkouts=[_checkout_of(base, checkouts.folders())],
+        commits=[base_commit],
+    )
 
 
 def _awaited(store: Store, board: Board, task: Record) -> list[str]:

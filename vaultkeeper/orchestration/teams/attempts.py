@@ -5,9 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from vaultkeeper.config import Settings
-from vaultkeeper.environments.project_files import Names, ProjectFiles
+from vaultkeeper.environments.changed_files import ChangedFiles
+from vaultkeeper.environments.file_copies import Original
+from vaultkeeper.environments.project_files import Names, ProjectFiles, audience_of_caller
 from vaultkeeper.errors import InvalidInput
-from vaultkeeper.orchestration.teams.ignored_files import ignored_among, watched_ignored_files
+from vaultkeeper.orchestration.teams.ignored_files import ignored_among, ignored_files, watched_ignored_files
 from vaultkeeper.orchestration.teams.runners import state_of
 from vaultkeeper.store.context import Context
 from vaultkeeper.system import git, work_tree
@@ -24,6 +26,16 @@ def attempts_file(settings: Settings, workflow_id: str, task: str) -> Path:
     return state_of(settings, workflow_id) / f"{task}.json"
 
 
+def _hidden_in_workflow(folder: Path) -> dict[str, Audience]:
+    """Return the audiences that any step has noted. What one step has moved stays hidden in those after it."""
+    found: dict[str, Audience] = {}
+    for file in folder.glob("*.json"):
+        with suppress(OSError, ValueError, IndexError):
+            for path, value in json.loads(file.read_bytes())[3].items():
+                found[path] = min(Audience(value), found.get(path, Audience.EVERYONE))
+    return found
+
+
 class Attempts:
     """Kept in `file`, on this machine. `changed` lists the files, and `strays` those that were not allowed."""
 
@@ -31,12 +43,15 @@ class Attempts:
         place = context.place()
         self._file, self._checkout, self._begun = file, place.checkout, file.with_suffix(".begun")
         self._place, self._state = place, context.settings.state
-        self._hidden_before: dict[str, Audience] = {}
+        self._context = context
+        self._hidden_before = _hidden_in_workflow(file.parent)
+        self._originals: list[Original] = []
         self.changed: list[str] = []
         self.strays: list[str] = []
         try:
             self._start, self.changed, self.strays, *later = json.loads(file.read_bytes())
-            self._hidden_before = {path: Audience(value) for path, value in dict(*later).items()}
+            if later[1:]:
+                self._originals = [Original(*row) for row in later[1]]
         except (OSError, ValueError):
             self._start = git.bookmark(place.checkout)
         if self._begun.exists():  # the last attempt never ended, so only the files' times tell what it did
@@ -48,31 +63,54 @@ class Attempts:
         """Record that an attempt starts now."""
         with suppress(InvalidInput):  # of too many files to watch, no agent gets to change any
             self._note_hidden_documents()
-        self.add([], self.strays)
+            self._note_originals()
+        self.add(self.changed, self.strays)
         write_atomically(self._begun, b"")
 
     def _note_hidden_documents(self) -> None:
         """An attempt may delete one, or its mark, and git may have no version of it."""
         paths = work_tree.project_files(self._checkout, self._place.notes_folder)
-        files = ProjectFiles(self._place, self._state, earlier=self._hidden_before)
-        for path, audience in files.audiences(list(filter(can_state_audience, paths))).items():
-            if audience < Audience.EVERYONE:
-                self._hidden_before[path] = audience
+        self._note_hidden(self.project_files().audiences(list(filter(can_state_audience, paths))))
+
+    def _note_hidden(self, audiences: dict[str, Audience]) -> None:
+        self._hidden_before |= {path: audience for path, audience in audiences.items() if audience < Audience.EVERYONE}
+
+    def _note_originals(self) -> None:
+        """An attempt may move a hidden file that git does not track."""
+        paths = {*work_tree.project_files(self._checkout, None), *ignored_files(self._context)}
+        untracked = paths.difference(git.tracked_files(self._checkout, ["."]))
+        self._originals += [each for each in self._files().originals(untracked) if each not in self._originals]
 
     def add(self, changed: list[str], strays: list[str]) -> None:
         """Record an attempt."""
         self.changed, self.strays = sorted({*self.changed, *changed}), strays
-        write_atomically(self._file, json.dumps([self._start, self.changed, strays, self._hidden_before]).encode())
+        self._note_hidden(self._files().audiences(changed))
+        record = [self._start, self.changed, strays, self._hidden_before, self._originals]
+        write_atomically(self._file, json.dumps(record).encode())
         self._begun.unlink(missing_ok=True)
 
     def names(self, paths: list[str], reader: Audience) -> Names:
         """Divide some changed files for a reader."""
-        files = ProjectFiles(self._place, self._state, commits=[self._start], earlier=self._hidden_before)
-        return files.names(paths, reader)
+        return self._files().names(paths, reader)
+
+    def _files(self) -> ChangedFiles:
+        return ChangedFiles(
+            self._place,
+            self._state,
+            since=self._start,
+            tip=git.head(self._checkout),
+            worktree=self._checkout,
+            earlier=self._hidden_before,
+            noted=self._originals,
+        )
+
+    def project_files(self) -> ProjectFiles:
+        """Return all the project's files, with those hidden that the workflow's steps have moved or copied."""
+        return ProjectFiles(self._place, self._state, earlier=self._hidden_before)
 
     def in_words(self, paths: list[str]) -> str:
-        """List some changed files as the workflow's note may, which is shared."""
-        return self.names(paths, Audience.EVERYONE).in_words()
+        """List some changed files for the caller. No note gets this, since a file may be hidden later."""
+        return self.names(paths, audience_of_caller(self._context.settings)).in_words()
 
     def difference(self, names: Names) -> str:
         """Return the files' changes since before the first attempt. A file that git does not know is given whole.

@@ -38,10 +38,13 @@ class Consulted(NamedTuple):
     changed: list[str]
 
 
-def consult(context: Context, asked: Launch, *, shown: list[str], schema: object = None) -> Consulted:
+def consult(
+    context: Context, asked: Launch, *, shown: list[str], files: ProjectFiles | None = None, schema: object = None
+) -> Consulted:
     """Give a request to an agent, or to a provider along with the `shown` files, which it could not read itself."""
     if runner_of(context.settings, asked.agent) is Runner.PROVIDER:
-        return Consulted(_ask(launch.as_agent(context, provider_name(asked.agent)), asked, shown, schema), [])
+        files = files or ProjectFiles(context.place(), context.settings.state)
+        return Consulted(_ask(launch.as_agent(context, provider_name(asked.agent)), asked, shown, files, schema), [])
     place = context.place()
     own = place.notes_folder
     before, head = work_tree.contents_of(place.checkout, own), git.head(place.checkout)
@@ -63,12 +66,12 @@ def consult(context: Context, asked: Launch, *, shown: list[str], schema: object
     return Consulted(run, sorted({*changed, *committed}))
 
 
-def _ask(context: Context, asked: Launch, shown: list[str], schema: object) -> Run:
+def _ask(context: Context, asked: Launch, shown: list[str], files: ProjectFiles, schema: object) -> Run:
     model = chat_model(provider_named(context.settings, context.settings.acting))
     reader = audience_of_model(on_this_machine=model.on_this_machine)
     briefing = brief(context, BriefingOptions(asked.mode, task=asked.task, tasks=False, reader=reader)).text
     instruction = redacted(f"{_INSTRUCTION}\n\n{briefing}")
-    request = redacted(asked.request + _files(context, shown, reader))
+    request = redacted(asked.request + _files(context, shown, files, reader))
     run = launch.new_run(context, asked)
 
     def answer() -> tuple[str, int]:
@@ -112,12 +115,12 @@ def _is_fit_to_show(data: bytes) -> bool:
     return is_text(data) and not (b"\0" in data and disguises_secret(decode_with_nuls(data)))
 
 
-def _files(context: Context, shown: list[str], reader: Audience) -> str:
+def _files(context: Context, shown: list[str], files: ProjectFiles, reader: Audience) -> str:
     root, room, blocks, left_out = context.place().checkout, _FILE_BYTES, [], []
     if not shown:
         return ""
     wanted = [path for path in work_tree.project_files(root, None) if work_tree.is_within(path, shown)]
-    for path in ProjectFiles(context.place(), context.settings.state).names(wanted, reader).shown:
+    for path in files.names(wanted, reader).shown:
         file = root / path
         readable = file.is_file() and not file.is_symlink() and not has_dot_name(path) and file.stat().st_size <= room
         if readable and _is_fit_to_show(data := file.read_bytes()):

@@ -1,7 +1,7 @@
 """Carrying out a workflow's steps in order, and stopping at the first that fails or strays."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -38,7 +38,7 @@ from vaultkeeper.orchestration.teams.workflows import (
     whole_workflow,
     workflow_named,
 )
-from vaultkeeper.reporting import some_of
+from vaultkeeper.reporting import counted, some_of
 from vaultkeeper.store.context import Context
 from vaultkeeper.system.children import ended_by_signals
 from vaultkeeper.system.work_tree import is_within
@@ -55,6 +55,26 @@ from vaultkeeper.work.tasks import update_task
 _RESULTS_BYTES = 6000
 _DIFF_CHARACTERS = 10_000
 _APPROVAL = re.compile(r"(?i)\W*(?:verdict\W*)?approved?\b(?![*_ ]*[?/]|\W*(?:or reject|not\b|false\b|no\b(?! \w)))")
+
+
+class _StoppedOverFiles(Exception):
+    """Why a step stops: as `told` to the caller, with the files' names, and as `noted`, with their number."""
+
+    def __init__(self, told: ContinuumError, noted: str) -> None:
+        self.told, self.noted = told, noted
+
+
+def _stop_over(
+    attempts: Attempts, paths: list[str], why: Callable[[str], str], kind: type[ContinuumError] = WorkflowStopped
+) -> _StoppedOverFiles:
+    return _StoppedOverFiles(kind(why(attempts.in_words(paths) or "nothing")), why(_count(paths)))
+
+
+def _count(paths: list[str]) -> str:
+    """Return what a note says of some files. It names none, since one may be hidden later."""
+    if not paths:
+        return "nothing"
+    return counted(len(paths), "file")
 
 
 def run_team(context: Context, team: str, goal: str, allow: Sequence[str]) -> Workflow:
@@ -181,18 +201,20 @@ def _take_step(context: Context, workflow: Workflow, step: Step) -> Workflow:
                 update_task(theirs, step.task, {"status": "in_progress"})
         context.reporter.narrate(f"{step.role}: {step.who} is at work on {step.task}.")
         attempts.begin()
-        packet = _packet(theirs, workflow, step, allowed)
+        packet = _packet(theirs, workflow, step, allowed, attempts)
         asked = Launch(step.who, "step", packet, "compact", task=step.task, edit=edits, is_unwanted=watch.is_unwanted)
-        done = consult(context, asked, shown=workflow.paths)
+        done = consult(context, asked, shown=workflow.paths, files=attempts.project_files())
         _judge(step, done, allowed + _by_products(context, workflow), attempts, watch)
         if workflow.mode == Mode.SUPERVISOR and not _waits_for_user(context, workflow):
             _review(context, workflow, step, done.run, attempts, watch)
-        files = attempts.in_words(attempts.changed) or "nothing"
-        outcome = f"Done by {step.who} in run {done.run.id}. Changed: {files}."
+        outcome = f"Done by {step.who} in run {done.run.id}. Changed: {_count(attempts.changed)}."
         with context.writer.locked():
             _check_wanted(watch)
             update_task(theirs, step.task, {"status": "completed", "outcome": redacted(outcome)})
             return note_event(context, workflow, f"{step.label}: {outcome}")
+    except _StoppedOverFiles as stopped:
+        noted = f"{stopped.noted}. `continuum workflow show {workflow.id}` names the files where it ran"
+        _stop(context, workflow, step, stopped.told, noted if attempts.changed else stopped.noted)
     except BaseException as error:
         _stop(context, workflow, step, error)
 
@@ -206,21 +228,21 @@ def _earlier_attempts(context: Context, workflow: Workflow, step: Step, allowed:
     """Return a step's attempts so far, having said so if the last changed what it may not."""
     attempts = Attempts(attempts_file(context.settings, workflow.id, step.task), context)
     if strays := [path for path in attempts.strays if not is_within(path, allowed)]:
-        said = (
-            f"Carrying on although the last attempt changed {attempts.in_words(strays)} without leave. "
-            "Continuum has not undone that."
-        )
-        context.reporter.warn(said)
-        note_event(context, workflow, said)
+        said = "Carrying on although the last attempt changed {} without leave. Continuum has not undone that."
+        context.reporter.warn(said.format(attempts.in_words(strays)))
+        note_event(context, workflow, said.format(_count(strays)))
     return attempts
 
 
-def _check_wanted(watch: Watch, changed: str = "") -> None:
-    if not watch.is_unwanted():
-        return
-    if changed:
-        raise WorkflowStopped(f"{watch.why}, after the step had changed {changed}")
-    raise WorkflowStopped(watch.why)
+def _check_wanted(watch: Watch) -> None:
+    if watch.is_unwanted():
+        raise WorkflowStopped(watch.why)
+
+
+def _check_wanted_after(watch: Watch, attempts: Attempts, changed: list[str]) -> None:
+    if changed and watch.is_unwanted():
+        raise _stop_over(attempts, changed, lambda files: f"{watch.why}, after the step had changed {files}")
+    _check_wanted(watch)
 
 
 def _claim(context: Context, theirs: Context, step: Step, paths: list[Path]) -> None:
@@ -242,19 +264,17 @@ def _judge(step: Step, done: Consulted, allowed: list[str], attempts: Attempts, 
     run, changed = done
     strays = [path for path in changed if not is_within(path, allowed)]
     attempts.add(changed, strays)
-    files = attempts.in_words(changed)
-    _check_wanted(watch, files)
+    _check_wanted_after(watch, attempts, changed)
     if strays:
-        others = attempts.in_words([path for path in changed if path not in strays])
-        raise WorkflowStopped(
-            "these files changed and were not allowed to: "
-            f"{attempts.in_words(strays)}{f' (and, as allowed: {others})' if others else ''}; see run {run.id}"
-        )
+        told = f"these files changed and were not allowed to: {attempts.in_words(strays)}"
+        if others := attempts.in_words([path for path in changed if path not in strays]):
+            told += f" (and, as allowed: {others})"
+        noted = f"{_count(strays)} changed without leave; see run {run.id}"
+        raise _StoppedOverFiles(WorkflowStopped(f"{told}; see run {run.id}"), noted)
     if run.exit_status:
-        raise WorkflowFailed(
-            f"{step.who} failed with exit status {run.exit_status}, having changed "
-            f"{files or 'nothing'}; see `continuum logs {run.id}`"
-        )
+        failed = f"{step.who} failed with exit status {run.exit_status}"
+        logs = f"see `continuum logs {run.id}`"
+        raise _stop_over(attempts, changed, lambda files: f"{failed}, having changed {files}; {logs}", WorkflowFailed)
 
 
 def _review(context: Context, workflow: Workflow, step: Step, done: Run, attempts: Attempts, watch: Watch) -> None:
@@ -277,19 +297,24 @@ def _review(context: Context, workflow: Workflow, step: Step, done: Run, attempt
     by_products = _by_products(context, workflow)
     if strays := [path for path in changed if not is_within(path, by_products)]:
         attempts.add(strays, strays)
-        raise WorkflowStopped(f"these files changed while {planner} was only to review: {attempts.in_words(strays)}")
-    _check_wanted(watch, names.in_words())
+        raise _stop_over(attempts, strays, lambda files: f"{files} changed while {planner} was only to review")
+    _check_wanted_after(watch, attempts, attempts.changed)
+    logs = f"see `continuum logs {run.id}`"
     if run.exit_status:
-        raise WorkflowStopped(f"{planner} failed to review it; it changed {files}; see `continuum logs {run.id}`")
+        raise _stop_over(
+            attempts, attempts.changed, lambda files: f"{planner} failed to review it; it changed {files}; {logs}"
+        )
     if not _APPROVAL.match(run.answer):
-        raise WorkflowStopped(f"{planner} did not approve it; it changed {files}; see `continuum logs {run.id}`")
+        raise _stop_over(
+            attempts, attempts.changed, lambda files: f"{planner} did not approve it; it changed {files}; {logs}"
+        )
     note_event(context, workflow, f"{planner} approved {step.task} in run {run.id}.")
 
 
-def _stop(context: Context, workflow: Workflow, step: Step, error: BaseException) -> NoReturn:
+def _stop(context: Context, workflow: Workflow, step: Step, error: BaseException, noted: str = "") -> NoReturn:
     cause = error.message.rstrip(".") if isinstance(error, ContinuumError) else "it was interrupted"
     said = f"Stopped at {step.label}: {cause}."
-    halt_step(context, workflow, step, said)
+    halt_step(context, workflow, step, f"Stopped at {step.label}: {noted or cause}.")
     if not isinstance(error, ContinuumError):
         raise error
     raise type(error)(said, _what_next(context, workflow)) from error
@@ -311,7 +336,7 @@ def _as_passed_on(answer: str, size: int) -> str:
     return quoting.short_line(answer, size)
 
 
-def _packet(theirs: Context, workflow: Workflow, step: Step, allowed: list[str]) -> str:
+def _packet(theirs: Context, workflow: Workflow, step: Step, allowed: list[str], attempts: Attempts) -> str:
     steps = with_results(theirs, workflow).steps
     earlier = [each for each in steps if each.status == "completed" and each.result]
     role = quoting.mark(step.role)
@@ -323,9 +348,10 @@ def _packet(theirs: Context, workflow: Workflow, step: Step, allowed: list[str])
         parts.append(f"Change only these, or the workflow stops: {quoting.one_line(', '.join(allowed))}")
     else:
         parts.append("Change no file, or the workflow stops.")
-    attempts = [line for line in workflow.timeline if f"Stopped at {step.label}" in line]
-    if attempts:
-        parts.append(f"The last attempt: {quoting.one_line(attempts[-1])}")
+    if stops := [line for line in workflow.timeline if f"Stopped at {step.label}" in line]:
+        parts.append(f"The last attempt: {quoting.one_line(stops[-1])}")
+    if changed := attempts.names(attempts.changed, Audience.EVERYONE).in_words():  # it may be a model elsewhere
+        parts.append(f"Earlier attempts changed: {quoting.one_line(changed)}")
     if earlier:
         lines = ["Earlier results (an ellipsis marks what is left out):"]
         for each in earlier:

@@ -21,13 +21,19 @@ _WRITTEN_BY_THE_WAY = re.compile(
 
 def watched_ignored_files(context: Context) -> list[str]:
     """List them, from the top of the checkout. Hidden notes are the user's own writing, and are left out."""
+    found = ignored_files(context)
+    notes = [path for path in found if path.lower().endswith(".md")]
+    files = ProjectFiles(context.place(), context.settings.state)
+    return sorted(found.difference(files.names(notes, Audience.EVERYONE).hidden))
+
+
+def ignored_files(context: Context) -> set[str]:
+    """Return the same with the hidden notes."""
     place, settings = context.place(), context.settings
     root = place.checkout
     own = [each for each in (place.notes_folder, settings.home.resolve()) if each and each.is_relative_to(root)]
     left_out = [each.relative_to(root).as_posix() for each in own]
-    found = {path for entry in git.ignored_paths(root) for path in _files_at(root, entry, left_out)}
-    notes = [path for path in found if path.lower().endswith(".md")]
-    return sorted(found.difference(ProjectFiles(place, settings.state).names(notes, Audience.EVERYONE).hidden))
+    return {path for entry in git.ignored_paths(root) for path in _files_at(root, entry, left_out)}
 
 
 def ignored_among(root: Path, paths: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache, partial
 
+from vaultkeeper.environments.project_files import audience_of_caller
 from vaultkeeper.orchestration.runs.records import Run, as_shown, last_words, project_runs
 from vaultkeeper.orchestration.teams.attempts import Attempts, attempts_file
 from vaultkeeper.orchestration.teams.teams import Runner, runner_of
@@ -10,12 +11,28 @@ from vaultkeeper.orchestration.teams.workflows import Step, Workflow, list_workf
 from vaultkeeper.reporting import some_of
 from vaultkeeper.store.context import Context
 from vaultkeeper.vault.audience import Audience
+from vaultkeeper.vault.projects import belongs
 from vaultkeeper.vault.secrets import redacted
 
 
 def with_results(context: Context, workflow: Workflow) -> Workflow:
     """Add what each step's latest run on this machine answered, and what its reviewer did."""
     return _with_results(context, [workflow])[0]
+
+
+def in_full(context: Context, reference: str) -> Workflow:
+    """Return a workflow with its results, and with the files that its steps changed on this machine."""
+    workflow = with_results(context, workflow_named(context, reference))
+    return replace(workflow, steps=[_with_changes(context, workflow, step) for step in workflow.steps])
+
+
+def _with_changes(context: Context, workflow: Workflow, step: Step) -> Step:
+    file = attempts_file(context.settings, workflow.id, step.task)
+    if not file.exists() or not belongs(workflow.project, context.place().project):
+        return step
+    attempts = Attempts(file, context)
+    names = attempts.names(attempts.changed, audience_of_caller(context.settings))
+    return replace(step, changed=names.shown, hidden_changes=len(names.hidden))
 
 
 def list_with_results(context: Context) -> list[Workflow]:

@@ -62,6 +62,7 @@ class Step:
 
     `failure` holds the last words of a run that failed, and `review` what a supervisor said of it in the `review_run`.
     `who` is empty once the role has left the team. `missing` says that it is neither an agent nor a provider here.
+    `changed` names the files that it changed on this machine, and `hidden_changes` counts those kept from the caller.
     """
 
     task: str
@@ -78,6 +79,8 @@ class Step:
     review: str = ""
     review_run: str | None = None
     missing: bool = False
+    changed: list[str] = field(default_factory=list)
+    hidden_changes: int = 0
 
     @property
     def label(self) -> str:

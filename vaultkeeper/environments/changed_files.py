@@ -1,0 +1,127 @@
+"""Who may see the files that an agent has changed. A move by an agent is not the user's choice to show a file."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+
+from vaultkeeper.environments import file_copies
+from vaultkeeper.environments.file_copies import Original
+from vaultkeeper.environments.places import Place
+from vaultkeeper.environments.project_files import ProjectFiles
+from vaultkeeper.errors import InvalidInput
+from vaultkeeper.system import git, work_tree
+from vaultkeeper.system.availability import open_to_read
+from vaultkeeper.vault.audience import Audience, audience_of_bytes, can_state_audience
+from vaultkeeper.vault.telling_lines import lines_in
+
+
+class ChangedFiles(ProjectFiles):
+    """Files that an agent has changed `since` a commit. A rename or a copy of a hidden file is as hidden as that one.
+
+    The work is in the folder `worktree`, if there is one, and committed up to `tip`. `noted` are originals from before
+    the change that git has no version of.
+    """
+
+    def __init__(
+        self,
+        place: Place,
+        state: Path | None,
+        *,
+        since: str | None,
+        tip: str | None,
+        worktree: Path | None,
+        other_checkouts: Sequence[Path | None] = (),
+        commits: Sequence[str | None] = (),
+        earlier: Mapping[str, Audience] | None = None,
+        noted: Sequence[Original] = (),
+    ) -> None:
+        checkouts, versions = [worktree, *other_checkouts], [since, tip, *commits]
+        super().__init__(place, state, other_checkouts=checkouts, commits=versions, earlier=earlier)
+        self._by_themselves = ProjectFiles(place, state, other_checkouts=checkouts, commits=versions, earlier=earlier)
+        self._since, self._tip, self._worktree, self._noted = since, tip, worktree, noted
+
+    def audiences(self, paths: Collection[str]) -> dict[str, Audience]:
+        """Return who may see each file."""
+        found = super().audiences(paths)
+        visible = [path for path in found if found[path] > Audience.NOBODY]
+        if not visible or not self._originals:
+            return found
+        for path, original in self._copies_among(visible):
+            found[path] = min(found[path], Audience(original.audience))
+        return found
+
+    def originals(self, paths: Collection[str]) -> list[Original]:
+        """Return each version of the hidden ones among some files."""
+        audiences = self._by_themselves.audiences(paths)
+        hidden = {path: audience for path, audience in audiences.items() if audience < Audience.EVERYONE}
+        return [Original.of(path, hidden[path], data) for path, data in self._versions(hidden)]
+
+    def _versions(self, paths: Collection[str]) -> set[tuple[str, bytes]]:
+        found: set[tuple[str, bytes]] = set()
+        for commit in self._commits:
+            contents = git.contents_at(self._top, commit, paths)
+            found.update((path, data[: file_copies.COMPARED_BYTES]) for path, data in contents.items())
+        for top, path in product(self._checkouts, paths):
+            with suppress(OSError):
+                if (top / path).is_file():
+                    with open_to_read(top / path) as stream:
+                        found.add((path, stream.read(file_copies.COMPARED_BYTES)))
+        return found
+
+    def _copies_among(self, paths: list[str]) -> Iterator[tuple[str, Original]]:
+        for old, new in self._copies_by_git:
+            if new in paths:
+                yield from ((new, original) for original in self._originals if original.path == old)
+        for path, data in self._versions(paths):
+            for original in file_copies.copied_in(
+                file_copies.text_of(data), self._originals, self._gone, self._in_sight
+            ):
+                yield path, original
+
+    @cached_property
+    def _originals(self) -> list[Original]:
+        paths = set(self._earlier)
+        for top in self._checkouts:
+            with suppress(InvalidInput):  # of too many files to watch, no agent gets to change any
+                paths.update(work_tree.project_files(top, None))
+        found = list(self._noted)
+        if self._since:
+            paths.update(file_copies.files_at(self._top, self._since))
+        if self._since and self._tip:
+            for path, data in file_copies.deleted_between(self._top, self._since, self._tip):
+                audience = self._on_disk(path)
+                if can_state_audience(path):
+                    audience = min(audience, audience_of_bytes(data))
+                if audience < Audience.EVERYONE:
+                    found.append(Original.of(path, audience, data))
+        return [original for original in found + self.originals(paths) if original.lines]
+
+    @cached_property
+    def _gone(self) -> set[str]:
+        """The originals that the work has removed. A lane never had one that is only in another checkout."""
+        had = {original.path for original in self._noted}
+        if self._since:
+            had.update(file_copies.files_at(self._top, self._since))
+        hidden = had.intersection(original.path for original in self._originals)
+        if self._worktree:
+            return {path for path in hidden if not (self._worktree / path).exists()}
+        return hidden.difference(file_copies.files_at(self._top, self._tip or "HEAD"))
+
+    @cached_property
+    def _copies_by_git(self) -> list[tuple[str, str]]:
+        if self._since and self._worktree:
+            return file_copies.copies_by_git(self._worktree, self._since)
+        if self._since and self._tip:
+            return file_copies.copies_by_git(self._top, self._since, self._tip)
+        return []
+
+    def _in_sight(self, lines: set[str]) -> set[str]:
+        """Return those of some lines that a visible file held before the change."""
+        if not self._since:
+            return set()
+        holders = file_copies.files_with(self._top, self._since, lines)
+        visible = self._by_themselves.names(holders, Audience.EVERYONE).shown
+        contents = git.contents_at(self._top, self._since, visible).values()
+        return {line for data in contents for line in lines & lines_in(file_copies.text_of(data))}
