@@ -216,6 +216,18 @@ def test_a_briefing_omits_a_handoffs_file_that_was_hidden_later(project, as_agen
     assert "Lemur" not in briefing
 
 
+def test_no_read_names_a_handoffs_file_that_was_hidden_later(project, vault, as_agent):
+    write(project, "docs/Lemur.md", "Plain.\n")
+    write(project, "src/api.py", "two\n")
+    handoff = data("handoff", "--task", "Tidy", "--next-step", "Test")["id"]
+    write(vault, "Desk.md", f"![[{handoff}]]\n")
+    write(project, "docs/Lemur.md", PRIVATE)
+    reads = [("show", handoff), ("show", "Desk"), ("handoff", "show"), ("recall", "src api")]
+    answers = [as_agent(*words) for words in reads]
+    assert ["src/api.py" in answer for answer in answers] == [True] * len(reads)
+    assert "Lemur" not in "".join(answers)
+
+
 def test_a_memory_does_not_follow_its_code_into_a_hidden_file(project, as_agent):
     code = "".join(f"retry_limit_{number} = {number}\n" for number in range(20))
     write(project, "src/retry.py", code)

@@ -296,3 +296,10 @@ def test_a_conflict_does_not_give_away_a_private_notes_new_name(team, ada, bob):
     for _ in range(2):
         ada.sync()
     assert b"leak" not in team.history() and "leak" not in ada.memory.summary().text
+
+
+def test_a_handoff_waits_while_it_names_a_file_that_was_hidden_since(team, ada):
+    ada.write("Handoffs/Tidy.md", "## Changed files\n- `Lemur.md`\n")
+    (ada.project / "Lemur.md").write_text("---\nprivate: true\n---\n")
+    assert [(held.path, held.line) for held in ada.sync().held] == [("Handoffs/Tidy.md", 2)]
+    assert b"Lemur" not in team.history()

@@ -41,7 +41,7 @@ def _lead_section(store: Store, record: Record, handoff: Handoff, settings: Sett
     if handoff.next_step:
         essential.append(f"Next step: {quoting.continued(handoff.next_step)}")
     rest = [quoting.QUOTE + line for line in short_lines(handoff.notes)]
-    if files := visible_files(store, handoff):
+    if files := visible_files(settings, store.place, handoff):
         rest.append(f"Uncommitted then: {path_list(files)}")
     heading = f"## Handoff ({handoff.id}, {_facts(record, handoff, settings, store.place)})"
     return Section(heading, "handoff line", rest, len(rest), essential, unbounded=True)

@@ -1,5 +1,7 @@
 """Showing a note, which is what counts as using a memory."""
 
+from dataclasses import replace
+
 from vaultkeeper.errors import OnlyForPeople
 from vaultkeeper.search.embeds import with_embeds
 from vaultkeeper.search.note_view import ShownNote, show
@@ -19,7 +21,10 @@ def show_and_use(context: Context, reference: str, *, reveal: bool) -> ShownNote
 
     def read(store: Store) -> ShownNote:
         named = store.look_up(reference)
-        return with_embeds(store.snapshots, named, show(named, reveal=reveal), context.reporter)
+        shown = with_embeds(store.snapshots, named, show(named, reveal=reveal), context.reporter)
+        if reveal:
+            return shown
+        return _without_hidden_files(context, shown)
 
     shown = context.read_named(read)
     if shown.type is not NoteType.KNOWLEDGE:
@@ -34,3 +39,14 @@ def show_and_use(context: Context, reference: str, *, reveal: bool) -> ShownNote
         if why := Code(context.settings, context.place()).why_stale(shown, properties):
             context.reporter.warn(f"{shown.id} is stale: {why}.")
     return shown
+
+
+def _without_hidden_files(context: Context, shown: ShownNote) -> ShownNote:
+    """Mask those that the note lists if it is a handoff, and those of any handoff that it embeds."""
+    embeds = tuple(replace(embed, note=_without_hidden_files(context, embed.note)) for embed in shown.embeds)
+    body = shown.body
+    if shown.type is NoteType.HANDOFF:
+        from vaultkeeper.store.listed_files import without_hidden_files
+
+        body = without_hidden_files(context.settings, context.place(), shown, body)
+    return replace(shown, body=body, embeds=embeds)

@@ -6,10 +6,11 @@ from enum import StrEnum
 
 from vaultkeeper.errors import NeedsConfirmation
 from vaultkeeper.store.context import Context
+from vaultkeeper.store.listed_files import hidden_among, listed_in
 from vaultkeeper.sync.attachments import linked_by_shared_notes, targets_of, used_only_in_hiding
 from vaultkeeper.sync.audiences import judge
 from vaultkeeper.sync.clone import Clone
-from vaultkeeper.sync.conflict_notes import is_about
+from vaultkeeper.sync.conflict_notes import is_about, note_at
 from vaultkeeper.sync.excluded_arrivals import excluded_arrivals
 from vaultkeeper.sync.masked_blockers import with_unlinked_blockers
 from vaultkeeper.sync.masking import with_masks
@@ -19,10 +20,11 @@ from vaultkeeper.sync.purges import is_tombstone
 from vaultkeeper.sync.shareable import is_attachment, is_note, is_safe
 from vaultkeeper.sync.waiting import read_waiting
 from vaultkeeper.vault import limits
-from vaultkeeper.vault.audience import standing_of
+from vaultkeeper.vault.audience import Audience, standing_of
 from vaultkeeper.vault.conflicts import FOLDER
 from vaultkeeper.vault.location import MARKER
 from vaultkeeper.vault.marker import marker_in
+from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.readable import A_HIDDEN_NOTE
 from vaultkeeper.vault.secrets import find_secrets, redacted
@@ -40,6 +42,7 @@ _CANNOT_TAKE_MASK = (
     "it has lost a link that stood in for a mask from another clone of yours, and its header cannot take that mask "
     "back; make that property a plain list, in a header that parses"
 )
+_LISTS_HIDDEN_FILE = "that line names a file which is private or excluded now; take it out"
 _FEWEST_LOST = 3
 
 MASS_LOSS_REMEDY = (
@@ -124,6 +127,7 @@ def choose(
     for path in with_unlinked_blockers(context, clone, changes):
         found.held.append(Held(path, Why.UNFIT, _UNLINKED_BLOCKER))
         found.kept_back.add(path)
+    _hold_listing_hidden_files(context, changes, found)
     waiting = _waiting_paths(clone, changes, incoming)
     found.kept_back |= waiting
     withdrawn = _hold_or_withdraw_shared(clone, changes, found, waiting, withdraw=withdraw)
@@ -199,6 +203,22 @@ def _hold_faulty(changes: Changes, found: Outgoing) -> None:
     found.kept_back |= faulty.keys()
     for path, (_, new) in changes.items():
         if new and is_note(path) and path.startswith(FOLDER) and any(is_about(new, *each) for each in faulty.items()):
+            found.kept_back.add(path)
+
+
+def _hold_listing_hidden_files(context: Context, changes: Changes, found: Outgoing) -> None:
+    """Keep back a handoff that would be the first to name a project's file that has been hidden since."""
+    for path, (old, new) in changes.items():
+        if not new or not is_note(path) or path in found.kept_back or b"- `" not in new:
+            continue
+        note = note_at(path, new)
+        if note.type is not NoteType.HANDOFF:
+            continue
+        text, known = decode(new), listed_in(decode(old or b""))
+        listed = [each for each in listed_in(text) if each not in known]
+        if hidden := hidden_among(context.settings, context.place(), note.project, listed, Audience.EVERYONE):
+            line = text.partition(f"`{hidden[0]}`")[0].count("\n") + 1
+            found.held.append(Held(path, Why.UNFIT, _LISTS_HIDDEN_FILE, line))
             found.kept_back.add(path)
 
 

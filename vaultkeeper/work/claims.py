@@ -278,7 +278,7 @@ def claim_detail(context: Context, reference: str) -> ClaimDetail:
 
     def latest_handoff(store: Store) -> Handoff | None:
         if handoffs := handoffs_by_claim(store).get(claim.id):
-            return as_handoff(store, handoffs[-1])
+            return as_handoff(store, context.settings, handoffs[-1])
         return None
 
     return ClaimDetail(**vars(claim), handoff=context.read(latest_handoff))

@@ -62,13 +62,13 @@ def choose_handoffs(store: Store, settings: Settings) -> Choice:
 
 def list_handoffs(store: Store, settings: Settings, limit: int | None) -> list[Handoff]:
     """Return the first handoffs, those that the caller is likeliest to carry on from first."""
-    return [as_handoff(store, record) for record in _Ranking(store, settings).all_best_first()[:limit]]
+    return [as_handoff(store, settings, record) for record in _Ranking(store, settings).all_best_first()[:limit]]
 
 
 def shown_handoff(store: Store, settings: Settings, reference: str | None) -> Handoff:
     """Return the handoff of that name; or else the caller's, or failing that a teammate's. Raises NotFound."""
     if reference:
-        return as_handoff(store, store.desk.find(reference, NoteType.HANDOFF))
+        return as_handoff(store, settings, store.desk.find(reference, NoteType.HANDOFF))
     ranking = _Ranking(store, settings)
     if not (record := ranking.first_usable(ranking.all_best_first())):
         raise NotFound(
@@ -76,7 +76,7 @@ def shown_handoff(store: Store, settings: Settings, reference: str | None) -> Ha
             "Write one with `continuum handoff --task TEXT --next-step TEXT`. "
             "`continuum handoff list` shows those of other projects too.",
         )
-    return as_handoff(store, record)
+    return as_handoff(store, settings, record)
 
 
 def is_users_own(record: Record, caller: Actor) -> bool:

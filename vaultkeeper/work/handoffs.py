@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, replace
 
+from vaultkeeper.config import Settings
 from vaultkeeper.environments.owners import owner_in
 from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import InvalidInput
@@ -79,7 +80,8 @@ def write_handoff(
             context, vault, NoteType.HANDOFF, names.title_for(task), properties, body.to_bytes().decode()
         )
         return context.read(
-            lambda store: as_handoff(store, store.desk.find(note.path, NoteType.HANDOFF)), before_write=True
+            lambda store: as_handoff(store, context.settings, store.desk.find(note.path, NoteType.HANDOFF)),
+            before_write=True,
         )
 
 
@@ -99,13 +101,14 @@ def _file_list(place: Place, vault: Vault, commit: str | None, changed: list[str
     return "\n".join(lines).strip()
 
 
-def visible_files(store: Store, handoff: Handoff) -> list[str]:
+def visible_files(settings: Settings, place: Place, handoff: Handoff) -> list[str]:
     """Return a handoff's files, less those that have been hidden since it was written."""
     if not handoff.files:
         return []
-    from vaultkeeper.environments.project_files import ProjectFiles
+    from vaultkeeper.store.listed_files import hidden_among
 
-    return ProjectFiles(store.place, store.vault.state).names(handoff.files, Audience.OWN_AGENTS).shown
+    hidden = hidden_among(settings, place, handoff.project, handoff.files)
+    return [path for path in handoff.files if path not in hidden]
 
 
 def _dated_ahead(store: Store) -> list[str]:
@@ -122,10 +125,10 @@ def handoffs_by_claim(store: Store) -> dict[str, list[Record]]:
     return found
 
 
-def as_handoff(store: Store, record: Record) -> Handoff:
+def as_handoff(store: Store, settings: Settings, record: Record) -> Handoff:
     """Read a handoff. Text outside its sections, or under headings of its author's own, counts as notes."""
     handoff = _from_body(store, record, record.body(_SECTIONS))
-    return replace(handoff, files=visible_files(store, handoff))
+    return replace(handoff, files=visible_files(settings, store.place, handoff))
 
 
 def as_told(store: Store, record: Record) -> Handoff:
