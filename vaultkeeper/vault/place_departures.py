@@ -84,12 +84,17 @@ class Departures:
             return [Move(old, new, False) for new in same]
         if self._may_have_stayed(old):
             return []
-        unexplained = [new for new in of_its_kind if self._has_just_come(new) and not self._is_another(new)]
-        likely = {new for new in unexplained if self._has_words_of(old, new)}
-        if not (is_there and self._has_words_of(old, old)):  # else an editor has only saved it anew
-            likely.update(new for new in unexplained if 0 < self._born(new) < self._seen.time)
-            likely.update(Arrivals(self._root, unexplained).in_its_stead(old, UNKNOWN))
-        return [Move(old, new, True) for new in unexplained if new in likely]
+        return [Move(old, new, True) for new in self._in_doubt(old, of_its_kind)]
+
+    def _in_doubt(self, old: str, arrived: list[str]) -> list[str]:
+        """Return the files that may be an edit of one. If its name still has its words, it was only saved anew."""
+        unexplained = [new for new in arrived if self._has_just_come(new) and not self._is_another(new)]
+        alike = [new for new in unexplained if self._has_words_of(old, new)]
+        if self._has_words_of(old, old):
+            return alike
+        moved = [new for new in unexplained if 0 < self._born(new) < self._seen.time]
+        in_its_stead = Arrivals(self._root, unexplained).in_its_stead(old, UNKNOWN)
+        return sorted({*alike, *moved, *in_its_stead})
 
     def _of_folder(self, old: str, files: list[str]) -> list[Move]:
         """A new folder with one of its notes is that folder. In doubt, so is one that is older than its name."""
