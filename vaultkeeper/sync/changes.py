@@ -1,7 +1,7 @@
 """The changes that one side made to a folder. A note is followed through a rename by its id."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -24,6 +24,11 @@ class Change(NamedTuple):
 
 
 Changes: TypeAlias = Mapping[str, Change]
+
+
+def without_paths(changes: Changes, paths: Collection[str]) -> dict[str, Change]:
+    """Return the changes to all other files."""
+    return {path: change for path, change in changes.items() if path not in paths}
 
 
 def as_doubtful(version: bytes) -> bytes:

@@ -11,6 +11,7 @@ from vaultkeeper.errors import CannotSync, CannotWrite, RemoteUnavailable
 from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync.borrowed_masks import put_masks_back
+from vaultkeeper.sync.changes import without_paths
 from vaultkeeper.sync.clone import PERSONAL_TRAILER, Clone, is_sync_subject
 from vaultkeeper.sync.incoming import receive
 from vaultkeeper.sync.lost_base import rebuilt_base
@@ -72,7 +73,7 @@ def plan(context: Context, clone: Clone, tip: str | None, consent: Consent, *, b
     incoming = clone.changes(base, tip)
     outgoing = choose(context, clone, base, head, incoming, withdraw=consent.withdraw)
     to_hide = possible_copies(Side(incoming), Side(outgoing.changes))
-    outgoing.changes = {path: change for path, change in outgoing.changes.items() if path not in to_hide}
+    outgoing.changes = without_paths(outgoing.changes, to_hide)
     outgoing.kept_back.update(to_hide)
     marker = marker_in(incoming[MARKER].new or b"") if MARKER in incoming else read_marker(clone.vault.folder)
     read_only = bool(marker and marker.format > FORMAT)
@@ -90,7 +91,7 @@ def _mend_older_commits(planned: Round, base: str, tip: str) -> None:
     """Add to a merge what the commits of an older Continuum, from `base` to `tip`, have left undone."""
     clone, incoming, outgoing = planned.clone, planned.incoming, planned.outgoing
     touched = outgoing.changes.keys() | outgoing.hidden
-    untouched = {path: change for path, change in incoming.items() if path not in touched}
+    untouched = without_paths(incoming, touched)
     repairs = check_older_merges(clone, base, tip, untouched)
     planned.merged |= repairs.files
     planned.doubtful = repairs.doubtful

@@ -6,7 +6,7 @@ from contextlib import suppress
 from vaultkeeper.errors import CannotWrite, NoteChanged
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync.borrowed_masks import with_borrowing_links
-from vaultkeeper.sync.changes import Change, Changes, Side
+from vaultkeeper.sync.changes import Change, Changes, Side, without_paths
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.conflict_notes import is_about, lost_version
 from vaultkeeper.sync.disk import Disk, Spellings, folders_of
@@ -113,15 +113,12 @@ def _bring_folder_to(
         local = _local_changes(clone, base, head, to_do, done)
         obstacles = obstacles_at(clone, with_other_names(to_do.keys(), local)) | dict.fromkeys(refused, NAME_REFUSED)
         blocked = with_other_names(obstacles.keys(), to_do, local)
-        writes = _planned_writes(context, clone, _without(local, blocked), _without(to_do, blocked))
-        writes = _without(writes, {path for path in done if path.startswith(FOLDER)})  # conflicts that are on record
+        writes = _planned_writes(context, clone, without_paths(local, blocked), without_paths(to_do, blocked))
+        recorded_conflicts = {path for path in done if path.startswith(FOLDER)}
+        writes = without_paths(writes, recorded_conflicts)
         if _write(context, clone, room, writes, local, to_do, refused):
             return Waiting(_shared_blobs(clone, head, base, new, blocked), obstacles)
     raise NoteChanged("Some notes keep changing, so the sync is not finished.", "Sync again.")
-
-
-def _without(changes: Changes, paths: Collection[str]) -> dict[str, Change]:
-    return {path: change for path, change in changes.items() if path not in paths}
 
 
 def _shared_blobs(
@@ -140,9 +137,9 @@ def _local_changes(
     clone: Clone, base: str | None, head: str | None, incoming: Changes, done: Collection[str]
 ) -> dict[str, Change]:
     """Return what is held back, and what has been saved since the work was committed."""
-    local = _without(clone.live_changes(base, head)[0], done)
+    local = without_paths(clone.live_changes(base, head)[0], done)
     spellings = Spellings(clone.disk)
-    for path, change in _without(incoming, local).items():
+    for path, change in without_paths(incoming, local).items():
         with suppress(OSError):  # a file that cannot be read will wait
             data = clone.live(path, spellings)
             if data != change.old:  # it has been saved in this very instant

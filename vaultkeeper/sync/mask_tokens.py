@@ -101,18 +101,11 @@ class Tokens:
             self._saved = list(self._uses)
 
     def _paired(self, note: str, tokens: list[str], links: list[str], all_links: Set[str]) -> list[tuple[str, str]]:
-        """Pair, in order, the free tokens of this user's other clones and the links of one property.
-
-        New links come first. Then come those with a token made here, since a mask that was deleted beside one may
-        have been its twin.
-        """
+        """Pair, in order, the free tokens of this user's other clones and the links of one property."""
         uses = [use for use in self._uses if use.token in tokens and (use.note == note or not use.is_borrowed)]
         taken = {use.token for use in uses if use.link in all_links or not use.is_borrowed}
         free_tokens = [token for token in tokens if token.startswith(self._owner) and token not in taken]
-        new_links = [link for link in links if link not in {use.link for use in uses}]
-        borrowing = {use.link for use in uses if use.is_borrowed}
-        others = [link for link in links if link not in new_links and link not in borrowing]
-        return list(zip(free_tokens, new_links + others, strict=False))
+        return list(zip(free_tokens, _able_to_borrow(links, uses), strict=False))
 
     def _token_of(self, link: str, note: str, key: str | None, shared: list[Place], given: Mapping[str, str]) -> str:
         """Return a token for a link that is not `given` to another in the same note.
@@ -130,6 +123,15 @@ class Tokens:
         if best._replace(note=note) not in uses:
             self._uses.append(best._replace(note=note))
         return best.token
+
+
+def _able_to_borrow(links: list[str], uses: list[_Use]) -> list[str]:
+    """Return the new links, and then those with a token made here: a mask deleted beside one may have been its twin."""
+    known = {use.link for use in uses}
+    borrowing = {use.link for use in uses if use.is_borrowed}
+    new_links = [link for link in links if link not in known]
+    with_own_token = [link for link in links if link in known and link not in borrowing]
+    return new_links + with_own_token
 
 
 def _hashed(text: str) -> str:

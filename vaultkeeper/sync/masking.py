@@ -6,7 +6,7 @@ from typing import NamedTuple
 from vaultkeeper.errors import BrokenHeader
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync.borrowed_masks import uncovered_masks, with_masks_again
-from vaultkeeper.sync.changes import Change, Changes
+from vaultkeeper.sync.changes import Change, Changes, without_paths
 from vaultkeeper.sync.clone import Clone
 from vaultkeeper.sync.dangling_links import keys_in_place_of_masks
 from vaultkeeper.sync.mask_forms import with_bare_masks
@@ -46,7 +46,7 @@ def with_masks(
     tokens = Tokens(clone.vault.folder, context.settings.user)
     sent = _as_sent(context, clone, tokens, changes, kept_back, hidden, leaving)
     uncovered, stuck = {}, {}
-    for old_path, path in places_of_masked(_without(changes, kept_back)).items():
+    for old_path, path in places_of_masked(without_paths(changes, kept_back)).items():
         shared, live = changes[old_path].old or b"", changes[path].new or b""
         if path in sent and (places := uncovered_masks(tokens, old_path, shared, sent[path].new or b"")):
             try:
@@ -56,11 +56,7 @@ def with_masks(
     if uncovered:
         changes = {**changes, **{path: Change(changes[path].old, new) for path, (_, new) in uncovered.items()}}
         sent = _as_sent(context, clone, tokens, changes, kept_back, hidden, leaving)
-    return Masked(_without(sent, {*stuck, *stuck.values()}), uncovered, stuck)
-
-
-def _without(changes: Changes, paths: Set[str]) -> dict[str, Change]:
-    return {path: change for path, change in changes.items() if path not in paths}
+    return Masked(without_paths(sent, {*stuck, *stuck.values()}), uncovered, stuck)
 
 
 def _as_sent(
@@ -72,7 +68,7 @@ def _as_sent(
     hidden: Set[str],
     leaving: Set[str],
 ) -> dict[str, Change]:
-    sent = _without(changes, kept_back)
+    sent = without_paths(changes, kept_back)
     dangling = keys_in_place_of_masks(context, clone, sent, hidden)
     if hidden or dangling:
         shared = {path: changes[old_path].old for old_path, path in places_of_masked(sent).items()}

@@ -106,8 +106,6 @@ class Outgoing:
     """The changes that delete a file for the others, while it stays here."""
     uncovered: dict[str, Change] = field(default_factory=dict)
     """The edits by which files here get back the masks that are sent in them. See `borrowed_masks`."""
-    replaced: set[str] = field(default_factory=set)
-    """The shared files whose names an excluded or ignored one has taken."""
 
 
 def choose(
@@ -121,7 +119,6 @@ def choose(
     verdict = judge(context, clone, clone.tree(base), changes)
     changes = _with_unchanged(clone, base, changes, verdict.hidden)
     found = Outgoing(hidden=verdict.hidden, kept_back=verdict.hidden | verdict.unchecked | problems.keys())
-    found.replaced = verdict.replaced
     found.held += [Held(path, Why.UNFIT, reason) for path, reason in problems.items()]
     _hold_faulty(changes, found)
     for path in with_unlinked_blockers(context, clone, changes):
@@ -130,7 +127,7 @@ def choose(
     _hold_listing_hidden_files(context, changes, found)
     waiting = _waiting_paths(clone, changes, incoming)
     found.kept_back |= waiting
-    withdrawn = _hold_or_withdraw_shared(clone, changes, found, waiting, withdraw=withdraw)
+    withdrawn = _hold_or_withdraw_shared(clone, changes, found, waiting, verdict.replaced, withdraw=withdraw)
     to_mask = changes
     if leaving := _keys_of(clone, withdrawn) & verdict.keys:
         to_mask = _with_unchanged(clone, base, changes, verdict.mentioning)
@@ -230,7 +227,7 @@ def _waiting_paths(clone: Clone, changes: Changes, incoming: Changes) -> set[str
 
 
 def _hold_or_withdraw_shared(
-    clone: Clone, changes: Changes, found: Outgoing, waiting: Set[str], *, withdraw: bool
+    clone: Clone, changes: Changes, found: Outgoing, waiting: Set[str], replaced: Set[str], *, withdraw: bool
 ) -> dict[str, bytes]:
     """Deal with the shared files whose successors are kept back. Returns those to delete, as the remote has them."""
     side, withdrawn = Side(changes), {}
@@ -242,7 +239,7 @@ def _hold_or_withdraw_shared(
         found.kept_back.add(path)  # or a note that was renamed as well would reach the others as deleted
         if path in teammates and place != path:  # it has only gone along with the folder that this user excludes
             continue
-        if place == path and path in found.replaced:
+        if place == path and path in replaced:
             found.held.append(Held(path, Why.RENAMED, _REPLACED))
         elif place in found.hidden and withdraw and path not in waiting:
             withdrawn[path] = old

@@ -69,7 +69,11 @@ class Departures:
         moves = self._of_folder(old, files)
         if self._may_have_stayed(old):  # what is taken out of it is meant to be seen
             return [move for move in moves if not move.is_in_doubt and self._born(move.new) < self._seen.time]
-        folders = tuple(move.new for move in moves)
+        return moves + self._of_files_gone_elsewhere(old, files, tuple(move.new for move in moves))
+
+    def _of_files_gone_elsewhere(self, old: str, files: list[str], folders: tuple[str, ...]) -> list[Move]:
+        """Follow those of a folder's files that are in none of the `folders` that it has become."""
+        moves = []
         for file in files:
             if not any(os.path.exists(f"{self._root}/{new}{file.removeprefix(old)}") for new in folders):
                 moves += [move for move in self._of_file(file) if not move.new.startswith(folders)]

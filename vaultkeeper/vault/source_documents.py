@@ -1,7 +1,7 @@
 """Listing the documents of a source that may be hidden, whether or not a search would take them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -26,11 +26,11 @@ def documents_of(source: Vault, exclusions: Exclusions) -> Iterator[str]:
     while folders:
         prefix = folders.pop()
         listing = list_folder(str(source.root / prefix))
-        for path in (prefix + name for name in listing.files if not name.startswith(".")):
+        for path in _undotted(prefix, listing.files):
             is_document = path.endswith(DOCUMENT_ENDINGS) and (tracked is None or tracked.has(path))
             if is_document or path.endswith(note_endings):
                 yield path
-        for path in (prefix + name for name in listing.folders if not name.startswith(".")):
+        for path in _undotted(prefix, listing.folders):
             if source.skip and source.root / path in source.skip:
                 continue
             if tracked is None or tracked.has(path):
@@ -72,6 +72,11 @@ def is_from_tools(vault: Vault, path: str) -> bool:
         return False
     tracked = tracked_in(vault)
     return tracked is not None and not tracked.has(path)
+
+
+def _undotted(prefix: str, names: Iterable[str]) -> list[str]:
+    """Return the paths of those names in a folder that do not start with a dot."""
+    return [prefix + name for name in names if not name.startswith(".")]
 
 
 def _untracked_notes(source: Vault, folder: str) -> list[str]:
