@@ -1,9 +1,9 @@
 """Who may see the files that an agent has changed. A move by an agent is not the user's choice to show a file."""
 
+import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import product
 from pathlib import Path
 
 from vaultkeeper.environments import file_copies
@@ -14,6 +14,9 @@ from vaultkeeper.errors import InvalidInput
 from vaultkeeper.system import git, work_tree
 from vaultkeeper.system.availability import open_to_read
 from vaultkeeper.vault.audience import Audience, audience_of_bytes, can_state_audience
+from vaultkeeper.vault.exclusions import exclude_agents_copies
+from vaultkeeper.vault.place_copies import AgentCopy, hash_of, place_of, stated_in
+from vaultkeeper.vault.place_record import Places
 from vaultkeeper.vault.telling_lines import lines_in
 
 
@@ -52,6 +55,58 @@ class ChangedFiles(ProjectFiles):
             found[path] = min(found[path], Audience(original.audience))
         return found
 
+    def exposed(self, paths: Collection[str]) -> list[AgentCopy]:
+        """Return those of some changed files that hold a hidden one's text, and no mark that hides them as well."""
+        stated = {path: stated_in(path, data) for path, data in self._latest(paths).items()}
+        unmarked = [path for path in stated if stated[path] > Audience.NOBODY]
+        sources = {path: (audience, path) for path, audience in self._audiences_before(unmarked).items()}
+        if unmarked and self._originals:
+            for path, original in self._copies_among(unmarked):
+                if original.path != path:
+                    sources[path] = min(sources[path], (Audience(original.audience), original.path))
+        return [
+            AgentCopy(path, source, audience, self._hashes_before(path))
+            for path, (audience, source) in sources.items()
+            if audience < stated[path]
+        ]
+
+    def keep_hidden(self, copies: Sequence[AgentCopy], checkout: Path, vault: Path | None) -> list[str]:
+        """Exclude some copies in the checkout that has them, and in each other as soon as they come there.
+
+        Those in the `vault` go on its record too, which is the one that its scans read. Returns the paths that were
+        not excluded so far.
+        """
+        places = {}
+        for copy in copies:
+            with suppress(OSError):
+                places[copy.path] = place_of(checkout, copy)
+        if not places or not self._state:
+            return []
+        awaited = {path: place._replace(is_gone=True, stamp=0) for path, place in places.items()}
+        for other in self._checkouts - {checkout}:
+            _exclude(awaited, other, vault, self._state)
+        return _exclude(places, checkout, vault, self._state)
+
+    def _latest(self, paths: Collection[str]) -> dict[str, bytes]:
+        if self._worktree:
+            return dict(_contents_in(self._worktree, paths))
+        return git.contents_at(self._top, self._tip or "HEAD", paths)
+
+    def _audiences_before(self, paths: list[str]) -> dict[str, Audience]:
+        """Return who could see each file before the change, as far as a mark or a note of that time tells."""
+        found = {path: self._earlier.get(path, Audience.EVERYONE) for path in paths}
+        known = [(original.path, Audience(original.audience)) for original in self._noted if original.path in found]
+        if self._since:
+            contents = git.contents_at(self._top, self._since, list(filter(can_state_audience, paths)))
+            known += [(path, audience_of_bytes(data)) for path, data in contents.items()]
+        for path, audience in known:
+            found[path] = min(found[path], audience)
+        return found
+
+    def _hashes_before(self, path: str) -> list[str]:
+        commits = filter(None, {self._since, *(self._commits - {self._tip})})
+        return sorted({hash_of(data) for each in commits for data in git.contents_at(self._top, each, [path]).values()})
+
     def originals(self, paths: Collection[str]) -> list[Original]:
         """Return each version of the hidden ones among some files."""
         audiences = self._by_themselves.audiences(paths)
@@ -63,11 +118,8 @@ class ChangedFiles(ProjectFiles):
         for commit in self._commits:
             contents = git.contents_at(self._top, commit, paths)
             found.update((path, data[: file_copies.COMPARED_BYTES]) for path, data in contents.items())
-        for top, path in product(self._checkouts, paths):
-            with suppress(OSError):
-                if (top / path).is_file():
-                    with open_to_read(top / path) as stream:
-                        found.add((path, stream.read(file_copies.COMPARED_BYTES)))
+        for top in self._checkouts:
+            found.update(_contents_in(top, paths))
         return found
 
     def _copies_among(self, paths: list[str]) -> Iterator[tuple[str, Original]]:
@@ -91,9 +143,7 @@ class ChangedFiles(ProjectFiles):
             paths.update(file_copies.files_at(self._top, self._since))
         if self._since and self._tip:
             for path, data in file_copies.deleted_between(self._top, self._since, self._tip):
-                audience = self._on_disk(path)
-                if can_state_audience(path):
-                    audience = min(audience, audience_of_bytes(data))
+                audience = min(self._on_disk(path), stated_in(path, data))
                 if audience < Audience.EVERYONE:
                     found.append(Original.of(path, audience, data))
         return [original for original in found + self.originals(paths) if original.lines]
@@ -125,3 +175,28 @@ class ChangedFiles(ProjectFiles):
         visible = self._by_themselves.names(holders, Audience.EVERYONE).shown
         contents = git.contents_at(self._top, self._since, visible).values()
         return {line for data in contents for line in lines & lines_in(file_copies.text_of(data))}
+
+
+def _contents_in(top: Path, paths: Collection[str]) -> Iterator[tuple[str, bytes]]:
+    for path in paths:
+        with suppress(OSError):
+            if (top / path).is_file():
+                with open_to_read(top / path) as stream:
+                    yield path, stream.read(file_copies.COMPARED_BYTES)
+
+
+def _exclude(places: Places, checkout: Path, vault: Path | None, state: Path) -> list[str]:
+    newly_excluded = exclude_agents_copies(checkout, state, places)
+    if vault and vault != checkout:
+        exclude_agents_copies(vault, state, _from_vault(places, checkout, vault))
+    return newly_excluded
+
+
+def _from_vault(places: Places, checkout: Path, vault: Path) -> Places:
+    """Return those of a checkout's places that lie in a vault, by their paths from there."""
+
+    def from_vault(path: str) -> str:
+        return Path(os.path.relpath(checkout / path, vault)).as_posix()
+
+    inside = {path: place for path, place in places.items() if (checkout / path).is_relative_to(vault)}
+    return {from_vault(path): each._replace(former=list(map(from_vault, each.former))) for path, each in inside.items()}

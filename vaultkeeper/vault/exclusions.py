@@ -67,10 +67,16 @@ def record_scan(
         return False
     if passed_over or (rules and not vault.original):  # a worktree always has rules
         return _moved_places(vault.root, vault.state).record(passed_over, taken(), under)
-    if not rules and under == "":
-        with suppress(OSError):
-            os.unlink(places_file(vault.state, vault.root))
+    if not rules and under == "" and os.path.exists(places_file(vault.state, vault.root)):
+        from vaultkeeper.vault.place_record import drop_unless_copies
+
+        drop_unless_copies(vault.state, vault.root)
     return False
+
+
+def exclude_agents_copies(root: Path, state: Path, copies: "Places") -> list[str]:
+    """Keep excluded in a checkout what an agent has made of hidden files. Return the paths that were not so far."""
+    return _moved_places(root, state).add_agents_copies(copies)
 
 
 def follow_departures(vault: Vault, suspects: Collection[str], last_seen: Callable[[], "LastSeen"]) -> list[Rule]:
@@ -154,7 +160,10 @@ def files_that_rule_a_copy(vault: Vault) -> list[str]:
     root = vault.original.root
     folders = [root, *root.parents, *(root / folder for folder in sorted(tracked.folders))]
     documents = [f"{root}/{path}" for path in sorted(tracked.paths) if not path.endswith("/")]
-    return [*(file for folder in folders for file in exclusion_files(folder)), *documents]
+    files = [file for folder in folders for file in exclusion_files(folder)]
+    if vault.state:
+        files.append(places_file(vault.state, root))
+    return files + documents
 
 
 def _private_original_rule(copy: Path, original: Path) -> Rule:

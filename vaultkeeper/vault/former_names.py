@@ -69,6 +69,8 @@ class FormerNames:
 
     def _was_excluded(self, place: Place, part: str) -> bool:
         """Tell whether a path in a place is excluded under a former name. A missing rule may only have moved."""
+        if place.is_agents_copy:
+            return True
         if place.ruled_from and not os.path.isdir(f"{self._root}/{place.ruled_from}"):
             return True
         return any(self.is_named(name + part) for name in place.former)

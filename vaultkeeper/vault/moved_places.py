@@ -82,9 +82,25 @@ class MovedPlaces:
         named = list(filter(self._names.is_named, paths))
         self.record(named, [path for path in paths if not self._names.is_named(path)], "")
 
+    def add_agents_copies(self, copies: Places) -> list[str]:
+        """Record what an agent has made of hidden files. Return the paths that this has put out of reach."""
+        copies = {path: place for path, place in copies.items() if not self._names.is_named(path)}
+        if not copies:
+            return []
+        before = self.in_no_rule()
+
+        def change(places: Places) -> Places:
+            places = self._follower.followed(places)
+            return self._follower.followed(places | copies | _moves_in(places))
+
+        self._updated(change)
+        return sorted(copies.keys() & self.in_no_rule().keys() - before.keys())
+
     def awaits(self, path: str) -> bool:
         """Tell whether the file at a path may be an excluded one that has been missing."""
         places = read_places(self._state, self._root) or {}
+        if path in places and places[path].is_agents_copy:
+            return path in _moves_in(self._follower.followed(places))
         return path in self._follower.with_returned(places, [path]).keys() - places.keys()
 
     def in_no_rule(self) -> Places:
@@ -111,7 +127,9 @@ class MovedPlaces:
         for root, places in of_all_vaults(self._state, self._root):
             if os.path.isdir(root):
                 places = self._copied_here(_moves_in(places))
-            found |= self._follower.followed({path: each._replace(is_gone=False) for path, each in places.items()})
+            # Another checkout may have a file of that name, so an agent's copy has to prove to be here.
+            sought = {path: each._replace(is_gone=each.is_agents_copy) for path, each in places.items()}
+            found |= self._follower.followed(_unstamped_copies(sought))
         return {path: place for path, place in found.items() if not place.is_gone}
 
     def _copied_here(self, places: Places) -> Places:
@@ -130,7 +148,8 @@ class MovedPlaces:
         moved = {path for path, place in places.items() if place.former and not self._is_cleared(path, place)}
         lasting = named.union(moved, _awaited_in(places))
         kept = {path: place for path, place in places.items() if path in lasting or not path.startswith(under)}
-        for path in named - kept.keys():
+        vacant = {path for path, place in kept.items() if place.is_agents_copy and place.is_gone}
+        for path in named - (kept.keys() - vacant):
             from vaultkeeper.vault.place_traits import look_at
 
             with suppress(OSError):
@@ -143,6 +162,11 @@ class MovedPlaces:
 
 def _moves_in(places: Places) -> Places:
     return {path: place for path, place in places.items() if place.former and not place.is_gone}
+
+
+def _unstamped_copies(places: Places) -> Places:
+    """Return the places so that each agent's copy is looked at again."""
+    return places | {path: place._replace(stamp=0) for path, place in places.items() if place.is_agents_copy}
 
 
 def _awaited_in(places: Places) -> list[str]:

@@ -33,7 +33,9 @@ class Follower:
         found = {path: place for path, place in places.items() if self._is_unchanged(path, place)}
         for path in sorted(places.keys() - found.keys()):
             place = places[path]
-            if paths := self._search.paths_of(path, place):
+            if place.is_agents_copy:
+                self._add_agents_copy(found, path, place)
+            elif paths := self._search.paths_of(path, place):
                 self._add(found, paths, path, place)
             elif not os.path.exists(f"{self._root}/{path}"):
                 found[path] = place._replace(is_gone=True, seen=time.time_ns())
@@ -42,7 +44,7 @@ class Follower:
 
     def with_returned(self, places: Places, met: Iterable[str]) -> Places:
         """Return the places with those that were missing and are among some paths, as when they are back from a bin."""
-        gone = {path: place for path, place in places.items() if place.is_gone}
+        gone = {path: place for path, place in places.items() if place.is_gone and not place.is_agents_copy}
         if not gone:
             return places
         arrived = [path for path in not_among(self._known, met) if path not in places]
@@ -82,6 +84,26 @@ class Follower:
         """Return those of the vault's files and folders, less what lies in an excluded folder."""
         return self._search.paths
 
+    def _add_agents_copy(self, found: Places, old: str, before: Place) -> None:
+        """Add where it is now. Once it has left its path it is awaited there, since a branch may bring it back."""
+        from vaultkeeper.vault.place_copies import is_the_copy, is_undone
+
+        paths = []
+        if not before.is_gone:
+            elsewhere = [new for new in self._search.paths_of(old, before) if new != old]
+            paths = [new for new in elsewhere if not is_undone(self._root, new, before)]
+        if is_the_copy(self._root, old, before):
+            paths.append(old)
+        else:
+            found.setdefault(old, before._replace(is_gone=True, stamp=self._stamp_at(old)))
+        self._add(found, paths, old, before)
+
+    def _stamp_at(self, path: str) -> int:
+        try:
+            return status_stamp_of(status_of(f"{self._root}/{path}"))
+        except OSError:
+            return 0
+
     def _add_what_came_instead(self, found: Places, old: str, before: Place) -> None:
         """Add what has arrived as a place went, and may be it or a part of it."""
         from vaultkeeper.vault.place_arrivals import Arrivals
@@ -107,8 +129,9 @@ class Follower:
 
     def _is_unchanged(self, path: str, place: Place) -> bool:
         file = f"{self._root}/{path}"
+        has_stamp_of_path = not place.is_gone or place.is_agents_copy
         try:
-            return status_stamp_of(status_of(file)) == place.stamp and not place.is_gone
+            return status_stamp_of(status_of(file)) == place.stamp and has_stamp_of_path
         except (FileNotFoundError, NotADirectoryError):
             return place.is_gone or has_stub(file.rstrip("/"))
         except OSError:
@@ -117,6 +140,14 @@ class Follower:
     def _with_past(self, new: str, now: Place, old: str, before: Place) -> Place:
         """Return a place with the names that it has had, if they make a difference."""
         moved = now._replace(former=before.former, ruled_from=before.ruled_from, is_in_doubt=before.is_in_doubt)
+        if before.is_agents_copy:
+            from vaultkeeper.vault.place_copies import hash_at
+
+            return moved._replace(
+                source_audience=before.source_audience,
+                hash=hash_at(self._root, new),
+                hashes_before=before.hashes_before,
+            )
         if old == new:
             return moved
         names = self._along_with_folder([*before.former, old], old, new)

@@ -4,12 +4,13 @@ It is not part of the cache: once one is renamed, nothing else says that a rule 
 """
 
 import json
+import os
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from vaultkeeper.errors import InvalidSettings
+from vaultkeeper.errors import Busy, InvalidSettings
 from vaultkeeper.vault.location import places_file
 
 _PATIENCE_SECONDS = 5
@@ -22,6 +23,9 @@ class Place(NamedTuple):
     the paths that it has had, and `ruled_from` is the folder that holds their rule. One that `is_gone` was not found,
     and is kept in case it comes back. `words` are hashes of some words of those lines. A file that `is_in_doubt` may
     have had its former paths, and may be another.
+
+    A file that an agent has made of a hidden one has that one's `source_audience`, its own `hash`, and the
+    `hashes_before` of what its path held. It is excluded whatever the rules say of its former paths.
     """
 
     inode: int
@@ -34,6 +38,14 @@ class Place(NamedTuple):
     is_gone: bool = False
     words: Sequence[int] = ()
     is_in_doubt: bool = False
+    source_audience: int | None = None
+    hash: str = ""
+    hashes_before: Sequence[str] = ()
+
+    @property
+    def is_agents_copy(self) -> bool:
+        """Whether an agent has made it of a hidden file."""
+        return self.source_audience is not None
 
 
 UNKNOWN = Place(0, 0, 0, 0, [], [])
@@ -47,6 +59,20 @@ def read_places(state: Path, root: Path) -> Places | None:
     """Return a vault's record, if it has one. Raises InvalidSettings if that cannot be read."""
     record = _read(Path(places_file(state, root)))
     return record[1] if record else None
+
+
+def drop_record(state: Path, root: Path) -> None:
+    """Delete a vault's record, if it has one."""
+    with suppress(OSError):
+        os.unlink(places_file(state, root))
+
+
+def drop_unless_copies(state: Path, root: Path) -> None:
+    """Delete the record of a vault that has no rules, unless it has an agent's copy, which needs none."""
+    with suppress(OSError, Busy, InvalidSettings), lock_on_places(state, root):
+        places = read_places(state, root) or {}
+        if not any(place.is_agents_copy for place in places.values()):
+            drop_record(state, root)
 
 
 def former_names(state: Path, root: Path) -> list[tuple[str, str]]:

@@ -25,7 +25,8 @@ def look_at(root: Path, path: str) -> Place:
     """Return what there is to know a file or a folder by. Raises OSError."""
     file = f"{root}/{path}"
     status = status_of(file)
-    place = Place(status.st_ino, birth_time(file, status), status_stamp_of(status), time.time_ns(), [], [], words=[])
+    born, stamp = birth_time(file, status), status_stamp_of(status)
+    place = Place(status.st_ino, born, stamp, time.time_ns(), [], [], words=[], hashes_before=[])
     if path.endswith("/"):
         return place._replace(traits=sample_of(_hashes_of_files(file, _MOST_TRAITS)))
     lines = telling_lines(_text_of(file))

@@ -1,6 +1,7 @@
 """Working in a lane, judging it, and merging or discarding it."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.environments.project_files import audience_of_caller
@@ -8,6 +9,7 @@ from vaultkeeper.errors import Blocked, CannotWrite, GatesUnmet, GitFailed, Need
 from vaultkeeper.hosts.adapters import installed_adapter
 from vaultkeeper.orchestration.lanes.build_output import set_aside
 from vaultkeeper.orchestration.lanes.checkouts import Checkouts
+from vaultkeeper.orchestration.lanes.copies import LaneCopies
 from vaultkeeper.orchestration.lanes.lanes import NO_COMMIT, Lane, is_own_run, lane_files, lane_named, one_at_a_time
 from vaultkeeper.orchestration.lanes.opening import create_lane, move_claims
 from vaultkeeper.orchestration.runs.launch import Launch, Listener, run_agent
@@ -18,6 +20,7 @@ from vaultkeeper.store.writing import edit_record, one_line, writing
 from vaultkeeper.system.work_tree import is_made_again
 from vaultkeeper.vault import quoting
 from vaultkeeper.vault.audience import Audience
+from vaultkeeper.vault.place_record import drop_record
 from vaultkeeper.vault.secrets import redacted
 from vaultkeeper.vault.splice import NewValue
 from vaultkeeper.work.board import CLOSED, TaskStatus
@@ -83,11 +86,17 @@ def resume_in_lane(context: Context, reference: str, launch: Launch, listener: L
         update_task(context, lane.id, {"assignee": agent, "status": None if waiting else "in_progress"})
         move_claims(context, task_to_change(context, lane.id), worktree, agent)
     request = _IN_LANE + (f" Change only: {', '.join(lane.paths)}." if lane.paths else "")
-    return run_agent(
-        replace(context, start=worktree),
-        replace(launch, request=request, task=lane.id, edit=not launch.interactive),
-        listener,
-    )
+    checkouts = Checkouts(context.place().root)
+    try:
+        return run_agent(
+            replace(context, start=worktree),
+            replace(launch, request=request, task=lane.id, edit=not launch.interactive),
+            listener,
+        )
+    finally:
+        if worktree.is_dir():
+            copies = LaneCopies(context, checkouts, replace(lane, worktree=worktree))
+            copies.keep_hidden_in(worktree)
 
 
 def judge(context: Context, reference: str, key: str, verdict: str, note: str | None) -> Lane:
@@ -129,13 +138,16 @@ def merge(context: Context, reference: str) -> Lane:
             context, start=context.place().root
         )  # the caller may stand in the worktree, which is about to go
         checkouts = Checkouts(context.start)
-        merged = _merge_commit(context, checkouts, lane, lane.commit)
+        target = next(folder for folder, branch in checkouts.folders().items() if branch == lane.base)
+        copies = LaneCopies(context, checkouts, lane)
+        merged = _merge_commit(context, checkouts, lane, lane.commit, target)
+        copies.keep_hidden_in(target)
         edit_record(context, task_to_change(context, lane.id), None, {"merged": merged})
         update_task(context, lane.id, {"status": "completed"})
         try:
             _refuse_if_work_is_lost(context, checkouts, lane)
             _keep_build_output(context, checkouts, lane)
-            _remove(checkouts, lane, force=False)
+            _remove(context, checkouts, lane, force=False)
         except (CannotWrite, GitFailed, NeedsConfirmation) as error:
             context.reporter.warn(f"It is merged, but its worktree or branch is still there: {error.message}")
         _tell_schedule(context, lane, f"{lane.id} was merged as {merged[:8]}.")
@@ -155,7 +167,7 @@ def discard(context: Context, reference: str, *, force: bool) -> Lane:
         # A task whose work is thrown away is not done, whatever it says.
         lost = lane.commit and not checkouts.contains(f"refs/heads/{lane.base}", lane.commit)
         closed = task.note.status == TaskStatus.CANCELLED or (task.note.status in CLOSED and not lost)
-        _remove(checkouts, lane, force=force)
+        _remove(context, checkouts, lane, force=force)
         if not lane.merged:
             changes: dict[str, NewValue] = dict.fromkeys(("branch", "base", "start", "test", "review"))
             changes |= {} if task.first("role") else {"paths": None}  # a schedule's lane keeps its bounds
@@ -174,8 +186,7 @@ def _open_lane(context: Context, reference: str) -> Lane:
     return lane
 
 
-def _merge_commit(context: Context, checkouts: Checkouts, lane: Lane, commit: str) -> str:
-    target = next(folder for folder, branch in checkouts.folders().items() if branch == lane.base)
+def _merge_commit(context: Context, checkouts: Checkouts, lane: Lane, commit: str, target: Path) -> str:
     if checkouts.attempt("rev-parse", "--quiet", "--verify", "MERGE_HEAD", folder=target).returncode == 0:
         raise Blocked(f"{target} is in the middle of a merge.", "Finish or abort that first.")
     remedy = f"Merge {lane.base} into the lane, in {lane.worktree}; then test and review that commit."
@@ -243,13 +254,15 @@ def _keep_build_output(context: Context, checkouts: Checkouts, lane: Lane) -> No
         context.reporter.warn(f"The lane's build output is now in {kept}. Delete that if nothing in it is yours.")
 
 
-def _remove(checkouts: Checkouts, lane: Lane, *, force: bool) -> None:
+def _remove(context: Context, checkouts: Checkouts, lane: Lane, *, force: bool) -> None:
     if lane.worktree and force:
         checkouts.run("worktree", "remove", "--force", str(lane.worktree))
     elif lane.worktree:
         checkouts.run("worktree", "remove", str(lane.worktree))
     else:  # git may still list one whose folder was deleted by hand
         checkouts.attempt("worktree", "remove", lane.id)
+    if lane.worktree:
+        drop_record(context.settings.state, lane.worktree)
     if lane.commit:
         checkouts.run("update-ref", "-d", f"refs/heads/{lane.branch}", lane.commit)
 

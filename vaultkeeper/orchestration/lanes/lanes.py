@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vaultkeeper.environments.changed_files import ChangedFiles
 from vaultkeeper.environments.places import Place
-from vaultkeeper.environments.project_files import ProjectFiles, audience_of_caller
+from vaultkeeper.environments.project_files import audience_of_caller
 from vaultkeeper.errors import NotFound
 from vaultkeeper.orchestration.lanes.checkouts import Checkouts
 from vaultkeeper.orchestration.runs.records import project_runs
@@ -140,7 +140,7 @@ def lane_paths(context: Context, task: Record) -> list[str]:
 
 def lane_files(
     context: Context, checkouts: Checkouts, base: str, commit: str | None, worktree: Path | None
-) -> ProjectFiles:
+) -> ChangedFiles:
     """Return a lane's files. One is hidden if it is so in the lane, in its base, or where the two parted."""
     root, base_commit = checkouts.root, checkouts.tip(base)
     fork = None

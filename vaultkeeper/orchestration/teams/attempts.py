@@ -1,14 +1,17 @@
 """What a step has changed over all its attempts, so that a repeat cannot pass off an earlier change as none."""
 
 import json
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.changed_files import ChangedFiles
 from vaultkeeper.environments.file_copies import Original
 from vaultkeeper.environments.project_files import Names, ProjectFiles, audience_of_caller
-from vaultkeeper.errors import InvalidInput
+from vaultkeeper.errors import ContinuumError, InvalidInput
+from vaultkeeper.orchestration.teams.copies import keep_copies_hidden
 from vaultkeeper.orchestration.teams.ignored_files import ignored_among, ignored_files, watched_ignored_files
 from vaultkeeper.orchestration.teams.runners import state_of
 from vaultkeeper.store.context import Context
@@ -19,6 +22,7 @@ from vaultkeeper.vault.location import has_dot_name
 
 _MOST_FILES = 100
 _FILE_BYTES = 20_000
+_SLACK_SECONDS = 2  # a file system's clock may be that coarse
 
 
 def attempts_file(settings: Settings, workflow_id: str, task: str) -> Path:
@@ -45,6 +49,7 @@ class Attempts:
         self._place, self._state = place, context.settings.state
         self._context = context
         self._hidden_before = _hidden_in_workflow(file.parent)
+        self._hidden_at_start: dict[str, Audience] = {}
         self._originals: list[Original] = []
         self.changed: list[str] = []
         self.strays: list[str] = []
@@ -54,10 +59,14 @@ class Attempts:
                 self._originals = [Original(*row) for row in later[1]]
         except (OSError, ValueError):
             self._start = git.bookmark(place.checkout)
-        if self._begun.exists():  # the last attempt never ended, so only the files' times tell what it did
-            begun, ignored = self._begun.stat().st_mtime, watched_ignored_files(context)
-            saved = work_tree.saved_since(place.checkout, place.notes_folder, begun, ignored)
+        if self._begun.exists():
+            saved = self._saved_since(self._begun.stat().st_mtime)
             self.changed, self.strays = sorted({*self.changed, *saved}), saved
+
+    def _saved_since(self, begun: float) -> list[str]:
+        """Of an attempt that never ended, only the files' times tell what it did."""
+        ignored = watched_ignored_files(self._context)
+        return work_tree.saved_since(self._checkout, self._place.notes_folder, begun, ignored)
 
     def begin(self) -> None:
         """Record that an attempt starts now."""
@@ -70,7 +79,9 @@ class Attempts:
     def _note_hidden_documents(self) -> None:
         """An attempt may delete one, or its mark, and git may have no version of it."""
         paths = work_tree.project_files(self._checkout, self._place.notes_folder)
-        self._note_hidden(self.project_files().audiences(list(filter(can_state_audience, paths))))
+        audiences = ProjectFiles(self._place, self._state).audiences(list(filter(can_state_audience, paths)))
+        self._hidden_at_start = {path: audience for path, audience in audiences.items() if audience < Audience.EVERYONE}
+        self._note_hidden(audiences)
 
     def _note_hidden(self, audiences: dict[str, Audience]) -> None:
         self._hidden_before |= {path: audience for path, audience in audiences.items() if audience < Audience.EVERYONE}
@@ -84,10 +95,40 @@ class Attempts:
     def add(self, changed: list[str], strays: list[str]) -> None:
         """Record an attempt."""
         self.changed, self.strays = sorted({*self.changed, *changed}), strays
+        self._keep_copies_hidden(changed)
         self._note_hidden(self._files().audiences(changed))
         record = [self._start, self.changed, strays, self._hidden_before, self._originals]
         write_atomically(self._file, json.dumps(record).encode())
         self._begun.unlink(missing_ok=True)
+
+    @contextmanager
+    def even_if_cut_short(self) -> Iterator[None]:
+        """Run an agent, and keep hidden what it has moved or copied though that ends in an error or a signal."""
+        begun = time.time() - _SLACK_SECONDS
+        try:
+            yield
+        except BaseException:
+            with suppress(ContinuumError):
+                self._keep_copies_hidden(self._saved_since(begun))
+            raise
+
+    def break_off(self) -> None:
+        """Keep hidden what an attempt has moved or copied whose runner was killed."""
+        if self._begun.exists():
+            self._keep_copies_hidden(self.changed)
+
+    def _keep_copies_hidden(self, changed: list[str]) -> None:
+        """It goes by how the step found the files, since the user may have taken out a mark that a commit still has."""
+        files = ChangedFiles(
+            self._place,
+            self._state,
+            since=self._start,
+            tip=None,
+            worktree=self._checkout,
+            earlier=self._hidden_at_start,
+            noted=self._originals,
+        )
+        keep_copies_hidden(self._context, files, files.exposed(changed), self._checkout)
 
     def names(self, paths: list[str], reader: Audience) -> Names:
         """Divide some changed files for a reader."""

@@ -203,7 +203,8 @@ def _take_step(context: Context, workflow: Workflow, step: Step) -> Workflow:
         attempts.begin()
         packet = _packet(theirs, workflow, step, allowed, attempts)
         asked = Launch(step.who, "step", packet, "compact", task=step.task, edit=edits, is_unwanted=watch.is_unwanted)
-        done = consult(context, asked, shown=workflow.paths, files=attempts.project_files())
+        with attempts.even_if_cut_short():
+            done = consult(context, asked, shown=workflow.paths, files=attempts.project_files())
         _judge(step, done, allowed + _by_products(context, workflow), attempts, watch)
         if workflow.mode == Mode.SUPERVISOR and not _waits_for_user(context, workflow):
             _review(context, workflow, step, done.run, attempts, watch)
@@ -293,7 +294,8 @@ def _review(context: Context, workflow: Workflow, step: Step, done: Run, attempt
         f"It changed: {files}\n\n{redacted(difference)[:_DIFF_CHARACTERS]}{cut}"
     )
     asked = Launch(planner, "step", request, "compact", reviewed=step.task, is_unwanted=watch.is_unwanted)
-    run, changed = consult(context, asked, shown=names.shown)
+    with attempts.even_if_cut_short():
+        run, changed = consult(context, asked, shown=names.shown)
     by_products = _by_products(context, workflow)
     if strays := [path for path in changed if not is_within(path, by_products)]:
         attempts.add(strays, strays)

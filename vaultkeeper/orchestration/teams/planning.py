@@ -9,13 +9,15 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from vaultkeeper.advice import Advice, Argument
-from vaultkeeper.environments.project_files import ProjectFiles, audience_of_caller
+from vaultkeeper.environments.changed_files import ChangedFiles
+from vaultkeeper.environments.project_files import audience_of_caller
 from vaultkeeper.errors import InvalidInput, WorkflowFailed, WorkflowStopped
 from vaultkeeper.memory.code_refs import project_path
 from vaultkeeper.memory.model_text import plain
 from vaultkeeper.orchestration.runs.launch import Launch
 from vaultkeeper.orchestration.runs.records import last_words
 from vaultkeeper.orchestration.teams.consultation import consult
+from vaultkeeper.orchestration.teams.copies import keep_copies_hidden
 from vaultkeeper.orchestration.teams.teams import Runner, Team, route, runner_of, set_team, team_named
 from vaultkeeper.orchestration.teams.workflows import (
     Mode,
@@ -29,6 +31,7 @@ from vaultkeeper.orchestration.teams.workflows import (
 )
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.writing import link_to, one_line
+from vaultkeeper.system import git
 from vaultkeeper.system.work_tree import is_within
 from vaultkeeper.vault import names, quoting
 from vaultkeeper.vault.new_text import check_new_text
@@ -140,9 +143,12 @@ def _planned_by(context: Context, planner: str, executor: str, goal: str, scope:
     for _ in range(2):
         again = f"\n\nYour last plan was refused: {fault}." if fault else ""
         asked = Launch(planner, "step", request + again, "compact")
+        place = context.place()
+        start = git.bookmark(place.checkout)
         run, changed = consult(context, asked, shown=scope, schema=_SCHEMA)
         if changed:
-            files = ProjectFiles(context.place(), context.settings.state, commits=["HEAD"])
+            files = ChangedFiles(place, context.settings.state, since=start, tip=None, worktree=place.checkout)
+            keep_copies_hidden(context, files, files.exposed(changed), place.checkout)
             listed = files.names(changed, audience_of_caller(context.settings)).in_words()
             raise WorkflowStopped(f"These files changed while {planner} was only to plan, and are left so: {listed}.")
         if run.exit_status:

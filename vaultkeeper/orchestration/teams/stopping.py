@@ -6,6 +6,7 @@ from pathlib import Path
 
 from vaultkeeper.errors import Busy, ContinuumError, InvalidInput, NotFound
 from vaultkeeper.orchestration.teams import runners
+from vaultkeeper.orchestration.teams.attempts import Attempts, attempts_file
 from vaultkeeper.orchestration.teams.results import with_results
 from vaultkeeper.orchestration.teams.workflows import (
     Mode,
@@ -70,6 +71,8 @@ def clear_up(context: Context, workflow_id: str) -> Workflow:
         return note_event(context, workflow, "Stopped: the process that ran it was killed.", {"status": "stopped"})
     if workflow.status == "running":
         step = workflow.unfinished[0]
+        with suppress(InvalidInput):  # of too many files to watch, no agent gets to change any
+            Attempts(attempts_file(context.settings, workflow.id, step.task), context).break_off()
         halt_step(context, workflow, step, f"Stopped at {step.label}: the process that ran it was killed.")
     return workflow_named(context, workflow_id)
 
