@@ -8,6 +8,7 @@ import pytest
 
 from tests.support import continuum, git, write
 from vaultkeeper import Continuum
+from vaultkeeper.vault import limits
 
 OFFER = "The okapi offer from Acme is four million euros."
 PRIVATE = f"---\nprivate: true\ntags: [quokka]\n---\n{OFFER}\n- [ ] call quokka\n"
@@ -244,3 +245,93 @@ def test_the_names_of_hidden_files_are_masked(memory, agent, plant, project):
     memory.runs.start("heron")
     assert f"({run.id}): hidden note.md README.md" in agent.told[-1]["prompt"]
     assert memory.runs.log(run.id).lines[0] == "Okapi.md README.md NoOkapi.md"
+
+
+TABLE = "name,salary\nDana Lemur,90000\nBob,80000\n"
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_a_run_that_prints_an_excluded_table_is_hidden_until_that_is_back(memory, agent, plant, place):
+    folder = plant(place, "excluded").parent
+    write(folder, "pay.dat", TABLE)
+    agent.will(printing(TABLE))
+    memory.runs.start("otter")
+    assert log_for_an_agent() == ["[hidden]"]
+    (folder.parent / ".continuumignore").unlink()
+    assert "Bob,80000" in log_for_an_agent()
+
+
+@pytest.mark.parametrize(
+    "printed",
+    ["Bob,80000", "Plans/pay:3:Bob,80000", "-Bob,80000", "     3\tBob,80000", json.dumps({"output": "Bob,80000"})],
+)
+def test_one_line_of_it_is_enough_in_any_margin(memory, agent, project, printed):
+    write(project, ".continuumignore", "Plans/\n")
+    file = write(project, "Plans/pay", TABLE.replace("\n", "\r\n"))
+    agent.will(f"import os; os.remove({str(file)!r}); {printing(printed)}")
+    memory.runs.start("otter")
+    assert log_for_an_agent() == ["[hidden]"]
+
+
+@pytest.mark.parametrize(("rule", "is_hidden"), [(".pay", True), ("Plans/", False)])
+def test_a_dot_file_counts_if_a_rule_names_it(memory, agent, project, rule, is_hidden):
+    write(project, ".continuumignore", f"{rule}\n")
+    write(project, ".pay", TABLE)
+    agent.will(printing(TABLE))
+    memory.runs.start("otter")
+    assert (log_for_an_agent() == ["[hidden]"]) == is_hidden
+
+
+def test_excluded_code_does_not_hide_the_lines_that_visible_code_has_too(memory, agent, project):
+    write(project, ".continuumignore", "lab/\n")
+    write(project, "lab/try.py", "import pathlib\nlemur = 4821\n")
+    write(project, "app.py", "import pathlib\n")
+    git(project, "add", "-A")
+    git(project, "commit", "-m", "Code")
+    agent.will(printing("import pathlib"))
+    memory.runs.start("otter")
+    assert "import pathlib" in log_for_an_agent()
+
+
+def test_a_note_among_very_many_ignored_files_counts(memory, agent, project):
+    write(project, ".gitignore", "ignored/\n")
+    for number in range(1001):
+        write(project, f"ignored/{number}.bin", "")
+    write(project, "ignored/Mine.md", PRIVATE)
+    agent.will(printing(OFFER))
+    memory.runs.start("otter")
+    assert log_for_an_agent() == ["[hidden]"]
+
+
+def test_too_much_excluded_text_keeps_all_output_from_agents_and_says_so(memory, agent, project):
+    write(project, ".continuumignore", "data/\n")
+    with write(project, "data/all.dat", TABLE * 1000).open("ab") as stream:
+        stream.truncate(limits.EXCLUDED_TEXT_BYTES + 1)
+    agent.will(printing("Done"))
+    assert "over 1,000 MB of text" in continuum("run", "otter").stderr
+    assert log_for_an_agent() == ["[hidden]"]
+
+
+@pytest.mark.parametrize(
+    ("printed", "shown"),
+    [
+        ("docs/Yakplans/", "docs/hidden note.md/"),
+        ("I looked in Yakplans.", "I looked in hidden note.md."),
+        ("scan.bin", "hidden note.md"),
+        ('"Gr\\303\\274n plan.bin"', '"hidden note.md"'),
+        ("Grün\\ plan.bin", "hidden note.md"),
+        ("Gr\\u00fcn plan.bin", "hidden note.md"),
+        ("Gr%C3%BCn%20plan.bin", "hidden note.md"),
+        ("the data model", "the data model"),
+    ],
+)
+def test_the_names_of_excluded_folders_and_other_files_are_masked(memory, agent, project, printed, shown):
+    write(project, ".continuumignore", "docs/Yakplans/\n")
+    write(project, "app.py", "data = 1\n")
+    for name in ("scan.bin", "data/Grün plan.bin"):
+        write(project, f"docs/Yakplans/{name}", "\0")
+    git(project, "add", "-A")
+    git(project, "commit", "-m", "Plans")
+    agent.will(printing(printed))
+    memory.runs.start("otter")
+    assert log_for_an_agent()[0] == shown

@@ -20,15 +20,20 @@ ENDED_RUN = "Run {id} (`continuum logs {id}` on its machine)"
 _ID = r"-(?<=\b[A-Z]-)(?<!Purged \(.-)(?!(?<=\[\[.-).{8}\]\])[0-9a-z]{8}\b(\)\.md)?"
 # Nor does an automatic handoff show any words of the run that left it.
 _ENDED_RUN = re.escape(ENDED_RUN.format(id="ID")).replace("ID", r"R-\w{8}")
-_ENDING = r"\.(?:[mM][dD]|markdown|txt|rst|canvas|pdf)\b"
+_ENDING = r"(?i)\.(?:mdx?|markdown|txt|rst|canvas|pdf|[ct]sv|docx?|xlsx?|pptx?|od[tsp]|rtf|eml)\b"
 _ITEM = r"(?m)^\W{0,4}\d+\. \[.\] "
 _AFTER_A_HIT = r":\d|#p"
 _PATH_CHARACTERS = 400
 
 
 def names_in(value: object) -> set[str]:
-    """Return the names in all the texts of a JSON value. A tool's result may be JSON again, inside a text."""
-    found: set[str] = set()
+    """Return the names in all the texts of a JSON value."""
+    return {name for text in texts_in_json(value) for name in _names_in_text(text)}
+
+
+def texts_in_json(value: object) -> list[str]:
+    """Return the texts of a JSON value. A tool's result may be JSON again, inside a text."""
+    found = []
     pending = [value]
     while pending:
         value = pending.pop()
@@ -39,7 +44,7 @@ def names_in(value: object) -> set[str]:
         elif isinstance(value, str) and (inner := _json_in(value)):
             pending.append(inner)
         elif isinstance(value, str):
-            found |= _names_in_text(value)
+            found.append(value)
     return found
 
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from vaultkeeper.errors import CannotWrite
 from vaultkeeper.index.clues import derived_keys, likely_keys, sure_keys
+from vaultkeeper.index.excluded_files import ExcludedFiles
 from vaultkeeper.index.hidden_notes import is_in_view_in
 from vaultkeeper.index.line_runs import line_runs_in, line_runs_of
 from vaultkeeper.index.phrases import phrases_of, runs_in, stems_of
@@ -55,6 +56,7 @@ class HiddenWords:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         db.executescript(_TABLES)
+        self.excluded = ExcludedFiles(db)
         if not db.execute("PRAGMA user_version").fetchone()[0]:  # its notes were taken in without their runs of lines
             db.executescript("UPDATE notes SET mark = NULL; PRAGMA user_version = 1;")
 
@@ -117,21 +119,22 @@ class HiddenWords:
     def repeating_outputs(
         self, run_ids: Iterable[str], output_of: Callable[[str], str], documents: "ProjectDocuments"
     ) -> set[str]:
-        """Return those of some runs whose output repeats a hidden note's words, or its lines as they are."""
+        """Return those of some runs whose output repeats a hidden note's words, or a hidden file's lines."""
         db = self._db
         db.commit()  # a long output takes a while, and others wait to write
         phrases = db.execute("SELECT count(*), sum(key % 2147483647) FROM phrases").fetchone()
-        if not phrases[0]:
+        parts = self.excluded.version()
+        if not phrases[0] and not parts[0]:
             return set()
         repeating = set()
         for run_id in run_ids:
             output = output_of(run_id)
-            checksum = content_hash(f"{phrases}{output}".encode(errors="replace"))
+            checksum = content_hash(f"{phrases}{parts}{output}".encode(errors="replace"))
             row = db.execute(
                 "SELECT repeats FROM outputs WHERE run = ? AND checksum = ?", (run_id, checksum)
             ).fetchone()
             if row is None:
-                row = (self._gives_away(output, documents),)
+                row = (self.excluded.are_in(output, documents) or self._gives_away(output, documents),)
                 db.execute("INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)", (run_id, checksum, *row))
                 db.execute(_DROP_OLD_OUTPUTS, (_KEPT_OUTPUTS,))
                 db.commit()

@@ -1,33 +1,51 @@
-"""The documents in the checkouts where runs have worked, going by the disk: no index need have them."""
+"""The files that runs could print, going by the disk: no index need have them."""
 
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+import re
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from vaultkeeper.errors import InvalidInput
+from vaultkeeper.environments.file_copies import files_with, text_of
 from vaultkeeper.index.hidden_notes import hidden_among
-from vaultkeeper.vault.file_kinds import tracked_in
+from vaultkeeper.vault.audience import can_state_audience
+from vaultkeeper.vault.census import Census, census_of
+from vaultkeeper.vault.elsewhere import content_of
+from vaultkeeper.vault.file_kinds import NOTE_ENDINGS, tracked_in
 from vaultkeeper.vault.location import Vault, has_dot_name
-from vaultkeeper.vault.source_documents import all_documents_of, is_from_tools
+from vaultkeeper.vault.source_documents import is_from_tools
 from vaultkeeper.vault.text import caseless
 
 
 class ProjectDocuments:
-    """Those of some `checkouts` of one project."""
+    """Those of some `checkouts` of one project, and of the vaults and sources `beside` them."""
 
-    def __init__(self, checkouts: Iterable[Vault]) -> None:
-        self.checkouts = list({each.root: each for each in checkouts}.values())
-        mains = (each.original or each for each in self.checkouts)
-        self._mains = list({each.root: each for each in mains}.values())
+    def __init__(self, checkouts: Iterable[Vault], beside: Iterable[Vault]) -> None:
+        self.checkouts = _each_once(checkouts)
+        self._mains = _each_once(each.original or each for each in self.checkouts)
+        self._beside = _each_once(beside)
 
     def hidden(self) -> set[Path]:
-        """Return those that are private or excluded."""
+        """Return the documents of the checkouts that are private or excluded."""
         found: set[Path] = set()
-        for checkout in self.checkouts:
-            with suppress(InvalidInput):  # a folder that is too large to be a project
-                found.update(hidden_among(checkout, [checkout.root / path for path in all_documents_of(checkout)]))
+        for checkout, census in self._of_checkouts:
+            documents = filter(can_state_audience, (*census.excluded, *census.others))
+            found.update(hidden_among(checkout, [checkout.root / path for path in documents]))
         return found
+
+    def excluded_otherwise(self) -> set[Path]:
+        """Return the excluded folders, and the excluded files that are not followed as hidden notes."""
+        found: set[Path] = set()
+        for checkout, census in self._of_checkouts:
+            paths = (path for path in census.excluded if has_dot_name(path) or not can_state_audience(path))
+            found.update(checkout.root / path for path in paths)
+        for vault, census in self._of_others:
+            paths = (path for path in census.excluded if has_dot_name(path) or not path.endswith(NOTE_ENDINGS))
+            found.update(vault.root / path for path in paths)
+        return found
+
+    def covers(self, file: Path) -> bool:
+        """Tell whether a file lies where these were looked for."""
+        return any(file.is_relative_to(each.root) for each in (*self.checkouts, *self._beside))
 
     def include(self, file: Path) -> bool:
         """Tell whether a file is the project's, and not that of a vault in it."""
@@ -35,18 +53,66 @@ class ProjectDocuments:
         return any(not any(map(file.is_relative_to, each.skip)) for each in around)
 
     def visible_apart_from(self, hidden: Collection[Path]) -> list[Path]:
-        """Return the `visible` ones that are not named like a copy of some hidden files."""
+        """Return the tracked documents that agents can search, less those named like a copy of some hidden files."""
         stems = {caseless(file.stem) for file in hidden}
-        return [file for file in self.visible if not any(stem in caseless(file.stem) for stem in stems)]
+        return [file for file in self._searched if not any(stem in caseless(file.stem) for stem in stems)]
+
+    def names_in_sight(self, names: Collection[str]) -> set[str]:
+        """Return those of some names that a visible file or folder has too."""
+        wanted = set(map(caseless, names))
+        found: set[str] = set()
+        for vault, census in (*self._of_checkouts, *self._of_others):
+            files = [vault.root / path for path in census.others if caseless(_name_in(path)) in wanted]
+            found.update(caseless(file.name) for file in set(files).difference(hidden_among(vault, files)))
+            found.update(map(caseless, vault.root.parts))
+        return {name for name in names if caseless(name) in found}
+
+    def words_in_sight(self, words: Collection[str]) -> set[str]:
+        """Return those of some words that the project's visible files use too."""
+        unseen = set(words)
+        for text in self._committed_texts_with(words):
+            unseen = {word for word in unseen if not re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text)}
+            if not unseen:
+                break
+        return set(words) - unseen
+
+    def lines_in_sight(self, lines: Collection[str]) -> set[str]:
+        """Return those of some lines that the project's visible files have too."""
+        held = (line.strip() for text in self._committed_texts_with(lines) for line in text.splitlines())
+        return set(lines).intersection(held)
+
+    def _committed_texts_with(self, parts: Collection[str]) -> Iterator[str]:
+        for checkout in self._mains:
+            paths = files_with(checkout.root, "HEAD", parts)
+            for file in self._visible_among(checkout, paths):
+                yield text_of(content_of(file) or b"")
+
+    def _visible_among(self, checkout: Vault, paths: Iterable[str]) -> set[Path]:
+        in_reach = (path for path in paths if not has_dot_name(path) and not is_from_tools(checkout, path))
+        files = [checkout.root / path for path in in_reach if self.include(checkout.root / path)]
+        return set(files).difference(hidden_among(checkout, files))
 
     @cached_property
-    def visible(self) -> set[Path]:
-        """The tracked ones that agents can search."""
+    def _searched(self) -> set[Path]:
         found: set[Path] = set()
         for checkout in self.checkouts:
-            tracked = tracked_in(checkout)
-            paths = [path for path in tracked.paths if not path.endswith("/")] if tracked else []
-            in_reach = (path for path in paths if not has_dot_name(path) and not is_from_tools(checkout, path))
-            files = [checkout.root / path for path in in_reach if self.include(checkout.root / path)]
-            found |= set(files).difference(hidden_among(checkout, files))
+            if tracked := tracked_in(checkout):
+                found |= self._visible_among(checkout, (path for path in tracked.paths if not path.endswith("/")))
         return found
+
+    @cached_property
+    def _of_checkouts(self) -> list[tuple[Vault, Census]]:
+        return [(each, census_of(each, each.skip)) for each in self.checkouts]
+
+    @cached_property
+    def _of_others(self) -> list[tuple[Vault, Census]]:
+        taken = [each.root for each in self.checkouts]
+        return [(each, census_of(each, [*each.skip, *taken])) for each in self._beside if each.root not in taken]
+
+
+def _each_once(vaults: Iterable[Vault]) -> list[Vault]:
+    return list({each.root: each for each in vaults}.values())
+
+
+def _name_in(path: str) -> str:
+    return path.rstrip("/").rpartition("/")[2]

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import Place, history_vault
+from vaultkeeper.errors import InvalidInput
 from vaultkeeper.index.hidden_notes import hidden_notes
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.quick_dataclasses import replace
 from vaultkeeper.store.store import Store
 from vaultkeeper.system.files import make_private_folders
-from vaultkeeper.vault import names
 from vaultkeeper.vault.location import Vault
-from vaultkeeper.vault.text import caseless
 
 if TYPE_CHECKING:
     from vaultkeeper.index.hidden_words import HiddenWords
@@ -46,36 +45,29 @@ def repeating_outputs(
     try:
         with hidden_words(settings, store, is_whole=False, documents=documents) as words:
             return words.repeating_outputs(run_ids, output_of, documents) if words else set()
-    except (sqlite3.Error, OSError):
+    except (sqlite3.Error, OSError, InvalidInput):
         return set(run_ids)
 
 
 def record_hidden(settings: Settings, store: Store, documents: "ProjectDocuments") -> None:
-    """Take in what is hidden now, in case it is gone when a run's output is judged. That looks again."""
+    """Take in what is hidden now, in case it is gone when a run's output is judged. That looks again.
+
+    Raises InvalidInput if too much is excluded.
+    """
     with suppress(sqlite3.Error, OSError), hidden_words(settings, store, is_whole=False, documents=documents):
         pass
 
 
-def hidden_names_in(settings: Settings, store: Store, text: str, documents: "ProjectDocuments") -> set[str] | None:
-    """Return the file names in a text that only hidden notes have, or None if that cannot be told."""
-    try:
-        with hidden_words(settings, store, is_whole=False) as words:
-            said = caseless(text)
-            found = {name for name in words.file_names() if caseless(name) in said} if words else set()
-        if not found:
-            return found
-        visible = set(documents.visible)
-        for name in found:
-            notes = (each for snapshot in store.snapshots for each in snapshot.notes_where("name = ?", (_key(name),)))
-            visible.update(each.note.file for each in notes)
-    except (sqlite3.Error, OSError):
-        return None
-    shared = {caseless(file.name) for file in visible}
-    return {name for name in found if caseless(name) not in shared}
+def recorded_names(settings: Settings, place: Place) -> set[str]:
+    """Return the names of all that was hidden when a run's output was last judged. Raises sqlite3.Error."""
+    history = history_vault(settings, place)
+    if not history or not _record_of(settings, history).exists():
+        return set()
+    from vaultkeeper.index.hidden_words import HiddenWords
 
-
-def _key(name: str) -> str:
-    return caseless(names.stem(name))
+    with closing(sqlite3.connect(_record_of(settings, history))) as db, db:
+        words = HiddenWords(db)
+        return words.file_names() | words.excluded.names()
 
 
 def any_repeats_hidden(settings: Settings, store: Store, history: Vault, paths: Collection[str]) -> bool:
@@ -99,7 +91,8 @@ def hidden_words(
 ) -> "Iterator[HiddenWords | None]":
     """Yield the project's record, up to date, or None if no note has ever been hidden.
 
-    It takes in the hidden notes of every source, whichever of them the `store` has, and those among any `documents`.
+    It takes in the hidden notes of every source, whichever of them the `store` has, and all that is hidden among any
+    `documents`.
     """
     history = history_vault(settings, store.place)
     if not history:
@@ -112,10 +105,12 @@ def hidden_words(
             snapshots.append(stack.enter_context(closing(last_snapshot(settings, source))))
             hidden |= hidden_notes(snapshots[-1], is_whole=False)
         hidden |= _copies_in_worktree(store.place, hidden)
+        excluded: set[Path] = set()
         if documents:
             hidden |= documents.hidden()
-        record = settings.state / "hidden-words" / f"{history.identity}.sqlite"
-        if not hidden and not record.exists():
+            excluded = documents.excluded_otherwise() - hidden
+        record = _record_of(settings, history)
+        if not hidden and not excluded and not record.exists():
             yield None
             return
         from vaultkeeper.index.hidden_words import HiddenWords
@@ -124,7 +119,13 @@ def hidden_words(
         with closing(sqlite3.connect(record)) as db, db:
             words = HiddenWords(db)
             words.follow(hidden, snapshots, documents.checkouts if documents else ())
+            if documents:
+                words.excluded.follow(excluded, documents)
             yield words
+
+
+def _record_of(settings: Settings, history: Vault) -> Path:
+    return settings.state / "hidden-words" / f"{history.identity}.sqlite"
 
 
 def last_snapshot(settings: Settings, vault: Vault) -> Snapshot:

@@ -55,7 +55,7 @@ def read_rules(vault: Vault, *, follows_moves: bool = True) -> list[Rule]:
         if outer and (vault.personal or vault.source or not is_excluded(way_down, outer)):
             rules += [_from_above(way_down, rule) for rule in outer]
     if vault.original:
-        rules += [Exclusions(vault.original).cover, _private_original_rule(vault.root, vault.original.root)]
+        rules += [Exclusions(vault.original).name, _private_original_rule(vault.root, vault.original.root)]
     return rules
 
 
@@ -230,7 +230,11 @@ class Exclusions:
 
     def cover(self, path: str) -> bool:
         """Tell whether a path from the vault's root is excluded. Raises InvalidSettings."""
-        return is_excluded(path, self._rules_for(path[: path.rfind("/") + 1]))
+        return has_dot_name(path) or self.name(path)
+
+    def name(self, path: str) -> bool:
+        """Tell whether it is excluded by more than a dot. Raises InvalidSettings."""
+        return matches(path, self._rules_for(path[: path.rfind("/") + 1]))
 
     def _rules_for(self, folder: str) -> list[Rule]:
         if folder in self._rules:

@@ -6,11 +6,10 @@ from collections.abc import Callable, Collection, Sequence
 from vaultkeeper.memory.purged_words import PurgedWords
 from vaultkeeper.orchestration.runs.checkouts import documents_around
 from vaultkeeper.store.context import Context, Extent
-from vaultkeeper.store.repeats import hidden_names_in, repeating_hidden, repeating_outputs
+from vaultkeeper.store.repeats import repeating_hidden, repeating_outputs
 from vaultkeeper.store.retellings import withheld_among
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault.answers import HIDDEN
-from vaultkeeper.vault.file_kinds import TEXT_ENDINGS
 from vaultkeeper.vault.masks import HIDDEN_FILE
 
 
@@ -32,20 +31,20 @@ def without_purged_lines(context: Context, texts: Sequence[str]) -> list[str]:
 
 
 def without_hidden_names(context: Context, texts: Sequence[str]) -> list[str]:
-    """Return what runs said with a mask for an agent in place of each hidden note's file name."""
-    settings, said = context.settings, "\n".join(texts)
-    if not settings.sees_as_agent or not any(ending in said for ending in TEXT_ENDINGS):
+    """Return what runs said with a mask for an agent in place of each hidden file's or folder's name.
+
+    It goes by what `withheld_runs` has found hidden.
+    """
+    if not context.settings.sees_as_agent or not any(texts):
         return list(texts)
-    names = context.read(
-        lambda store: hidden_names_in(settings, store, said, documents_around(context, ())), Extent.OWN
-    )
-    if names is None:
+    from vaultkeeper.store.hidden_names import pattern_of_hidden_names
+
+    pattern = pattern_of_hidden_names(context, "\n".join(texts), documents_around(context, ()))
+    if pattern is None:
         return [text and HIDDEN for text in texts]
-    if not names:
+    if not pattern:
         return list(texts)
-    any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    pattern = re.compile(rf"(?i)(?:(?<![^\W_])|(?<=\\[nt]))(?:{any_name})(?![^\W_])")  # also after a break in JSON
-    return [pattern.sub(HIDDEN_FILE, text) for text in texts]
+    return [re.sub(pattern, HIDDEN_FILE, text) for text in texts]
 
 
 def withheld_runs(context: Context, run_ids: Collection[str], output_of: Callable[[str], str]) -> Collection[str]:
