@@ -133,6 +133,21 @@ def test_a_purge_holds_once_the_remotes_history_is_rewritten(team, ada, purged):
     assert b"kakapo" not in shared_text(team)
 
 
+def test_a_renamed_note_with_no_id_is_not_sent_once_its_purge_cannot_be_traced(team, ada, bob):
+    ada.write("Knowledge/Debt.md", "Customer kakapo owes money\n")
+    team.settle()
+    bob.memory.forget("Knowledge/Debt.md", purge=True)
+    bob.sync()
+    (ada.folder / "Knowledge/Debt.md").rename(ada.folder / "Knowledge/Owed.md")
+    ada.memory.remember("Wombats dig")
+    rewrite_history(team)
+    attach_again(team, ada)
+    assert b"kakapo" not in shared_text(team)
+    assert b"Wombats" in shared_text(team)
+    assert ada.read("Knowledge/Owed.md").endswith("Customer kakapo owes money\n")
+    assert ada.memory.recall("kakapo") == []
+
+
 @pytest.mark.parametrize("mode", [0o644, 0o444])
 def test_a_copy_of_a_purged_text_that_the_history_lacks_is_kept_private(team, ada, purged, mode):
     ada.write(purged.path, ada.read(purged.path) + "\nAsk Wombat\n").chmod(mode)

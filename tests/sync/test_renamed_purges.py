@@ -48,7 +48,7 @@ def test_new_notes_with_its_words_are_kept_whole_and_private(team, ada, bob):
         assert ada.read(f"Knowledge/{name}.md").endswith(text)
     assert ada.memory.recall("Wombat") == []
     del ada.environ["CONTINUUM_AGENT"]
-    assert "Knowledge/One.md has words of a note" in ada.run("sync").stderr
+    assert "Knowledge/One.md may be a note that another machine has purged" in ada.run("sync").stderr
 
 
 def test_one_that_was_shared_first_stays_and_is_named_to_the_purger(ada, bob):

@@ -68,11 +68,13 @@ def plan(context: Context, clone: Clone, tip: str | None, consent: Consent, *, b
         check_remote(clone, tip, first_contact=base is None)
     has_shared_history = base is not None
     to_keep: dict[str, bytes] = {}
+    untraced: list[str] = []
     if tip and not has_shared_history:
-        base, to_keep = rebuilt_base(context, clone, head, tip)
+        base, to_keep, untraced = rebuilt_base(context, clone, head, tip)
     incoming = clone.changes(base, tip)
     outgoing = choose(context, clone, base, head, incoming, withdraw=consent.withdraw)
     to_hide = possible_copies(Side(incoming), Side(outgoing.changes))
+    to_hide += [path for path in untraced if path in outgoing.changes and path not in to_hide]
     outgoing.changes = without_paths(outgoing.changes, to_hide)
     outgoing.kept_back.update(to_hide)
     marker = marker_in(incoming[MARKER].new or b"") if MARKER in incoming else read_marker(clone.vault.folder)

@@ -32,10 +32,12 @@ class RebuiltBase(NamedTuple):
     """`commit` is on no branch, and None if all files are new.
 
     `to_keep` are the copies of purged notes whose new words, if they have any, cannot be told from the purged ones.
+    `to_hide` are the notes that may be such copies, though nothing is left to know them by.
     """
 
     commit: str | None
     to_keep: dict[str, bytes]
+    to_hide: list[str]
 
 
 def rebuilt_base(context: Context, clone: Clone, head: str | None, tip: str) -> RebuiltBase:
@@ -43,9 +45,9 @@ def rebuilt_base(context: Context, clone: Clone, head: str | None, tip: str) -> 
     changes = clone.live_changes(None, head)[0]
     files = {path: new for path, (_, new) in changes.items() if new is not None}
     if not files:
-        return RebuiltBase(None, {})
+        return RebuiltBase(None, {}, [])
     tracing = _Tracing(clone, tip, files, judge(context, clone, (), changes))
-    return RebuiltBase(clone.commit(None, tracing.base(), scratch=True), tracing.to_keep())
+    return RebuiltBase(clone.commit(None, tracing.base(), scratch=True), tracing.to_keep(), tracing.to_hide())
 
 
 class _Tracing:
@@ -73,6 +75,14 @@ class _Tracing:
         """Return the purged notes that go whole, though the remote's history lacks that very text."""
         whole = {path: data for path, data in self._purged.items() if data == self._files[path] and data.strip()}
         return {path: data for path, data in whole.items() if not self._is_in_history(path)}
+
+    def to_hide(self) -> list[str]:
+        """Return the new notes with no id, if the history has lost the text of a purged note: any may be that one."""
+        histories = (self._past.by_id[note_id] for note_id in self._past.tombstones)
+        if not any(all(is_tombstone(self._past.text(each)) for each in versions) for versions in histories):
+            return []
+        unknown = self._files.keys() - self._purged.keys() - self._at_tip.keys() - set(self._verdict.hidden)
+        return [path for path in sorted(unknown) if has_no_id(path, self._files[path]) and not self._origin(path)]
 
     def _is_in_history(self, path: str) -> bool:
         return bool(self._matches[path] or self._past.by_blob[blob_id(self._files[path])])

@@ -35,10 +35,10 @@ def keep_privately(context: Context, vault: Vault, path: str, data: bytes) -> No
 
 
 def mark_private(context: Context, vault: Vault, path: str) -> None:
-    """Hide a new note that may be a purged one in other words, and tell the person. Raises as an edit does."""
+    """Hide a new note that may be a purged one under a new name, and tell the person. Raises as an edit does."""
     context.writer.set(vault, f"{vault.own}{path}", {"private": True})
     warning = (
-        f"{masked(path)} has words of a note that another machine has purged, and may be that note. So it is now "
+        f"{masked(path)} may be a note that another machine has purged, under a new name. So it is now "
         "private, and was not sent. Purge it with `continuum forget`, or take out `private: true`."
     )
     _tell_person(context, vault, path, warning)
