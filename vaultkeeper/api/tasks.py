@@ -41,7 +41,7 @@ class Tasks:
         """Return a task with its sections and steps."""
         from vaultkeeper.work.task_views import task_detail
 
-        return self._context.read(lambda store: task_detail(store, task))
+        return self._context.read(lambda store: task_detail(store, self._context.settings, task))
 
     def list(
         self,

@@ -82,7 +82,7 @@ def _work(context: Context, whole: Store, options: BriefingOptions) -> tuple[lis
     if options.task:
         from vaultkeeper.work.task_views import task_detail
 
-        task = task_detail(store, options.task)
+        task = task_detail(store, settings, options.task)
         parts.append(sections.focus_section(store, settings, task))
         topics += topics_of(Signal.ASKED, [" ".join([f"{task.title}.", *task.tags, task.intent]), task.description])
     choice = choose_handoffs(store, settings)

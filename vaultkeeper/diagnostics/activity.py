@@ -40,7 +40,7 @@ def recent_events(context: Context, limit: int, kinds: tuple[str, ...] = ()) -> 
     """Return this project's latest events, or those of some kinds, newest first. Warns if there are more."""
     # An event's time is the one that its record states, so more are read than are shown.
     records = context.read(lambda store: last_saved(store, kinds, 10 * limit))
-    events = [event for record in records for event in _record_events(record)]
+    events = [event for record in records for event in _record_events(context, record)]
     events += _run_events(context)
     events += _session_events(context)
     if kinds:
@@ -51,13 +51,13 @@ def recent_events(context: Context, limit: int, kinds: tuple[str, ...] = ()) -> 
     return events[:limit]
 
 
-def _record_events(record: Record) -> list[Event]:
+def _record_events(context: Context, record: Record) -> list[Event]:
     """Return a workflow's entries, newest first, or the making of any other record."""
     note = record.note
     if note.type is NoteType.WORKFLOW:
         events = [
             Event(_in_local_time(entry.when), note.type.value, note.id, None, f"{note.title}: {entry.text}")
-            for entry in reversed(history_of(record))
+            for entry in reversed(history_of(context, record))
             if entry.when
         ]
         if events:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import InvalidInput, NotFound
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
+from vaultkeeper.memory.listing_hits import without_hidden_files
 from vaultkeeper.memory.model_reads import explain_empty_answer, read_with_model
 from vaultkeeper.memory.preloading import FOR_A_SEARCH, preload
 from vaultkeeper.memory.questions import read_question
 from vaultkeeper.memory.replaced_hits import newer_first
 from vaultkeeper.memory.staleness import Staleness
-from vaultkeeper.quick_dataclasses import replace
 from vaultkeeper.reporting import Reporter, Silent, counted
 from vaultkeeper.search.filters import Filter, build_filter, searched_docs
 from vaultkeeper.search.hits import Hit, within_budget
@@ -27,7 +27,6 @@ from vaultkeeper.store.store import Store
 from vaultkeeper.system import git
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.location import HISTORY, MEMORY, Vault
-from vaultkeeper.vault.note import NoteType
 
 if TYPE_CHECKING:
     from vaultkeeper.memory.semantic import Semantic
@@ -157,23 +156,12 @@ class _Recall(NamedTuple):
             preload(self.context.cache, FOR_A_SEARCH)
         with git.one_status():
             hits = read_with_model(self.context, text, self._search, extent, mode, self.sources)
-        hits = [self._without_hidden_files(hit) for hit in hits]
+        hits = without_hidden_files(self.context, self.question.text if self.question else "", hits)
         if not hits and text:
             explain_empty_answer(self.context, mode)
         if self.options.budget:
             return within_budget(hits, self.options.budget, self.context.reporter)
         return hits
-
-    def _without_hidden_files(self, hit: Hit) -> Hit:
-        """A handoff may list one. A passage that only a link leads to is left out if it has any of that list."""
-        leads = tuple(lead for lead in hit.links if lead.type is not NoteType.HANDOFF or "`" not in lead.snippet)
-        if leads != hit.links:
-            hit = replace(hit, links=leads)
-        if hit.type is not NoteType.HANDOFF or "`" not in hit.snippet:
-            return hit
-        from vaultkeeper.store.listed_files import without_hidden_files
-
-        return replace(hit, snippet=without_hidden_files(self.context.settings, self.context.place(), hit, hit.snippet))
 
     def _search(self, store: Store, semantic: "Semantic | None") -> list[Hit]:
         if self.options.as_of:

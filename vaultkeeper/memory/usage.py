@@ -6,6 +6,7 @@ from vaultkeeper.errors import OnlyForPeople
 from vaultkeeper.search.embeds import with_embeds
 from vaultkeeper.search.note_view import ShownNote, show
 from vaultkeeper.store.context import Context
+from vaultkeeper.store.listed_files import without_hidden_files
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.properties import key_form, texts_in
@@ -42,11 +43,7 @@ def show_and_use(context: Context, reference: str, *, reveal: bool) -> ShownNote
 
 
 def _without_hidden_files(context: Context, shown: ShownNote) -> ShownNote:
-    """Mask those that the note lists if it is a handoff, and those of any handoff that it embeds."""
+    """Mask those that the note lists, and those of any note that it embeds."""
     embeds = tuple(replace(embed, note=_without_hidden_files(context, embed.note)) for embed in shown.embeds)
-    body = shown.body
-    if shown.type is NoteType.HANDOFF:
-        from vaultkeeper.store.listed_files import without_hidden_files
-
-        body = without_hidden_files(context.settings, context.place(), shown, body)
+    body = without_hidden_files(context.settings, context.place(), shown, shown.body)
     return replace(shown, body=body, embeds=embeds)

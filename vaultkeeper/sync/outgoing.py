@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from vaultkeeper.errors import NeedsConfirmation
 from vaultkeeper.store.context import Context
-from vaultkeeper.store.listed_files import hidden_among, listed_in
+from vaultkeeper.store.listed_files import hidden_among, listed_in, may_list_files
 from vaultkeeper.sync.attachments import linked_by_shared_notes, targets_of, used_only_in_hiding
 from vaultkeeper.sync.audiences import judge
 from vaultkeeper.sync.clone import Clone
@@ -24,7 +24,6 @@ from vaultkeeper.vault.audience import Audience, standing_of
 from vaultkeeper.vault.conflicts import FOLDER
 from vaultkeeper.vault.location import MARKER
 from vaultkeeper.vault.marker import marker_in
-from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.parsing import parse_note
 from vaultkeeper.vault.readable import A_HIDDEN_NOTE
 from vaultkeeper.vault.secrets import find_secrets, redacted
@@ -204,17 +203,18 @@ def _hold_faulty(changes: Changes, found: Outgoing) -> None:
 
 
 def _hold_listing_hidden_files(context: Context, changes: Changes, found: Outgoing) -> None:
-    """Keep back a handoff that would be the first to name a project's file that has been hidden since."""
+    """Keep back a record that would be the first to name a project's file that has been hidden since."""
     for path, (old, new) in changes.items():
-        if not new or not is_note(path) or path in found.kept_back or b"- `" not in new:
+        if not new or not is_note(path) or path in found.kept_back:
+            continue
+        text = decode(new)
+        if not may_list_files(text):
             continue
         note = note_at(path, new)
-        if note.type is not NoteType.HANDOFF:
-            continue
-        text, known = decode(new), listed_in(decode(old or b""))
-        listed = [each for each in listed_in(text) if each not in known]
+        known = listed_in(note.type, decode(old or b""))
+        listed = [each for each in listed_in(note.type, text) if each not in known]
         if hidden := hidden_among(context.settings, context.place(), note.project, listed, Audience.EVERYONE):
-            line = text.partition(f"`{hidden[0]}`")[0].count("\n") + 1
+            line = text.partition(hidden[0])[0].count("\n") + 1
             found.held.append(Held(path, Why.UNFIT, _LISTS_HIDDEN_FILE, line))
             found.kept_back.add(path)
 

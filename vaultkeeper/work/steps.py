@@ -62,7 +62,7 @@ def edit_body(
     with writing(context, *texts, set_up=False):
         record = _task_record(context, task)
         edit_record(context, record, expect, change=change, known=SECTIONS)
-        return context.read(lambda store: task_detail(store, record.note.path), before_write=True)
+        return context.read(lambda store: task_detail(store, context.settings, record.note.path), before_write=True)
 
 
 def _task_record(context: Context, task: str) -> Record:

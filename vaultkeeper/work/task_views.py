@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from vaultkeeper.config import Settings
+from vaultkeeper.store.listed_files import without_hidden_files
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault.body import Body, Item
 from vaultkeeper.vault.note import NoteType
@@ -29,7 +31,7 @@ def description_section(body: Body) -> str | None:
     return None if body.span("Description") is None else "Description"
 
 
-def task_detail(store: Store, reference: str) -> TaskDetail:
+def task_detail(store: Store, settings: Settings, reference: str) -> TaskDetail:
     """Return one task in full. Raises NotFound and Ambiguous."""
     record, board = store.desk.find(reference, NoteType.TASK), Board(store)
     body, card = record.body(SECTIONS), board.cards[record.indexed.doc]
@@ -39,8 +41,8 @@ def task_detail(store: Store, reference: str) -> TaskDetail:
         intent=body.text("Intent"),
         plan=body.text("Plan"),
         notes=body.text("Notes"),
-        outcome=body.text("Outcome"),
+        outcome=without_hidden_files(settings, store.place, record.note, body.text("Outcome")),
         steps=body.items(),
         children=[child.id for child in ordered(board.children.get(card.doc, ()), None)],
-        body=body.whole(),
+        body=without_hidden_files(settings, store.place, record.note, body.whole()),
     )

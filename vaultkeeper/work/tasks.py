@@ -126,7 +126,7 @@ def delete_task(context: Context, task: str, *, expect: str | None) -> TaskDetai
     def plan(store: Store) -> tuple[TaskDetail, Record, list[tuple[Record, dict[str, NewValue]]]]:
         board = Board(store)
         gone = board.find(task)
-        return task_detail(store, gone.path), board.record(gone), _links_without(board, gone)
+        return task_detail(store, context.settings, gone.path), board.record(gone), _links_without(board, gone)
 
     with writing(context, set_up=False):
         detail, record, edits = context.read(plan, before_write=True)
@@ -202,4 +202,4 @@ def _set_sections(body: Body, fields: TaskFields, reporter: Reporter | None) -> 
 
 
 def _detail(context: Context, note: Note) -> TaskDetail:
-    return context.read(lambda store: task_detail(store, note.path), before_write=True)
+    return context.read(lambda store: task_detail(store, context.settings, note.path), before_write=True)

@@ -41,7 +41,7 @@ def _record_hidden(context: Context) -> None:
 
 
 def documents_around(context: Context, run_ids: Iterable[str]) -> "ProjectDocuments":
-    """Return the files of the caller's checkout, vault and sources, and of some runs' checkouts that are still there."""
+    """Return the files of the caller's checkout, vault and sources, and of the checkouts of some runs."""
     from vaultkeeper.index.project_documents import ProjectDocuments
     from vaultkeeper.store.sources import checkout_source, searched_sources
 

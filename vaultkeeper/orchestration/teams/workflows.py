@@ -12,6 +12,7 @@ from vaultkeeper.orchestration.teams.history import Entry, local_line, new_line,
 from vaultkeeper.orchestration.teams.runners import has_lost_its_runner
 from vaultkeeper.orchestration.teams.teams import Role, Runner, read_team, runner_of
 from vaultkeeper.store.context import Context
+from vaultkeeper.store.listed_files import without_hidden_files
 from vaultkeeper.store.records import Record
 from vaultkeeper.store.store import Store
 from vaultkeeper.store.writing import edit_record, link_to, writing
@@ -195,9 +196,10 @@ def store_staff(context: Context, workflow: Workflow) -> None:
             note_event(context, workflow, f"{step.label} is for {step.who or 'nobody'}, as its team now says.")
 
 
-def history_of(workflow: Record) -> list[Entry]:
+def history_of(context: Context, workflow: Record) -> list[Entry]:
     """Return the entries of a workflow's timeline, oldest first."""
-    lines = workflow.body(SECTIONS).text("Timeline").splitlines()
+    timeline = workflow.body(SECTIONS).text("Timeline")
+    lines = without_hidden_files(context.settings, context.place(), workflow.note, timeline).splitlines()
     return [read_entry(line[2:]) for line in lines if line.startswith("- ")]
 
 
@@ -261,7 +263,7 @@ def _workflow(context: Context, store: Store, board: Board, record: Record) -> W
         if link and (task := store.resolve(link[0], NoteType.TASK, source=record)):
             steps.append(_following_team(context, _step(board, task), task, roles))
     goal_task = next(iter(store.linked(record, "task", NoteType.TASK)), None)
-    history = history_of(record)
+    history = history_of(context, record)
     killed = note.status == "running" and has_lost_its_runner(context.settings, note.id)
     return Workflow(
         **vars(replace(note, status=_status_now(note, goal_task, steps, killed))),
