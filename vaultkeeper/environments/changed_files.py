@@ -10,9 +10,10 @@ from vaultkeeper.environments import file_copies
 from vaultkeeper.environments.file_copies import Original
 from vaultkeeper.environments.places import Place
 from vaultkeeper.environments.project_files import ProjectFiles
-from vaultkeeper.errors import InvalidInput
+from vaultkeeper.errors import Busy, InvalidInput
 from vaultkeeper.system import git, work_tree
 from vaultkeeper.system.availability import open_to_read
+from vaultkeeper.system.files import writing_to
 from vaultkeeper.vault.audience import Audience, audience_of_bytes, can_state_audience
 from vaultkeeper.vault.exclusions import exclude_agents_copies
 from vaultkeeper.vault.place_copies import AgentCopy, hash_of, place_of, stated_in
@@ -45,6 +46,26 @@ class ChangedFiles(ProjectFiles):
         self._by_themselves = ProjectFiles(place, state, other_checkouts=checkouts, commits=versions, earlier=earlier)
         self._since, self._tip, self._worktree, self._noted = since, tip, worktree, noted
 
+    @classmethod
+    def of_lane(
+        cls, root: Path, state: Path | None, base: str, tip: str | None, worktree: Path | None
+    ) -> "ChangedFiles":
+        """Return a lane's files. One is hidden if it is so in the lane, in its `base`, or where the two parted."""
+        base_commit = fork = None
+        with suppress(git.GitFailed):  # that branch may have gone
+            base_commit = git.output_of(root, "rev-parse", "--verify", f"refs/heads/{base}").strip()
+            fork = tip and git.output_of(root, "merge-base", base_commit, tip).strip()
+        on_base = [folder for folder in git.worktrees(root) if folder.is_dir() and git.branch(folder) == base]
+        return cls(
+            Place(root, root),
+            state,
+            since=fork,
+            tip=tip,
+            worktree=worktree,
+            other_checkouts=on_base,
+            commits=[base_commit],
+        )
+
     def audiences(self, paths: Collection[str]) -> dict[str, Audience]:
         """Return who may see each file."""
         found = super().audiences(paths)
@@ -70,22 +91,24 @@ class ChangedFiles(ProjectFiles):
             if audience < stated[path]
         ]
 
-    def keep_hidden(self, copies: Sequence[AgentCopy], checkout: Path, vault: Path | None) -> list[str]:
+    def keep_hidden(self, copies: Sequence[AgentCopy], checkout: Path, vault: Path | None) -> None:
         """Exclude some copies in the checkout that has them, and in each other as soon as they come there.
 
-        Those in the `vault` go on its record too, which is the one that its scans read. Returns the paths that were
-        not excluded so far.
+        Those in the `vault` go on its record too, which is the one that its scans read. Raises CannotWrite and
+        Busy.
         """
         places = {}
         for copy in copies:
             with suppress(OSError):
                 places[copy.path] = place_of(checkout, copy)
         if not places or not self._state:
-            return []
+            return
         awaited = {path: place._replace(is_gone=True, stamp=0) for path, place in places.items()}
         for other in self._checkouts - {checkout}:
-            _exclude(awaited, other, vault, self._state)
-        return _exclude(places, checkout, vault, self._state)
+            with suppress(OSError, Busy):  # they are not there yet
+                _exclude(awaited, other, vault, self._state)
+        with writing_to(self._state):
+            _exclude(places, checkout, vault, self._state)
 
     def _latest(self, paths: Collection[str]) -> dict[str, bytes]:
         if self._worktree:
@@ -185,11 +208,10 @@ def _contents_in(top: Path, paths: Collection[str]) -> Iterator[tuple[str, bytes
                     yield path, stream.read(file_copies.COMPARED_BYTES)
 
 
-def _exclude(places: Places, checkout: Path, vault: Path | None, state: Path) -> list[str]:
-    newly_excluded = exclude_agents_copies(checkout, state, places)
+def _exclude(places: Places, checkout: Path, vault: Path | None, state: Path) -> None:
+    exclude_agents_copies(checkout, state, places)
     if vault and vault != checkout:
         exclude_agents_copies(vault, state, _from_vault(places, checkout, vault))
-    return newly_excluded
 
 
 def _from_vault(places: Places, checkout: Path, vault: Path) -> Places:

@@ -31,7 +31,7 @@ def why_renamed_are_hidden(context: Context) -> list[str]:
 
 
 def tell_of_agents_copies(context: Context, checkout: Path, paths: Collection[str]) -> None:
-    """Tell a person that some files have just been excluded, since an agent made them of hidden ones."""
+    """Tell a person that some files are excluded, since an agent made them of hidden ones."""
     if context.settings.sees_as_agent or not paths:
         return
     for path, cause in sorted(_causes_of_agents_copies(context, checkout).items()):

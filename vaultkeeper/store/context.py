@@ -32,10 +32,11 @@ from vaultkeeper.store.outdated_conversations import ConversationsOutdated, left
 from vaultkeeper.store.store import Store
 from vaultkeeper.system.files import make_private_folders, writing_to
 from vaultkeeper.vault.exclusions import is_excluded, is_file_excluded
-from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.location import Vault, open_work_folder
 from vaultkeeper.vault.note import Scope
 
 if TYPE_CHECKING:
+    from vaultkeeper.store.agents_copies import CopyCheck
     from vaultkeeper.vault.writer import Writer
 
 
@@ -55,6 +56,10 @@ class Extent(Enum):
 
 
 _PARTS = {Extent.DESK: Part.OWN, Extent.OWN: Part.OWN, Extent.PINNED: Part.PINNED}
+
+
+class _HoldsAgentsCopy(Exception):
+    """An index has a file that was excluded only after its scan."""
 
 
 @dataclass(eq=False, repr=False)
@@ -108,8 +113,11 @@ class Context:
         part = _PARTS.get(extent, Part.WHOLE)
         warning_about = skipped_warning if part is Part.WHOLE else unavailable_warning
         has_desk = bool(vault or place.environment)
+        cache, copy_check = self.cache, self._copy_check(part, sources)
 
         def with_store(snapshots: list[Snapshot]) -> Answer:
+            if copy_check and copy_check.outdates(snapshots):
+                raise _HoldsAgentsCopy
             if warning := warning_about(snapshots, for_agent=self.settings.sees_as_agent):
                 self.reporter.warn(warning)
             if history := next((each for each in vaults if each.history and not vault), None):
@@ -124,13 +132,23 @@ class Context:
         while True:
             asked = [*vaults, *sources]
             try:
-                return self.cache.ask(
+                return cache.ask(
                     asked, with_store, self.reporter, part=part, before_write=before_write, rebuild=rebuild
                 )
+            except _HoldsAgentsCopy:
+                cache = Cache(self.settings)  # this command's own may rely on the scan that it has made
             except ConversationsOutdated as outdated:
                 if not outdated.recorded:
                     self.reporter.warn(left_out_warning(outdated.__cause__))
                     vaults = [each for each in vaults if not each.history]
+
+    def _copy_check(self, part: Part, sources: Sequence[Vault]) -> "CopyCheck | None":
+        """Return what a read of the user's files needs while an agent is at work. Mostly none is."""
+        if (part is Part.OWN and not sources) or not os.path.exists(open_work_folder(self.settings.state)):
+            return None
+        from vaultkeeper.store.agents_copies import CopyCheck
+
+        return CopyCheck(self.settings)
 
     def expect_to_read(self, extent: Extent) -> None:
         """Let the cache start on a read that is to come. Call it before any thread works or any database is open."""

@@ -13,7 +13,7 @@ from vaultkeeper.vault import limits
 from vaultkeeper.vault.audience import Audience, audience_of_bytes
 from vaultkeeper.vault.choices import VaultChoices, read_choices
 from vaultkeeper.vault.file_kinds import tracked_in
-from vaultkeeper.vault.location import Vault, has_dot_name, places_file, state_of_ignored
+from vaultkeeper.vault.location import Vault, has_dot_name, places_file, sign_of_agents_copies, state_of_ignored
 from vaultkeeper.vault.marker import read_marker
 from vaultkeeper.vault.written_rules import (
     IGNORE_FILE,
@@ -40,7 +40,7 @@ def read_rules(vault: Vault, *, follows_moves: bool = True) -> list[Rule]:
     follows_git = not vault.source or _may_have_rules(vault)
     rules = _rules_of(vault.root, vault.state, vault.root, follows_git=follows_git, follows_moves=False)
     if follows_moves:
-        rules += _rules_for_moved(vault.root, vault.state, may_be_new=bool(rules))
+        rules += _rules_for_moved(vault.root, vault.state, may_be_new=bool(rules) or _has_had_agents_copies(vault))
     for folder in vault.root.parents:
         way_down = f"{vault.root.relative_to(folder).as_posix()}/"
         outer = _rules_of(
@@ -68,15 +68,20 @@ def record_scan(
     if passed_over or (rules and not vault.original):  # a worktree always has rules
         return _moved_places(vault.root, vault.state).record(passed_over, taken(), under)
     if not rules and under == "" and os.path.exists(places_file(vault.state, vault.root)):
-        from vaultkeeper.vault.place_record import drop_unless_copies
+        from vaultkeeper.vault.place_record import clear_unless_copies
 
-        drop_unless_copies(vault.state, vault.root)
+        clear_unless_copies(vault.state, vault.root)
     return False
 
 
-def exclude_agents_copies(root: Path, state: Path, copies: "Places") -> list[str]:
-    """Keep excluded in a checkout what an agent has made of hidden files. Return the paths that were not so far."""
-    return _moved_places(root, state).add_agents_copies(copies)
+def exclude_agents_copies(root: Path, state: Path, copies: "Places") -> None:
+    """Keep excluded in a checkout what an agent has made of hidden files. Raises OSError and Busy."""
+    _moved_places(root, state).add_agents_copies(copies)
+
+
+def _has_had_agents_copies(vault: Vault) -> bool:
+    """Tell whether this machine has. Then even a vault with no rules may have a record from where it was."""
+    return bool(vault.state and os.path.exists(sign_of_agents_copies(vault.state)))
 
 
 def follow_departures(vault: Vault, suspects: Collection[str], last_seen: Callable[[], "LastSeen"]) -> list[Rule]:
@@ -321,7 +326,7 @@ def _rules_of(
 
 
 def _rules_for_moved(folder: Path, state: Path | None, *, may_be_new: bool = False) -> list[Rule]:
-    """A vault that `may_be_new` to this place has exclusions, and perhaps a record from where it was."""
+    """A vault that `may_be_new` to this place perhaps has a record from where it was."""
     if not state or not (may_be_new or os.path.exists(places_file(state, folder))):
         return []
     rule = _moved_places(folder, state).rule()

@@ -28,6 +28,16 @@ def places_file(state: Path, root: Path) -> str:
     return os.path.join(state, "excluded", f"{content_hash(os.fsencode(root))[:16]}.json")
 
 
+def sign_of_agents_copies(state: Path) -> str:
+    """Return the file that exists once any such record has had an agent's copy, which needs no rule."""
+    return os.path.join(state, "excluded", "agents-copies")
+
+
+def open_work_folder(state: Path) -> str:
+    """Return the folder that exists while the agent of a workflow or a lane is at work, or may be."""
+    return os.path.join(state, "at-work")
+
+
 def state_of_ignored(state: Path) -> Path:
     """Return what stands for the state folder in the records of what a `.gitignore` keeps from sync."""
     return state / "ignored"

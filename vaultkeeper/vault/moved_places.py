@@ -82,19 +82,17 @@ class MovedPlaces:
         named = list(filter(self._names.is_named, paths))
         self.record(named, [path for path in paths if not self._names.is_named(path)], "")
 
-    def add_agents_copies(self, copies: Places) -> list[str]:
-        """Record what an agent has made of hidden files. Return the paths that this has put out of reach."""
+    def add_agents_copies(self, copies: Places) -> None:
+        """Record what an agent has made of hidden files. Raises OSError and Busy if any is left in reach."""
         copies = {path: place for path, place in copies.items() if not self._names.is_named(path)}
         if not copies:
-            return []
-        before = self.in_no_rule()
-
-        def change(places: Places) -> Places:
-            places = self._follower.followed(places)
-            return self._follower.followed(places | copies | _moves_in(places))
-
-        self._updated(change)
-        return sorted(copies.keys() & self.in_no_rule().keys() - before.keys())
+            return
+        known = self._updated(self._follower.followed)
+        if copies.keys() <= _moves_in(known).keys():
+            return
+        with lock_on_places(self._state, self._root):
+            places = self._follower.followed(read_places(self._state, self._root) or known)
+            save_places(self._state, self._root, self._follower.followed(places | copies | _moves_in(places)))
 
     def awaits(self, path: str) -> bool:
         """Tell whether the file at a path may be an excluded one that has been missing."""
@@ -124,13 +122,22 @@ class MovedPlaces:
     def _taken_over(self) -> Places:
         """Return what is known of this vault, if it was moved or copied here."""
         found: Places = {}
+        awaited: Places = {}
         for root, places in of_all_vaults(self._state, self._root):
             if os.path.isdir(root):
                 places = self._copied_here(_moves_in(places))
-            # Another checkout may have a file of that name, so an agent's copy has to prove to be here.
-            sought = {path: each._replace(is_gone=each.is_agents_copy) for path, each in places.items()}
-            found |= self._follower.followed(_unstamped_copies(sought))
-        return {path: place for path, place in found.items() if not place.is_gone}
+            followed = self._follower.followed({path: self._sought(path, each) for path, each in places.items()})
+            found |= {path: place for path, place in followed.items() if not place.is_gone}
+            awaited |= {path: place for path, place in followed.items() if place.is_agents_copy and place.is_gone}
+        return awaited | found  # a branch or a stash may bring an agent's copy back
+
+    def _sought(self, path: str, place: Place) -> Place:
+        """Another checkout may have a file of that name, so an agent's copy has to prove to be here."""
+        if not place.is_agents_copy:
+            return place._replace(is_gone=False)
+        from vaultkeeper.vault.place_traits import is_same
+
+        return place._replace(is_gone=place.is_gone or not is_same(self._root, path, place), stamp=0)
 
     def _copied_here(self, places: Places) -> Places:
         """Return those of another vault's places that this one has too, under the same name."""
@@ -162,11 +169,6 @@ class MovedPlaces:
 
 def _moves_in(places: Places) -> Places:
     return {path: place for path, place in places.items() if place.former and not place.is_gone}
-
-
-def _unstamped_copies(places: Places) -> Places:
-    """Return the places so that each agent's copy is looked at again."""
-    return places | {path: place._replace(stamp=0) for path, place in places.items() if place.is_agents_copy}
 
 
 def _awaited_in(places: Places) -> list[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from vaultkeeper.errors import Busy, InvalidSettings
-from vaultkeeper.vault.location import places_file
+from vaultkeeper.vault.location import places_file, sign_of_agents_copies
 
 _PATIENCE_SECONDS = 5
 
@@ -67,12 +67,24 @@ def drop_record(state: Path, root: Path) -> None:
         os.unlink(places_file(state, root))
 
 
-def drop_unless_copies(state: Path, root: Path) -> None:
-    """Delete the record of a vault that has no rules, unless it has an agent's copy, which needs none."""
-    with suppress(OSError, Busy, InvalidSettings), lock_on_places(state, root):
-        places = read_places(state, root) or {}
-        if not any(place.is_agents_copy for place in places.values()):
-            drop_record(state, root)
+def clear_unless_copies(state: Path, root: Path) -> None:
+    """Clear the record of a vault that has no rules, unless it has an agent's copy, which needs none.
+
+    Where other records may have one, an empty record stays, to say that they have been looked through.
+    """
+    with suppress(OSError, Busy, InvalidSettings):
+        if not os.path.exists(sign_of_agents_copies(state)):
+            with lock_on_places(state, root):
+                if not _has_copies(read_places(state, root) or {}):
+                    drop_record(state, root)
+        elif (places := read_places(state, root)) and not _has_copies(places):
+            with lock_on_places(state, root):
+                if read_places(state, root) == places:
+                    save_places(state, root, {})
+
+
+def _has_copies(places: Places) -> bool:
+    return any(place.is_agents_copy for place in places.values())
 
 
 def former_names(state: Path, root: Path) -> list[tuple[str, str]]:
@@ -105,6 +117,8 @@ def save_places(state: Path, root: Path, places: Places) -> None:
     """Replace a vault's record. Raises OSError."""
     from vaultkeeper.system.files import write_atomically
 
+    if _has_copies(places):
+        Path(sign_of_agents_copies(state)).touch()
     write_atomically(Path(places_file(state, root)), json.dumps([str(root), places]).encode())
 
 

@@ -4,16 +4,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vaultkeeper.advice import Advice, Argument
+from vaultkeeper.environments.open_work import Work
 from vaultkeeper.environments.project_files import audience_of_caller
 from vaultkeeper.errors import Blocked, CannotWrite, GatesUnmet, GitFailed, NeedsConfirmation, NotFound
 from vaultkeeper.hosts.adapters import installed_adapter
 from vaultkeeper.orchestration.lanes.build_output import set_aside
 from vaultkeeper.orchestration.lanes.checkouts import Checkouts
-from vaultkeeper.orchestration.lanes.copies import LaneCopies
+from vaultkeeper.orchestration.lanes.copies import CopiesToMerge, open_lane_work
 from vaultkeeper.orchestration.lanes.lanes import NO_COMMIT, Lane, is_own_run, lane_files, lane_named, one_at_a_time
 from vaultkeeper.orchestration.lanes.opening import create_lane, move_claims
 from vaultkeeper.orchestration.runs.launch import Launch, Listener, run_agent
 from vaultkeeper.orchestration.runs.records import Run, project_runs
+from vaultkeeper.orchestration.teams.copies import keep_copies_hidden
 from vaultkeeper.orchestration.teams.workflows import Mode, list_workflows, note_event, task_to_change
 from vaultkeeper.store.context import Context
 from vaultkeeper.store.writing import edit_record, one_line, writing
@@ -86,7 +88,7 @@ def resume_in_lane(context: Context, reference: str, launch: Launch, listener: L
         update_task(context, lane.id, {"assignee": agent, "status": None if waiting else "in_progress"})
         move_claims(context, task_to_change(context, lane.id), worktree, agent)
     request = _IN_LANE + (f" Change only: {', '.join(lane.paths)}." if lane.paths else "")
-    checkouts = Checkouts(context.place().root)
+    work = open_lane_work(context, Checkouts(context.place().root), worktree, lane.base, lane.branch)
     try:
         return run_agent(
             replace(context, start=worktree),
@@ -95,8 +97,7 @@ def resume_in_lane(context: Context, reference: str, launch: Launch, listener: L
         )
     finally:
         if worktree.is_dir():
-            copies = LaneCopies(context, checkouts, replace(lane, worktree=worktree))
-            copies.keep_hidden_in(worktree)
+            keep_copies_hidden(context, work)
 
 
 def judge(context: Context, reference: str, key: str, verdict: str, note: str | None) -> Lane:
@@ -139,7 +140,7 @@ def merge(context: Context, reference: str) -> Lane:
         )  # the caller may stand in the worktree, which is about to go
         checkouts = Checkouts(context.start)
         target = next(folder for folder, branch in checkouts.folders().items() if branch == lane.base)
-        copies = LaneCopies(context, checkouts, lane)
+        copies = CopiesToMerge(context, checkouts, lane, lane.commit)
         merged = _merge_commit(context, checkouts, lane, lane.commit, target)
         copies.keep_hidden_in(target)
         edit_record(context, task_to_change(context, lane.id), None, {"merged": merged})
@@ -262,6 +263,7 @@ def _remove(context: Context, checkouts: Checkouts, lane: Lane, *, force: bool) 
     else:  # git may still list one whose folder was deleted by hand
         checkouts.attempt("worktree", "remove", lane.id)
     if lane.worktree:
+        Work.of_lane(context.settings, lane.worktree).close()
         drop_record(context.settings.state, lane.worktree)
     if lane.commit:
         checkouts.run("update-ref", "-d", f"refs/heads/{lane.branch}", lane.commit)

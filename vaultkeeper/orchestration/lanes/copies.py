@@ -2,26 +2,32 @@
 
 from pathlib import Path
 
+from vaultkeeper.environments.open_work import Start, Work
+from vaultkeeper.memory.renamed_exclusions import tell_of_agents_copies
 from vaultkeeper.orchestration.lanes.checkouts import Checkouts
 from vaultkeeper.orchestration.lanes.lanes import Lane, lane_files
-from vaultkeeper.orchestration.teams.copies import keep_copies_hidden
 from vaultkeeper.store.context import Context
+from vaultkeeper.system.files import writing_to
 
 
-class LaneCopies:
-    """Those that a lane has now, committed or not. They must be found before a merge, which leaves it no changes."""
+def open_lane_work(context: Context, checkouts: Checkouts, worktree: Path, base: str, branch: str) -> Work:
+    """Have reads follow what is done in a lane's worktree, by whatever program."""
+    work = Work.of_lane(context.settings, worktree)
+    with writing_to(context.settings.state):
+        work.open(Start(checkouts.fork(f"refs/heads/{base}", f"refs/heads/{branch}"), base))
+    return work
 
-    def __init__(self, context: Context, checkouts: Checkouts, lane: Lane) -> None:
-        commit, base = checkouts.tip(lane.branch), checkouts.tip(lane.base) or lane.commit
-        changed = set()
-        if commit and base:
-            changed.update(checkouts.changed(base, commit))
-        if lane.worktree:
-            changed.update(checkouts.uncommitted(lane.worktree, None))
+
+class CopiesToMerge:
+    """Those that a lane has committed. They must be found before a merge, which leaves it no changes."""
+
+    def __init__(self, context: Context, checkouts: Checkouts, lane: Lane, commit: str) -> None:
         self._context = context
         self._files = lane_files(context, checkouts, lane.base, commit, lane.worktree)
-        self._copies = self._files.exposed(changed)
+        self._copies = self._files.exposed(checkouts.changed(f"refs/heads/{lane.base}", commit))
 
     def keep_hidden_in(self, checkout: Path) -> None:
-        """Exclude them in the lane's worktree, or in the checkout that it has been merged into."""
-        keep_copies_hidden(self._context, self._files, self._copies, checkout)
+        """Exclude them in the checkout that the lane has been merged into, and tell a person."""
+        environment = self._context.place().environment
+        self._files.keep_hidden(self._copies, checkout, environment.vault if environment else None)
+        tell_of_agents_copies(self._context, checkout, [copy.path for copy in self._copies])

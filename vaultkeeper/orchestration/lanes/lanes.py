@@ -141,20 +141,8 @@ def lane_paths(context: Context, task: Record) -> list[str]:
 def lane_files(
     context: Context, checkouts: Checkouts, base: str, commit: str | None, worktree: Path | None
 ) -> ChangedFiles:
-    """Return a lane's files. One is hidden if it is so in the lane, in its base, or where the two parted."""
-    root, base_commit = checkouts.root, checkouts.tip(base)
-    fork = None
-    if commit and base_commit:
-        fork = checkouts.fork(base_commit, commit)
-    return ChangedFiles(
-        Place(root, root),
-        context.settings.state,
-        since=fork,
-        tip=commit,
-        worktree=worktree,
-        other_checkouts=[_checkout_of(base, checkouts.folders())],
-        commits=[base_commit],
-    )
+    """Return a lane's files."""
+    return ChangedFiles.of_lane(checkouts.root, context.settings.state, base, commit, worktree)
 
 
 def _awaited(store: Store, board: Board, task: Record) -> list[str]:

@@ -12,6 +12,7 @@ from vaultkeeper.environments import places
 from vaultkeeper.errors import Blocked, Claimed, Cycle, InvalidInput, NotFound
 from vaultkeeper.hosts.adapters import adapters
 from vaultkeeper.orchestration.lanes.checkouts import Checkouts
+from vaultkeeper.orchestration.lanes.copies import open_lane_work
 from vaultkeeper.orchestration.lanes.lanes import (
     Lane,
     branch_of,
@@ -172,6 +173,7 @@ def _open(context: Context, task: Record, made: list[tuple[Path, str | None]]) -
         made.append((folder, branch))
         checkouts.run("worktree", "add", "--quiet", "-b", branch, str(folder), start)
         changes |= {"start": start, "test": None, "review": None, "merged": None}
+    open_lane_work(context, checkouts, folder, base, branch)
     edit_record(context, task, None, changes)
     return folder
 

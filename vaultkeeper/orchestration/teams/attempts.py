@@ -1,28 +1,26 @@
 """What a step has changed over all its attempts, so that a repeat cannot pass off an earlier change as none."""
 
 import json
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.changed_files import ChangedFiles
 from vaultkeeper.environments.file_copies import Original
+from vaultkeeper.environments.open_work import Start
 from vaultkeeper.environments.project_files import Names, ProjectFiles, audience_of_caller
-from vaultkeeper.errors import ContinuumError, InvalidInput
-from vaultkeeper.orchestration.teams.copies import keep_copies_hidden
-from vaultkeeper.orchestration.teams.ignored_files import ignored_among, ignored_files, watched_ignored_files
+from vaultkeeper.errors import InvalidInput
+from vaultkeeper.orchestration.teams.copies import hidden_documents, start_of_run, untracked_originals
+from vaultkeeper.orchestration.teams.ignored_files import ignored_among, watched_ignored_files
 from vaultkeeper.orchestration.teams.runners import state_of
 from vaultkeeper.store.context import Context
 from vaultkeeper.system import git, work_tree
 from vaultkeeper.system.files import write_atomically
-from vaultkeeper.vault.audience import Audience, can_state_audience
+from vaultkeeper.vault.audience import Audience
 from vaultkeeper.vault.location import has_dot_name
 
 _MOST_FILES = 100
 _FILE_BYTES = 20_000
-_SLACK_SECONDS = 2  # a file system's clock may be that coarse
 
 
 def attempts_file(settings: Settings, workflow_id: str, task: str) -> Path:
@@ -59,76 +57,38 @@ class Attempts:
                 self._originals = [Original(*row) for row in later[1]]
         except (OSError, ValueError):
             self._start = git.bookmark(place.checkout)
-        if self._begun.exists():
-            saved = self._saved_since(self._begun.stat().st_mtime)
+        if self._begun.exists():  # the last attempt never ended, so only the files' times tell what it did
+            begun, ignored = self._begun.stat().st_mtime, watched_ignored_files(context)
+            saved = work_tree.saved_since(place.checkout, place.notes_folder, begun, ignored)
             self.changed, self.strays = sorted({*self.changed, *saved}), saved
-
-    def _saved_since(self, begun: float) -> list[str]:
-        """Of an attempt that never ended, only the files' times tell what it did."""
-        ignored = watched_ignored_files(self._context)
-        return work_tree.saved_since(self._checkout, self._place.notes_folder, begun, ignored)
 
     def begin(self) -> None:
         """Record that an attempt starts now."""
         with suppress(InvalidInput):  # of too many files to watch, no agent gets to change any
-            self._note_hidden_documents()
+            self._hidden_at_start = hidden_documents(self._context)
+            self._note_hidden(self._hidden_at_start)
             self._note_originals()
         self.add(self.changed, self.strays)
         write_atomically(self._begun, b"")
 
-    def _note_hidden_documents(self) -> None:
-        """An attempt may delete one, or its mark, and git may have no version of it."""
-        paths = work_tree.project_files(self._checkout, self._place.notes_folder)
-        audiences = ProjectFiles(self._place, self._state).audiences(list(filter(can_state_audience, paths)))
-        self._hidden_at_start = {path: audience for path, audience in audiences.items() if audience < Audience.EVERYONE}
-        self._note_hidden(audiences)
+    def start_of_run(self) -> Start:
+        """Return how the attempt's agent, or its reviewer, finds the workspace."""
+        return start_of_run(self._context, self._start, self._hidden_at_start, self._originals)
 
     def _note_hidden(self, audiences: dict[str, Audience]) -> None:
         self._hidden_before |= {path: audience for path, audience in audiences.items() if audience < Audience.EVERYONE}
 
     def _note_originals(self) -> None:
-        """An attempt may move a hidden file that git does not track."""
-        paths = {*work_tree.project_files(self._checkout, None), *ignored_files(self._context)}
-        untracked = paths.difference(git.tracked_files(self._checkout, ["."]))
-        self._originals += [each for each in self._files().originals(untracked) if each not in self._originals]
+        untracked = untracked_originals(self._context, self._files())
+        self._originals += [each for each in untracked if each not in self._originals]
 
     def add(self, changed: list[str], strays: list[str]) -> None:
         """Record an attempt."""
         self.changed, self.strays = sorted({*self.changed, *changed}), strays
-        self._keep_copies_hidden(changed)
         self._note_hidden(self._files().audiences(changed))
         record = [self._start, self.changed, strays, self._hidden_before, self._originals]
         write_atomically(self._file, json.dumps(record).encode())
         self._begun.unlink(missing_ok=True)
-
-    @contextmanager
-    def even_if_cut_short(self) -> Iterator[None]:
-        """Run an agent, and keep hidden what it has moved or copied though that ends in an error or a signal."""
-        begun = time.time() - _SLACK_SECONDS
-        try:
-            yield
-        except BaseException:
-            with suppress(ContinuumError):
-                self._keep_copies_hidden(self._saved_since(begun))
-            raise
-
-    def break_off(self) -> None:
-        """Keep hidden what an attempt has moved or copied whose runner was killed."""
-        if self._begun.exists():
-            self._keep_copies_hidden(self.changed)
-
-    def _keep_copies_hidden(self, changed: list[str]) -> None:
-        """It goes by how the step found the files, since the user may have taken out a mark that a commit still has."""
-        files = ChangedFiles(
-            self._place,
-            self._state,
-            since=self._start,
-            tip=None,
-            worktree=self._checkout,
-            earlier=self._hidden_at_start,
-            noted=self._originals,
-        )
-        keep_copies_hidden(self._context, files, files.exposed(changed), self._checkout)
 
     def names(self, paths: list[str], reader: Audience) -> Names:
         """Divide some changed files for a reader."""

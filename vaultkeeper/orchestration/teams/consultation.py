@@ -6,12 +6,14 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from vaultkeeper.briefing.summary import BriefingOptions, brief
+from vaultkeeper.environments.open_work import Start
 from vaultkeeper.environments.project_files import ProjectFiles
 from vaultkeeper.errors import ModelUnavailable
 from vaultkeeper.orchestration.runs import launch
 from vaultkeeper.orchestration.runs.launch import Launch
 from vaultkeeper.orchestration.runs.output_log import OutputLog
 from vaultkeeper.orchestration.runs.records import Run, under_way
+from vaultkeeper.orchestration.teams.copies import at_work
 from vaultkeeper.orchestration.teams.ignored_files import watched_ignored_files
 from vaultkeeper.orchestration.teams.teams import Runner, provider_name, runner_of
 from vaultkeeper.providers.chat import chat_model
@@ -39,9 +41,18 @@ class Consulted(NamedTuple):
 
 
 def consult(
-    context: Context, asked: Launch, *, shown: list[str], files: ProjectFiles | None = None, schema: object = None
+    context: Context,
+    asked: Launch,
+    *,
+    shown: list[str],
+    start: Callable[[], Start],
+    files: ProjectFiles | None = None,
+    schema: object = None,
 ) -> Consulted:
-    """Give a request to an agent, or to a provider along with the `shown` files, which it could not read itself."""
+    """Give a request to an agent, or to a provider along with the `shown` files, which it could not read itself.
+
+    `start` tells how an agent finds the workspace.
+    """
     if runner_of(context.settings, asked.agent) is Runner.PROVIDER:
         files = files or ProjectFiles(context.place(), context.settings.state)
         return Consulted(_ask(launch.as_agent(context, provider_name(asked.agent)), asked, shown, files, schema), [])
@@ -54,7 +65,8 @@ def consult(
         return work_tree.contents_of_ignored(place.checkout, paths)
 
     ignored_before = ignored_now()
-    run = launch.run_agent(context, asked)
+    with at_work(context, start()):
+        run = launch.run_agent(context, asked)
     changed = work_tree.differences(before, work_tree.contents_of(place.checkout, own, before))
     changed += work_tree.differences(ignored_before, ignored_now())
     # Committing someone's unfinished work changes no file, and is no less of a liberty.

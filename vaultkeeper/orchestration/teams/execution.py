@@ -203,8 +203,8 @@ def _take_step(context: Context, workflow: Workflow, step: Step) -> Workflow:
         attempts.begin()
         packet = _packet(theirs, workflow, step, allowed, attempts)
         asked = Launch(step.who, "step", packet, "compact", task=step.task, edit=edits, is_unwanted=watch.is_unwanted)
-        with attempts.even_if_cut_short():
-            done = consult(context, asked, shown=workflow.paths, files=attempts.project_files())
+        files = attempts.project_files()
+        done = consult(context, asked, shown=workflow.paths, start=attempts.start_of_run, files=files)
         _judge(step, done, allowed + _by_products(context, workflow), attempts, watch)
         if workflow.mode == Mode.SUPERVISOR and not _waits_for_user(context, workflow):
             _review(context, workflow, step, done.run, attempts, watch)
@@ -294,8 +294,7 @@ def _review(context: Context, workflow: Workflow, step: Step, done: Run, attempt
         f"It changed: {files}\n\n{redacted(difference)[:_DIFF_CHARACTERS]}{cut}"
     )
     asked = Launch(planner, "step", request, "compact", reviewed=step.task, is_unwanted=watch.is_unwanted)
-    with attempts.even_if_cut_short():
-        run, changed = consult(context, asked, shown=names.shown)
+    run, changed = consult(context, asked, shown=names.shown, start=attempts.start_of_run)
     by_products = _by_products(context, workflow)
     if strays := [path for path in changed if not is_within(path, by_products)]:
         attempts.add(strays, strays)

@@ -17,7 +17,7 @@ from vaultkeeper.memory.model_text import plain
 from vaultkeeper.orchestration.runs.launch import Launch
 from vaultkeeper.orchestration.runs.records import last_words
 from vaultkeeper.orchestration.teams.consultation import consult
-from vaultkeeper.orchestration.teams.copies import keep_copies_hidden
+from vaultkeeper.orchestration.teams.copies import start_of_only_run
 from vaultkeeper.orchestration.teams.teams import Runner, Team, route, runner_of, set_team, team_named
 from vaultkeeper.orchestration.teams.workflows import (
     Mode,
@@ -145,10 +145,9 @@ def _planned_by(context: Context, planner: str, executor: str, goal: str, scope:
         asked = Launch(planner, "step", request + again, "compact")
         place = context.place()
         start = git.bookmark(place.checkout)
-        run, changed = consult(context, asked, shown=scope, schema=_SCHEMA)
+        run, changed = consult(context, asked, shown=scope, start=lambda: start_of_only_run(context), schema=_SCHEMA)
         if changed:
             files = ChangedFiles(place, context.settings.state, since=start, tip=None, worktree=place.checkout)
-            keep_copies_hidden(context, files, files.exposed(changed), place.checkout)
             listed = files.names(changed, audience_of_caller(context.settings)).in_words()
             raise WorkflowStopped(f"These files changed while {planner} was only to plan, and are left so: {listed}.")
         if run.exit_status:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vaultkeeper.errors import Busy, ContinuumError, InvalidInput, NotFound
 from vaultkeeper.orchestration.teams import runners
-from vaultkeeper.orchestration.teams.attempts import Attempts, attempts_file
+from vaultkeeper.orchestration.teams.copies import finish_abandoned_work
 from vaultkeeper.orchestration.teams.results import with_results
 from vaultkeeper.orchestration.teams.workflows import (
     Mode,
@@ -48,6 +48,7 @@ def cancel(context: Context, reference: str) -> Workflow:
     if _runs_elsewhere(context, workflow):
         context.reporter.warn(f"{workflow.id} is not being run on this machine. Its agent ends once this has synced.")
     runners.stop_runners(context.settings, [workflow.id], f"{context.settings.acting} cancelled it")
+    finish_abandoned_work(context)
     with context.writer.locked():
         workflow = workflow_named(context, workflow.id)
         if workflow.status == "completed":
@@ -66,13 +67,12 @@ def cancel(context: Context, reference: str) -> Workflow:
 
 def clear_up(context: Context, workflow_id: str) -> Workflow:
     """Do what a runner that was killed could not. The caller is the only runner now."""
+    finish_abandoned_work(context)
     workflow = workflow_named(context, workflow_id)
     if workflow.status == "running" and not workflow.unfinished:
         return note_event(context, workflow, "Stopped: the process that ran it was killed.", {"status": "stopped"})
     if workflow.status == "running":
         step = workflow.unfinished[0]
-        with suppress(InvalidInput):  # of too many files to watch, no agent gets to change any
-            Attempts(attempts_file(context.settings, workflow.id, step.task), context).break_off()
         halt_step(context, workflow, step, f"Stopped at {step.label}: the process that ran it was killed.")
     return workflow_named(context, workflow_id)
 
