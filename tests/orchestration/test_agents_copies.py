@@ -212,6 +212,16 @@ def test_it_is_not_recalled_after_the_runner_was_killed(agent):
     assert not is_found("okapi")
 
 
+def test_nor_if_the_project_is_moved_then(project, agent, monkeypatch):
+    with step_at_work(agent, MOVE):
+        pass
+    environment = data("env", "list")[0]["name"]
+    monkeypatch.chdir(project.parent)
+    monkeypatch.chdir(project.rename(project.with_name("moved")))
+    continuum("env", "bind", "--env", environment, "--as", project.name)
+    assert not is_found("okapi")
+
+
 @pytest.mark.parametrize("command", ["stop", "cancel"])
 def test_clearing_up_after_a_killed_runner_ends_the_watch(memory, agent, home, command):
     with step_at_work(agent, MOVE):

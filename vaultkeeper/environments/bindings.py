@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from vaultkeeper.advice import Advice, Argument
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.hand_folders import make_hand_folders
+from vaultkeeper.environments.open_work import move_open_work
 from vaultkeeper.environments.places import Place, find_binding, is_too_wide, locate, online_vault, repository_root
 from vaultkeeper.environments.registry import (
     Binding,
@@ -20,6 +21,7 @@ from vaultkeeper.environments.registry import (
 from vaultkeeper.environments.sharing import projects_named_in, remotes_of
 from vaultkeeper.errors import CannotBind, ContinuumError, InvalidInput, NotFound
 from vaultkeeper.system import git
+from vaultkeeper.system.files import writing_to
 from vaultkeeper.vault.marker import read_marker
 from vaultkeeper.vault.names import checked_name
 from vaultkeeper.vault.text import caseless
@@ -136,7 +138,7 @@ def bind(settings: Settings, writer: "Writer", start: Path, name: str, project: 
         if not binding and is_too_wide(root):
             raise CannotBind(f"{root} is your home folder or above it.", "Run this in a project's folder.")
         if project or not binding:
-            _forget_gone_project(registry, environment, project or folder_name(root))
+            _replace_gone_project(settings, registry, environment, project or folder_name(root), root)
             own_name = checked_name(project) if project else None
             registry.bindings[root] = new_binding(registry, root, environment, own_name)
             save_registry(settings, registry)
@@ -165,10 +167,14 @@ def _environment_called(registry: Registry, name: str) -> Environment:
     raise NotFound(f"No environment is called {name!r}.", remedy)
 
 
-def _forget_gone_project(registry: Registry, environment: Environment, project: str) -> None:
-    """Drop the bindings of a project's name whose folders have gone."""
+def _replace_gone_project(
+    settings: Settings, registry: Registry, environment: Environment, project: str, root: Path
+) -> None:
+    """Drop the bindings of a project's name whose folders have gone. It is at `root` now."""
     for binding in registry.projects_of(environment):
         if binding.project.lower() == project.lower() and not binding.root.is_dir():
+            with writing_to(settings.state):
+                move_open_work(settings, binding.root, root)
             del registry.bindings[binding.root]
 
 

@@ -148,6 +148,15 @@ def open_work(settings: Settings) -> list[Work]:
     return found
 
 
+def move_open_work(settings: Settings, old: Path, new: Path) -> None:
+    """Have the work that a killed runner left open follow a project that has moved. Raises OSError."""
+    from vaultkeeper.system.files import write_atomically
+
+    for work in open_work(settings):
+        if work.checkout == old:
+            write_atomically(work.folder / _CHECKOUT, os.fsencode(new))
+
+
 def _unreadable(folder: Path, error: Exception) -> InvalidSettings:
     return InvalidSettings(
         f"Cannot tell whether an agent has copied a hidden file, because {folder} cannot be read: {error}.",

@@ -10,7 +10,7 @@ from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.reporting import Reporter
 from vaultkeeper.system.forked import Forked, can_gain_by_forking
 from vaultkeeper.system.locks import times_locked
-from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.location import Vault, has_open_work
 
 _Found = tuple[tuple[str, int], list[str], list[str], list[tuple[str, int, float]]]
 """A version of the index and the changes since, as plain values that a copy of the process can send."""
@@ -37,8 +37,11 @@ class CommandCache(Cache):
         self._scanned: dict[Vault, _Scanned] = {}
 
     def expect(self, vault: Vault, part: Part) -> None:
-        """Start the scan in a copy of this process, where that pays. Call it only where `Forked` is safe."""
-        if can_gain_by_forking():
+        """Start the scan in a copy of this process, where that pays. Call it only where `Forked` is safe.
+
+        While an agent is at work, the read must first note that: it may have ended by the time of the check.
+        """
+        if can_gain_by_forking() and not has_open_work(self._settings.state):
             with suppress(OSError):
                 self._started[vault] = part, Forked(lambda: self._scan(vault, part)), self._writes()
 

@@ -65,7 +65,7 @@ def take_turn(settings: Settings, cache: Cache, vaults: Sequence[Vault]) -> bool
             stack.enter_context(locked(settings.state / "embedding.lock", patience=0))
         embedder = current_embedder(settings)
         store = stack.enter_context(open_store(settings, embedder))
-        backlog = read_backlog(cache, vaults, embedder, store, Silent())
+        backlog = read_backlog(settings, cache, vaults, embedder, store, Silent())
         is_local = settings.embeddings and settings.embeddings.provider is Provider.LOCAL
         if is_local and len(backlog.waiting) > _MOST_WITHOUT_A_CHILD:
             finished = _embed_in_child(settings, backlog.waiting)

@@ -99,7 +99,7 @@ def fetch_and_refresh(context: Context) -> None:
     embedder, vaults = current_embedder(context.settings), context.vaults_and_sources(context.place())
     with open_store(context.settings, embedder) as store:
         # The index is let go of before the slow part, so that no read waits for it.
-        backlog = read_backlog(context.cache, vaults, embedder, store, context.reporter)
+        backlog = read_backlog(context.settings, context.cache, vaults, embedder, store, context.reporter)
         embed_notes(embedder, store, backlog.waiting, context.reporter)
         backlog.prune(store)
 

@@ -32,7 +32,7 @@ from vaultkeeper.store.outdated_conversations import ConversationsOutdated, left
 from vaultkeeper.store.store import Store
 from vaultkeeper.system.files import make_private_folders, writing_to
 from vaultkeeper.vault.exclusions import is_excluded, is_file_excluded
-from vaultkeeper.vault.location import Vault, open_work_folder
+from vaultkeeper.vault.location import Vault, has_open_work
 from vaultkeeper.vault.note import Scope
 
 if TYPE_CHECKING:
@@ -144,7 +144,7 @@ class Context:
 
     def _copy_check(self, part: Part, sources: Sequence[Vault]) -> "CopyCheck | None":
         """Return what a read of the user's files needs while an agent is at work. Mostly none is."""
-        if (part is Part.OWN and not sources) or not os.path.exists(open_work_folder(self.settings.state)):
+        if (part is Part.OWN and not sources) or not has_open_work(self.settings.state):
             return None
         from vaultkeeper.store.agents_copies import CopyCheck
 

@@ -38,6 +38,11 @@ def open_work_folder(state: Path) -> str:
     return os.path.join(state, "at-work")
 
 
+def has_open_work(state: Path) -> bool:
+    """Tell whether it does."""
+    return os.path.exists(open_work_folder(state))
+
+
 def state_of_ignored(state: Path) -> Path:
     """Return what stands for the state folder in the records of what a `.gitignore` keeps from sync."""
     return state / "ignored"
