@@ -222,7 +222,7 @@ def test_no_read_names_a_handoffs_file_that_was_hidden_later(project, vault, as_
     handoff = data("handoff", "--task", "Tidy", "--next-step", "Test")["id"]
     write(vault, "Desk.md", f"![[{handoff}]]\n")
     write(project, "docs/Lemur.md", PRIVATE)
-    reads = [("show", handoff), ("show", "Desk"), ("handoff", "show"), ("recall", "src api")]
+    reads = [("show", handoff), ("show", "Desk"), ("handoff", "show")]
     answers = [as_agent(*words) for words in reads]
     assert ["src/api.py" in answer for answer in answers] == [True] * len(reads)
     assert "Lemur" not in "".join(answers)

@@ -7,15 +7,12 @@ from tests.support import continuum, data, write
 PRIVATE = "---\nprivate: true\n---\nThe offer is four million.\n"
 
 
-@pytest.mark.parametrize("question", ["Lemur", '"docs/Lemur.md"'])
-def test_a_handoff_is_not_found_by_the_name_of_a_hidden_file(memory, agent, project, question):
+@pytest.mark.parametrize("question", ["{}", '"{}"', "handoff {}", "tidy {}", "tidy -{}", "type:handoff {}"])
+def test_a_search_does_not_tell_the_name_of_a_file_that_a_handoff_lists(memory, agent, project, question):
     write(project, "docs/Lemur.md", "Plain.\n")
-    write(project, "docs/api.py", "two\n")
-    handoff = data("handoff", "--task", "Tidy", "--next-step", "Test")["id"]
-    assert handoff in [hit.id for hit in memory.recall(question)]
+    data("handoff", "--task", "Tidy", "--next-step", "Test")
     write(project, "docs/Lemur.md", PRIVATE)
-    assert memory.recall(question) == []
-    assert handoff in [hit.id for hit in memory.recall("api")]
+    assert memory.recall(question.format("Lemur")) == memory.recall(question.format("Zebra"))
 
 
 @pytest.mark.parametrize(
@@ -23,9 +20,9 @@ def test_a_handoff_is_not_found_by_the_name_of_a_hidden_file(memory, agent, proj
     [
         "Done by otter in run R-abcdefgh. Changed: src/api.py, docs/Lemur.md.",
         "Done by otter in run R-abcdefgh. Changed: src/api.py, docs/Lemur.md and 3 more.",
-        "Stopped: these files changed and were not allowed to: src/api.py (and, as allowed: docs/Lemur.md); see run R",
+        "otter: these files changed and were not allowed to: src/api.py (and, as allowed: docs/Lemur.md); see run R",
         "Stopped: otter failed with exit status 1, having changed src/api.py, docs/Lemur.md; see `continuum logs R`.",
-        "Carrying on although the last attempt changed src/api.py, docs/Lemur.md without leave.",
+        "otter: Carrying on although the last attempt changed src/api.py, docs/Lemur.md without leave.",
     ],
 )
 def test_what_a_step_of_version_0_2_0_listed_is_masked(memory, agent, project, vault, line):
@@ -33,6 +30,7 @@ def test_what_a_step_of_version_0_2_0_listed_is_masked(memory, agent, project, v
     write(vault, "Continuum/Workflows/Tidy (W-abcdefgh).md", f"## Timeline\n- 2026-01-01 10:00 {line}\n")
     write(vault, "Continuum/Tasks/Step (T-abcdefgh).md", f"## Outcome\n{line}\n")
     reads = [("show", "W-abcdefgh"), ("workflow", "show", "W-abcdefgh"), ("task", "show", "T-abcdefgh")]
-    answers = [continuum(*words).stdout for words in (*reads, ("recall", "api"))]
-    assert ["src/api.py" in answer for answer in answers] == [True] * len(answers)
+    answers = [continuum(*words).stdout for words in (*reads, ("recall", "otter"))]
+    assert ["otter" in answer for answer in answers] == [True] * len(answers)
+    assert ["src/api.py" in answer for answer in answers[:3]] == [True] * 3
     assert "Lemur" not in "".join(answers)

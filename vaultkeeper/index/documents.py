@@ -11,6 +11,7 @@ from vaultkeeper.index.words import words
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.body import HINT
 from vaultkeeper.vault.dates import DateMention
+from vaultkeeper.vault.file_lists import without_file_lists
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.parsing import ParsedNote
 from vaultkeeper.vault.plugin_data import PLUGIN_PROPERTIES
@@ -90,6 +91,7 @@ def to_document(parsed: ParsedNote) -> Document:
     left_out = _BOOKKEEPING if is_record else _NOT_CONTENT
     properties = parsed.header.properties.texts if parsed.header.lines else {}
     body, headings = parsed.body, [heading.text for heading in parsed.markup.headings]
+    body = without_file_lists(parsed.note.type, body)
     if parsed.note.type is NoteType.TASK:
         body = HINT.sub("", body)
     elif parsed.note.type is NoteType.KNOWLEDGE:

@@ -20,7 +20,9 @@ from vaultkeeper.reporting import Reporter
 from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.vault.audience import audience_of_model
 from vaultkeeper.vault.end_labels import without_end_label
+from vaultkeeper.vault.file_lists import without_file_lists
 from vaultkeeper.vault.location import Vault
+from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.readable import readable_text
 from vaultkeeper.vault.renderings import read_as_note
 from vaultkeeper.vault.scan import Unreadable
@@ -53,8 +55,13 @@ class Waiting(NamedTuple):
     hash: str
     header_lines: int
     own: bool
-    is_knowledge: bool
+    type: NoteType
     hidden_keys: frozenset[str]
+
+    @property
+    def is_knowledge(self) -> bool:
+        """Whether it is one of the environment's memories."""
+        return self.own and self.type is NoteType.KNOWLEDGE
 
 
 def keys_to_embed(embedder: Embedder, snapshot: Snapshot) -> dict[int, str]:
@@ -87,8 +94,8 @@ def waiting_notes(
     statement = f"""WITH waiting AS (
             SELECT *, coalesce(substr(path, 1, length(?1)) = ?1, 0) AS own FROM notes
             WHERE doc IN (SELECT value FROM json_each(?2)))
-        SELECT modified, {NOTE_KEY}, path, title, hash, header_lines, own, own AND type = 'knowledge' AS is_knowledge
-        FROM waiting ORDER BY is_knowledge DESC, own DESC, modified DESC, doc LIMIT coalesce(?3, -1)"""
+        SELECT modified, {NOTE_KEY}, path, title, hash, header_lines, own, type
+        FROM waiting ORDER BY own AND type = 'knowledge' DESC, own DESC, modified DESC, doc LIMIT coalesce(?3, -1)"""
     ranked = []
     for snapshot in snapshots:
         docs = _waiting_docs(embedder, store, snapshot, among, with_long=with_long)
@@ -96,9 +103,9 @@ def waiting_notes(
             continue
         hidden = snapshot.keys_hidden_from(audience_of_model(on_this_machine=embedder.on_this_machine))
         rows = snapshot.db.execute(statement, (snapshot.vault.own, json.dumps(list(docs)), most))
-        for modified, key, path, title, hash_, lines, own, is_knowledge in rows:
-            waiting = Waiting(snapshot.vault, key, path, title, hash_, lines, bool(own), bool(is_knowledge), hidden)
-            ranked.append((not is_knowledge, not own, -modified, waiting))
+        for modified, key, path, title, hash_, lines, own, type_ in rows:
+            waiting = Waiting(snapshot.vault, key, path, title, hash_, lines, bool(own), NoteType(type_), hidden)
+            ranked.append((not waiting.is_knowledge, not own, -modified, waiting))
     return [note for *_, note in sorted(ranked, key=lambda item: item[:3])][:most]
 
 
@@ -254,7 +261,7 @@ def _passages_of(note: Waiting, embedder: Embedder) -> list[tuple[int, str]] | N
     if note.is_knowledge:
         skipped = lines_before_statement(whole, note.header_lines, note.path)
     text = "".join(whole.split("\n", skipped)[skipped:])
-    passages = list(_cut(without_end_label(text), skipped + 1))
+    passages = list(_cut(without_end_label(without_file_lists(note.type, text)), skipped + 1))
     if not passages or not passages[0][1].startswith(title.rstrip("…")):
         passages.append((note.header_lines + 1, title))
     if cues := read_header(whole).properties.all("cues"):

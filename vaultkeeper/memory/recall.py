@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from vaultkeeper.environments.places import Place
 from vaultkeeper.errors import InvalidInput, NotFound
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
-from vaultkeeper.memory.listing_hits import without_hidden_files
 from vaultkeeper.memory.model_reads import explain_empty_answer, read_with_model
 from vaultkeeper.memory.preloading import FOR_A_SEARCH, preload
 from vaultkeeper.memory.questions import read_question
@@ -156,7 +155,6 @@ class _Recall(NamedTuple):
             preload(self.context.cache, FOR_A_SEARCH)
         with git.one_status():
             hits = read_with_model(self.context, text, self._search, extent, mode, self.sources)
-        hits = without_hidden_files(self.context, self.question.text if self.question else "", hits)
         if not hits and text:
             explain_empty_answer(self.context, mode)
         if self.options.budget:

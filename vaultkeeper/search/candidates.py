@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
 from vaultkeeper.index.words import unaccented
-from vaultkeeper.search.note_text import read_note_text
+from vaultkeeper.search.note_text import read_searched_text
 from vaultkeeper.search.query import Phrase
 from vaultkeeper.search.ranking import Ranker
 
@@ -80,7 +80,7 @@ class Candidates(NamedTuple):
             return False
         if not self.phrases:
             return True
-        read = read_note_text(self.snapshots[number].notes_among([doc])[0])
+        read = read_searched_text(self.snapshots[number].notes_among([doc])[0])
         if not read:
             return False
         indexed, text = read

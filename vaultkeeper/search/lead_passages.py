@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from vaultkeeper.index.snapshot import IndexedNote
 from vaultkeeper.index.words import words
 from vaultkeeper.search.hits import Lead
-from vaultkeeper.search.note_text import lines_to_skip, read_note_text
+from vaultkeeper.search.note_text import lines_to_skip, read_searched_text
 from vaultkeeper.search.passages import Passage, PassageFinder
 from vaultkeeper.search.query import Query
 from vaultkeeper.search.terms import Term
@@ -34,7 +34,7 @@ def lead_to(indexed: IndexedNote, query: Query, terms: list[Term], *, heading: s
 
     Its passage is under the `heading` that the link names, or else the best for some `terms`.
     """
-    read = read_note_text(indexed)
+    read = read_searched_text(indexed)
     if read is None:
         return None
     indexed, text = read
@@ -50,7 +50,7 @@ def lead_to(indexed: IndexedNote, query: Query, terms: list[Term], *, heading: s
 
 def asked_properties(indexed: IndexedNote, query: Query) -> list[str]:
     """Read a note, and return the properties that a question asks for, each as `key: value`."""
-    read = read_note_text(indexed)
+    read = read_searched_text(indexed)
     if read is None:
         return []
     return [text for _, text in _telling_properties(*read, query, has_answer=True)]

@@ -9,7 +9,7 @@ from vaultkeeper.index.languages import ENGLISH
 from vaultkeeper.index.snapshot import Snapshot
 from vaultkeeper.index.words import unaccented, words
 from vaultkeeper.search.forms import Vocabulary
-from vaultkeeper.search.note_text import read_note_text
+from vaultkeeper.search.note_text import read_searched_text
 from vaultkeeper.search.query import as_phrase
 from vaultkeeper.search.terms import Occurrences
 
@@ -60,6 +60,6 @@ def _with_every_word(snapshot: Snapshot, text: str) -> set[int]:
 
 def _matching(snapshot: Snapshot, docs: Iterable[int], pattern: re.Pattern[str]) -> Iterator[int]:
     for doc in docs:
-        for indexed, text in filter(None, map(read_note_text, snapshot.notes_where("doc = ?", (doc,)))):
+        for indexed, text in filter(None, map(read_searched_text, snapshot.notes_where("doc = ?", (doc,)))):
             if pattern.search(unaccented(f"{indexed.note.title}\n{text}")):
                 yield doc

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from vaultkeeper.index.snapshot import IndexedNote
 from vaultkeeper.vault.audience import Audience, own_audience
+from vaultkeeper.vault.file_lists import without_file_lists
 from vaultkeeper.vault.note import NoteType
 from vaultkeeper.vault.readable import readable_note, readable_text
 from vaultkeeper.vault.renderings import read_as_note
@@ -31,6 +32,15 @@ def read_note_text(indexed: IndexedNote) -> tuple[IndexedNote, str] | None:
         return None
     parsed = with_masks(indexed, parsed)
     return indexed._replace(note=parsed.note, header_lines=parsed.header.lines), parsed.text
+
+
+def read_searched_text(indexed: IndexedNote) -> tuple[IndexedNote, str] | None:
+    """Do the same for a search, which takes no list of a project's files."""
+    read = read_note_text(indexed)
+    if read is None:
+        return None
+    indexed, text = read
+    return indexed, without_file_lists(indexed.note.type, text)
 
 
 def read_unmasked(indexed: IndexedNote) -> "ParsedNote | None":

@@ -14,7 +14,7 @@ from vaultkeeper.search.evidence import MEMORY_FACTOR, Evidence, Scales
 from vaultkeeper.search.filters import Filter
 from vaultkeeper.search.hits import Explanation, Hit, obsidian_uri
 from vaultkeeper.search.listing import newest_first
-from vaultkeeper.search.note_text import lines_to_skip, read_note_text
+from vaultkeeper.search.note_text import lines_to_skip, read_searched_text
 from vaultkeeper.search.passages import Passage, PassageFinder
 from vaultkeeper.search.query import Phrase, Query
 from vaultkeeper.search.ranking import Ranker
@@ -93,7 +93,7 @@ def unranked(snapshots: list[Snapshot], query: Query, request: Request) -> list[
         entries += snapshot.notes_among(docs)
     entries.sort(key=newest_first)
     finder = PassageFinder(query, [])
-    still_there = filter(None, map(read_note_text, entries))
+    still_there = filter(None, map(read_searched_text, entries))
     hits = []
     for indexed, text in islice(still_there, request.limit):
         hits.append(_hit(indexed, text, finder.best(text, lines_to_skip(indexed, text)), 1, None, request))
@@ -209,7 +209,7 @@ class _Search:
 
     def _read(self, candidate: Candidate, entry: IndexedNote) -> _Read | None:
         """Read a candidate. Returns None if it has gone, or is the note to leave out."""
-        read = read_note_text(entry)
+        read = read_searched_text(entry)
         if not read:
             return None
         indexed, text = read

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from itertools import accumulate
 
 from vaultkeeper.index.snapshot import IndexedNote, Snapshot
-from vaultkeeper.search.note_text import read_note_text
+from vaultkeeper.search.note_text import read_searched_text
 from vaultkeeper.vault.renderings import read_as_note
 from vaultkeeper.vault.scan import Unreadable
 from vaultkeeper.vault.text import decode
@@ -47,7 +47,7 @@ def count_signs(snapshot: Snapshot, signs: str) -> dict[int, int]:
 
 def _masked_texts(snapshot: Snapshot, docs: list[int]) -> Iterator[tuple[IndexedNote, str]]:
     """Masks are slow, so they are made only to confirm what a note's own text has."""
-    return filter(None, map(read_note_text, snapshot.notes_among(docs)))
+    return filter(None, map(read_searched_text, snapshot.notes_among(docs)))
 
 
 def _text_of(snapshot: Snapshot, path: str) -> str:

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from vaultkeeper.errors import NeedsConfirmation
 from vaultkeeper.store.context import Context
-from vaultkeeper.store.listed_files import hidden_among, listed_in, may_list_files
+from vaultkeeper.store.listed_files import hidden_among
 from vaultkeeper.sync.attachments import linked_by_shared_notes, targets_of, used_only_in_hiding
 from vaultkeeper.sync.audiences import judge
 from vaultkeeper.sync.clone import Clone
@@ -22,6 +22,7 @@ from vaultkeeper.sync.waiting import read_waiting
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.audience import Audience, standing_of
 from vaultkeeper.vault.conflicts import FOLDER
+from vaultkeeper.vault.file_lists import listed_in, may_list_files
 from vaultkeeper.vault.location import MARKER
 from vaultkeeper.vault.marker import marker_in
 from vaultkeeper.vault.parsing import parse_note
