@@ -195,6 +195,7 @@ def test_a_note_that_only_a_worktree_has_counts_everywhere(memory, agent, projec
 )
 def test_excluded_dependencies_and_builds_are_nobodys_notes(memory, agent, project, folder, is_tracked, counts):
     write(project, ".continuumignore", f"{folder}/\n")
+    write(project, "go.mod", "module shop\n")
     write(project, f"{folder}/pad/Usage.md", OFFER)
     if is_tracked:
         git(project, "add", "-A")
@@ -273,6 +274,72 @@ def test_one_line_of_it_is_enough_in_any_margin(memory, agent, project, printed)
     assert log_for_an_agent() == ["[hidden]"]
 
 
+@pytest.mark.parametrize(
+    ("printed", "is_hidden"),
+    [
+        ("{'name': 'Bob', 'salary': '80000'}", True),
+        ("Dana Lemur     90000", True),
+        ("The best paid is Dana Lemur, with a lot.", True),
+        ("The bad row is `Dana Lemur,90000` here", True),
+        ("Tests: passed", False),
+        ("The name is fine, and the salary too.", False),
+        ("?? pay.csv", False),
+    ],
+)
+def test_its_values_count_in_any_layout_and_one_everyday_word_does_not(memory, agent, project, printed, is_hidden):
+    write(project, ".continuumignore", "*.csv\n")
+    write(project, "pay.csv", f"{TABLE}passed\n")
+    agent.will(printing(printed))
+    memory.runs.start("otter")
+    assert (log_for_an_agent() == ["[hidden]"]) == is_hidden
+    assert ("pay.csv, which is excluded" in continuum("logs", "last").stderr) == is_hidden
+
+
+@pytest.mark.parametrize(
+    ("command", "is_hidden"),
+    [
+        ("awk -F, '{s+=$2}END{print s}' Plans/pay", True),
+        ("cd Plans && wc pay", True),
+        ("wc Pl*/*", True),
+        ("grep Plans README.md", False),
+    ],
+)
+def test_a_run_whose_call_opens_an_excluded_file_may_retell_it(memory, agent, project, command, is_hidden):
+    write(project, ".continuumignore", "Plans/\n")
+    write(project, "Plans/pay", TABLE)
+    agent.will(printing(json.dumps({"item": {"command": command}})))
+    memory.runs.start("otter")
+    assert (log_for_an_agent() == ["[hidden]"]) == is_hidden
+
+
+def test_an_answer_after_a_call_that_opened_one_is_in_no_briefing_or_search(memory, project):
+    write(project, ".continuumignore", "Plans/\n")
+    write(project, "Plans/pay.json", TABLE)
+    events = {
+        "prompt": {"prompt": "Who earns most?"},
+        "post-tool": {"tool_name": "Read", "tool_input": {"file_path": str(project / "Plans/pay.json")}},
+        "stop": {"last_assistant_message": "The quokka does, by ten thousand."},
+        "session-end": {},
+    }
+    for name, event in events.items():
+        continuum("hook", name, "--host", "claude", input=json.dumps({"session_id": "s", "cwd": str(project), **event}))
+    as_agent = Continuum.open(agent="codex")
+    assert as_agent.recall("quokka") == []
+    assert "quokka" not in as_agent.summary("deep").text
+    (project / ".continuumignore").unlink()
+    assert len(as_agent.recall("quokka")) == 1
+
+
+@pytest.mark.parametrize(("folder", "counts"), [(".private", True), ("vendor", True), (".claude", False)])
+def test_a_note_counts_in_a_folder_that_no_tool_has_made(memory, agent, project, folder, counts):
+    write(project, ".gitignore", f"{folder}/\n")
+    write(project, ".continuumignore", "vendor/\n")
+    write(project, f"{folder}/Mine.md", OFFER)
+    agent.will(printing(OFFER))
+    memory.runs.start("otter")
+    assert (log_for_an_agent() == ["[hidden]"]) == counts
+
+
 @pytest.mark.parametrize(("rule", "is_hidden"), [(".pay", True), ("Plans/", False)])
 def test_a_dot_file_counts_if_a_rule_names_it(memory, agent, project, rule, is_hidden):
     write(project, ".continuumignore", f"{rule}\n")
@@ -308,7 +375,7 @@ def test_too_much_excluded_text_keeps_all_output_from_agents_and_says_so(memory,
     with write(project, "data/all.dat", TABLE * 1000).open("ab") as stream:
         stream.truncate(limits.EXCLUDED_TEXT_BYTES + 1)
     agent.will(printing("Done"))
-    assert "over 1,000 MB of text" in continuum("run", "otter").stderr
+    assert "over 200 MB of text" in continuum("run", "otter").stderr
     assert log_for_an_agent() == ["[hidden]"]
 
 
@@ -322,13 +389,17 @@ def test_too_much_excluded_text_keeps_all_output_from_agents_and_says_so(memory,
         ("Grün\\ plan.bin", "hidden note.md"),
         ("Gr\\u00fcn plan.bin", "hidden note.md"),
         ("Gr%C3%BCn%20plan.bin", "hidden note.md"),
-        ("the data model", "the data model"),
+        ("drwxr-xr-x 2 ada 10:00 yaks", "drwxr-xr-x 2 ada 10:00 hidden note.md"),
+        ("the yaks folder", "the hidden note.md folder"),
+        ("data/", "data/"),
+        ("Yakplans are for yaks, and response.yaks", "Yakplans are for yaks, and response.yaks"),
+        ("test_scan.bin old.scan.bin scan.bin.example", "test_scan.bin old.scan.bin scan.bin.example"),
     ],
 )
 def test_the_names_of_excluded_folders_and_other_files_are_masked(memory, agent, project, printed, shown):
     write(project, ".continuumignore", "docs/Yakplans/\n")
     write(project, "app.py", "data = 1\n")
-    for name in ("scan.bin", "data/Grün plan.bin"):
+    for name in ("yaks/scan.bin", "data/Grün plan.bin"):
         write(project, f"docs/Yakplans/{name}", "\0")
     git(project, "add", "-A")
     git(project, "commit", "-m", "Plans")

@@ -5,6 +5,7 @@ A name is one of these:
 - `(K-k3f9x2ab)`, an id that stood in a file's name;
 - `see Work/Plan.md`, a line up to the end of a path, whose start cannot be told without the disk;
 - `Work/Plan.md:`, the same where it stood as Continuum gives a path;
+- OPENED and then a word of a tool's call, which may be the path of any file or folder;
 - CHECKLIST.
 """
 
@@ -13,6 +14,8 @@ import re
 
 CHECKLIST = "checklist"
 """The name of the project's checklist, whose items are given with no id or path."""
+OPENED = "\n"
+"""No other name starts with this."""
 ENDED_RUN = "Run {id} (`continuum logs {id}` on its machine)"
 """How an automatic handoff names the run that left it. Stored handoffs have these words."""
 
@@ -20,32 +23,57 @@ ENDED_RUN = "Run {id} (`continuum logs {id}` on its machine)"
 _ID = r"-(?<=\b[A-Z]-)(?<!Purged \(.-)(?!(?<=\[\[.-).{8}\]\])[0-9a-z]{8}\b(\)\.md)?"
 # Nor does an automatic handoff show any words of the run that left it.
 _ENDED_RUN = re.escape(ENDED_RUN.format(id="ID")).replace("ID", r"R-\w{8}")
-_ENDING = r"(?i)\.(?:mdx?|markdown|txt|rst|canvas|pdf|[ct]sv|docx?|xlsx?|pptx?|od[tsp]|rtf|eml)\b"
+_ENDING = r"(?i)\.(?:mdx?|markdown|txt|rst|canvas|pdf)\b"
 _ITEM = r"(?m)^\W{0,4}\d+\. \[.\] "
 _AFTER_A_HIT = r":\d|#p"
 _PATH_CHARACTERS = 400
+_KEYS_OF_A_CALL = frozenset({"command", "cmd", "path", "file_path", "filePath", "absolute_path", "notebook_path"})
+_WORD_OF_A_CALL = r"""(?:cd )?(?:\\ |[^\s'"`;|&<>()=,])+"""
+_QUOTED = r"""'([^'\n]+)'|"([^"\n]+)\""""
+_MOST_WORDS_OF_A_CALL = 500
 
 
 def names_in(value: object) -> set[str]:
     """Return the names in all the texts of a JSON value."""
-    return {name for text in texts_in_json(value) for name in _names_in_text(text)}
-
-
-def texts_in_json(value: object) -> list[str]:
-    """Return the texts of a JSON value. A tool's result may be JSON again, inside a text."""
-    found = []
-    pending = [value]
-    while pending:
-        value = pending.pop()
-        if isinstance(value, dict):
-            pending += value.values()
-        elif isinstance(value, list):
-            pending += value
-        elif isinstance(value, str) and (inner := _json_in(value)):
-            pending.append(inner)
-        elif isinstance(value, str):
-            found.append(value)
+    found: set[str] = set()
+    for key, text in _texts_by_key(value):
+        found |= _names_in_text(text)
+        if key in _KEYS_OF_A_CALL:
+            found.update(OPENED + path for path in _paths_in_call(text))
     return found
+
+
+def texts_in_json(line: str) -> list[str]:
+    """Return the texts of a line that is JSON, or none."""
+    return [text for _, text in _texts_by_key(_json_in(line))]
+
+
+def _texts_by_key(value: object) -> list[tuple[str, str]]:
+    """Return each text with the nearest key above it. A tool's result may be JSON again, inside a text."""
+    found = []
+    pending = [("", value)]
+    while pending:
+        key, value = pending.pop()
+        if isinstance(value, dict):
+            pending += value.items()
+        elif isinstance(value, list):
+            pending += [(key, each) for each in value]
+        elif isinstance(value, str) and (inner := _json_in(value)):
+            pending.append((key, inner))
+        elif isinstance(value, str):
+            found.append((key, value))
+    return found
+
+
+def _paths_in_call(text: str) -> set[str]:
+    """Return what could be one in a command or an argument. A folder that it enters ends with a slash."""
+    paths = {text, *("".join(groups) for groups in re.findall(_QUOTED, text))}
+    for word in list(dict.fromkeys(re.findall(_WORD_OF_A_CALL, text)))[:_MOST_WORDS_OF_A_CALL]:
+        path = word.replace("\\ ", " ")
+        if path.startswith("cd "):
+            path = f"{path.removeprefix('cd ')}/"
+        paths.add(path)
+    return {path for path in paths if len(path) <= _PATH_CHARACTERS and path.isprintable()}
 
 
 def _json_in(text: str) -> object:

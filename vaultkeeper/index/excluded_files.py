@@ -1,31 +1,31 @@
 """This machine's record of the excluded files that are no notes, such as tables and code, and of excluded folders.
 
-No search reads them, but a run may print them. They can be large, so each is known by the hashes of whole lines.
+No search reads them, but a run may print them. They can be large, so each is known by the hashes of its pieces.
 """
 
 import hashlib
-import re
 import sqlite3
 import zlib
 from array import array
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from io import BufferedReader
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaultkeeper.errors import InvalidInput
-from vaultkeeper.hosts.named_notes import texts_in_json
+from vaultkeeper.index.text_pieces import Printed, lines_of, values_of
 from vaultkeeper.system.availability import open_to_read
 from vaultkeeper.system.placeholders import is_dataless
 from vaultkeeper.vault import limits
 from vaultkeeper.vault.audience import legible
+from vaultkeeper.vault.file_kinds import TEXT_ENDINGS
 from vaultkeeper.vault.file_stamps import mark_of, mark_to_keep
+from vaultkeeper.vault.text import decode
 
 if TYPE_CHECKING:
     from vaultkeeper.index.project_documents import ProjectDocuments
 
-# A `part` holds the keys of some lines. Those of a file's earlier versions stay: it was excluded then too.
+# A `part` holds the keys of some lines and values. Those of a file's earlier versions stay: it was excluded then too.
 _TABLES = """
 CREATE TABLE IF NOT EXISTS excluded (file TEXT PRIMARY KEY, mark INTEGER, text_bytes INTEGER);
 CREATE TABLE IF NOT EXISTS excluded_parts (file TEXT, part BLOB, PRIMARY KEY (file, part)) WITHOUT ROWID;
@@ -34,10 +34,6 @@ CREATE TABLE IF NOT EXISTS parts (number INTEGER PRIMARY KEY AUTOINCREMENT, part
 _PART_BYTES = 1_000_000
 _SAMPLE_BYTES = 8000
 _BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
-_FEWEST_LETTERS = 6
-_MARGIN_CHARACTERS = 300
-_MOST_MARGINS = 8
-_END_OF_MARGIN = r"[:\t|→]|\d-|^\W|^\d+ "  # what grep, diff and numbered listings put before a line
 
 
 class ExcludedFiles:
@@ -70,20 +66,25 @@ class ExcludedFiles:
         """Return the names of the files and folders."""
         return {Path(file).name for (file,) in self._db.execute("SELECT file FROM excluded")}
 
-    def are_in(self, output: str, documents: "ProjectDocuments") -> bool:
-        """Tell whether a run's output has lines of a file. One that a visible file has too is no secret."""
+    def repeated_in(self, output: str, documents: "ProjectDocuments") -> Path | None:
+        """Return a file that a run's output repeats. What a visible file has too is no secret."""
         if not self.version()[0]:
-            return False
-        lines = list({line for each in _lines_in(output) for line in _without_margins(each)})
-        by_key = dict(zip(_keys_of([line.encode(errors="replace") for line in lines]), lines, strict=True))
-        found: defaultdict[bytes, set[str]] = defaultdict(set)
+            return None
+        printed = Printed(output)
+        pieces = list(printed.pieces)
+        by_key = dict(zip(_keys_of(pieces), pieces, strict=True))
+        suspects = {}
         for part, keys in self._db.execute("SELECT part, keys FROM parts"):
-            found[part].update(by_key[key] for key in by_key.keys() & array("q", keys))
-        telling = list(filter(_is_telling, found.values()))
-        if not telling:
-            return False
-        in_sight = documents.lines_in_sight(set().union(*telling))
-        return any(_is_telling(each - in_sight) for each in telling)
+            shared = {by_key[key] for key in by_key.keys() & array("q", keys)}
+            if printed.gives_away(shared):
+                suspects[part] = shared
+        if not suspects:
+            return None
+        in_sight = documents.pieces_in_sight(set().union(*suspects.values()))
+        for part, shared in suspects.items():
+            if printed.gives_away(shared - in_sight):
+                return Path(self._db.execute("SELECT file FROM excluded_parts WHERE part = ?", (part,)).fetchone()[0])
+        return None
 
     def _add(self, file: Path, text_bytes: int) -> None:
         mark = mark_to_keep(file) if text_bytes else mark_of(file)
@@ -97,8 +98,11 @@ class ExcludedFiles:
         self._db.execute("INSERT OR IGNORE INTO excluded_parts VALUES (?, ?)", (str(file), part))
         if self._db.execute("SELECT 1 FROM parts WHERE part = ?", (part,)).fetchone():
             return
-        lines = list({line.strip() for line in legible(data).removeprefix(b"\xef\xbb\xbf").splitlines()})
-        self._db.execute("INSERT INTO parts VALUES (NULL, ?, ?)", (part, array("q", _keys_of(lines)).tobytes()))
+        text = decode(legible(data))
+        pieces = lines_of(text)
+        if not file.name.endswith(TEXT_ENDINGS):  # prose has no values
+            pieces |= values_of(text)
+        self._db.execute("INSERT INTO parts VALUES (NULL, ?, ?)", (part, array("q", _keys_of(pieces)).tobytes()))
         if len(data) >= _PART_BYTES:
             self._db.commit()  # a large file takes a while, and others wait to write
 
@@ -136,28 +140,13 @@ def _refuse_if_too_much(sizes: dict[Path, int]) -> None:
 
 
 def _parts_of(file: Path) -> Iterator[bytes]:
+    """Each ends with a line, unless that is very long."""
     with BufferedReader(open_to_read(file)) as stream:
-        while lines := stream.readlines(_PART_BYTES):
-            yield b"".join(lines)
+        while data := stream.read(_PART_BYTES):
+            yield data + stream.readline(_PART_BYTES)
 
 
-def _keys_of(lines: list[bytes]) -> Iterator[int]:
+def _keys_of(pieces: Iterable[str]) -> Iterator[int]:
     """The hash of a pair of numbers, unlike that of a text, is the same in every process."""
-    return map(hash, zip(map(zlib.crc32, lines), map(zlib.adler32, lines), strict=True))
-
-
-def _lines_in(output: str) -> set[str]:
-    """An agent may print its tools' results as JSON."""
-    lines = set(output.splitlines())
-    return lines | {line for each in lines for text in texts_in_json(each) for line in text.splitlines()}
-
-
-def _without_margins(printed: str) -> list[str]:
-    """Return what a printed line may have been in its file."""
-    line = printed.strip()
-    margins = [match.end() for match in re.finditer(_END_OF_MARGIN, line[:_MARGIN_CHARACTERS])]
-    return [line[start:].strip() for start in (0, *margins[:_MOST_MARGINS])]
-
-
-def _is_telling(lines: Iterable[str]) -> bool:
-    return sum(character.isalnum() for line in lines for character in line) >= _FEWEST_LETTERS
+    encoded = [piece.encode(errors="replace") for piece in pieces]
+    return map(hash, zip(map(zlib.crc32, encoded), map(zlib.adler32, encoded), strict=True))

@@ -68,8 +68,8 @@ def hidden_among(vault: Vault, files: Iterable[Path]) -> list[Path]:
     """Return those of a few files that are hidden notes of a vault or a source, going by the disk alone."""
     exclusions = Exclusions(vault)
     paths = {file: file.relative_to(vault.root).as_posix() for file in files if file.is_relative_to(vault.root)}
-    in_reach = [file for file, path in paths.items() if not has_dot_name(path) and not _is_under(file, vault.skip)]
-    excluded = {file for file in in_reach if exclusions.cover(paths[file])}
+    in_reach = [file for file in paths if not _is_under(file, vault.skip)]
+    excluded = {file for file in in_reach if exclusions.name(paths[file])}
     if vault.source:
         excluded = {file for file in excluded if _is_a_note(vault, paths[file])}
     return [file for file in in_reach if file in excluded or _is_private(file)]

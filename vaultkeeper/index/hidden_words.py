@@ -134,7 +134,7 @@ class HiddenWords:
                 "SELECT repeats FROM outputs WHERE run = ? AND checksum = ?", (run_id, checksum)
             ).fetchone()
             if row is None:
-                row = (self.excluded.are_in(output, documents) or self._gives_away(output, documents),)
+                row = (self._gives_away(output, documents) or bool(self.excluded.repeated_in(output, documents)),)
                 db.execute("INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)", (run_id, checksum, *row))
                 db.execute(_DROP_OLD_OUTPUTS, (_KEPT_OUTPUTS,))
                 db.commit()

@@ -1,12 +1,13 @@
 """The files that runs could print, going by the disk: no index need have them."""
 
-import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 
 from vaultkeeper.environments.file_copies import files_with, text_of
+from vaultkeeper.hosts.registry import all_hosts
 from vaultkeeper.index.hidden_notes import hidden_among
+from vaultkeeper.index.text_pieces import pieces_also_in
 from vaultkeeper.vault.audience import can_state_audience
 from vaultkeeper.vault.census import Census, census_of
 from vaultkeeper.vault.elsewhere import content_of
@@ -67,25 +68,14 @@ class ProjectDocuments:
             found.update(map(caseless, vault.root.parts))
         return {name for name in names if caseless(name) in found}
 
-    def words_in_sight(self, words: Collection[str]) -> set[str]:
-        """Return those of some words that the project's visible files use too."""
-        unseen = set(words)
-        for text in self._committed_texts_with(words):
-            unseen = {word for word in unseen if not re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text)}
-            if not unseen:
-                break
-        return set(words) - unseen
-
-    def lines_in_sight(self, lines: Collection[str]) -> set[str]:
-        """Return those of some lines that the project's visible files have too."""
-        held = (line.strip() for text in self._committed_texts_with(lines) for line in text.splitlines())
-        return set(lines).intersection(held)
-
-    def _committed_texts_with(self, parts: Collection[str]) -> Iterator[str]:
+    def pieces_in_sight(self, pieces: Collection[str]) -> set[str]:
+        """Return those of some lines, values or words that the project's visible, committed files have too."""
+        unseen = set(pieces)
         for checkout in self._mains:
-            paths = files_with(checkout.root, "HEAD", parts)
-            for file in self._visible_among(checkout, paths):
-                yield text_of(content_of(file) or b"")
+            for file in self._visible_among(checkout, files_with(checkout.root, "HEAD", unseen)):
+                if unseen:
+                    unseen -= pieces_also_in(text_of(content_of(file) or b""), unseen)
+        return set(pieces) - unseen
 
     def _visible_among(self, checkout: Vault, paths: Iterable[str]) -> set[Path]:
         in_reach = (path for path in paths if not has_dot_name(path) and not is_from_tools(checkout, path))
@@ -102,12 +92,17 @@ class ProjectDocuments:
 
     @cached_property
     def _of_checkouts(self) -> list[tuple[Vault, Census]]:
-        return [(each, census_of(each, each.skip)) for each in self.checkouts]
+        return [(each, _census_of(each, ())) for each in self.checkouts]
 
     @cached_property
     def _of_others(self) -> list[tuple[Vault, Census]]:
         taken = [each.root for each in self.checkouts]
-        return [(each, census_of(each, [*each.skip, *taken])) for each in self._beside if each.root not in taken]
+        return [(each, _census_of(each, taken)) for each in self._beside if each.root not in taken]
+
+
+def _census_of(vault: Vault, without: Iterable[Path]) -> Census:
+    of_hosts = [vault.root / f".{host.name}" for host in all_hosts()]
+    return census_of(vault, [*vault.skip, *of_hosts, *without])
 
 
 def _each_once(vaults: Iterable[Vault]) -> list[Vault]:

@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 from vaultkeeper.environments.places import history_vault, online_vault, personal_vault
 from vaultkeeper.errors import VaultOffline
-from vaultkeeper.hosts.named_notes import CHECKLIST
+from vaultkeeper.hosts.named_notes import CHECKLIST, OPENED
 from vaultkeeper.index.clues import files_with_ids, likely_keys, sure_keys
 from vaultkeeper.index.shown_notes import AFTER_THE_PROMPT, ANY_NOTE, Clue, Period, has_shown_notes, shown_notes
+from vaultkeeper.memory.opened_files import OpenedFiles
 from vaultkeeper.real_paths import real_path
 from vaultkeeper.store.context import Context
-from vaultkeeper.store.sources import searched_sources
+from vaultkeeper.store.sources import sources_and_checkout
 from vaultkeeper.vault import ids
 from vaultkeeper.vault.ledger import Ledger
 from vaultkeeper.vault.location import has_dot_name
@@ -124,7 +125,7 @@ class _ClueFinder:
         self._roots = [self._settings.personal]
         if self._place.environment:
             self._roots.insert(0, self._place.environment.vault)
-        self._roots += [source.root for source in searched_sources(self._settings, self._place)]
+        self._roots += [source.root for source in sources_and_checkout(self._settings, self._place)]
         self._found: dict[str, set[Clue]] = {}
         self._files_by_id = self._look_up([name for name in names if ids.as_id(name)])
 
@@ -165,6 +166,8 @@ class _ClueFinder:
 
     def _files_named(self, name: str) -> list[Path]:
         """A path that Continuum gave counts even if its note has been moved since."""
+        if name.startswith(OPENED):
+            return self._opened.excluded_at(name.removeprefix(OPENED))
         if name in self._files_by_id:
             return [self._files_by_id[name]]
         if ids.as_id(name.strip("()")):
@@ -179,6 +182,10 @@ class _ClueFinder:
         if name.endswith(":"):
             return list(filter(self._is_note, [self._roots[0] / line.strip()]))
         return []
+
+    @cached_property
+    def _opened(self) -> OpenedFiles:
+        return OpenedFiles(self._settings, self._place, self._start)
 
     def _is_note(self, file: Path) -> bool:
         """A file in a dot-folder never was one."""

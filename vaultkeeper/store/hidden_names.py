@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from vaultkeeper.store.context import Context
-from vaultkeeper.store.repeats import recorded_names
+from vaultkeeper.store.repeats import recorded_words
 from vaultkeeper.vault.text import caseless
 
 if TYPE_CHECKING:
@@ -16,28 +16,32 @@ if TYPE_CHECKING:
 
 _WORD = r"[^\W_]+"
 _ESCAPED_BREAK = r"\\[nt]"
-_BEFORE = rf"(?:(?<![^\W_])|(?<={_ESCAPED_BREAK}))"
-_AFTER = r"(?![^\W_])"
+_BEFORE = rf"(?:(?<![\w.-])|(?<={_ESCAPED_BREAK})|(?<=\.\.))"
+_AFTER = r"(?![\w-]|\.\w)"
+_SET_APART_BEFORE = rf"(?:^|(?<=[\t`\"'])|(?<=[ \d─] )|(?<={_ESCAPED_BREAK}))"
+_SET_APART_AFTER = rf"(?=:?$|[\t`\"']|  |{_ESCAPED_BREAK})"
 
 
 def pattern_of_hidden_names(context: Context, text: str, documents: "ProjectDocuments") -> str | None:
     """Return one for the names in a text that only hidden files have: "" for none, or None if that cannot be told.
 
-    A name with no ending may be an everyday word. So its letter case counts, and it is no secret if the project's
-    visible files use it.
+    A name with no ending is no secret if the project's visible files use it as a word.
     """
     try:
-        names = _named_in(text, recorded_names(context.settings, context.place()))
+        with recorded_words(context.settings, context.place()) as record:
+            if record is None:
+                return ""
+            names = _named_in(text, record.file_names() | record.excluded.names())
     except (sqlite3.Error, OSError):
         return None
     if not names:
         return ""
     names -= documents.names_in_sight(names)
-    names -= documents.words_in_sight([name for name in names if "." not in name])
+    names -= documents.pieces_in_sight([name for name in names if "." not in name])
     if not names:
         return ""
     any_name = "|".join(map(_pattern_of, sorted(names, key=len, reverse=True)))
-    return f"{_BEFORE}(?:{any_name}){_AFTER}"
+    return f"(?m){_BEFORE}(?:{any_name}){_AFTER}"
 
 
 def _named_in(text: str, names: Collection[str]) -> set[str]:
@@ -55,10 +59,17 @@ def _words_in(text: str) -> set[str]:
 
 
 def _pattern_of(name: str) -> str:
-    spellings = "|".join(map(re.escape, sorted(_spellings_of(name))))
+    """A name with no ending may be an everyday word, and counts only where it is used as a name."""
+    spelled = "(?:{})".format("|".join(map(re.escape, sorted(_spellings_of(name)))))
     if "." in name:
-        return f"(?i:{spellings})"
-    return spellings
+        return f"(?i:{spelled})"
+    in_a_path = rf"(?<=[/\\]){spelled}|{spelled}(?=/)"
+    in_a_listing = f"{_SET_APART_BEFORE}{spelled}{_SET_APART_AFTER}"
+    as_a_folder = f"(?<=cd |ls ){spelled}|{spelled}(?= folder| director)"
+    uses = [in_a_path, in_a_listing, as_a_folder]
+    if not name.islower():
+        uses.append(f"(?<=[a-z,] ){spelled}")  # within a sentence, a capital marks a name
+    return "|".join(uses)
 
 
 def _spellings_of(name: str) -> set[str]:

@@ -58,16 +58,17 @@ def record_hidden(settings: Settings, store: Store, documents: "ProjectDocuments
         pass
 
 
-def recorded_names(settings: Settings, place: Place) -> set[str]:
-    """Return the names of all that was hidden when a run's output was last judged. Raises sqlite3.Error."""
+@contextmanager
+def recorded_words(settings: Settings, place: Place) -> "Iterator[HiddenWords | None]":
+    """Yield the project's record as it was when a run's output was last judged, or None. Raises sqlite3.Error."""
     history = history_vault(settings, place)
     if not history or not _record_of(settings, history).exists():
-        return set()
+        yield None
+        return
     from vaultkeeper.index.hidden_words import HiddenWords
 
     with closing(sqlite3.connect(_record_of(settings, history))) as db, db:
-        words = HiddenWords(db)
-        return words.file_names() | words.excluded.names()
+        yield HiddenWords(db)
 
 
 def any_repeats_hidden(settings: Settings, store: Store, history: Vault, paths: Collection[str]) -> bool:

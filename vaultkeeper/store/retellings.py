@@ -94,7 +94,7 @@ def withheld_answers(
 def _keys_hidden_otherwise(settings: Settings, store: Store, shown: list[Path]) -> set[str]:
     """Return the keys of the notes that cannot be read, and of the hidden files that `hidden_notes` may not have.
 
-    Those are a vault's PDFs and canvases, and any in the sources, which most reads leave out.
+    Those are a vault's files of other kinds, and any in the sources, which most reads leave out.
     """
     from vaultkeeper.index.clues import sure_keys
 
@@ -102,9 +102,11 @@ def _keys_hidden_otherwise(settings: Settings, store: Store, shown: list[Path]) 
     if attachments := [file for file in shown if not file.name.endswith(NOTE_ENDINGS)]:
         hidden += hidden_among(store.vault, attachments)
     if not all(file.is_relative_to(store.vault.folder) for file in shown):
-        from vaultkeeper.store.sources import searched_sources
+        from vaultkeeper.store.sources import sources_and_checkout
 
-        hidden += [file for source in searched_sources(settings, store.place) for file in hidden_among(source, shown)]
+        hidden += [
+            file for source in sources_and_checkout(settings, store.place) for file in hidden_among(source, shown)
+        ]
     return {key for file in hidden for key in sure_keys(file)}
 
 

@@ -42,6 +42,15 @@ def checkout_source(settings: Settings, place: Place) -> Vault | None:
     return source_vault(settings, place.checkout, source, ())
 
 
+def sources_and_checkout(settings: Settings, place: Place) -> list[Vault]:
+    """Return the searched sources, and the workspace even outside git: an agent can open its files."""
+    sources = searched_sources(settings, place)
+    checkout = checkout_source(settings, place)
+    if checkout and all(source.root != checkout.root for source in sources):
+        sources.append(checkout)
+    return sources
+
+
 def known_sources(settings: Settings, place: Place) -> list[Vault]:
     """Return all of a bound project's sources."""
     assert place.environment

@@ -1,11 +1,14 @@
 """Listing the documents of a source that may be hidden, whether or not a search would take them."""
 
+import os
 from collections.abc import Iterable, Iterator
 
 from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.file_kinds import DOCUMENT_ENDINGS, NOTE_ENDINGS, folder_in_vault, tracked_in
 from vaultkeeper.vault.listing import list_folder
 from vaultkeeper.vault.location import Vault
+
+_FILLING_VENDOR = ("go.mod", "composer.json", "Gemfile", "Cargo.toml")
 
 
 def documents_of(source: Vault, exclusions: Exclusions) -> Iterator[str]:
@@ -36,7 +39,8 @@ def documents_of(source: Vault, exclusions: Exclusions) -> Iterator[str]:
 def is_from_tools(vault: Vault, path: str) -> bool:
     """Tell whether a path lies among dependencies or a build, which are nobody's notes. A folder's ends with a slash.
 
-    People too call a folder `vendor` or `coverage`, so most names count only for what a checkout does not track.
+    People too call a folder `vendor` or `coverage`. So the first counts only beside a package manager's file, and
+    most other names only for what a checkout does not track.
     """
     if "/node_modules/" in f"/{path}":
         return True
@@ -44,9 +48,10 @@ def is_from_tools(vault: Vault, path: str) -> bool:
         return False
     from vaultkeeper.system.work_tree import is_made_again
 
-    if path.startswith("vendor/"):
+    above, vendor, _ = f"/{path}".partition("/vendor/")
+    if vendor and any(os.path.exists(f"{vault.root}{above}/{name}") for name in _FILLING_VENDOR):
         return True
-    if not is_made_again(path) and "/vendor/" not in path:
+    if not is_made_again(path):
         return False
     tracked = tracked_in(vault)
     return tracked is not None and not tracked.has(path)

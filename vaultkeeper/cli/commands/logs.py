@@ -31,7 +31,12 @@ def command(console: Console, run: str | None, lines: int, follow: bool) -> None
             hint += f" {log.left_out:,} earlier lines: add --lines."
         if log.start_dropped:
             hint += " It printed so much that its first lines are no longer kept."
-        if log.hidden_from_agents:
+        if log.excluded_file:
+            hint += (
+                f" Its output is hidden from agents: it repeats {log.excluded_file}, which is excluded."
+                " If that is no secret, drop its rule."
+            )
+        elif log.hidden_from_agents:
             hint += " Its output is hidden from agents: it repeats a hidden note, or may retell one."
         console.name_run(hint)
         return

@@ -1,12 +1,15 @@
 """What a run said is a copy of any note that it repeats or that its agent was shown, and follows that out of sight."""
 
 import re
+import sqlite3
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from vaultkeeper.memory.purged_words import PurgedWords
 from vaultkeeper.orchestration.runs.checkouts import documents_around
 from vaultkeeper.store.context import Context, Extent
-from vaultkeeper.store.repeats import repeating_hidden, repeating_outputs
+from vaultkeeper.store.repeats import recorded_words, repeating_hidden, repeating_outputs
 from vaultkeeper.store.retellings import withheld_among
 from vaultkeeper.store.store import Store
 from vaultkeeper.vault.answers import HIDDEN
@@ -59,3 +62,11 @@ def withheld_runs(context: Context, run_ids: Collection[str], output_of: Callabl
         return retelling | repeating_outputs(settings, store, others, output_of, documents_around(context, others))
 
     return context.read(read, Extent.OWN)
+
+
+def excluded_file_in(context: Context, run_id: str, output: str) -> Path | None:
+    """Return an excluded file that is no note, and that a run's output repeats. Only a person may be told."""
+    with suppress(sqlite3.Error, OSError), recorded_words(context.settings, context.place()) as record:
+        if record:
+            return record.excluded.repeated_in(output, documents_around(context, [run_id]))
+    return None

@@ -17,6 +17,7 @@ from vaultkeeper.memory.provenance import erased_from, expire_talks
 from vaultkeeper.memory.purged_words import PurgedWords
 from vaultkeeper.memory.run_purge import RECORD, erase_from_run
 from vaultkeeper.orchestration.runs.hidden_lines import (
+    excluded_file_in,
     withheld_runs,
     without_hidden_lines,
     without_hidden_names,
@@ -83,6 +84,8 @@ class RunLog(Run):
     """Whether it printed so much that its first lines are no longer kept."""
     hidden_from_agents: bool = False
     """Tells a person that agents get none of its output."""
+    excluded_file: Path | None = None
+    """Tells a person of an excluded file that it repeats, if that is no note."""
 
 
 def folder_of(settings: Settings, run_id: str) -> Path:
@@ -151,12 +154,17 @@ def read_log(context: Context, reference: str, lines: int) -> RunLog:
     (run,) = as_shown(context, found)
     # Again, since the log may have been written by a version that knew fewer forms of secret.
     every = redacted(_outputs_for_caller(context, found)[run.id]).splitlines()
+    is_hidden = not context.settings.sees_as_agent and _is_hidden_from_agents(context, found[0])
+    excluded_file = None
+    if is_hidden:
+        excluded_file = excluded_file_in(context, run.id, _kept_output(context, run.id))
     return RunLog(
         **vars(run),
         lines=without_purged_lines(context, every[-lines:]),
         left_out=max(0, len(every) - lines),
         start_dropped=(folder_of(context.settings, run.id) / DROPPED).exists(),
-        hidden_from_agents=not context.settings.sees_as_agent and _is_hidden_from_agents(context, found[0]),
+        hidden_from_agents=is_hidden,
+        excluded_file=excluded_file,
     )
 
 
