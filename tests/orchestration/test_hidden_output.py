@@ -301,7 +301,13 @@ def test_its_values_count_in_any_layout_and_one_everyday_word_does_not(memory, a
         ("awk -F, '{s+=$2}END{print s}' Plans/pay", True),
         ("cd Plans && wc pay", True),
         ("wc Pl*/*", True),
-        ("grep Plans README.md", False),
+        ("grep -rh Dana Plans", True),
+        ("cd src && cat ../Plans/pay", True),
+        ("git show HEAD:Plans/pay", True),
+        ("bash -lc 'wc $PWD/Pl*/pay'", True),
+        ("python -c \"print(open('Plans/pay').read())\"", True),
+        ("git commit -m 'Drop Plans * now'", False),
+        ("cat > a.js <<EOF\n * Plans\nEOF", False),
     ],
 )
 def test_a_run_whose_call_opens_an_excluded_file_may_retell_it(memory, agent, project, command, is_hidden):
@@ -312,12 +318,20 @@ def test_a_run_whose_call_opens_an_excluded_file_may_retell_it(memory, agent, pr
     assert (log_for_an_agent() == ["[hidden]"]) == is_hidden
 
 
-def test_an_answer_after_a_call_that_opened_one_is_in_no_briefing_or_search(memory, project):
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"tool_input": {"file_path": "Plans/pay.json"}},
+        {"tool_input": {"pattern": "Dana", "path": "Plans"}},
+        {"tool_input": {"command": "grep -rn Dana ."}, "tool_response": {"stdout": "./Plans/pay.json:2:Dana"}},
+    ],
+)
+def test_an_answer_after_a_call_that_opened_one_is_in_no_briefing_or_search(memory, project, call):
     write(project, ".continuumignore", "Plans/\n")
     write(project, "Plans/pay.json", TABLE)
     events = {
         "prompt": {"prompt": "Who earns most?"},
-        "post-tool": {"tool_name": "Read", "tool_input": {"file_path": str(project / "Plans/pay.json")}},
+        "post-tool": {"tool_name": "Read", **call},
         "stop": {"last_assistant_message": "The quokka does, by ten thousand."},
         "session-end": {},
     }
@@ -390,7 +404,9 @@ def test_too_much_excluded_text_keeps_all_output_from_agents_and_says_so(memory,
         ("Gr\\u00fcn plan.bin", "hidden note.md"),
         ("Gr%C3%BCn%20plan.bin", "hidden note.md"),
         ("drwxr-xr-x 2 ada 10:00 yaks", "drwxr-xr-x 2 ada 10:00 hidden note.md"),
-        ("the yaks folder", "the hidden note.md folder"),
+        ("the Yakplans folder", "the hidden note.md folder"),
+        ("in Yakplans/yaks/scan.bin", "in hidden note.md/hidden note.md"),
+        ("GET /api/yaks: 12/12, total 12", "GET /api/yaks: 12/12, total 12"),
         ("data/", "data/"),
         ("Yakplans are for yaks, and response.yaks", "Yakplans are for yaks, and response.yaks"),
         ("test_scan.bin old.scan.bin scan.bin.example", "test_scan.bin old.scan.bin scan.bin.example"),
@@ -399,10 +415,38 @@ def test_too_much_excluded_text_keeps_all_output_from_agents_and_says_so(memory,
 def test_the_names_of_excluded_folders_and_other_files_are_masked(memory, agent, project, printed, shown):
     write(project, ".continuumignore", "docs/Yakplans/\n")
     write(project, "app.py", "data = 1\n")
-    for name in ("yaks/scan.bin", "data/Grün plan.bin"):
+    for name in ("yaks/scan.bin", "12/a.bin", "data/Grün plan.bin"):
         write(project, f"docs/Yakplans/{name}", "\0")
     git(project, "add", "-A")
     git(project, "commit", "-m", "Plans")
     agent.will(printing(printed))
     memory.runs.start("otter")
     assert log_for_an_agent()[0] == shown
+
+
+def test_a_deleted_file_counts_until_its_rule_goes_too(memory, agent, project):
+    rules = write(project, ".continuumignore", "Plans/\n")
+    file = write(project, "Plans/pay", TABLE)
+    agent.will(printing(TABLE))
+    memory.runs.start("otter")
+    file.unlink()
+    assert log_for_an_agent() == ["[hidden]"]
+    rules.unlink()
+    assert "Bob,80000" in log_for_an_agent()
+
+
+@pytest.mark.parametrize(("path", "rule"), [(".chat.history.md", ""), (".rules/Mine.md", "!/.rules/")])
+def test_a_dot_file_is_a_tools_and_so_is_a_dot_folder_that_is_let_in(memory, agent, project, path, rule):
+    write(project, ".continuumignore", f"{rule}\n")
+    write(project, path, OFFER)
+    agent.will(printing(OFFER))
+    memory.runs.start("otter")
+    assert OFFER in log_for_an_agent()
+
+
+def test_a_value_counts_without_the_escapes_of_json(memory, agent, project):
+    write(project, ".continuumignore", "*.json\n")
+    write(project, "pay.json", json.dumps(["Jürgen Wombat"]))
+    agent.will(printing("Jürgen Wombat"))
+    memory.runs.start("otter")
+    assert log_for_an_agent() == ["[hidden]"]

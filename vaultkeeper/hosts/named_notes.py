@@ -5,12 +5,14 @@ A name is one of these:
 - `(K-k3f9x2ab)`, an id that stood in a file's name;
 - `see Work/Plan.md`, a line up to the end of a path, whose start cannot be told without the disk;
 - `Work/Plan.md:`, the same where it stood as Continuum gives a path;
-- OPENED and then a word of a tool's call, which may be the path of any file or folder;
+- OPENED and then one of the `named_paths`, of a file of any kind or a folder;
 - CHECKLIST.
 """
 
 import json
 import re
+
+from vaultkeeper.hosts.named_paths import paths_in
 
 CHECKLIST = "checklist"
 """The name of the project's checklist, whose items are given with no id or path."""
@@ -27,10 +29,6 @@ _ENDING = r"(?i)\.(?:mdx?|markdown|txt|rst|canvas|pdf)\b"
 _ITEM = r"(?m)^\W{0,4}\d+\. \[.\] "
 _AFTER_A_HIT = r":\d|#p"
 _PATH_CHARACTERS = 400
-_KEYS_OF_A_CALL = frozenset({"command", "cmd", "path", "file_path", "filePath", "absolute_path", "notebook_path"})
-_WORD_OF_A_CALL = r"""(?:cd )?(?:\\ |[^\s'"`;|&<>()=,])+"""
-_QUOTED = r"""'([^'\n]+)'|"([^"\n]+)\""""
-_MOST_WORDS_OF_A_CALL = 500
 
 
 def names_in(value: object) -> set[str]:
@@ -38,8 +36,7 @@ def names_in(value: object) -> set[str]:
     found: set[str] = set()
     for key, text in _texts_by_key(value):
         found |= _names_in_text(text)
-        if key in _KEYS_OF_A_CALL:
-            found.update(OPENED + path for path in _paths_in_call(text))
+        found.update(OPENED + path for path in paths_in(key, text))
     return found
 
 
@@ -63,17 +60,6 @@ def _texts_by_key(value: object) -> list[tuple[str, str]]:
         elif isinstance(value, str):
             found.append((key, value))
     return found
-
-
-def _paths_in_call(text: str) -> set[str]:
-    """Return what could be one in a command or an argument. A folder that it enters ends with a slash."""
-    paths = {text, *("".join(groups) for groups in re.findall(_QUOTED, text))}
-    for word in list(dict.fromkeys(re.findall(_WORD_OF_A_CALL, text)))[:_MOST_WORDS_OF_A_CALL]:
-        path = word.replace("\\ ", " ")
-        if path.startswith("cd "):
-            path = f"{path.removeprefix('cd ')}/"
-        paths.add(path)
-    return {path for path in paths if len(path) <= _PATH_CHARACTERS and path.isprintable()}
 
 
 def _json_in(text: str) -> object:

@@ -4,6 +4,7 @@ No search reads them, but a run may print them. They can be large, so each is kn
 """
 
 import hashlib
+import os
 import sqlite3
 import zlib
 from array import array
@@ -27,8 +28,8 @@ if TYPE_CHECKING:
 
 # A `part` holds the keys of some lines and values. Those of a file's earlier versions stay: it was excluded then too.
 _TABLES = """
-CREATE TABLE IF NOT EXISTS excluded (file TEXT PRIMARY KEY, mark INTEGER, text_bytes INTEGER);
-CREATE TABLE IF NOT EXISTS excluded_parts (file TEXT, part BLOB, PRIMARY KEY (file, part)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS excluded (file BLOB PRIMARY KEY, mark INTEGER, text_bytes INTEGER);
+CREATE TABLE IF NOT EXISTS excluded_parts (file BLOB, part BLOB, PRIMARY KEY (file, part)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS parts (number INTEGER PRIMARY KEY AUTOINCREMENT, part BLOB UNIQUE, keys BLOB);
 """
 _PART_BYTES = 1_000_000
@@ -49,8 +50,8 @@ class ExcludedFiles:
         Raises InvalidInput if that is too much text, and OSError.
         """
         rows = self._db.execute("SELECT * FROM excluded")
-        known = {Path(file): (mark, text_bytes) for file, mark, text_bytes in rows}
-        self._release([file for file in known.keys() - excluded if documents.covers(file) and file.exists()])
+        known = {_path(file): (mark, text_bytes) for file, mark, text_bytes in rows}
+        self._release(documents.no_longer_excluded(known.keys() - excluded))
         sizes = {file: known[file][1] for file in excluded if file in known and known[file][0] == mark_of(file)}
         changed = {file: _text_bytes_in(file) for file in excluded if file not in sizes}
         _refuse_if_too_much(sizes | changed)
@@ -62,9 +63,9 @@ class ExcludedFiles:
         count, newest = self._db.execute("SELECT count(*), max(number) FROM parts").fetchone()
         return count, newest or 0
 
-    def names(self) -> set[str]:
-        """Return the names of the files and folders."""
-        return {Path(file).name for (file,) in self._db.execute("SELECT file FROM excluded")}
+    def paths(self) -> set[Path]:
+        """Return the files and folders."""
+        return {_path(file) for (file,) in self._db.execute("SELECT file FROM excluded")}
 
     def repeated_in(self, output: str, documents: "ProjectDocuments") -> Path | None:
         """Return a file that a run's output repeats. What a visible file has too is no secret."""
@@ -83,7 +84,7 @@ class ExcludedFiles:
         in_sight = documents.pieces_in_sight(set().union(*suspects.values()))
         for part, shared in suspects.items():
             if printed.gives_away(shared - in_sight):
-                return Path(self._db.execute("SELECT file FROM excluded_parts WHERE part = ?", (part,)).fetchone()[0])
+                return _path(self._db.execute("SELECT file FROM excluded_parts WHERE part = ?", (part,)).fetchone()[0])
         return None
 
     def _add(self, file: Path, text_bytes: int) -> None:
@@ -91,11 +92,11 @@ class ExcludedFiles:
         if text_bytes:
             for data in _parts_of(file):
                 self._add_part(file, data)
-        self._db.execute("INSERT OR REPLACE INTO excluded VALUES (?, ?, ?)", (str(file), mark, text_bytes))
+        self._db.execute("INSERT OR REPLACE INTO excluded VALUES (?, ?, ?)", (os.fsencode(file), mark, text_bytes))
 
     def _add_part(self, file: Path, data: bytes) -> None:
         part = hashlib.sha256(data).digest()
-        self._db.execute("INSERT OR IGNORE INTO excluded_parts VALUES (?, ?)", (str(file), part))
+        self._db.execute("INSERT OR IGNORE INTO excluded_parts VALUES (?, ?)", (os.fsencode(file), part))
         if self._db.execute("SELECT 1 FROM parts WHERE part = ?", (part,)).fetchone():
             return
         text = decode(legible(data))
@@ -109,10 +110,14 @@ class ExcludedFiles:
     def _release(self, files: list[Path]) -> None:
         if not files:
             return
-        names = [(str(file),) for file in files]
+        names = [(os.fsencode(file),) for file in files]
         self._db.executemany("DELETE FROM excluded WHERE file = ?", names)
         self._db.executemany("DELETE FROM excluded_parts WHERE file = ?", names)
         self._db.execute("DELETE FROM parts WHERE part NOT IN (SELECT part FROM excluded_parts)")
+
+
+def _path(stored: bytes) -> Path:
+    return Path(os.fsdecode(stored))
 
 
 def _text_bytes_in(file: Path) -> int:

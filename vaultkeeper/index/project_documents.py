@@ -11,10 +11,11 @@ from vaultkeeper.index.text_pieces import pieces_also_in
 from vaultkeeper.vault.audience import can_state_audience
 from vaultkeeper.vault.census import Census, census_of
 from vaultkeeper.vault.elsewhere import content_of
+from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.file_kinds import NOTE_ENDINGS, tracked_in
 from vaultkeeper.vault.location import Vault, has_dot_name
 from vaultkeeper.vault.source_documents import is_from_tools
-from vaultkeeper.vault.text import caseless
+from vaultkeeper.vault.text import caseless, storable
 
 
 class ProjectDocuments:
@@ -26,27 +27,30 @@ class ProjectDocuments:
         self._beside = _each_once(beside)
 
     def hidden(self) -> set[Path]:
-        """Return the documents of the checkouts that are private or excluded."""
-        found: set[Path] = set()
-        for checkout, census in self._of_checkouts:
-            documents = filter(can_state_audience, (*census.excluded, *census.others))
-            found.update(hidden_among(checkout, [checkout.root / path for path in documents]))
-        return found
+        """Return the documents of the checkouts that are private or excluded, and can be followed as notes."""
+        return {file for file in self._hidden_documents if storable(str(file)) == str(file)}
 
     def excluded_otherwise(self) -> set[Path]:
-        """Return the excluded folders, and the excluded files that are not followed as hidden notes."""
-        found: set[Path] = set()
+        """Return the excluded folders, and the hidden files that are not followed as notes."""
+        found = set(self._hidden_documents)
         for checkout, census in self._of_checkouts:
-            paths = (path for path in census.excluded if has_dot_name(path) or not can_state_audience(path))
-            found.update(checkout.root / path for path in paths)
+            found.update(checkout.root / path for path in census.excluded)
+        found -= self.hidden()
         for vault, census in self._of_others:
             paths = (path for path in census.excluded if has_dot_name(path) or not path.endswith(NOTE_ENDINGS))
             found.update(vault.root / path for path in paths)
         return found
 
-    def covers(self, file: Path) -> bool:
-        """Tell whether a file lies where these were looked for."""
-        return any(file.is_relative_to(each.root) for each in (*self.checkouts, *self._beside))
+    def no_longer_excluded(self, files: Iterable[Path]) -> list[Path]:
+        """Pick them among some files that were not found excluded. One that has gone still is, while its rule lasts."""
+        vaults = [(each, Exclusions(each)) for each in (*self.checkouts, *self._beside)]
+        found = []
+        for file in files:
+            around = [(vault, exclusions) for vault, exclusions in vaults if vault.root in file.parents]
+            is_named = (exclusions.name(file.relative_to(vault.root).as_posix()) for vault, exclusions in around)
+            if around and (file.exists() or not any(is_named)):
+                found.append(file)
+        return found
 
     def include(self, file: Path) -> bool:
         """Tell whether a file is the project's, and not that of a vault in it."""
@@ -81,6 +85,14 @@ class ProjectDocuments:
         in_reach = (path for path in paths if not has_dot_name(path) and not is_from_tools(checkout, path))
         files = [checkout.root / path for path in in_reach if self.include(checkout.root / path)]
         return set(files).difference(hidden_among(checkout, files))
+
+    @cached_property
+    def _hidden_documents(self) -> set[Path]:
+        found: set[Path] = set()
+        for checkout, census in self._of_checkouts:
+            documents = filter(can_state_audience, (*census.excluded, *census.others))
+            found.update(hidden_among(checkout, [checkout.root / path for path in documents]))
+        return found
 
     @cached_property
     def _searched(self) -> set[Path]:

@@ -11,6 +11,7 @@ _MARGIN_CHARACTERS = 300
 _MOST_MARGINS = 8
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _WORD = r"[^\W_]+"
+_JSON_ESCAPE = r"\\u([0-9a-fA-F]{4})"
 _FEWEST_IN_A_PHRASE = 6
 _FEWEST_IN_A_WORD = 12
 _WORDS_AT_AN_EDGE = (2, 3)
@@ -26,7 +27,12 @@ def lines_of(text: str) -> set[str]:
 def values_of(text: str) -> set[str]:
     """Return what stands between its commas, quotes, brackets and the like, unless that is only a number."""
     values = map(str.strip, set(re.split(_BETWEEN_VALUES, text)))
-    return set(filter(_LETTERS.search, values))
+    worded = set(filter(_LETTERS.search, values))
+    return worded | {re.sub(_JSON_ESCAPE, _unescaped, value) for value in worded if "\\u" in value}
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[1], 16))
 
 
 class Printed:

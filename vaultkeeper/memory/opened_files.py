@@ -1,4 +1,4 @@
-"""The excluded files that a tool's call has named. Whatever their kind, the agent may retell them."""
+"""The excluded files that a tool's call or its result has named. Whatever their kind, the agent may retell them."""
 
 import glob
 import os
@@ -13,6 +13,7 @@ from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.listing import files_under
 from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.source_documents import is_from_tools
+from vaultkeeper.vault.text import storable
 
 _MOST_MATCHES = 1000
 
@@ -26,7 +27,7 @@ class OpenedFiles:
     def excluded_at(self, word: str) -> list[Path]:
         """Return an excluded file that a word of a call leads to, if there is one. Raises InvalidSettings.
 
-        A folder counts for its files only if the word has a slash, since its name may be an everyday word.
+        A folder counts for its files only if the word has a slash: its name may be an everyday word.
         """
         for folder in dict.fromkeys((self._start, self._place.checkout)):
             for path in _matches(folder, word):
@@ -56,8 +57,8 @@ class OpenedFiles:
 
 def _matches(folder: Path, word: str) -> list[Path]:
     """Return what a shell in a folder would find for a word."""
-    path = os.path.expanduser(word)
+    path = os.path.expanduser(word.rstrip("/") or word)
     found = [path]
     if "*" in path:
-        found = list(islice(glob.iglob(path, root_dir=folder), _MOST_MATCHES))
+        found = list(map(storable, islice(glob.iglob(path, root_dir=folder), _MOST_MATCHES)))
     return [Path(os.path.normpath(folder / each)) for each in found if os.path.exists(folder / each)]

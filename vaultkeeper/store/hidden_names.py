@@ -18,6 +18,7 @@ _WORD = r"[^\W_]+"
 _ESCAPED_BREAK = r"\\[nt]"
 _BEFORE = rf"(?:(?<![\w.-])|(?<={_ESCAPED_BREAK})|(?<=\.\.))"
 _AFTER = r"(?![\w-]|\.\w)"
+_NAME_IN_A_PATH = r"[\w-]+(?![\w.-])"
 _SET_APART_BEFORE = rf"(?:^|(?<=[\t`\"'])|(?<=[ \d─] )|(?<={_ESCAPED_BREAK}))"
 _SET_APART_AFTER = rf"(?=:?$|[\t`\"']|  |{_ESCAPED_BREAK})"
 
@@ -31,16 +32,19 @@ def pattern_of_hidden_names(context: Context, text: str, documents: "ProjectDocu
         with recorded_words(context.settings, context.place()) as record:
             if record is None:
                 return ""
-            names = _named_in(text, record.file_names() | record.excluded.names())
+            notes, excluded = record.file_names(), record.excluded.paths()
     except (sqlite3.Error, OSError):
         return None
+    names = _named_in(text, notes | {path.name for path in excluded})
     if not names:
         return ""
     names -= documents.names_in_sight(names)
     names -= documents.pieces_in_sight([name for name in names if "." not in name])
     if not names:
         return ""
-    any_name = "|".join(map(_pattern_of, sorted(names, key=len, reverse=True)))
+    outermost = {path.name for path in excluded if path.name in names and path.parent not in excluded}
+    longest_first = sorted(names, key=len, reverse=True)
+    any_name = "|".join(_pattern_of(name, is_outermost=name in outermost) for name in longest_first)
     return f"(?m){_BEFORE}(?:{any_name}){_AFTER}"
 
 
@@ -50,7 +54,8 @@ def _named_in(text: str, names: Collection[str]) -> set[str]:
         return set()
     said = caseless(text)
     words = _words_in(said) | _words_in(re.sub(_ESCAPED_BREAK, " ", said))
-    spellings = ((name, caseless(spelling)) for name in names for spelling in _spellings_of(name))
+    worded = (name for name in names if any(map(str.isalpha, name)))  # a year or a month says nothing
+    spellings = ((name, caseless(spelling)) for name in worded for spelling in _spellings_of(name))
     return {name for name, spelling in spellings if _words_in(spelling) <= words and spelling in said}
 
 
@@ -58,13 +63,18 @@ def _words_in(text: str) -> set[str]:
     return set(re.findall(_WORD, text))
 
 
-def _pattern_of(name: str) -> str:
-    """A name with no ending may be an everyday word, and counts only where it is used as a name."""
+def _pattern_of(name: str, *, is_outermost: bool) -> str:
+    """A name with no ending may be an everyday word, and counts only where it is used as a name.
+
+    That of an excluded folder takes the rest of a path along. So those inside it count only in a listing.
+    """
     spelled = "(?:{})".format("|".join(map(re.escape, sorted(_spellings_of(name)))))
     if "." in name:
         return f"(?i:{spelled})"
-    in_a_path = rf"(?<=[/\\]){spelled}|{spelled}(?=/)"
     in_a_listing = f"{_SET_APART_BEFORE}{spelled}{_SET_APART_AFTER}"
+    if not is_outermost:
+        return in_a_listing
+    in_a_path = rf"{spelled}(?:/{_NAME_IN_A_PATH})+|(?<=[/\\]){spelled}|{spelled}(?=/)"
     as_a_folder = f"(?<=cd |ls ){spelled}|{spelled}(?= folder| director)"
     uses = [in_a_path, in_a_listing, as_a_folder]
     if not name.islower():

@@ -2,23 +2,25 @@
 
 import os
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from vaultkeeper.real_paths import is_link
 from vaultkeeper.system import git
 from vaultkeeper.system.patterns import lazy_pattern
 from vaultkeeper.system.work_tree import MADE_BY_TOOLS, is_made_again
 from vaultkeeper.vault.elsewhere import is_in_bin
 from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.file_kinds import NOTE_ENDINGS, git_index_of
-from vaultkeeper.vault.listing import list_folder
 from vaultkeeper.vault.location import Vault, has_dot_name
 from vaultkeeper.vault.source_documents import is_from_tools
+from vaultkeeper.vault.written_rules import WrittenRules, steps_to
 
 _TOOLS_FOLDER = lazy_pattern(
-    r"\.(?:agents?|amp|augment|bundle|cache|cargo|changeset|circleci|cline|conda|config|continu(?:e|um)|devcontainer"
-    r"|direnv|git\w*|goose|hg|husky|idea|kiro|local|npm|obsidian.*|pixi|pnpm-store|qwen|roo|serena|specify|storybook"
-    r"|svn|terraform|vscode|windsurf|yarn)/"
+    r"\.(?:agents?|ai|aider.*|amp|augment|bundle|cache|cargo|changeset|circleci|cline|conda|config|continu(?:e|um)"
+    r"|devcontainer|direnv|git\w*|goose|hg|husky|idea|kiro|local|npm|obsidian.*|pixi|pnpm-store|qwen|roo|serena"
+    r"|specify|storybook|svn|terraform|vscode|windsurf|yarn)/"
 )
 
 
@@ -31,7 +33,7 @@ class Census(NamedTuple):
 
 def census_of(vault: Vault, without: Collection[Path]) -> Census:
     """List all but some folders, and what tools have made. Raises InvalidSettings."""
-    exclusions = Exclusions(vault)
+    exclusions, rules = Exclusions(vault), WrittenRules()
     skipped = {folder.relative_to(vault.root).as_posix() + "/" for folder in without if vault.root in folder.parents}
     ignored = set(git.ignored_paths(vault.root)) if git_index_of(vault) else set()
     census = Census([], [])
@@ -42,7 +44,7 @@ def census_of(vault: Vault, without: Collection[Path]) -> Census:
             path = prefix + name
             if path in skipped or _is_a_tools_folder(name):
                 continue
-            is_excluded = exclusions.name(path) or (path.endswith(NOTE_ENDINGS) and has_dot_name(path))
+            is_excluded = exclusions.name(path) or _is_note_in_a_dot_folder(vault, path, rules)
             if (is_excluded or path in ignored) and is_from_tools(vault, path):
                 continue
             if is_excluded:
@@ -62,8 +64,20 @@ def _is_a_tools_folder(name: str) -> bool:
     return name.removesuffix("/") in MADE_BY_TOOLS
 
 
+def _is_note_in_a_dot_folder(vault: Vault, path: str, rules: WrittenRules) -> bool:
+    """People hide notes so, unless an ignore file makes an exception for it."""
+    if not path.endswith(NOTE_ENDINGS) or not has_dot_name(path.rpartition("/")[0]):
+        return False
+    return not any(rules.let_in(vault.root / step) for step in steps_to(path))
+
+
 def _names_in(folder: Path) -> list[str]:
-    """A link counts if it leads to a file."""
-    listing = list_folder(str(folder))
-    linked = [name for name in listing.links if os.path.isfile(folder / name)]
-    return [*listing.files, *linked, *(f"{name}/" for name in listing.folders)]
+    """Any name counts, also one that no note could have. So does a link that leads to a file."""
+    names = []
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False) and not is_link(entry):
+                names.append(f"{entry.name}/")
+            elif entry.is_file(follow_symlinks=False) or os.path.isfile(entry):
+                names.append(entry.name)
+    return names

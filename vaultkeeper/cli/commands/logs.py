@@ -34,7 +34,7 @@ def command(console: Console, run: str | None, lines: int, follow: bool) -> None
         if log.excluded_file:
             hint += (
                 f" Its output is hidden from agents: it repeats {log.excluded_file}, which is excluded."
-                " If that is no secret, drop its rule."
+                " If that is no secret, drop its rule; in a dot-folder, add a `!/` line for it."
             )
         elif log.hidden_from_agents:
             hint += " Its output is hidden from agents: it repeats a hidden note, or may retell one."
