@@ -348,8 +348,8 @@ def test_an_answer_after_a_call_that_opened_one_is_in_no_briefing_or_search(memo
 def test_a_note_counts_in_a_folder_that_no_tool_has_made(memory, agent, project, folder, counts):
     write(project, ".gitignore", f"{folder}/\n")
     write(project, ".continuumignore", "vendor/\n")
-    write(project, f"{folder}/Mine.md", OFFER)
-    agent.will(printing(OFFER))
+    file = write(project, f"{folder}/Mine.md", OFFER)
+    agent.will(f"import os; os.remove({str(file)!r}); {printing(OFFER)}")
     memory.runs.start("otter")
     assert (log_for_an_agent() == ["[hidden]"]) == counts
 

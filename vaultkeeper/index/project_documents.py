@@ -9,9 +9,8 @@ from vaultkeeper.hosts.registry import all_hosts
 from vaultkeeper.index.hidden_notes import hidden_among
 from vaultkeeper.index.text_pieces import pieces_also_in
 from vaultkeeper.vault.audience import can_state_audience
-from vaultkeeper.vault.census import Census, census_of
+from vaultkeeper.vault.census import Census, census_of, out_of_sight_in
 from vaultkeeper.vault.elsewhere import content_of
-from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.file_kinds import NOTE_ENDINGS, tracked_in
 from vaultkeeper.vault.location import Vault, has_dot_name
 from vaultkeeper.vault.source_documents import is_from_tools
@@ -43,12 +42,12 @@ class ProjectDocuments:
 
     def no_longer_excluded(self, files: Iterable[Path]) -> list[Path]:
         """Pick them among some files that were not found excluded. One that has gone still is, while its rule lasts."""
-        vaults = [(each, Exclusions(each)) for each in (*self.checkouts, *self._beside)]
+        rules = {each.root: out_of_sight_in(each) for each in (*self.checkouts, *self._beside)}
         found = []
         for file in files:
-            around = [(vault, exclusions) for vault, exclusions in vaults if vault.root in file.parents]
-            is_named = (exclusions.name(file.relative_to(vault.root).as_posix()) for vault, exclusions in around)
-            if around and (file.exists() or not any(is_named)):
+            paths = {root: file.relative_to(root).as_posix() for root in rules if root in file.parents}
+            has_a_rule = any(rules[root](path) or rules[root](f"{path}/") for root, path in paths.items())
+            if paths and (file.exists() or not has_a_rule):
                 found.append(file)
         return found
 

@@ -1,6 +1,7 @@
 """The names of hidden files and folders, where a tool or an agent has printed them."""
 
 import json
+import os
 import re
 import sqlite3
 from collections.abc import Collection
@@ -84,7 +85,9 @@ def _pattern_of(name: str, *, is_outermost: bool) -> str:
 
 def _spellings_of(name: str) -> set[str]:
     """Return a name as it is, and as git, a shell, a URL and JSON write it. A tool's result may be in JSON again."""
-    by_git = "".join(chr(byte) if byte < 128 else f"\\{byte:o}" for byte in name.encode(errors="replace"))
-    by_shell = re.sub(r"([ ()&'])", r"\\\1", name)
-    spellings = {name, by_git, by_shell, quote(name, errors="replace")}
+    encoded = os.fsencode(name)
+    plain = encoded.decode(errors="replace")
+    by_git = "".join(chr(byte) if byte < 128 else f"\\{byte:o}" for byte in encoded)
+    by_shell = re.sub(r"([ ()&'])", r"\\\1", plain)
+    spellings = {plain, by_git, by_shell, quote(encoded)}
     return spellings | {json.dumps(each)[1:-1] for each in spellings}

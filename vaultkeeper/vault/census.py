@@ -15,7 +15,7 @@ from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.file_kinds import NOTE_ENDINGS, git_index_of
 from vaultkeeper.vault.location import Vault, has_dot_name
 from vaultkeeper.vault.source_documents import is_from_tools
-from vaultkeeper.vault.written_rules import WrittenRules, steps_to
+from vaultkeeper.vault.written_rules import Rule, WrittenRules, steps_to
 
 _TOOLS_FOLDER = lazy_pattern(
     r"\.(?:agents?|ai|aider.*|amp|augment|bundle|cache|cargo|changeset|circleci|cline|conda|config|continu(?:e|um)"
@@ -33,7 +33,7 @@ class Census(NamedTuple):
 
 def census_of(vault: Vault, without: Collection[Path]) -> Census:
     """List all but some folders, and what tools have made. Raises InvalidSettings."""
-    exclusions, rules = Exclusions(vault), WrittenRules()
+    is_out_of_sight = out_of_sight_in(vault)
     skipped = {folder.relative_to(vault.root).as_posix() + "/" for folder in without if vault.root in folder.parents}
     ignored = set(git.ignored_paths(vault.root)) if git_index_of(vault) else set()
     census = Census([], [])
@@ -44,7 +44,7 @@ def census_of(vault: Vault, without: Collection[Path]) -> Census:
             path = prefix + name
             if path in skipped or _is_a_tools_folder(name):
                 continue
-            is_excluded = exclusions.name(path) or _is_note_in_a_dot_folder(vault, path, rules)
+            is_excluded = is_out_of_sight(path)
             if (is_excluded or path in ignored) and is_from_tools(vault, path):
                 continue
             if is_excluded:
@@ -54,6 +54,12 @@ def census_of(vault: Vault, without: Collection[Path]) -> Census:
             if name.endswith("/"):
                 folders.append(path)
     return census
+
+
+def out_of_sight_in(vault: Vault) -> Rule:
+    """Return the rule for the paths that a census counts as excluded. It raises InvalidSettings."""
+    exclusions, rules = Exclusions(vault), WrittenRules()
+    return lambda path: exclusions.name(path) or _is_note_in_a_dot_folder(vault, path, rules)
 
 
 def _is_a_tools_folder(name: str) -> bool:
