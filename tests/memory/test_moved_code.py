@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 
 import pytest
 
@@ -124,3 +125,14 @@ def test_git_is_not_asked_about_each_stale_memory(memory, project, tied, tmp_pat
     assert ids_of(memory, "lib/other.py") == []
     assert log.read_text().count(" log ") == 1
     assert " diff " not in log.read_text()
+
+
+@pytest.mark.parametrize("path", ["lib/other.py", "lib/untracked.py"])
+def test_a_process_that_has_searched_the_code_still_sees_a_later_move(memory, project, tied, path):
+    write(project, "src/retry.py", lines("first"))
+    commit(project)
+    write(project, "lib/untracked.py", lines("new"))
+    time.sleep(2.1)  # younger files are read again in any case
+    assert [reason(memory) for _ in range(3)] == ["src/retry.py:1-2 has changed"] * 3
+    write(project, path, RETRY)
+    assert reason(memory) is None

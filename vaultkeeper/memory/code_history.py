@@ -3,12 +3,15 @@
 Git is asked about each commit once. Its answers are kept in the cache, with what they add up to at the last HEAD.
 """
 
+import os
+from collections.abc import Hashable
 from functools import cached_property
 from pathlib import Path
 
 from vaultkeeper.system import git
 from vaultkeeper.system.cache_files import load_cached, save_cached
 from vaultkeeper.system.git_history import Change, History
+from vaultkeeper.vault.file_stamps import mark_of
 
 _MOST_COMMITTED_FILES = 1000
 _MOST_UNCOMMITTED_FILES = 300
@@ -27,6 +30,15 @@ class CodeHistory:
         _, uncommitted = self._state
         committed, _ = self._committed
         return list(dict.fromkeys([*uncommitted[:_MOST_UNCOMMITTED_FILES], *committed]))
+
+    def version(self) -> Hashable | None:
+        """Return what differs once any of the `changed_files` does, or None if that is not quick to tell."""
+        head, uncommitted = self._state
+        if not head or len(uncommitted) > _MOST_UNCOMMITTED_FILES:
+            return None
+        committed, departures = self._committed
+        dropped = [path for path in committed if path in departures]  # it may still be there, and be ignored
+        return head, *((path, mark_of(os.path.join(self._root, path))) for path in (*uncommitted, *dropped))
 
     def fate_of(self, path: str) -> str | None:
         """Return the name that a file which has left now has, "" if it was deleted, or None if git shows neither."""

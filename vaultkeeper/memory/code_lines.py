@@ -3,6 +3,7 @@
 import os
 from array import array
 from bisect import bisect
+from collections.abc import Hashable
 from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -16,10 +17,9 @@ _MOST_PROJECTS_KEPT = 4
 
 
 class LineFinder:
-    """The lines of some files under `root`, as they are now. `kept` is the start of its cache file's name."""
+    """The lines of some files, by their checksums."""
 
-    def __init__(self, root: Path, paths: list[str], kept: Path) -> None:
-        checksums = _checksums_by_path(root, paths, kept.with_suffix(".lines"))
+    def __init__(self, checksums: dict[str, bytes]) -> None:
         self._paths = list(checksums)
         self._ends = list(accumulate(map(len, checksums.values())))
         self._all = b"".join(checksums.values())
@@ -36,7 +36,29 @@ class LineFinder:
         return found
 
 
-def _checksums_by_path(root: Path, paths: list[str], kept_in: Path) -> dict[str, bytes]:
+def line_finder(root: Path, paths: list[str], kept: Path, version: Hashable | None) -> LineFinder:
+    """Return one for some files under `root`, as they are now. `kept` is the start of its cache file's name.
+
+    A `version` changes whenever one of the files does. A process that stays running then looks at none of them again.
+    """
+    known = _finders_for(kept)
+    if finder := known.get(version):
+        return finder
+    checksums, were_all_kept = _checksums_by_path(root, paths, kept.with_suffix(".lines"))
+    finder = LineFinder(checksums)
+    if version and were_all_kept:  # else one may have changed since the version was taken
+        known.clear()
+        known[version] = finder
+    return finder
+
+
+@lru_cache(maxsize=_MOST_PROJECTS_KEPT)
+def _finders_for(_kept: Path) -> dict[Hashable, LineFinder]:
+    return {}
+
+
+def _checksums_by_path(root: Path, paths: list[str], kept_in: Path) -> tuple[dict[str, bytes], bool]:
+    """Return them, and whether the cache had just those."""
     kept = _kept_checksums(kept_in, status_mark_of(kept_in))
     start = os.path.join(root, "")
     checksums, to_keep = {}, {}
@@ -56,7 +78,7 @@ def _checksums_by_path(root: Path, paths: list[str], kept_in: Path) -> dict[str,
             to_keep[path] = (stamp, packed)
     if to_keep != kept:
         save_cached(kept_in, to_keep)
-    return checksums
+    return checksums, to_keep == kept and len(to_keep) == len(checksums)
 
 
 @lru_cache(maxsize=_MOST_PROJECTS_KEPT)

@@ -76,9 +76,9 @@ class CodeTree:
 
     @cached_property
     def _changed_lines(self) -> "LineFinder":
-        from vaultkeeper.memory.code_lines import LineFinder
+        from vaultkeeper.memory.code_lines import line_finder
 
-        return LineFinder(self.root, self.history.changed_files(), self._kept)
+        return line_finder(self.root, self.history.changed_files(), self._kept, self.history.version())
 
     def _holds(self, path: str) -> bool:
         """Tell whether a path stays inside the project, as one from a note must before it is read."""
