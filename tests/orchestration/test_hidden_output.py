@@ -306,6 +306,7 @@ def test_its_values_count_in_any_layout_and_one_everyday_word_does_not(memory, a
         ("git show HEAD:Plans/pay", True),
         ("bash -lc 'wc $PWD/Pl*/pay'", True),
         ("python -c \"print(open('Plans/pay').read())\"", True),
+        ("cat .claude/Rules.md", False),
         ("git commit -m 'Drop Plans * now'", False),
         ("cat > a.js <<EOF\n * Plans\nEOF", False),
     ],
@@ -313,6 +314,7 @@ def test_its_values_count_in_any_layout_and_one_everyday_word_does_not(memory, a
 def test_a_run_whose_call_opens_an_excluded_file_may_retell_it(memory, agent, project, command, is_hidden):
     write(project, ".continuumignore", "Plans/\n")
     write(project, "Plans/pay", TABLE)
+    write(project, ".claude/Rules.md", OFFER)
     agent.will(printing(json.dumps({"item": {"command": command}})))
     memory.runs.start("otter")
     assert (log_for_an_agent() == ["[hidden]"]) == is_hidden
@@ -324,11 +326,14 @@ def test_a_run_whose_call_opens_an_excluded_file_may_retell_it(memory, agent, pr
         {"tool_input": {"file_path": "Plans/pay.json"}},
         {"tool_input": {"pattern": "Dana", "path": "Plans"}},
         {"tool_input": {"command": "grep -rn Dana ."}, "tool_response": {"stdout": "./Plans/pay.json:2:Dana"}},
+        {"tool_input": {"command": "git diff"}, "tool_response": {"stdout": "--- a/Plans/pay.json\n-Dana"}},
+        {"tool_input": {"command": "cat .private/Pay.md"}},
     ],
 )
 def test_an_answer_after_a_call_that_opened_one_is_in_no_briefing_or_search(memory, project, call):
     write(project, ".continuumignore", "Plans/\n")
     write(project, "Plans/pay.json", TABLE)
+    write(project, ".private/Pay.md", TABLE)
     events = {
         "prompt": {"prompt": "Who earns most?"},
         "post-tool": {"tool_name": "Read", **call},
@@ -340,7 +345,7 @@ def test_an_answer_after_a_call_that_opened_one_is_in_no_briefing_or_search(memo
     as_agent = Continuum.open(agent="codex")
     assert as_agent.recall("quokka") == []
     assert "quokka" not in as_agent.summary("deep").text
-    (project / ".continuumignore").unlink()
+    write(project, ".continuumignore", "!/.private/\n")
     assert len(as_agent.recall("quokka")) == 1
 
 

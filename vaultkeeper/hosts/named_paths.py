@@ -15,6 +15,7 @@ _IN_A_SHELL = r"""(?s)\A\S*sh -l?c (['"])(.*)\1\Z"""
 _HOME = r"\A\$\{?HOME\}?"
 _REVISION_OR_HERE = r"\A(?:[\w./~^@{}-]{2,}:|\$\{?PWD\}?/)"
 _BEFORE_A_MATCH = r"(?m)^([^\s:]{0,400}[./][^\s:]{1,400}):"
+_ABOVE_A_TEXT = r"(?m)^(?:--- a/|\+\+\+ b/|==> )([^\t\n]+?)(?: <==|\t)?$"
 _MOST_PATHS = 500
 _PATH_CHARACTERS = 400
 
@@ -27,6 +28,7 @@ def paths_in(key: str, text: str) -> list[str]:
         paths = _in_command(text)
     elif key:
         paths = re.findall(_BEFORE_A_MATCH, text)  # as a search prints them
+        paths += re.findall(_ABOVE_A_TEXT, text)  # as `git diff` and `head` do
     else:
         return []
     fit = (path for path in dict.fromkeys(paths) if 1 < len(path) <= _PATH_CHARACTERS and path.isprintable())

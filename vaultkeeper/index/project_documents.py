@@ -9,12 +9,13 @@ from vaultkeeper.hosts.registry import all_hosts
 from vaultkeeper.index.hidden_notes import hidden_among
 from vaultkeeper.index.text_pieces import pieces_also_in
 from vaultkeeper.vault.audience import can_state_audience
-from vaultkeeper.vault.census import Census, census_of, out_of_sight_in
+from vaultkeeper.vault.census import Census, census_of, is_note_in_a_dot_folder, out_of_sight_in
 from vaultkeeper.vault.elsewhere import content_of
 from vaultkeeper.vault.file_kinds import NOTE_ENDINGS, tracked_in
 from vaultkeeper.vault.location import Vault, has_dot_name
 from vaultkeeper.vault.source_documents import is_from_tools
 from vaultkeeper.vault.text import caseless, storable
+from vaultkeeper.vault.written_rules import WrittenRules
 
 
 class ProjectDocuments:
@@ -111,9 +112,19 @@ class ProjectDocuments:
         return [(each, _census_of(each, taken)) for each in self._beside if each.root not in taken]
 
 
+def notes_in_dot_folders(vault: Vault, files: Iterable[Path]) -> list[Path]:
+    """Return those of some files that a person has put out of sight in that way."""
+    passed_over, rules = _passed_over(vault), WrittenRules()
+    inside = (file for file in files if vault.root in file.parents and not any(map(file.is_relative_to, passed_over)))
+    return [file for file in inside if is_note_in_a_dot_folder(vault, file.relative_to(vault.root).as_posix(), rules)]
+
+
 def _census_of(vault: Vault, without: Iterable[Path]) -> Census:
-    of_hosts = [vault.root / f".{host.name}" for host in all_hosts()]
-    return census_of(vault, [*vault.skip, *of_hosts, *without])
+    return census_of(vault, [*_passed_over(vault), *without])
+
+
+def _passed_over(vault: Vault) -> list[Path]:
+    return [*vault.skip, *(vault.root / f".{host.name}" for host in all_hosts())]
 
 
 def _each_once(vaults: Iterable[Vault]) -> list[Vault]:

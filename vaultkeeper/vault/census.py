@@ -59,7 +59,7 @@ def census_of(vault: Vault, without: Collection[Path]) -> Census:
 def out_of_sight_in(vault: Vault) -> Rule:
     """Return the rule for the paths that a census counts as excluded. It raises InvalidSettings."""
     exclusions, rules = Exclusions(vault), WrittenRules()
-    return lambda path: exclusions.name(path) or _is_note_in_a_dot_folder(vault, path, rules)
+    return lambda path: exclusions.name(path) or is_note_in_a_dot_folder(vault, path, rules)
 
 
 def _is_a_tools_folder(name: str) -> bool:
@@ -70,9 +70,11 @@ def _is_a_tools_folder(name: str) -> bool:
     return name.removesuffix("/") in MADE_BY_TOOLS
 
 
-def _is_note_in_a_dot_folder(vault: Vault, path: str, rules: WrittenRules) -> bool:
+def is_note_in_a_dot_folder(vault: Vault, path: str, rules: WrittenRules) -> bool:
     """People hide notes so, unless an ignore file makes an exception for it."""
     if not path.endswith(NOTE_ENDINGS) or not has_dot_name(path.rpartition("/")[0]):
+        return False
+    if any(_is_a_tools_folder(f"{name}/") for name in path.split("/")[:-1]):
         return False
     return not any(rules.let_in(vault.root / step) for step in steps_to(path))
 
