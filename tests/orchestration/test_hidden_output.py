@@ -449,9 +449,12 @@ def test_a_dot_file_is_a_tools_and_so_is_a_dot_folder_that_is_let_in(memory, age
     assert OFFER in log_for_an_agent()
 
 
-def test_a_value_counts_without_the_escapes_of_json(memory, agent, project):
+@pytest.mark.parametrize(
+    "saved", [json.dumps(["Jürgen Wombat"]), "Ju\u0308rgen Wombat", "Jürgen\xa0Wombat", "\x1b[31mJürgen Wombat\x1b[0m"]
+)
+def test_a_value_counts_however_its_letters_are_saved(memory, agent, project, saved):
     write(project, ".continuumignore", "*.json\n")
-    write(project, "pay.json", json.dumps(["Jürgen Wombat"]))
+    write(project, "pay.json", saved)
     agent.will(printing("Jürgen Wombat"))
     memory.runs.start("otter")
     assert log_for_an_agent() == ["[hidden]"]

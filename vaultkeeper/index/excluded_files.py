@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaultkeeper.errors import InvalidInput
-from vaultkeeper.index.text_pieces import Printed, lines_of, values_of
+from vaultkeeper.index.text_pieces import Printed, lines_of, plain, values_of
 from vaultkeeper.system.availability import open_to_read
 from vaultkeeper.system.placeholders import is_dataless
 from vaultkeeper.vault import limits
@@ -99,7 +99,7 @@ class ExcludedFiles:
         self._db.execute("INSERT OR IGNORE INTO excluded_parts VALUES (?, ?)", (os.fsencode(file), part))
         if self._db.execute("SELECT 1 FROM parts WHERE part = ?", (part,)).fetchone():
             return
-        text = decode(legible(data))
+        text = plain(decode(legible(data)))
         pieces = lines_of(text)
         if not file.name.endswith(TEXT_ENDINGS):  # prose has no values
             pieces |= values_of(text)

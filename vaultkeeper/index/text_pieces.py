@@ -1,6 +1,7 @@
 """The pieces by which a table, data or code is recognised where it was printed: its lines, and its values."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Set
 
 from vaultkeeper.hosts.named_notes import texts_in_json
@@ -11,12 +12,18 @@ _MARGIN_CHARACTERS = 300
 _MOST_MARGINS = 8
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _WORD = r"[^\W_]+"
+_COLOUR = r"\x1b\[[\d;]*m"
 _JSON_ESCAPE = r"\\u([0-9a-fA-F]{4})"
 _FEWEST_IN_A_PHRASE = 6
 _FEWEST_IN_A_WORD = 12
 _WORDS_AT_AN_EDGE = (2, 3)
 _VALUES_TOGETHER = 3
 _NEIGHBOURING_VALUES = 6
+
+
+def plain(text: str) -> str:
+    """Return a text as it is compared: without colours, and with one form for each accent and space."""
+    return unicodedata.normalize("NFKC", re.sub(_COLOUR, "", text))
 
 
 def lines_of(text: str) -> set[str]:
@@ -39,8 +46,8 @@ class Printed:
     """A run's output. Its `pieces` are all that could be a file's line or value."""
 
     def __init__(self, output: str) -> None:
-        printed = dict.fromkeys(output.splitlines())  # a terminal draws the same lines again and again
-        lines = [line for each in printed for text in texts_in_json(each) for line in text.splitlines()]
+        printed = dict.fromkeys(plain(output).splitlines())  # a terminal draws the same lines again and again
+        lines = [line for each in printed for text in texts_in_json(each) for line in plain(text).splitlines()]
         lines += printed
         self._values = list(filter(None, map(str.strip, re.split(_BETWEEN_VALUES, "\n".join(lines)))))
         self.pieces = set(self._values)
