@@ -28,8 +28,8 @@ def claim(folder: Path) -> BinaryIO:
     """Take the role for as long as the returned file stays open. Raises Busy."""
     stream = (folder / _LOCK).open("ab")
     for _ in range(_TRIES):  # `is_taken` takes the lock for an instant to test it
-        if _try_lock(stream, portalocker.LockFlags.EXCLUSIVE):
-            (folder / _CARD).unlink(missing_ok=True)
+        if _clear_if_free(folder) and _try_lock(stream, portalocker.LockFlags.EXCLUSIVE):
+            (folder / _CARD).unlink(missing_ok=True)  # another may have come and gone in between
             return stream
         time.sleep(0.04)
     stream.close()
@@ -63,6 +63,15 @@ def is_current(folder: Path, held: BinaryIO) -> bool:
         return os.path.samestat(os.fstat(held.fileno()), (folder / _LOCK).stat())
     except OSError:
         return False
+
+
+def _clear_if_free(folder: Path) -> bool:
+    """Tell whether nobody has the role. The last one's card goes then, or it would pass for that of the next."""
+    with (folder / _LOCK).open("rb") as stream:
+        if not _try_lock(stream, portalocker.LockFlags.SHARED):
+            return False
+        (folder / _CARD).unlink(missing_ok=True)
+    return True
 
 
 def _try_lock(stream: BinaryIO, kind: portalocker.LockFlags) -> bool:
