@@ -34,3 +34,11 @@ def test_what_a_step_of_version_0_2_0_listed_is_masked(memory, agent, project, v
     assert ["otter" in answer for answer in answers] == [True] * len(answers)
     assert ["src/api.py" in answer for answer in answers[:3]] == [True] * 3
     assert "Lemur" not in "".join(answers)
+
+
+def test_nor_is_a_path_found_that_its_notes_list_though_a_command_is(memory, agent, project):
+    write(project, "docs/Lemur.md", PRIVATE)
+    data("handoff", "--task", "Tidy", "--next-step", "Test", "--notes", "- `docs/Lemur.md`\n- `make otter`")
+    assert memory.recall("Lemur") == []
+    (hit,) = memory.recall("otter")
+    assert "Lemur" not in hit.snippet

@@ -10,7 +10,7 @@ from vaultkeeper.index.connections import open_file
 from vaultkeeper.system.files import remove
 
 # Raise this with any change to the tables, or to what is parsed, indexed or masked. Older caches then rebuild.
-VERSION = 39
+VERSION = 40
 FILE = "sidecar.sqlite"
 WHOOSH_FOLDER = "whoosh"
 _MOST_UNSAVED_KIB = 1 << 20

@@ -8,6 +8,7 @@ LISTING_TYPES = (NoteType.HANDOFF, NoteType.WORKFLOW, NoteType.TASK)
 
 _IN_A_HANDOFF = r"(?m)^[-*] `([^`\r\n]+)`[^\S\n]*$"
 _SECTION_OF_A_HANDOFF = r"(?ims)^#+ Changed files\s*$.*?(?=^#+ |\Z)"
+_PATH_BY_HAND = r"(?m)^[-*] `(?:[^`\s]*/[^`\r\n]*|[^`\r\n]*\.\w+)`[^\S\n]*$"  # elsewhere, an item may be a command
 _BY_A_STEP = (
     r"(?m)(?:in run R-\w{8}\. Changed:|, having changed|the last attempt changed|did not approve it; it changed"
     r"|were not allowed to:|and, as allowed:|was only to review:)"
@@ -35,6 +36,7 @@ def without_file_lists(type_: NoteType, text: str) -> str:
     The user may hide a listed file later, and then a search must not tell what it is called.
     """
     if type_ is NoteType.HANDOFF:
+        text = re.sub(_PATH_BY_HAND, "", text)
         return re.sub(_SECTION_OF_A_HANDOFF, lambda section: re.sub(_IN_A_HANDOFF, "", section[0]), text)
     if type_ in LISTING_TYPES:
         return re.sub(_BY_A_STEP, "", text)
