@@ -1,11 +1,8 @@
 """What a piece of open work has changed so far, and excluding what it has made of hidden files."""
 
-import os
-import stat
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 
 from vaultkeeper.config import Settings
 from vaultkeeper.environments import places
@@ -99,17 +96,5 @@ class WorkChanges:
 
 def marks_of_files(place: places.Place, also: Iterable[str]) -> dict[str, int]:
     """Return a number that changes with each of a workspace's files, and `also` some more. Raises InvalidInput."""
-    return _marks_under(place.checkout, place.notes_folder, also)
-
-
-def _marks_under(root: Path, without: Path | None, also: Iterable[str]) -> dict[str, int]:
-    marks: dict[str, int] = {}
-    for path in {*work_tree.project_files(root, without), *also}:
-        with suppress(OSError):
-            status = status_of(os.path.join(root, path), follow_symlinks=False)
-            if stat.S_ISDIR(status.st_mode):  # a submodule, or a repository inside this one
-                inner = _marks_under(root / path, without, ())
-                marks |= {f"{path.rstrip('/')}/{name}": mark for name, mark in inner.items()}
-            else:
-                marks[path] = status_stamp_of(status)
-    return marks
+    statuses = work_tree.statuses_of(place.checkout, place.notes_folder, also)
+    return {path: status_stamp_of(status) for path, status in statuses.items()}

@@ -90,17 +90,8 @@ def to_document(parsed: ParsedNote) -> Document:
     is_record = parsed.note.type is not NoteType.NOTE
     left_out = _BOOKKEEPING if is_record else _NOT_CONTENT
     properties = parsed.header.properties.texts if parsed.header.lines else {}
-    body, headings = parsed.body, [heading.text for heading in parsed.markup.headings]
-    body = without_file_lists(parsed.note.type, body)
-    if parsed.note.type is NoteType.TASK:
-        body = HINT.sub("", body)
-    elif parsed.note.type is NoteType.KNOWLEDGE:
-        body = statement_in(body, parsed.note.path)
-        headings = [heading for heading in headings if f"# {heading}" in body or f"{heading}\n" in body]
-    for styling in sorted(parsed.markup.styling)[:_MOST_STYLING]:
-        body = body.replace(styling, " ")
     parts = [text for key, texts in properties.items() if key not in left_out for text in texts]
-    parts += [body, *headings]  # so a heading counts twice
+    parts += _body_and_headings(parsed)  # so a heading counts twice
     text, is_partial = _counted(words("\n".join([*parts, *parsed.words_at_nuls])))
     name = Counter(dict.fromkeys(words(" ".join(parsed.names)), 1))
     text.update(name)
@@ -109,6 +100,20 @@ def to_document(parsed: ParsedNote) -> Document:
     if parsed.date:
         text.update(date_terms(DateMention(parsed.date.year, parsed.date.month, parsed.date.day)))
     return Document(text, name, latin_language(text), is_partial)
+
+
+def _body_and_headings(parsed: ParsedNote) -> list[str]:
+    """Return them without what Continuum or a theme has put there."""
+    body = without_file_lists(parsed.note.type, parsed.body)
+    headings = [heading.text for heading in parsed.markup.headings]
+    if parsed.note.type is NoteType.TASK:
+        body = HINT.sub("", body)
+    elif parsed.note.type is NoteType.KNOWLEDGE:
+        body = statement_in(body, parsed.note.path)
+        headings = [heading for heading in headings if f"# {heading}" in body or f"{heading}\n" in body]
+    for styling in sorted(parsed.markup.styling)[:_MOST_STYLING]:
+        body = body.replace(styling, " ")
+    return [body, *headings]
 
 
 def _counted(found: Iterable[str]) -> tuple[Counter[str], bool]:

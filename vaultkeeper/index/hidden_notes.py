@@ -10,6 +10,7 @@ from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.file_kinds import NOTE_ENDINGS
 from vaultkeeper.vault.listing import PERSONAL_PREFIX, all_files
 from vaultkeeper.vault.location import Vault, has_dot_name
+from vaultkeeper.vault.written_rules import WrittenRules
 
 
 def hidden_notes(snapshot: Snapshot, *, is_whole: bool) -> set[Path]:
@@ -73,6 +74,26 @@ def hidden_among(vault: Vault, files: Iterable[Path]) -> list[Path]:
     if vault.source:
         excluded = {file for file in excluded if _is_a_note(vault, paths[file])}
     return [file for file in in_reach if file in excluded or _is_private(file)]
+
+
+def notes_in_dot_folders(vault: Vault, files: Iterable[Path]) -> list[Path]:
+    """Return those of some files that a person has put out of sight in that way."""
+    paths = {file: file.relative_to(vault.root).as_posix() for file in files if vault.root in file.parents}
+    dotted = [file for file, path in paths.items() if has_dot_name(path)]
+    if not dotted:
+        return []
+    from vaultkeeper.vault.census import is_note_in_a_dot_folder
+
+    others, rules = folders_of_others(vault), WrittenRules()
+    ours = (file for file in dotted if not _is_under(file, others))
+    return [file for file in ours if is_note_in_a_dot_folder(vault, paths[file], rules)]
+
+
+def folders_of_others(vault: Vault) -> list[Path]:
+    """Return those in a vault or a source that belong to another one, or to a host."""
+    from vaultkeeper.hosts.registry import all_hosts
+
+    return [*vault.skip, *(vault.root / f".{host.name}" for host in all_hosts())]
 
 
 def _is_a_note(vault: Vault, path: str) -> bool:

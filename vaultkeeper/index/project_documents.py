@@ -5,17 +5,15 @@ from functools import cached_property
 from pathlib import Path
 
 from vaultkeeper.environments.file_copies import files_with, text_of
-from vaultkeeper.hosts.registry import all_hosts
-from vaultkeeper.index.hidden_notes import hidden_among
+from vaultkeeper.index.hidden_notes import folders_of_others, hidden_among
 from vaultkeeper.index.text_pieces import pieces_also_in
 from vaultkeeper.vault.audience import can_state_audience
-from vaultkeeper.vault.census import Census, census_of, is_note_in_a_dot_folder, out_of_sight_in
+from vaultkeeper.vault.census import Census, census_of, out_of_sight_in
 from vaultkeeper.vault.elsewhere import content_of
 from vaultkeeper.vault.file_kinds import NOTE_ENDINGS, tracked_in
 from vaultkeeper.vault.location import Vault, has_dot_name
 from vaultkeeper.vault.source_documents import is_from_tools
 from vaultkeeper.vault.text import caseless, storable
-from vaultkeeper.vault.written_rules import WrittenRules
 
 
 class ProjectDocuments:
@@ -30,12 +28,11 @@ class ProjectDocuments:
         """Return the documents of the checkouts that are private or excluded, and can be followed as notes."""
         return {file for file in self._hidden_documents if storable(str(file)) == str(file)}
 
-    def excluded_otherwise(self) -> set[Path]:
-        """Return the excluded folders, and the hidden files that are not followed as notes."""
+    def out_of_sight(self) -> set[Path]:
+        """Return those, and the excluded files and folders of any other kind."""
         found = set(self._hidden_documents)
         for checkout, census in self._of_checkouts:
             found.update(checkout.root / path for path in census.excluded)
-        found -= self.hidden()
         for vault, census in self._of_others:
             paths = (path for path in census.excluded if has_dot_name(path) or not path.endswith(NOTE_ENDINGS))
             found.update(vault.root / path for path in paths)
@@ -112,19 +109,8 @@ class ProjectDocuments:
         return [(each, _census_of(each, taken)) for each in self._beside if each.root not in taken]
 
 
-def notes_in_dot_folders(vault: Vault, files: Iterable[Path]) -> list[Path]:
-    """Return those of some files that a person has put out of sight in that way."""
-    passed_over, rules = _passed_over(vault), WrittenRules()
-    inside = (file for file in files if vault.root in file.parents and not any(map(file.is_relative_to, passed_over)))
-    return [file for file in inside if is_note_in_a_dot_folder(vault, file.relative_to(vault.root).as_posix(), rules)]
-
-
 def _census_of(vault: Vault, without: Iterable[Path]) -> Census:
-    return census_of(vault, [*_passed_over(vault), *without])
-
-
-def _passed_over(vault: Vault) -> list[Path]:
-    return [*vault.skip, *(vault.root / f".{host.name}" for host in all_hosts())]
+    return census_of(vault, [*folders_of_others(vault), *without])
 
 
 def _each_once(vaults: Iterable[Vault]) -> list[Vault]:

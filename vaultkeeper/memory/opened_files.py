@@ -8,10 +8,11 @@ from pathlib import Path
 
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import Place, environment_vault
+from vaultkeeper.index.hidden_notes import notes_in_dot_folders
 from vaultkeeper.store.sources import sources_and_checkout
 from vaultkeeper.vault.exclusions import Exclusions
 from vaultkeeper.vault.listing import files_under
-from vaultkeeper.vault.location import Vault, has_dot_name
+from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.source_documents import is_from_tools
 from vaultkeeper.vault.text import storable
 
@@ -45,7 +46,7 @@ class OpenedFiles:
                 path = file.relative_to(vault.root).as_posix() + ("/" if is_folder else "")
                 if exclusions.name(path) and not is_from_tools(vault, path):
                     return True
-                if has_dot_name(path) and _is_a_note(vault, file):
+                if notes_in_dot_folders(vault, [file]):
                     return True
         return False
 
@@ -55,12 +56,6 @@ class OpenedFiles:
         if self._place.environment:
             vaults.append(environment_vault(self._settings, self._place.environment))
         return [(vault, Exclusions(vault)) for vault in vaults]
-
-
-def _is_a_note(vault: Vault, file_behind_a_dot: Path) -> bool:
-    from vaultkeeper.index.project_documents import notes_in_dot_folders
-
-    return bool(notes_in_dot_folders(vault, [file_behind_a_dot]))
 
 
 def _matches(folder: Path, word: str) -> list[Path]:

@@ -38,7 +38,7 @@ def note_output(context: Context, folder: Path, started: float) -> None:
     """Record the notes in what a run has printed so far. Raises CannotWrite and OSError."""
     output = kept_output(folder)
     rows_of_json = [line for line in output.splitlines() if line.startswith("{")]
-    names = names_in(output) | names_in(rows_of_json)
+    names = names_in([output, *rows_of_json])
     record_during_run(context, folder.name, [Showing(names, started, until=time.time())])
 
 

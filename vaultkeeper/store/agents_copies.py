@@ -63,14 +63,18 @@ class CopyCheck:
                     raise
                 return False
         held = {work.checkout / path for path in indexed.intersection(copies)}
-        versions = dict(checked.versions)
-        if not held:
-            versions |= {each.vault.cache_name: _version_of(each) for each in snapshots if each.is_as_saved}
-        if (now := Checked(marks, copies, versions)) != checked:
+        clean = [] if held else snapshots
+        now = Checked(marks, copies, _versions_with(checked, clean))
+        if now != checked:
             work.save_checked(now)
         has_new = not held <= self._met
         self._met |= held
         return has_new
+
+
+def _versions_with(checked: Checked, clean: list[Snapshot]) -> dict[str, str]:
+    """Return the versions known to hold no copy, with those of some more indexes."""
+    return {**checked.versions, **{each.vault.cache_name: _version_of(each) for each in clean if each.is_as_saved}}
 
 
 def _overlap(one: Path, other: Path) -> bool:

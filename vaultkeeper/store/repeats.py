@@ -109,7 +109,7 @@ def hidden_words(
         excluded: set[Path] = set()
         if documents:
             hidden |= documents.hidden()
-            excluded = documents.excluded_otherwise() - hidden
+            excluded = documents.out_of_sight() - hidden
         record = _record_of(settings, history)
         if not hidden and not excluded and not record.exists():
             yield None

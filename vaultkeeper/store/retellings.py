@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from vaultkeeper.config import Settings
 from vaultkeeper.environments.places import history_vault
 from vaultkeeper.errors import CannotWrite
-from vaultkeeper.index.hidden_notes import hidden_among, hidden_notes
+from vaultkeeper.index.hidden_notes import hidden_among, hidden_notes, notes_in_dot_folders
 from vaultkeeper.index.shown_notes import ANY_NOTE, has_shown_notes, shown_notes
 from vaultkeeper.index.skipped import unread_paths
 from vaultkeeper.store.repeats import conversation_files, hidden_words, last_snapshot
@@ -22,7 +22,7 @@ from vaultkeeper.vault.audience import (
     standing_of_retelling,
 )
 from vaultkeeper.vault.file_kinds import NOTE_ENDINGS
-from vaultkeeper.vault.location import Vault, has_dot_name
+from vaultkeeper.vault.location import Vault
 from vaultkeeper.vault.text import decode
 
 if TYPE_CHECKING:
@@ -106,18 +106,8 @@ def _keys_hidden_otherwise(settings: Settings, store: Store, shown: list[Path]) 
 
         sources = sources_and_checkout(settings, store.place)
         hidden += [file for source in sources for file in hidden_among(source, shown)]
-        hidden += [file for vault in (store.vault, *sources) for file in _in_dot_folders(vault, shown)]
+        hidden += [file for vault in (store.vault, *sources) for file in notes_in_dot_folders(vault, shown)]
     return {key for file in hidden for key in sure_keys(file)}
-
-
-def _in_dot_folders(vault: Vault, files: list[Path]) -> list[Path]:
-    inside = [file for file in files if vault.root in file.parents]
-    dotted = [file for file in inside if has_dot_name(file.relative_to(vault.root).as_posix())]
-    if not dotted:
-        return []
-    from vaultkeeper.index.project_documents import notes_in_dot_folders
-
-    return notes_in_dot_folders(vault, dotted)
 
 
 def standings_of_answers(history: Vault, paths: list[str], withheld: Mapping[str, int]) -> Iterator[Standing]:

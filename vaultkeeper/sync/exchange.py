@@ -11,7 +11,7 @@ from vaultkeeper.errors import CannotSync, CannotWrite, RemoteUnavailable
 from vaultkeeper.reporting import counted
 from vaultkeeper.store.context import Context
 from vaultkeeper.sync.borrowed_masks import put_masks_back
-from vaultkeeper.sync.changes import without_paths
+from vaultkeeper.sync.changes import Changes, without_paths
 from vaultkeeper.sync.clone import PERSONAL_TRAILER, Clone, is_sync_subject
 from vaultkeeper.sync.incoming import receive
 from vaultkeeper.sync.lost_base import rebuilt_base
@@ -73,10 +73,7 @@ def plan(context: Context, clone: Clone, tip: str | None, consent: Consent, *, b
         base, to_keep, untraced = rebuilt_base(context, clone, head, tip)
     incoming = clone.changes(base, tip)
     outgoing = choose(context, clone, base, head, incoming, withdraw=consent.withdraw)
-    to_hide = possible_copies(Side(incoming), Side(outgoing.changes))
-    to_hide += [path for path in untraced if path in outgoing.changes and path not in to_hide]
-    outgoing.changes = without_paths(outgoing.changes, to_hide)
-    outgoing.kept_back.update(to_hide)
+    to_hide = _keep_back_possible_copies(incoming, outgoing, untraced)
     marker = marker_in(incoming[MARKER].new or b"") if MARKER in incoming else read_marker(clone.vault.folder)
     read_only = bool(marker and marker.format > FORMAT)
     merged = {} if read_only else merge_folders(incoming, outgoing.changes)
@@ -87,6 +84,15 @@ def plan(context: Context, clone: Clone, tip: str | None, consent: Consent, *, b
         _mend_older_commits(planned, base, tip)
     planned.merged |= conflicts_kept_open(clone, tip, outgoing.changes, planned.merged)
     return planned
+
+
+def _keep_back_possible_copies(incoming: Changes, outgoing: Outgoing, untraced: list[str]) -> list[str]:
+    """Take out of what is sent the new notes that may be purged ones, and return them."""
+    paths = possible_copies(Side(incoming), Side(outgoing.changes))
+    paths += [path for path in untraced if path in outgoing.changes and path not in paths]
+    outgoing.changes = without_paths(outgoing.changes, paths)
+    outgoing.kept_back.update(paths)
+    return paths
 
 
 def _mend_older_commits(planned: Round, base: str, tip: str) -> None:

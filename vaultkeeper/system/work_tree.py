@@ -48,20 +48,29 @@ def project_files(root: Path, without: Path | None) -> list[str]:
     return [path for path in found if not path.startswith(left_out)]
 
 
-def contents_of(root: Path, without: Path | None, also: Iterable[str] = ()) -> dict[str, object]:
-    """Return, for each file, something that differs if its content or kind does.
+def statuses_of(root: Path, without: Path | None, also: Iterable[str] = ()) -> dict[str, os.stat_result]:
+    """Return the status of each file, also of those in a submodule or a repository inside this one.
 
     `also` names those of an earlier look, since one that git has come to ignore is not thereby deleted.
     """
-    marks: dict[str, object] = {}
+    statuses: dict[str, os.stat_result] = {}
     for path in {*project_files(root, without), *also}:
         with suppress(OSError):
-            file = root / path
-            status = file.lstat()
-            if stat.S_ISDIR(status.st_mode):  # a submodule, or a repository inside this one
-                marks |= {f"{path.rstrip('/')}/{inner}": mark for inner, mark in contents_of(file, without).items()}
+            status = status_of(root / path, follow_symlinks=False)
+            if stat.S_ISDIR(status.st_mode):
+                inside = statuses_of(root / path, without)
+                statuses |= {f"{path.rstrip('/')}/{name}": each for name, each in inside.items()}
             else:
-                marks[path] = _mark(file, status, _HASHED_BYTES)
+                statuses[path] = status
+    return statuses
+
+
+def contents_of(root: Path, without: Path | None, also: Iterable[str] = ()) -> dict[str, object]:
+    """Return, for each of those files, something that differs if its content or kind does."""
+    marks: dict[str, object] = {}
+    for path, status in statuses_of(root, without, also).items():
+        with suppress(OSError):
+            marks[path] = _mark(root / path, status, _HASHED_BYTES)
     return marks
 
 

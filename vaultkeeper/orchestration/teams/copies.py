@@ -37,10 +37,9 @@ def start_of_run(context: Context, since: str | None, hidden: dict[str, Audience
     return Start(since, marks=marks_of_files(context.place(), ignored_files(context)), earlier=hidden, noted=noted)
 
 
-def start_of_only_run(context: Context) -> Start:
+def start_of_only_run(context: Context, since: str | None) -> Start:
     """Do the same for one that follows on no other."""
     place = context.place()
-    since = git.bookmark(place.checkout)
     files = ChangedFiles(place, context.settings.state, since=since, tip=None, worktree=place.checkout)
     return start_of_run(context, since, hidden_documents(context), untracked_originals(context, files))
 

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -144,10 +145,11 @@ def _planned_by(context: Context, planner: str, executor: str, goal: str, scope:
         again = f"\n\nYour last plan was refused: {fault}." if fault else ""
         asked = Launch(planner, "step", request + again, "compact")
         place = context.place()
-        start = git.bookmark(place.checkout)
-        run, changed = consult(context, asked, shown=scope, start=lambda: start_of_only_run(context), schema=_SCHEMA)
+        since = git.bookmark(place.checkout)
+        start = partial(start_of_only_run, context, since)
+        run, changed = consult(context, asked, shown=scope, start=start, schema=_SCHEMA)
         if changed:
-            files = ChangedFiles(place, context.settings.state, since=start, tip=None, worktree=place.checkout)
+            files = ChangedFiles(place, context.settings.state, since=since, tip=None, worktree=place.checkout)
             listed = files.names(changed, audience_of_caller(context.settings)).in_words()
             raise WorkflowStopped(f"These files changed while {planner} was only to plan, and are left so: {listed}.")
         if run.exit_status:
